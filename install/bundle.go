@@ -1,0 +1,100 @@
+package install
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	esbuild "github.com/evanw/esbuild/pkg/api"
+
+	"tabwire"
+)
+
+// Bundle builds the extension from the embedded sources and returns its files by name.
+func Bundle() (map[string][]byte, error) { return bundle(tabwire.Sources, tabwire.Build()) }
+
+func bundle(sources fs.FS, build string) (map[string][]byte, error) {
+	files, err := icons()
+	if err != nil {
+		return nil, err
+	}
+	pages, _ := fs.Glob(sources, "extension/ui/*.html")
+	styles, _ := fs.Glob(sources, "extension/ui/*.css")
+	for _, name := range append(append(styles, pages...), "manifest.json") {
+		if files[path.Base(name)], err = fs.ReadFile(sources, name); err != nil {
+			return nil, err
+		}
+	}
+
+	result := esbuild.Build(esbuild.BuildOptions{
+		EntryPointsAdvanced: entryPoints(sources, pages),
+		Bundle:              true,
+		Format:              esbuild.FormatIIFE,
+		Outdir:              "out",
+		Define:              map[string]string{"BUILD": strconv.Quote(build)},
+		TsconfigRaw:         `{"compilerOptions":{"strict":true}}`,
+		Plugins:             []esbuild.Plugin{readFrom(sources)},
+	})
+	if len(result.Errors) > 0 {
+		messages := esbuild.FormatMessages(result.Errors, esbuild.FormatMessagesOptions{Kind: esbuild.ErrorMessage})
+		return nil, fmt.Errorf("cannot bundle the extension:\n%s", strings.Join(messages, ""))
+	}
+	for _, file := range result.OutputFiles {
+		files[filepath.Base(file.Path)] = file.Contents
+	}
+	files["page.js"] = hideFromDevTools(files["page.js"])
+	return files, nil
+}
+
+func entryPoints(sources fs.FS, pages []string) []esbuild.EntryPoint {
+	var entries []esbuild.EntryPoint
+	for _, dir := range []string{"page", "content", "background"} {
+		entries = append(entries, esbuild.EntryPoint{InputPath: "extension/" + dir + "/main.ts", OutputPath: dir})
+	}
+	optional := []string{"extension/page/standalone"}
+	for _, page := range pages {
+		optional = append(optional, strings.TrimSuffix(page, ".html"))
+	}
+	for _, stem := range optional {
+		if _, err := fs.Stat(sources, stem+".ts"); err == nil {
+			entries = append(entries, esbuild.EntryPoint{InputPath: stem + ".ts", OutputPath: path.Base(stem)})
+		}
+	}
+	return entries
+}
+
+// readFrom keeps esbuild off the disk, so the result is the same in every working directory.
+func readFrom(sources fs.FS) esbuild.Plugin {
+	const namespace = "tabwire"
+	resolve := func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
+		if args.Kind == esbuild.ResolveEntryPoint {
+			return esbuild.OnResolveResult{Path: path.Clean(args.Path), Namespace: namespace}, nil
+		}
+		if !strings.HasPrefix(args.Path, ".") || path.Ext(args.Path) != ".ts" {
+			return esbuild.OnResolveResult{}, errors.New("an import must be relative and end in .ts")
+		}
+		return esbuild.OnResolveResult{Path: path.Join(path.Dir(args.Importer), args.Path), Namespace: namespace}, nil
+	}
+	load := func(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
+		data, err := fs.ReadFile(sources, args.Path)
+		return esbuild.OnLoadResult{Contents: new(string(data)), Loader: esbuild.LoaderTS}, err
+	}
+	return esbuild.Plugin{Name: namespace, Setup: func(build esbuild.PluginBuild) {
+		build.OnResolve(esbuild.OnResolveOptions{Filter: ".*"}, resolve)
+		build.OnLoad(esbuild.OnLoadOptions{Filter: ".*"}, load)
+	}}
+}
+
+// hideFromDevTools appends a source map that puts every line on DevTools' ignore list. Without it, DevTools
+// would name the console wrapper as the call site of everything a page logs.
+func hideFromDevTools(script []byte) []byte {
+	mappings := "AAAA" + strings.Repeat(";AACA", strings.Count(string(script), "\n"))
+	sourceMap := `{"version":3,"sources":["tabwire.js"],"names":[],"ignoreList":[0],"mappings":"` + mappings + `"}`
+	encoded := base64.StdEncoding.EncodeToString([]byte(sourceMap))
+	return fmt.Appendf(script, "//# sourceMappingURL=data:application/json;base64,%s\n", encoded)
+}

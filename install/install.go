@@ -1,0 +1,163 @@
+// Package install puts the binary and the extension into a Tabwire home and tells browsers where they are.
+package install
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// Options narrow an Install.
+type Options struct {
+	// UserDataDir, if set, is the only browser profile folder to register with.
+	UserDataDir string
+	// Binary is the program to install, by default the running one.
+	Binary string
+}
+
+// Result describes an installation.
+type Result struct {
+	Binary       string   `json:"binary"`
+	ExtensionDir string   `json:"extensionDir"`
+	ExtensionID  string   `json:"extensionId"`
+	Manifests    []string `json:"manifests"`
+	Browsers     []string `json:"browsers"`
+	// Changed is whether any file or registration had to be written.
+	Changed bool `json:"changed"`
+	// Upgraded is whether the binary or the extension was written, which leaves running copies behind.
+	Upgraded bool `json:"-"`
+}
+
+// BinaryPath is where browsers and agents find nmhost.
+func BinaryPath(home string) string {
+	name := "nmhost"
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return filepath.Join(home, "bin", name)
+}
+
+// ExtensionDir is the folder for "Load unpacked".
+func ExtensionDir(home string) string { return filepath.Join(home, "extension") }
+
+// Install writes the files and registers the host. It is safe to repeat, also while a host runs.
+func Install(home string, opts Options) (Result, error) {
+	result := Result{
+		Binary:       BinaryPath(home),
+		ExtensionDir: ExtensionDir(home),
+		ExtensionID:  ExtensionID(),
+		Manifests:    []string{},
+		Browsers:     []string{},
+	}
+	sys, err := thisSystem()
+	if err != nil && opts.UserDataDir == "" {
+		return result, err
+	}
+	if result.Upgraded, err = WriteFiles(home, opts.Binary); err != nil {
+		return result, err
+	}
+	result.Changed = result.Upgraded
+
+	var registrations []Registration
+	if opts.UserDataDir == "" {
+		registrations = sys.found(home)
+	} else {
+		dir, err := rememberProfile(home, opts.UserDataDir)
+		if err != nil {
+			return result, err
+		}
+		registrations = sys.ofProfile(home, dir)
+	}
+	var failures []error
+	for _, r := range registrations {
+		changed, err := r.write(home)
+		if err != nil {
+			failures = append(failures, fmt.Errorf("cannot register with %s: %w", r.Browser, err))
+			continue
+		}
+		result.Changed = result.Changed || changed
+		result.Manifests = appendNew(result.Manifests, r.Manifest)
+		result.Browsers = appendNew(result.Browsers, r.Browser)
+	}
+	return result, errors.Join(failures...)
+}
+
+// WriteFiles brings the home's binary and extension up to date, and reports whether that changed them.
+// An empty binary means the running one.
+func WriteFiles(home, binary string) (changed bool, err error) {
+	files, err := Bundle()
+	if err != nil {
+		return false, err
+	}
+	if err := makeHome(home); err != nil {
+		return false, err
+	}
+	newBinary, err := copyBinary(binary, BinaryPath(home))
+	if err != nil {
+		return false, fmt.Errorf("cannot install the binary: %w", err)
+	}
+	newExtension, err := writeExtension(ExtensionDir(home), files)
+	if err != nil {
+		return false, fmt.Errorf("cannot write the extension: %w", err)
+	}
+	return newBinary || newExtension, nil
+}
+
+// makeHome refuses folders that belong to something else, since installing replaces extension/ and
+// uninstalling deletes logs/ and run/.
+func makeHome(home string) error {
+	const advice = "set TABWIRE_HOME to a folder of Tabwire's own"
+	if user, _ := os.UserHomeDir(); samePath(home, user) || filepath.Dir(home) == home {
+		return fmt.Errorf("%s holds more than Tabwire; %s", home, advice)
+	}
+	if len(visibleEntries(ExtensionDir(home))) > 0 && !isInstalled(home) {
+		return fmt.Errorf("%s holds files that Tabwire did not write; move them, or %s", ExtensionDir(home), advice)
+	}
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return fmt.Errorf("cannot make the home (%w); %s", err, advice)
+	}
+	return os.Chmod(home, 0o700)
+}
+
+func isInstalled(home string) bool {
+	manifest, _ := os.ReadFile(filepath.Join(ExtensionDir(home), "manifest.json"))
+	return exists(BinaryPath(home)) || strings.Contains(string(manifest), extensionKey())
+}
+
+func copyBinary(from, to string) (changed bool, err error) {
+	if from == "" {
+		if from, err = os.Executable(); err != nil {
+			return false, err
+		}
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return false, err
+	}
+	return writeIfChanged(to, data, 0o700)
+}
+
+func writeExtension(dir string, files map[string][]byte) (changed bool, err error) {
+	for name, data := range files {
+		wrote, err := writeIfChanged(filepath.Join(dir, name), data, 0o600)
+		if err != nil {
+			return false, err
+		}
+		changed = changed || wrote
+	}
+	for _, entry := range visibleEntries(dir) {
+		// Folders are the browser's: it keeps _metadata/ beside an unpacked extension.
+		if _, current := files[entry.Name()]; current || entry.IsDir() {
+			continue
+		}
+		if err := os.Remove(filepath.Join(dir, entry.Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return false, err
+		}
+		changed = true
+	}
+	return changed, nil
+}
