@@ -87,6 +87,9 @@ func Start(ctx context.Context, opts Options) (_ *Browser, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := startInDeveloperMode(profile); err != nil {
+		return nil, fmt.Errorf("cannot use %s as a profile folder: %w", profile, err)
+	}
 	release, err := install.RegisterProfile(opts.Home, profile)
 	if err != nil {
 		return nil, err
@@ -114,6 +117,19 @@ func Start(ctx context.Context, opts Options) (_ *Browser, err error) {
 		}
 	}
 	return b, nil
+}
+
+// startInDeveloperMode sets up a new profile. Outside developer mode, an unpacked extension that reloads
+// itself after an upgrade does not come back.
+func startInDeveloperMode(profile string) error {
+	preferences := filepath.Join(profile, "Default", "Preferences")
+	if _, err := os.Stat(preferences); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(preferences), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(preferences, []byte(`{"extensions":{"ui":{"developer_mode":true}}}`), 0o600)
 }
 
 func (b *Browser) spawn(opts Options, profile string) error {
