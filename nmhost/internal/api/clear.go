@@ -1,0 +1,19 @@
+package api
+
+// Clear empties a page's buffers.
+var Clear = &Op[ClearInput, ClearResult]{
+	Spec: Spec{Name: "clear", Summary: "Forget what was captured so far", Tool: debugWeb, Set: setDebug},
+	Render: func(text *Text, _ *ClearInput, out *ClearResult) {
+		text.Header(out.PageRef)
+		text.Line("Cleared %s.", Count(out.Cleared, "entry", "entries"))
+	},
+}
+
+// ClearInput is the input of Clear.
+type ClearInput struct{ Target }
+
+// ClearResult is the result of Clear.
+type ClearResult struct {
+	PageRef
+	Cleared int `json:"cleared" help:"How many entries were removed"`
+}

@@ -1,0 +1,172 @@
+package api
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Level is how grave an entry is.
+type Level string
+
+// The levels that Go code tells apart.
+const (
+	LevelDebug Level = "debug"
+	LevelWarn  Level = "warn"
+	LevelError Level = "error"
+)
+
+// Enum lists the values.
+func (Level) Enum() []string { return []string{"debug", "log", "info", "warn", "error"} }
+
+// Kind is where an entry came from.
+type Kind string
+
+// KindConsole marks a call of a console method.
+const KindConsole Kind = "console"
+
+// Enum lists the values.
+func (Kind) Enum() []string {
+	return []string{"console", "exception", "rejection", "resource", "network", "csp", "navigation", "browser"}
+}
+
+// Time is RFC 3339 in UTC with milliseconds, so times sort as text.
+type Time string
+
+// TimeAt converts milliseconds since 1970.
+func TimeAt(ms float64) Time {
+	return Time(time.UnixMilli(int64(ms)).UTC().Format("2006-01-02T15:04:05.000Z"))
+}
+
+// Position is a place in a source file. Lines and columns count from 1.
+type Position struct {
+	URL    string `json:"url"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+// StackFrame is one call in a stack.
+type StackFrame struct {
+	Function string `json:"function"`
+	Position
+}
+
+// Entry is one thing that a page logged or suffered.
+type Entry struct {
+	Seq    int64        `json:"seq" help:"Counts up per tab, across reloads"`
+	Time   Time         `json:"time"`
+	PageID string       `json:"pageId"`
+	Level  Level        `json:"level"`
+	Kind   Kind         `json:"kind"`
+	Text   string       `json:"text" help:"At most 2,000 characters"`
+	Source *Position    `json:"source,omitempty" help:"The call site"`
+	Stack  []StackFrame `json:"stack,omitempty" help:"For errors, warnings and traces"`
+	Frame  int          `json:"frame,omitempty" help:"The frameId, when a frame logged it"`
+}
+
+// Capture says what the buffers cover, so that an empty answer never passes for "no errors".
+type Capture struct {
+	Since Time     `json:"since" help:"When capture began"`
+	Gaps  []string `json:"gaps" help:"What capture could not see"`
+}
+
+// shownFrames bounds the stack in the text; the JSON form has all of it.
+const shownFrames = 5
+
+// RenderEntries writes entries with repeats grouped, and returns how many of them fit.
+func RenderEntries(text *Text, entries []Entry) int {
+	shown := 0
+	for shown < len(entries) {
+		entry, repeats := entries[shown], 1
+		for shown+repeats < len(entries) && sameMessage(entry, entries[shown+repeats]) {
+			repeats++
+		}
+		lines := entryLines(text, entry, repeats)
+		if shown > 0 && entry.PageID != entries[shown-1].PageID {
+			lines = text.Paint(Dim, "-- "+entry.PageID) + "\n" + lines
+		}
+		if shown == 0 {
+			// The first must always fit, or a reader that pages through them would never advance.
+			lines = Cut(lines, text.Room()-1)
+		}
+		if !text.FromPage(lines) {
+			break
+		}
+		shown += repeats
+	}
+	return shown
+}
+
+// renderCaused writes the entries that a call caused, and returns those that fit.
+func renderCaused(text *Text, entries []Entry) []Entry {
+	if len(entries) == 0 {
+		return entries
+	}
+	text.Note("Logged meanwhile:")
+	shown := RenderEntries(text, entries)
+	if shown < len(entries) {
+		text.Note("%d more: logs with %s", len(entries)-shown, text.Arg("since", entries[shown].Seq-1))
+	}
+	return entries[:shown]
+}
+
+func sameMessage(a, b Entry) bool {
+	sameSource := a.Source == b.Source || a.Source != nil && b.Source != nil && *a.Source == *b.Source
+	return sameSource && a.Text == b.Text && a.Level == b.Level && a.Kind == b.Kind &&
+		a.PageID == b.PageID && a.Frame == b.Frame
+}
+
+func entryLines(text *Text, entry Entry, repeats int) string {
+	label := string(entry.Level)
+	if entry.Kind != KindConsole {
+		label += " " + string(entry.Kind)
+	}
+	if entry.Frame != 0 {
+		label += fmt.Sprintf(" (frame %d)", entry.Frame)
+	}
+	if repeats > 1 {
+		label += fmt.Sprintf(" ×%d", repeats)
+	}
+	color := map[Level]Color{LevelError: Red, LevelWarn: Yellow, LevelDebug: Dim}[entry.Level]
+	// Indenting keeps a page from passing a line off as an entry of its own.
+	line := fmt.Sprintf("%s %s: %s", text.Paint(Dim, fmt.Sprintf("#%d", entry.Seq)), text.Paint(color, label),
+		strings.ReplaceAll(Printable(entry.Text), "\n", "\n  "))
+	if len(entry.Stack) > 0 {
+		return line + text.Paint(Dim, stackLines(entry.Stack))
+	}
+	if entry.Source != nil {
+		line += text.Paint(Dim, "  ("+entry.Source.short()+")")
+	}
+	return line
+}
+
+func stackLines(stack []StackFrame) string {
+	var lines strings.Builder
+	for _, frame := range stack[:min(len(stack), shownFrames)] {
+		lines.WriteString("\n    at " + strings.TrimSpace(OneLine(frame.Function, 80)+" "+frame.short()))
+	}
+	if len(stack) > shownFrames {
+		fmt.Fprintf(&lines, "\n    … %d more", len(stack)-shownFrames)
+	}
+	return lines.String()
+}
+
+// short leaves out the origin and the query, which repeat on every line and locate no file.
+func (p Position) short() string {
+	file, _, _ := strings.Cut(p.URL, "?")
+	if scheme, rest, ok := strings.Cut(file, "://"); ok && strings.HasPrefix(scheme, "http") {
+		if slash := strings.Index(rest, "/"); slash >= 0 {
+			file = rest[slash:]
+		}
+	}
+	if p.Line == 0 {
+		return OneLine(file, 160)
+	}
+	return fmt.Sprintf("%s:%d:%d", OneLine(file, 160), p.Line, p.Column)
+}
+
+func (c Capture) render(text *Text) {
+	for _, gap := range c.Gaps {
+		text.Note("Gap: %s", OneLine(gap, 300))
+	}
+}

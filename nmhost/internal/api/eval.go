@@ -1,0 +1,98 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Eval runs code in a page.
+var Eval = &Op[EvalInput, EvalResult]{
+	Spec: Spec{
+		Name: "eval", Summary: "Run JavaScript in the page and get its value (3 s unless timeoutMs)",
+		Tool: debugWeb, Set: setDebug, Args: []string{"code"}, Timeout: 3 * time.Second,
+	},
+	Check:    checkEval,
+	UseFiles: saveValue,
+	Render:   renderEval,
+}
+
+// EvalInput is the input of Eval.
+type EvalInput struct {
+	Target
+	Code   string `json:"code" help:"An expression, or statements ending in one or in return; await works"`
+	Frame  int    `json:"frame,omitempty" help:"A frameId from pages"`
+	SaveTo string `json:"saveTo,omitempty" path:"true" help:"Write the result to this file instead of returning it"`
+	Large  bool   `json:"large,omitempty" wire:"true" help:"Cut the value at 32 MB instead of 1 MB, as saveTo does"`
+}
+
+// EvalResult is the result of Eval.
+type EvalResult struct {
+	PageRef
+	Value     json.RawMessage `json:"value,omitempty" help:"JSON values as themselves, anything else as readable text; absent with saveTo"`
+	Type      string          `json:"type" help:"What typeof says, or null, array, element, node, error, date, regexp, map or set"`
+	Logs      []Entry         `json:"logs" help:"What the page logged while the code ran, at most the first 300"`
+	Truncated bool            `json:"truncated,omitempty"`
+	Path      string          `json:"path,omitempty" help:"The file that saveTo wrote: a string as it is, anything else as JSON"`
+}
+
+func checkEval(in *EvalInput) error {
+	if len(in.Code) > MaxCodeBytes {
+		return Errorf(TooLarge, "code has %d bytes, and may have at most %d", len(in.Code), MaxCodeBytes).
+			WithHint("Serve the script and load it with import().")
+	}
+	return nil
+}
+
+func saveValue(files Files, in *EvalInput) (func(*EvalResult) error, error) {
+	if in.SaveTo == "" {
+		return nil, nil
+	}
+	path, err := files.Writable(in.SaveTo)
+	in.SaveTo, in.Large = "", true
+	return func(out *EvalResult) error {
+		if err := files.Write(path, []byte(out.plain())); err != nil {
+			return AsError(err).About(out.PageRef).WithHint("The code did run. Only saving its value failed.")
+		}
+		out.Path, out.Value = path, nil
+		return nil
+	}, err
+}
+
+// plain gives a string without its quotes, and anything else as JSON.
+func (r *EvalResult) plain() string {
+	var text string
+	if len(r.Value) > 0 && r.Value[0] == '"' && json.Unmarshal(r.Value, &text) == nil {
+		return text
+	}
+	return string(r.Value)
+}
+
+func renderEval(text *Text, _ *EvalInput, out *EvalResult) {
+	if text.Agent {
+		text.Header(out.PageRef)
+	}
+	if out.Path != "" {
+		text.Line("Saved the %s to %s", Printable(out.Type), Printable(out.Path))
+	} else {
+		value := out.plain()
+		if out.Type == "string" && (value == "" || json.Valid([]byte(value)) || value == "undefined") {
+			value = string(out.Value) // Unquoted, it would pass for a value of another type.
+		}
+		value = Printable(value)
+		room := text.Room() - 1
+		if len(out.Logs) > 0 {
+			room -= room / 4
+		}
+		if cut := Cut(value, room); cut != value {
+			value, out.Truncated = cut, true
+			out.Value, _ = Marshal(cut)
+		}
+		text.FromPage(value)
+	}
+	if out.Truncated && out.Path == "" {
+		text.Note("The value is cut. Return less, or use %s for up to 32 MB.", text.Arg("saveTo", "FILE"))
+	} else if out.Truncated {
+		text.Note("The value is cut. Save it in parts.")
+	}
+	out.Logs = renderCaused(text, out.Logs)
+}

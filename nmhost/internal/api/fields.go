@@ -1,0 +1,78 @@
+package api
+
+import (
+	"reflect"
+	"strconv"
+	"strings"
+)
+
+// Field is one JSON field of an input or a result, read from a struct's tags:
+//
+//	json   its name; without omitempty or omitzero it is required
+//	help   its description
+//	max    the highest number it takes; numbers in an input are never negative
+//	path   "true" for a file path, which only the CLI and the stdio MCP server take
+//	wire   "true" for a field that only the socket takes
+type Field struct {
+	Name     string
+	Help     string
+	Type     reflect.Type
+	Required bool
+	Enum     []string
+	Max      int64
+	Path     bool
+	WireOnly bool
+	index    []int
+}
+
+// Fields lists the JSON fields of a struct type, those of embedded structs included.
+func Fields(t reflect.Type) []Field {
+	var fields []Field
+	for _, f := range reflect.VisibleFields(t) {
+		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
+		if name == "" || name == "-" {
+			continue
+		}
+		field := Field{
+			Name: name, Help: f.Tag.Get("help"), Type: f.Type, Required: options == "",
+			Path: f.Tag.Get("path") == "true", WireOnly: f.Tag.Get("wire") == "true", index: f.Index,
+		}
+		if field.Type.Kind() == reflect.Pointer {
+			field.Type = field.Type.Elem()
+		}
+		field.Enum = EnumOf(field.Type)
+		field.Max, _ = strconv.ParseInt(f.Tag.Get("max"), 10, 64)
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+// EnumOf returns the values of a string type that has an Enum method.
+func EnumOf(t reflect.Type) []string {
+	if t.Kind() == reflect.String {
+		if enum, ok := reflect.Zero(t).Interface().(interface{ Enum() []string }); ok {
+			return enum.Enum()
+		}
+	}
+	return nil
+}
+
+// JSONType names the JSON Schema type of a Go type.
+func JSONType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "string"
+	case reflect.Bool:
+		return "boolean"
+	case reflect.Int, reflect.Int64:
+		return "integer"
+	case reflect.Float64:
+		return "number"
+	case reflect.Slice:
+		return "array"
+	case reflect.Pointer:
+		return JSONType(t.Elem())
+	default:
+		return "object"
+	}
+}

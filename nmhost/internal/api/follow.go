@@ -1,0 +1,45 @@
+package api
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	followWaitMs = 25_000
+	followRetry  = 250 * time.Millisecond
+)
+
+// FollowLogs calls emit with everything that comes after first, the answer to a call of Logs with in,
+// until the context ends, emit fails or the page is gone. It reads at the pace of emit, so a slow reader
+// holds up nobody else; what it misses is counted in `dropped`.
+func FollowLogs(ctx context.Context, caller Caller, in LogsInput, first *LogsResult, emit func(*LogsResult) error) error {
+	if in.PageID == "" || in.PageID == ActiveTab {
+		in.PageID = first.TabID
+	}
+	in.History, in.Limit, in.WaitMs = false, MaxLimit, followWaitMs
+	for last := first; ; {
+		if last.Gone && !last.More {
+			return Errorf(PageGone, "%s is gone", in.PageID).About(last.PageRef)
+		}
+		in.Since = &last.Next
+		out, err := Logs.Call(ctx, caller, &in)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err == nil:
+			if err := emit(out); err != nil {
+				return err
+			}
+			last = out
+		case HasCode(err, NoBrowser, OutcomeUnknown, Timeout, NotAllowed, Unsupported):
+			// The host is restarting, or the tab is passing through a login on another site.
+			select {
+			case <-ctx.Done():
+			case <-time.After(followRetry):
+			}
+		default:
+			return err
+		}
+	}
+}

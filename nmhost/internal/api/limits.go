@@ -1,0 +1,29 @@
+package api
+
+import "time"
+
+// The limits of the contract. docs/reference.md is generated from them.
+const (
+	DefaultTimeout = 10 * time.Second
+	// MaxTimeoutMs bounds timeoutMs and waitMs.
+	MaxTimeoutMs = 120_000
+
+	MaxCodeBytes    = 4 << 20
+	MaxRequestBytes = 32 << 20
+	MaxValueBytes   = 1 << 20
+	MaxSavedBytes   = 32 << 20
+
+	DefaultLimit = 100
+	MaxLimit     = 300
+
+	MaxEntryChars  = 2000
+	EntriesPerTab  = 5000
+	ErrorsPerTab   = 500
+	MaxBufferBytes = 64 << 20
+
+	// MaxReplyChars bounds an MCP reply.
+	MaxReplyChars = 20_000
+)
+
+// Millis converts a count of milliseconds.
+func Millis(ms int) time.Duration { return time.Duration(ms) * time.Millisecond }

@@ -1,0 +1,114 @@
+package api
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Logs reads a page's console and errors.
+var Logs = &Op[LogsInput, LogsResult]{
+	Spec: Spec{
+		Name: "logs", Summary: "Read the console, uncaught errors and failed loads",
+		Tool: debugWeb, Set: setDebug, ReadOnly: true,
+	},
+	Check:  checkLogs,
+	Render: renderLogs,
+}
+
+// Window chooses a stretch of a tab's buffer.
+type Window struct {
+	Since  *int64 `json:"since,omitempty" help:"Only what came after this seq; pass the last reply's next"`
+	Limit  int    `json:"limit,omitempty" help:"How many (default 100, at most 300)"`
+	Match  string `json:"match,omitempty" help:"Only what contains this text, in any letter case"`
+	WaitMs int    `json:"waitMs,omitempty" max:"120000" help:"Wait this long for a first match"`
+}
+
+// Wait is the time that the call may spend waiting, on top of its timeout.
+func (w Window) Wait() time.Duration { return Millis(w.WaitMs) }
+
+// Size is the limit in force.
+func (w Window) Size() int {
+	if w.Limit == 0 {
+		return DefaultLimit
+	}
+	return min(w.Limit, MaxLimit)
+}
+
+// Progress says where a Window ended, and what it could not hold.
+type Progress struct {
+	Next    int64   `json:"next" help:"The next since"`
+	More    bool    `json:"more" help:"There are matches after next"`
+	Earlier int     `json:"earlier,omitempty" help:"Older matches that limit left out, when there was no since"`
+	Dropped int     `json:"dropped" help:"Lost to the limits, since the last clear"`
+	Capture Capture `json:"capture"`
+	Gone    bool    `json:"gone,omitempty" help:"The document was replaced, or the tab closed"`
+}
+
+// LogsInput is the input of Logs.
+type LogsInput struct {
+	Target
+	Window
+	Level   string `json:"level,omitempty" help:"debug, log, info, warn or error; several with commas"`
+	History bool   `json:"history,omitempty" help:"Also fetch what was logged before capture began, and by workers (attaches the debugger)"`
+}
+
+// Levels lists the levels asked for. None means all.
+func (in *LogsInput) Levels() []Level {
+	var levels []Level
+	for name := range strings.SplitSeq(strings.ToLower(in.Level), ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			levels = append(levels, Level(name))
+		}
+	}
+	return levels
+}
+
+// LogsResult is the result of Logs.
+type LogsResult struct {
+	PageRef
+	Entries []Entry `json:"entries" help:"Oldest first"`
+	Progress
+}
+
+func checkLogs(in *LogsInput) error {
+	for _, level := range in.Levels() {
+		if !slices.Contains(level.Enum(), string(level)) {
+			return notOneOf("level", string(level), level.Enum())
+		}
+	}
+	return nil
+}
+
+func renderLogs(text *Text, _ *LogsInput, out *LogsResult) {
+	text.Header(out.PageRef)
+	out.Capture.render(text)
+	if len(out.Entries) == 0 {
+		text.Note("No entries. Capture began %s.", out.Capture.Since)
+	}
+	if shown := RenderEntries(text, out.Entries); shown < len(out.Entries) {
+		// History is ordered by time, so the lowest seq that was cut need not come first.
+		for _, cut := range out.Entries[shown:] {
+			out.Next = min(out.Next, cut.Seq-1)
+		}
+		out.Entries, out.More = out.Entries[:shown], true
+	}
+	out.Progress.render(text)
+}
+
+func (p Progress) render(text *Text) {
+	if p.Gone {
+		text.Note("This page is gone.")
+	}
+	if p.Dropped > 0 {
+		text.Note("%d dropped at the buffer's limits.", p.Dropped)
+	}
+	if p.Earlier > 0 {
+		text.Note("%d earlier: read from the start with %s", p.Earlier, text.Arg("since", 0))
+	}
+	if p.More {
+		text.Note("There is more: continue with %s", text.Arg("since", p.Next))
+	} else {
+		text.Note("Next: %s", text.Arg("since", p.Next))
+	}
+}

@@ -1,0 +1,177 @@
+// Package api declares every operation once. The socket's routes, the MCP tools, the CLI's commands,
+// the reference page and the extension's wire types all derive from these declarations.
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+	"time"
+)
+
+// Operations lists what front ends offer, in the order they show it.
+var Operations = []Operation{Pages, Eval, Logs, Clear}
+
+// Caller runs an operation by name. A host is one, and so is the client that routes to hosts.
+// Every error it returns is an *Error.
+type Caller interface {
+	Call(ctx context.Context, operation string, input json.RawMessage) (json.RawMessage, error)
+}
+
+// Spec is the part of a declaration that does not depend on its types.
+type Spec struct {
+	Name    string
+	Summary string
+	// Tool is the MCP tool that offers the operation. Operations that share one are told apart by `action`.
+	Tool string
+	// Set is the group that `nmhost mcp --tools` switches on.
+	Set      string
+	ReadOnly bool
+	// Args names the input fields that the CLI takes as positional arguments.
+	Args []string
+	// Timeout applies when the input has no timeoutMs. Zero means DefaultTimeout.
+	Timeout time.Duration
+}
+
+// Op declares one operation.
+type Op[In, Out any] struct {
+	Spec
+	// Check refuses input that the field tags alone cannot judge.
+	Check func(*In) error
+	// UseFiles runs in the front end before the call. It swaps paths in the input for what the host
+	// needs, and may return a step that stores the result.
+	UseFiles func(Files, *In) (store func(*Out) error, err error)
+	// Render writes the result as text. What does not fit the budget it also removes from the result,
+	// so that the two never disagree.
+	Render func(*Text, *In, *Out)
+}
+
+// Operation is an Op with its types erased.
+type Operation interface {
+	Describe() Spec
+	Input() reflect.Type
+	Output() reflect.Type
+	// Deadline checks an input and says how long a call with it may take.
+	Deadline(input json.RawMessage) (time.Duration, error)
+	// Run is a front end's whole job: check the input, handle its files and make the call.
+	Run(ctx context.Context, caller Caller, files Files, input json.RawMessage) (Result, error)
+}
+
+// Result is the answer to Run.
+type Result struct {
+	Value  any
+	Render func(*Text)
+}
+
+// Files is a front end's guarded view of the disk.
+type Files interface {
+	// Writable returns the absolute form of path, or why nothing may be written there.
+	Writable(path string) (string, error)
+	Write(path string, data []byte) error
+}
+
+// Find returns the operation of that name, or nil.
+func Find(name string) Operation {
+	for _, list := range [][]Operation{Operations, hostOperations} {
+		for _, op := range list {
+			if op.Describe().Name == name {
+				return op
+			}
+		}
+	}
+	return nil
+}
+
+// Describe implements Operation.
+func (op *Op[In, Out]) Describe() Spec { return op.Spec }
+
+// Input implements Operation.
+func (op *Op[In, Out]) Input() reflect.Type { return reflect.TypeFor[In]() }
+
+// Output implements Operation.
+func (op *Op[In, Out]) Output() reflect.Type { return reflect.TypeFor[Out]() }
+
+// Decode reads an input as a host takes it, which is without paths.
+func (op *Op[In, Out]) Decode(input json.RawMessage) (*In, error) {
+	in, err := op.decode(input)
+	if err != nil {
+		return nil, err
+	}
+	return in, refusePaths(reflect.ValueOf(in).Elem())
+}
+
+func (op *Op[In, Out]) decode(input json.RawMessage) (*In, error) {
+	in := new(In)
+	if err := DecodeStrict(input, in); err != nil {
+		return nil, err
+	}
+	if op.Check != nil {
+		if err := op.Check(in); err != nil {
+			return nil, err
+		}
+	}
+	return in, nil
+}
+
+// Deadline implements Operation.
+func (op *Op[In, Out]) Deadline(input json.RawMessage) (time.Duration, error) {
+	in, err := op.Decode(input)
+	if err != nil {
+		return 0, err
+	}
+	return op.TimeLimit(in), nil
+}
+
+// TimeLimit says how long a call with this input may take.
+func (op *Op[In, Out]) TimeLimit(in *In) time.Duration {
+	limit := op.Timeout
+	if limit == 0 {
+		limit = DefaultTimeout
+	}
+	if target := TargetOf(in); target.TimeoutMs > 0 {
+		limit = Millis(target.TimeoutMs)
+	}
+	if waiter, ok := any(in).(interface{ Wait() time.Duration }); ok {
+		limit += waiter.Wait()
+	}
+	return limit
+}
+
+// Call runs the operation with its own types.
+func (op *Op[In, Out]) Call(ctx context.Context, caller Caller, in *In) (*Out, error) {
+	input, err := Marshal(in)
+	if err != nil {
+		return nil, AsError(err)
+	}
+	output, err := caller.Call(ctx, op.Name, input)
+	if err != nil {
+		return nil, err
+	}
+	out := new(Out)
+	if err := json.Unmarshal(output, out); err != nil {
+		return nil, Errorf(OutcomeUnknown, "the answer to %s is unreadable: %v", op.Name, err).WithHint(HintReinstall)
+	}
+	return out, nil
+}
+
+// Run implements Operation.
+func (op *Op[In, Out]) Run(ctx context.Context, caller Caller, files Files, input json.RawMessage) (Result, error) {
+	in, err := op.decode(input)
+	if err != nil {
+		return Result{}, err
+	}
+	var store func(*Out) error
+	if op.UseFiles != nil {
+		if store, err = op.UseFiles(files, in); err != nil {
+			return Result{}, err
+		}
+	}
+	out, err := op.Call(ctx, caller, in)
+	if err == nil && store != nil {
+		err = store(out)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{Value: out, Render: func(text *Text) { op.Render(text, in, out) }}, nil
+}

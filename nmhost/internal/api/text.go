@@ -1,0 +1,199 @@
+package api
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf16"
+)
+
+// Style says who reads a rendering.
+type Style struct {
+	// Agent fences off text from a page, and names arguments as JSON fields instead of flags.
+	Agent bool
+	Color bool
+	// Budget bounds the characters of the whole text. Zero means no bound.
+	Budget int
+}
+
+// Text collects a rendering, line by line.
+type Text struct {
+	Style
+	out    strings.Builder
+	used   int
+	fenced bool
+}
+
+// Color is an ANSI style.
+type Color string
+
+// The colours in use.
+const (
+	Plain  Color = ""
+	Bold   Color = "1"
+	Dim    Color = "2"
+	Red    Color = "31"
+	Green  Color = "32"
+	Yellow Color = "33"
+	Cyan   Color = "36"
+)
+
+// closingRoom is kept free for the notes that end a reply.
+const closingRoom = 1200
+
+// Room says how many more characters of content fit.
+func (t *Text) Room() int {
+	if t.Budget == 0 {
+		return math.MaxInt
+	}
+	return max(0, t.Budget-closingRoom-t.used)
+}
+
+// Line writes Tabwire's own words. Arguments that a page can influence must be Printable.
+func (t *Text) Line(format string, args ...any) {
+	t.closeFence()
+	t.write(fmt.Sprintf(format, args...))
+}
+
+// Note writes a remark about the result.
+func (t *Text) Note(format string, args ...any) {
+	t.Line("%s", t.Paint(Dim, Printable(fmt.Sprintf(format, args...))))
+}
+
+// Header names the page that a reply is about.
+func (t *Text) Header(page PageRef) { t.Note("%s %s", page.PageID, Cut(page.URL, 200)) }
+
+var fenceTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<(\s*/?\s*page-text)`) })
+
+// FromPage writes Printable text that a page made, and reports whether it fit.
+func (t *Text) FromPage(text string) bool {
+	if t.Agent && strings.Contains(text, "<") {
+		text = fenceTag().ReplaceAllString(text, "‹$1")
+	}
+	if Length(text) >= t.Room() {
+		return false
+	}
+	if t.Agent && !t.fenced {
+		t.write("<page-text>")
+		t.fenced = true
+	}
+	t.write(text)
+	return true
+}
+
+// Arg spells an argument as the reader would pass it.
+func (t *Text) Arg(name string, value any) string {
+	switch {
+	case t.Agent:
+		return fmt.Sprintf("%s=%v", name, value)
+	case value == true:
+		return "--" + FlagName(name)
+	default:
+		return fmt.Sprintf("--%s %v", FlagName(name), value)
+	}
+}
+
+// Paint colours text for a terminal.
+func (t *Text) Paint(color Color, text string) string {
+	if !t.Color || color == Plain {
+		return text
+	}
+	return "\x1b[" + string(color) + "m" + text + "\x1b[0m"
+}
+
+func (t *Text) String() string {
+	t.closeFence()
+	return t.out.String()
+}
+
+func (t *Text) closeFence() {
+	if t.fenced {
+		t.fenced = false
+		t.write("</page-text>")
+	}
+}
+
+func (t *Text) write(line string) {
+	t.out.WriteString(line)
+	t.out.WriteByte('\n')
+	t.used += Length(line) + 1
+}
+
+// FlagName is the CLI's name for an input field.
+func FlagName(field string) string {
+	if field == "pageId" {
+		return "page"
+	}
+	var name strings.Builder
+	for _, r := range field {
+		if unicode.IsUpper(r) {
+			name.WriteByte('-')
+		}
+		name.WriteRune(unicode.ToLower(r))
+	}
+	return name.String()
+}
+
+// Printable spells out the characters that would steer a terminal or reorder a line.
+func Printable(text string) string {
+	steers := func(r rune) bool {
+		return r != '\n' && r != '\t' && (unicode.IsControl(r) || r > 0x7f && unicode.Is(unicode.Bidi_Control, r))
+	}
+	if !strings.ContainsFunc(text, steers) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if steers(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// OneLine makes text Printable, and short enough for one line.
+func OneLine(text string, limit int) string {
+	return Cut(Printable(strings.Join(strings.Fields(text), " ")), limit)
+}
+
+// Length counts characters as JavaScript does, which is the largest of the usual counts.
+func Length(text string) int {
+	n := 0
+	for _, r := range text {
+		n += utf16.RuneLen(r)
+	}
+	return n
+}
+
+// Cut shortens text to a Length of at most limit, between characters, and marks the cut.
+func Cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	n, end := 0, 0
+	for i, r := range text {
+		if n < limit {
+			end = i
+		}
+		if n += utf16.RuneLen(r); n > limit {
+			if limit < 1 {
+				return ""
+			}
+			return text[:end] + "…"
+		}
+	}
+	return text
+}
+
+// Count spells a number with its noun.
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}

@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tabwire/nmhost/internal/mcpserver"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	var options mcpserver.Options
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Run the MCP server on standard input and output",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			server, err := mcpserver.New(a.client, a.files(), options)
+			if err != nil {
+				return usageError{err}
+			}
+			return server.ServeStdio(cmd.Context())
+		},
+	}
+	cmd.Flags().StringSliceVar(&options.Sets, "tools", nil, "offer only these sets of tools: "+strings.Join(mcpserver.Sets(), ", "))
+	cmd.Flags().BoolVar(&options.ReadOnly, "read-only", false, "offer nothing that changes a page")
+	cmd.Flags().BoolVar(&options.Structured, "structured", false, "add structuredContent to replies, for programs")
+	_ = cmd.RegisterFlagCompletionFunc("tools", cobra.FixedCompletions(mcpserver.Sets(), cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}

@@ -1,0 +1,198 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/config"
+	"tabwire/nmhost/internal/files"
+)
+
+func (a *app) operationCommands() []*cobra.Command {
+	var commands []*cobra.Command
+	for _, op := range api.Operations {
+		commands = append(commands, a.operationCommand(op))
+	}
+	return commands
+}
+
+// operationCommand derives a subcommand from a declaration.
+func (a *app) operationCommand(op api.Operation) *cobra.Command {
+	spec := op.Describe()
+	cmd := &cobra.Command{
+		Use: spec.Name, Short: spec.Summary, Args: cobra.MaximumNArgs(len(spec.Args)),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	for _, name := range spec.Args {
+		cmd.Use += " " + strings.ToUpper(name)
+		cmd.Long = spec.Summary + ".\nGive - as " + strings.ToUpper(name) + " to read it from standard input."
+	}
+	fields := api.Fields(op.Input())
+	flags := map[string]func() any{}
+	for _, field := range fields {
+		if !field.WireOnly && !slices.Contains(spec.Args, field.Name) {
+			flags[field.Name] = addFlag(cmd, field)
+		}
+	}
+	a.jsonFlag(cmd)
+	_ = cmd.RegisterFlagCompletionFunc("page", a.completeTabs)
+	follow := false
+	if spec.Name == api.Logs.Name {
+		cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing entries as they come; with --json, one per line")
+	}
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		values := map[string]any{}
+		for name, value := range flags {
+			if cmd.Flags().Changed(api.FlagName(name)) {
+				values[name] = value()
+			}
+		}
+		for i, arg := range args {
+			value, err := a.argument(arg)
+			if err != nil {
+				return err
+			}
+			values[spec.Args[i]] = value
+		}
+		input, err := api.Marshal(values)
+		if err != nil {
+			return err
+		}
+		if follow {
+			err = a.followLogs(cmd.Context(), input)
+		} else {
+			err = a.runOperation(cmd.Context(), op, input)
+		}
+		if api.HasCode(err, api.InvalidInput) {
+			return usageError{err}
+		}
+		return err
+	}
+	return cmd
+}
+
+// addFlag declares the flag of a field and returns a reader of its value.
+func addFlag(cmd *cobra.Command, field api.Field) func() any {
+	name, flags := api.FlagName(field.Name), cmd.Flags()
+	if field.Enum != nil {
+		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(field.Enum, cobra.ShellCompDirectiveNoFileComp))
+	}
+	// The contract's own spelling, --timeoutMs, works as well as --timeout-ms.
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(api.FlagName(name))
+	})
+	switch field.Type.Kind() {
+	case reflect.Bool:
+		return valueOf(flags.Bool(name, false, field.Help))
+	case reflect.Int, reflect.Int64:
+		return valueOf(flags.Int64(name, 0, field.Help))
+	default:
+		return valueOf(flags.String(name, "", field.Help))
+	}
+}
+
+func valueOf[T any](flag *T) func() any { return func() any { return *flag } }
+
+// argument returns a positional argument, or standard input for "-".
+func (a *app) argument(arg string) (string, error) {
+	if arg != "-" {
+		return arg, nil
+	}
+	text := transform.NewReader(a.stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	data, err := io.ReadAll(io.LimitReader(text, api.MaxRequestBytes+1))
+	if len(data) > api.MaxRequestBytes {
+		return "", api.Errorf(api.TooLarge, "standard input has more than %d bytes", api.MaxRequestBytes)
+	}
+	return string(data), err
+}
+
+func (a *app) files() files.Roots {
+	return func() ([]string, error) {
+		settings, err := config.Load(a.home.Config())
+		return settings.Roots, err
+	}
+}
+
+func (a *app) runOperation(ctx context.Context, op api.Operation, input json.RawMessage) error {
+	result, err := op.Run(ctx, a.client, a.files(), input)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return a.printJSON(result.Value)
+	}
+	return a.printText(result.Render)
+}
+
+func (a *app) followLogs(ctx context.Context, input json.RawMessage) error {
+	in, err := api.Logs.Decode(input)
+	if err != nil {
+		return err
+	}
+	first, err := api.Logs.Call(ctx, a.client, in)
+	if err != nil {
+		return err
+	}
+	var previous api.LogsResult
+	show := func(out *api.LogsResult) error {
+		a.noteChanges(&previous, out)
+		previous = *out
+		if !a.json {
+			return a.printText(func(text *api.Text) { api.RenderEntries(text, out.Entries) })
+		}
+		for _, entry := range out.Entries {
+			if err := a.printJSON(entry); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err = show(first); err == nil {
+		err = api.FollowLogs(ctx, a.client, *in, first, show)
+	}
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+// noteChanges tells standard error what a stream of entries would hide: a new document, gaps and drops.
+func (a *app) noteChanges(before, now *api.LogsResult) {
+	text := textFor(a.stderr)
+	if now.PageID != before.PageID {
+		text.Header(now.PageRef)
+	}
+	for _, gap := range now.Capture.Gaps {
+		if !slices.Contains(before.Capture.Gaps, gap) {
+			text.Note("Gap: %s", gap)
+		}
+	}
+	if now.Dropped > before.Dropped {
+		text.Note("%d dropped at the buffer's limits so far.", now.Dropped)
+	}
+	_, _ = io.WriteString(a.stderr, text.String())
+}
+
+func (a *app) completeTabs(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	choices := []string{api.ActiveTab}
+	if out, err := api.Pages.Call(cmd.Context(), a.client, &api.PagesInput{}); err == nil {
+		for _, page := range out.Pages {
+			if page.Access == api.Allowed {
+				choices = append(choices, page.TabID+"\t"+api.OneLine(page.URL, 80))
+			}
+		}
+	}
+	return choices, cobra.ShellCompDirectiveNoFileComp
+}

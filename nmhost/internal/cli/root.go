@@ -1,0 +1,149 @@
+// Package cli is the nmhost command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/client"
+	"tabwire/nmhost/internal/home"
+)
+
+// app is what every command works with.
+type app struct {
+	home   home.Dir
+	client *client.Client
+	stdin  io.Reader
+	stdout io.Writer
+	stderr io.Writer
+	// json is the value of --json, for commands that called jsonFlag.
+	json bool
+}
+
+// usageError is a mistake in the command line, which exits with 2. Other errors exit with 1.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// errReported fails a command that has already said why.
+var errReported = errors.New("reported")
+
+// Main runs a command line and returns its exit code.
+func Main(args []string) int {
+	dir, err := home.Find()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "nmhost:", err)
+		return 1
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	a := &app{home: dir, client: client.New(dir), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	return a.run(api.WithSession(ctx, api.Session{Client: "cli"}), args)
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	// Whatever fails before a command starts is cobra's complaint about the command line.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if started && !errors.As(err, new(usageError)) {
+		a.report(err)
+		return 1
+	}
+	if !errors.As(err, new(*api.Error)) {
+		err = api.Errorf(api.InvalidInput, "%v", err).WithHint("See `" + cmd.CommandPath() + " --help`.")
+	}
+	a.report(err)
+	return 2
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "nmhost",
+		Short:         "Tabwire lets a coding agent debug the browser you already have open",
+		Version:       api.ThisRelease().String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("The browser", a.operationCommands()...)
+	group("Agents", a.mcpCommand(), a.connectCommand())
+	group("Set-up", a.demoCommand(), a.installCommand(), a.uninstallCommand(), a.launchCommand(),
+		a.statusCommand(), a.doctorCommand(), a.versionCommand())
+	group("Settings", a.allowCommand(), a.denyCommand(), a.configCommand())
+	return root
+}
+
+func (a *app) report(err error) {
+	var failure *api.Error
+	switch {
+	case errors.Is(err, errReported):
+	case !errors.As(err, &failure):
+		_, _ = fmt.Fprintln(a.stderr, "nmhost:", api.Printable(err.Error()))
+	case a.json:
+		_ = a.printJSON(api.ErrorBody{Error: failure})
+	default:
+		text := textFor(a.stderr)
+		failure.Render(text)
+		_, _ = io.WriteString(a.stderr, text.String())
+	}
+}
+
+// jsonFlag gives a command --json, which sets a.json.
+func (a *app) jsonFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
+}
+
+// printJSON writes one line of JSON that is safe on a terminal.
+func (a *app) printJSON(value any) error {
+	data, err := api.Marshal(value)
+	if err == nil {
+		_, err = fmt.Fprintln(a.stdout, api.Printable(string(data)))
+	}
+	return err
+}
+
+// printText writes a rendering, in colour on a terminal.
+func (a *app) printText(render func(*api.Text)) error {
+	text := textFor(a.stdout)
+	render(text)
+	_, err := io.WriteString(a.stdout, text.String())
+	return err
+}
+
+func textFor(out io.Writer) *api.Text {
+	file, ok := out.(*os.File)
+	color := ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && !strings.EqualFold(os.Getenv("TERM"), "dumb")
+	return &api.Text{Style: api.Style{Color: color}}
+}
+
+// syncHosts returns once every running browser has the settings as they are now.
+func (a *app) syncHosts(ctx context.Context) { a.client.Hosts(ctx) }

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"tabwire/nmhost/internal/api"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "List the connected browsers",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			hosts, silent := a.client.Hosts(cmd.Context())
+			var warnings []string
+			for _, err := range silent {
+				warnings = append(warnings, err.Error())
+			}
+			for _, host := range hosts {
+				if mismatch := host.Mismatch(); mismatch != "" {
+					warnings = append(warnings, mismatch+". "+api.HintReinstall)
+				}
+				if host.Problem != "" {
+					warnings = append(warnings, host.Problem)
+				}
+			}
+			if a.json {
+				return a.printJSON(struct {
+					api.Release
+					Hosts    []api.HostStatus `json:"hosts"`
+					Warnings []string         `json:"warnings,omitempty"`
+				}{api.ThisRelease(), hosts, warnings})
+			}
+			return a.printText(func(text *api.Text) { renderStatus(text, hosts, warnings) })
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func renderStatus(text *api.Text, hosts []api.HostStatus, warnings []string) {
+	text.Line("Tabwire %s", api.ThisRelease())
+	if len(hosts) == 0 {
+		text.Line("No browser is connected. `nmhost doctor` finds out why.")
+	}
+	for _, host := range hosts {
+		state := text.Paint(api.Green, "connected")
+		if host.Paused {
+			state = text.Paint(api.Yellow, "paused")
+		}
+		text.Line("%s: %s, pid %d, %s", host.Browser, state, host.PID, host.Socket)
+	}
+	for _, warning := range warnings {
+		text.Line("%s %s", text.Paint(api.Yellow, "Warning:"), warning)
+	}
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if a.json {
+				return a.printJSON(api.ThisRelease())
+			}
+			return a.printText(func(text *api.Text) { text.Line("nmhost %s", api.ThisRelease()) })
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}

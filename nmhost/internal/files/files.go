@@ -1,0 +1,119 @@
+// Package files keeps an agent's reads and writes inside the folders that the user gave it.
+package files
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"tabwire/nmhost/internal/api"
+)
+
+// Roots implements api.Files for the working directory and the folders it returns. It is a function so
+// that settings are read only by calls that touch a file.
+type Roots func() ([]string, error)
+
+// Writable implements api.Files.
+func (r Roots) Writable(path string) (string, error) {
+	root, inner, err := r.locate(path)
+	if err != nil {
+		return "", err
+	}
+	full := filepath.Join(root, inner)
+	if info, err := os.Stat(full); err == nil && !info.Mode().IsRegular() {
+		return "", api.Errorf(api.InvalidInput, "%s is not a file", path).WithHint("Give the name of a file.")
+	}
+	return full, nil
+}
+
+// Write implements api.Files. It makes missing folders and replaces an existing file.
+func (r Roots) Write(path string, data []byte) error {
+	root, inner, err := r.locate(path)
+	if err != nil {
+		return err
+	}
+	// os.Root holds even if a link is swapped in after locate has looked.
+	folder, err := os.OpenRoot(root)
+	if err == nil {
+		defer func() { _ = folder.Close() }()
+		err = folder.MkdirAll(filepath.Dir(inner), 0o755)
+	}
+	if err == nil {
+		err = folder.WriteFile(inner, data, 0o600)
+	}
+	if err != nil {
+		return api.Errorf(api.InvalidInput, "cannot write %s: %v", path, err)
+	}
+	return nil
+}
+
+// locate finds the root that holds path once links are followed, and the path within it.
+func (r Roots) locate(path string) (root, inner string, err error) {
+	roots, err := r()
+	if err != nil {
+		return "", "", api.Errorf(api.InvalidInput, "%v", err)
+	}
+	if cwd, ok := implicitRoot(); ok {
+		roots = append([]string{cwd}, roots...)
+	}
+	target, err := resolve(path)
+	if err != nil {
+		return "", "", api.Errorf(api.InvalidInput, "cannot use %s: %v", path, err)
+	}
+	refusal := api.Errorf(api.NotAllowed, "%s is outside the working directory and the configured roots", path).
+		WithHint("Use a path inside the project, or ask the user to run `nmhost config set roots FOLDER`. " +
+			"The home folder and / do not count as a working directory.")
+	for _, candidate := range roots {
+		if root, err = resolve(candidate); err != nil {
+			continue
+		}
+		if inner, err = filepath.Rel(root, target); err != nil || !filepath.IsLocal(inner) {
+			continue
+		}
+		if inner == "." || !strings.Contains("/"+filepath.ToSlash(inner), "/.") {
+			return root, inner, nil
+		}
+		refusal = api.Errorf(api.NotAllowed, "%s is a dot-file, or lies in a dot-folder", path).WithHint("Use another name.")
+	}
+	return "", "", refusal
+}
+
+// implicitRoot is the working directory, unless that holds the user's whole home. Desktop MCP clients
+// start their servers in such places.
+func implicitRoot() (string, bool) {
+	cwd, err := resolve(".")
+	if err != nil || cwd == filepath.Dir(cwd) {
+		return "", false
+	}
+	if user, err := os.UserHomeDir(); err == nil {
+		user, _ = resolve(user)
+		if inner, err := filepath.Rel(cwd, user); err == nil && filepath.IsLocal(inner) {
+			return "", false
+		}
+	}
+	return cwd, true
+}
+
+// resolve makes a path absolute and follows the links in as much of it as exists.
+func resolve(path string) (string, error) {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
+		if user, err := os.UserHomeDir(); err == nil {
+			path = filepath.Join(user, rest)
+		}
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
+		return resolved, err
+	}
+	if _, err := os.Lstat(path); err == nil {
+		return "", errors.New("it is a link to nothing")
+	}
+	parent, err := resolve(filepath.Dir(path))
+	return filepath.Join(parent, filepath.Base(path)), err
+}

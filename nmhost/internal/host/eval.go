@@ -1,0 +1,85 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/buffer"
+	"tabwire/nmhost/internal/rewrite"
+	"tabwire/nmhost/internal/stack"
+	"tabwire/nmhost/internal/wire"
+)
+
+// evalURL is the name that the page gives submitted code in stack traces.
+const evalURL = "tabwire-eval"
+
+func (h *Host) eval(ctx context.Context, target wire.Target, in *api.EvalInput) (*api.EvalResult, error) {
+	program := rewrite.Prepare(in.Code)
+	params := wire.EvalParams{Target: target, Frame: in.Frame, Bodies: program.Bodies, MaxBytes: api.MaxValueBytes}
+	if in.Large {
+		params.MaxBytes = api.MaxSavedBytes
+	}
+	ran, err := wire.Eval.Call(ctx, h.Browser, params)
+	if err != nil {
+		return nil, err
+	}
+	logs := h.entriesBetween(ran.PageRef, ran.From, ran.To)
+	if failure := evalFailure(ran, program, in); failure != nil {
+		failure.Details.Logs = logs
+		return nil, failure.About(ran.PageRef)
+	}
+	return &api.EvalResult{
+		PageRef: ran.PageRef, Value: json.RawMessage(ran.Text), Type: api.Cut(ran.Type, 20), Logs: logs, Truncated: ran.Truncated,
+	}, nil
+}
+
+// entriesBetween returns what a document logged after seq from, up to seq to.
+func (h *Host) entriesBetween(page api.PageRef, from, to int64) []api.Entry {
+	return h.entries.Select(buffer.Query[api.Entry]{
+		Scope: buffer.Scope{TabID: page.TabID, PageID: page.PageID}, After: &from, Limit: api.MaxLimit,
+		Match: func(entry *api.Entry) bool { return entry.Seq <= to },
+	}).Values
+}
+
+func evalFailure(ran *wire.EvalResult, program rewrite.Program, in *api.EvalInput) *api.Error {
+	limit := api.Eval.TimeLimit(in)
+	switch ran.Outcome {
+	case "returned":
+		if json.Valid([]byte(ran.Text)) {
+			return nil
+		}
+		return api.Errorf(api.EvalError, "the page answered with something that is not a value")
+	case "looped":
+		return api.Errorf(api.Timeout, "a loop in the code was still running after %v, and was stopped", limit)
+	case "pending":
+		return api.Errorf(api.Timeout, "the code was still waiting after %v, and may yet go on", limit)
+	case "unparsed":
+		return thrown(ran.Text, program.SyntaxLine, nil)
+	}
+	frames := stack.Parse(ran.Stack)
+	for i, frame := range frames {
+		if frame.URL == evalURL {
+			return thrown(ran.Text, frame.Line, frames[:i])
+		}
+	}
+	return thrown(ran.Text, 0, frames)
+}
+
+// thrown names the line of the submitted code, and the page's own frames above it.
+func thrown(text string, line int, inner []api.StackFrame) *api.Error {
+	var message strings.Builder
+	message.WriteString(api.Cut(text, api.MaxEntryChars))
+	for _, frame := range inner[:min(len(inner), 5)] {
+		fmt.Fprintf(&message, "\n    at %s", strings.TrimSpace(
+			fmt.Sprintf("%s %s:%d:%d", frame.Function, frame.URL, frame.Line, frame.Column)))
+	}
+	if line > 0 {
+		fmt.Fprintf(&message, "\n    at line %d", line)
+	}
+	failure := api.Errorf(api.EvalError, "%s", message.String())
+	failure.Details.Line = line
+	return failure
+}

@@ -1,0 +1,64 @@
+package host
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/buffer"
+	"tabwire/nmhost/internal/wire"
+)
+
+func (h *Host) pages(ctx context.Context, _ wire.Target, in *api.PagesInput) (*api.PagesResult, error) {
+	list, err := wire.Pages.Call(ctx, h.Browser, wire.Nothing{})
+	if err != nil {
+		return nil, err
+	}
+	out := &api.PagesResult{Pages: []api.Page{}}
+	matches := matcher(in.Match)
+	for _, page := range list.Pages {
+		if matches(page.URL) || matches(page.Title) {
+			page.Browser = h.Identity.Browser
+			page.Buffered = h.entries.Count(buffer.Scope{TabID: page.TabID, PageID: page.PageID}).Buffered
+			out.Pages = append(out.Pages, page)
+		}
+	}
+	status := h.describe()
+	if list.Paused {
+		out.Warnings = append(out.Warnings, "the user has paused Tabwire in "+status.Browser)
+	}
+	if mismatch := status.Mismatch(); mismatch != "" {
+		out.Warnings = append(out.Warnings, mismatch+". "+api.HintReinstall)
+	}
+	if status.Problem != "" {
+		out.Warnings = append(out.Warnings, status.Problem)
+	}
+	return out, nil
+}
+
+// matcher implements the contract's `match`.
+func matcher(part string) func(string) bool {
+	part = strings.ToLower(part)
+	return func(text string) bool { return part == "" || strings.Contains(strings.ToLower(text), part) }
+}
+
+func (h *Host) describe() *api.HostStatus {
+	_, problem := h.settings.get()
+	return &api.HostStatus{
+		Socket: h.Socket, Browser: h.Identity.Browser, PID: os.Getpid(), Profile: h.Identity.Profile,
+		Host: api.ThisRelease(), Extension: h.Identity.Extension, Problem: problem,
+	}
+}
+
+func (h *Host) status(ctx context.Context, _ wire.Target, _ *struct{}) (*api.HostStatus, error) {
+	browser, err := wire.Status.Call(ctx, h.Browser, wire.Nothing{})
+	status := h.describe()
+	status.FocusedAt, status.Paused = api.TimeAt(browser.FocusedAt), browser.Paused
+	return status, err
+}
+
+func (h *Host) reload(ctx context.Context, _ wire.Target, _ *struct{}) (*struct{}, error) {
+	_, err := wire.Reload.Call(ctx, h.Browser, wire.Nothing{})
+	return &struct{}{}, err
+}

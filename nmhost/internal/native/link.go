@@ -1,0 +1,163 @@
+package native
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"sync"
+	"unicode/utf8"
+
+	"tabwire/nmhost/internal/api"
+)
+
+// message is a call (id and method), its answer (id), an event (method), or a part of a long message.
+type message struct {
+	ID     int64           `json:"id,omitempty"`
+	Method string          `json:"method,omitempty"`
+	Params json.RawMessage `json:"params,omitempty"`
+	Result json.RawMessage `json:"result,omitempty"`
+	Error  *api.Error      `json:"error,omitempty"`
+	Chunk  string          `json:"chunk,omitempty"`
+	Last   bool            `json:"last,omitempty"`
+}
+
+// chunkBytes leaves room for the escapes of a chunk, which is JSON text inside a JSON string.
+const chunkBytes = MaxToBrowser/2 - 1024
+
+// Receiver handles a call or an event from the browser. It runs in the order of arrival and before any
+// later answer is delivered, so it must not wait for the browser.
+type Receiver func(method string, params json.RawMessage) (result any, err error)
+
+// Link is the host's end of a native port.
+type Link struct {
+	outbox chan []byte
+	closed chan struct{}
+
+	mu      sync.Mutex
+	lastID  int64
+	waiting map[int64]chan message
+}
+
+// NewLink returns a link whose calls wait for Serve.
+func NewLink() *Link {
+	return &Link{outbox: make(chan []byte), closed: make(chan struct{}), waiting: map[int64]chan message{}}
+}
+
+// Serve carries messages until the browser closes the port. Calls in flight then fail.
+func (l *Link) Serve(in io.Reader, out io.Writer, receive Receiver) error {
+	var answering sync.WaitGroup
+	defer close(l.closed)
+	defer answering.Wait()
+	go l.writeAll(out)
+	for reader := bufio.NewReaderSize(in, 64<<10); ; {
+		frame, err := ReadFrame(reader)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		var msg message
+		if err := json.Unmarshal(frame, &msg); err != nil {
+			return err
+		}
+		if msg.Method == "" {
+			l.deliver(msg)
+			continue
+		}
+		result, err := receive(msg.Method, msg.Params)
+		if msg.ID != 0 {
+			answering.Go(func() { l.answer(msg.ID, result, err) })
+		}
+	}
+}
+
+// Call sends a request once, and never again, and waits for its answer.
+func (l *Link) Call(ctx context.Context, method string, params, result any) error {
+	answers := make(chan message, 1)
+	l.mu.Lock()
+	l.lastID++
+	id := l.lastID
+	l.waiting[id] = answers
+	l.mu.Unlock()
+	defer func() {
+		l.mu.Lock()
+		delete(l.waiting, id)
+		l.mu.Unlock()
+	}()
+
+	body, err := api.Marshal(map[string]any{"id": id, "method": method, "params": params})
+	if err != nil {
+		return err
+	}
+	select {
+	case l.outbox <- body:
+	case <-l.closed:
+		return api.Errorf(api.NoBrowser, "the browser has disconnected")
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	select {
+	case answer := <-answers:
+		if answer.Error != nil {
+			return answer.Error
+		}
+		return json.Unmarshal(answer.Result, result)
+	case <-l.closed:
+		return api.Errorf(api.OutcomeUnknown, "the browser disconnected during the call")
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (l *Link) deliver(answer message) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if answers, ok := l.waiting[answer.ID]; ok {
+		delete(l.waiting, answer.ID)
+		answers <- answer
+	}
+}
+
+func (l *Link) answer(id int64, result any, err error) {
+	reply := map[string]any{"id": id, "result": result}
+	if err != nil {
+		reply = map[string]any{"id": id, "error": api.AsError(err)}
+	}
+	if body, err := api.Marshal(reply); err == nil {
+		l.outbox <- body
+		l.outbox <- nil // Taken only once body is written, which must happen before Serve returns.
+	}
+}
+
+// writeAll is the only writer, so that a browser that stops reading blocks no caller past its deadline.
+func (l *Link) writeAll(out io.Writer) {
+	for {
+		select {
+		case body := <-l.outbox:
+			for _, frame := range split(body) {
+				_ = WriteFrame(out, frame) // A closed port also ends the reader, which reports it.
+			}
+		case <-l.closed:
+			return
+		}
+	}
+}
+
+// split turns a message into frames that a browser takes.
+func split(body []byte) [][]byte {
+	if len(body) > 0 && len(body) <= MaxToBrowser {
+		return [][]byte{body}
+	}
+	var frames [][]byte
+	for len(body) > 0 {
+		end := min(len(body), chunkBytes)
+		for end < len(body) && !utf8.RuneStart(body[end]) {
+			end--
+		}
+		frame, _ := api.Marshal(message{Chunk: string(body[:end]), Last: end == len(body)})
+		frames, body = append(frames, frame), body[end:]
+	}
+	return frames
+}

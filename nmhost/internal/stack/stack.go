@@ -1,0 +1,70 @@
+// Package stack reads the stack traces of JavaScript engines.
+package stack
+
+import (
+	"strconv"
+	"strings"
+
+	"tabwire/nmhost/internal/api"
+)
+
+const (
+	maxFrames   = 30
+	maxURLChars = 1000
+)
+
+// Parse returns the frames of a V8 trace that have a place in a file, leaving out Tabwire's own.
+// The text is the page's, so it may be anything.
+func Parse(trace string) []api.StackFrame {
+	var frames []api.StackFrame
+	for line := range strings.Lines(trace) {
+		if frame, ok := parseLine(strings.TrimSpace(line)); ok && !isOurs(frame.URL) {
+			if frames = append(frames, frame); len(frames) == maxFrames {
+				break
+			}
+		}
+	}
+	return frames
+}
+
+func isOurs(url string) bool {
+	return strings.HasPrefix(url, "chrome-extension://") && strings.HasSuffix(url, "/page.js")
+}
+
+// parseLine reads "at function (place)" or "at place".
+func parseLine(line string) (api.StackFrame, bool) {
+	place, ok := strings.CutPrefix(line, "at ")
+	if !ok {
+		return api.StackFrame{}, false
+	}
+	place = strings.TrimPrefix(place, "async ")
+	function := ""
+	// URLs hold parentheses, as in webpack-internal:///(app)/x.js, but no spaces.
+	if name, rest, named := strings.Cut(place, " ("); named && strings.HasSuffix(rest, ")") {
+		function, place = name, strings.TrimSuffix(rest, ")")
+	}
+	// Code without a URL of its own is placed where it was evaluated: "eval at f (place), <anonymous>:1:2".
+	if open := strings.LastIndex(place, " ("); open >= 0 && strings.HasPrefix(place, "eval at ") {
+		place, _, _ = strings.Cut(place[open+2:], "), ")
+		place = strings.TrimRight(place, ")")
+	}
+	position, ok := parsePlace(place)
+	// Cloned, so that a frame does not keep the whole trace in memory.
+	return api.StackFrame{Function: strings.Clone(api.Cut(function, 200)), Position: position}, ok
+}
+
+func parsePlace(place string) (api.Position, bool) {
+	rest, column, hasColumn := cutNumber(place)
+	url, line, hasLine := cutNumber(rest)
+	ok := hasColumn && hasLine && line > 0 && url != "" && url != "<anonymous>"
+	return api.Position{URL: strings.Clone(api.Cut(url, maxURLChars)), Line: line, Column: max(column, 1)}, ok
+}
+
+func cutNumber(text string) (rest string, number int, ok bool) {
+	colon := strings.LastIndexByte(text, ':')
+	if colon < 0 {
+		return text, 0, false
+	}
+	number, err := strconv.Atoi(text[colon+1:])
+	return text[:colon], number, err == nil
+}

@@ -1,0 +1,178 @@
+// Package wire declares what a host and its browser say to each other. The extension's TypeScript types
+// are generated from it. Both ends ship together, so none of this is part of the public contract.
+package wire
+
+import (
+	"context"
+	"reflect"
+
+	"tabwire/nmhost/internal/access"
+	"tabwire/nmhost/internal/api"
+)
+
+// Browser is what a host talks to. A native port to the extension is one.
+type Browser interface {
+	Call(ctx context.Context, method string, params, result any) error
+}
+
+// Method is a call in either direction. One whose result is Nothing may also be sent as an event.
+type Method[Params, Result any] struct{ Name string }
+
+// Nothing is an empty object.
+type Nothing struct{}
+
+// Call sends the method to a browser.
+func (m Method[Params, Result]) Call(ctx context.Context, browser Browser, params Params) (*Result, error) {
+	result := new(Result)
+	return result, browser.Call(ctx, m.Name, params, result)
+}
+
+// Signature implements Declared.
+func (m Method[Params, Result]) Signature() (name string, params, result reflect.Type) {
+	return m.Name, reflect.TypeFor[Params](), reflect.TypeFor[Result]()
+}
+
+// Declared is a Method with its types erased.
+type Declared interface {
+	Signature() (name string, params, result reflect.Type)
+}
+
+// What the host asks of the browser.
+var (
+	Configure = Method[Settings, Nothing]{"configure"}
+	Status    = Method[Nothing, BrowserStatus]{"status"}
+	Reload    = Method[Nothing, Nothing]{"reload"}
+	NewID     = Method[Nothing, Nothing]{"newProfileId"}
+	Pages     = Method[Nothing, PageList]{"pages"}
+	Sync      = Method[SyncParams, SyncResult]{"sync"}
+	Eval      = Method[EvalParams, EvalResult]{"eval"}
+
+	ToBrowser = []Declared{Configure, Status, Reload, NewID, Pages, Sync, Eval}
+)
+
+// What the browser tells the host.
+var (
+	Version   = Method[Nothing, api.Release]{"version"}
+	Hello     = Method[Identity, Nothing]{"hello"}
+	Entries   = Method[Batch, Nothing]{"entries"}
+	TabClosed = Method[Tab, Nothing]{"tabClosed"}
+	Decide    = Method[Decision, Nothing]{"decide"}
+
+	ToHost = []Declared{Version, Hello, Entries, TabClosed, Decide}
+)
+
+// Identity is the browser's first message.
+type Identity struct {
+	Profile   string      `json:"profile"`
+	Browser   string      `json:"browser"`
+	Extension api.Release `json:"extension"`
+}
+
+// Settings is the part of config.toml that the browser enforces.
+type Settings struct {
+	Policy   access.Policy `json:"policy"`
+	Debugger bool          `json:"debugger"`
+	Host     api.Release   `json:"host"`
+	Problem  string        `json:"problem,omitempty"`
+}
+
+// BrowserStatus is the result of Status.
+type BrowserStatus struct {
+	FocusedAt float64 `json:"focusedAt"`
+	Paused    bool    `json:"paused"`
+}
+
+// PageList is the result of Pages. The host fills in what only it knows.
+type PageList struct {
+	Pages  []api.Page `json:"pages"`
+	Paused bool       `json:"paused"`
+}
+
+// Target addresses a call.
+type Target struct {
+	// ID is a pageId, a tabId or "active".
+	ID string `json:"id"`
+	// Deadline is when the caller stops waiting, in milliseconds since 1970. Nothing starts after it.
+	Deadline int64 `json:"deadline"`
+}
+
+// SyncParams asks for a page's state, once everything that it has logged has been sent.
+type SyncParams struct {
+	Target
+	WholeTab bool `json:"wholeTab"`
+	History  bool `json:"history"`
+}
+
+// SyncResult is the result of Sync.
+type SyncResult struct {
+	api.PageRef
+	Gone  bool     `json:"gone"`
+	Since float64  `json:"since"`
+	Gaps  []string `json:"gaps"`
+	// Seq is the highest that the tab has given out.
+	Seq int64 `json:"seq"`
+}
+
+// EvalParams carries prepared code.
+type EvalParams struct {
+	Target
+	Frame int `json:"frame"`
+	// Bodies are function bodies, of which the first that compiles runs.
+	Bodies   []string `json:"bodies"`
+	MaxBytes int      `json:"maxBytes"`
+}
+
+// Outcome says how evaluated code ended.
+type Outcome string
+
+// Enum lists the values.
+func (Outcome) Enum() []string { return []string{"returned", "threw", "unparsed", "looped", "pending"} }
+
+// EvalResult is the result of Eval.
+type EvalResult struct {
+	api.PageRef
+	Outcome Outcome `json:"outcome"`
+	// Text is the value as JSON, or what was thrown.
+	Text      string `json:"text"`
+	Type      string `json:"type"`
+	Stack     string `json:"stack"`
+	Truncated bool   `json:"truncated"`
+	// The entries after From, up to To, were logged while the code ran.
+	From int64 `json:"from"`
+	To   int64 `json:"to"`
+}
+
+// Batch is a run of entries from one frame, numbered from FirstSeq.
+type Batch struct {
+	TabID  string `json:"tabId"`
+	PageID string `json:"pageId"`
+	Frame  int    `json:"frame"`
+	// Site is the address that the access rules judged.
+	Site     string     `json:"site"`
+	FirstSeq int64      `json:"firstSeq"`
+	Entries  []RawEntry `json:"entries"`
+	Dropped  int        `json:"dropped"`
+}
+
+// RawEntry is an entry as the page made it, with its stacks still as the engine prints them.
+type RawEntry struct {
+	Time  float64   `json:"time"`
+	Level api.Level `json:"level"`
+	Kind  api.Kind  `json:"kind"`
+	Text  string    `json:"text"`
+	// Caller leads to the call site.
+	Caller string `json:"caller"`
+	// Stack is what the entry shows: that of a logged error, or of the call.
+	Stack string `json:"stack"`
+}
+
+// Tab names a tab.
+type Tab struct {
+	TabID string `json:"tabId"`
+}
+
+// Decision is a click on allow or deny in the popup.
+type Decision struct {
+	Origin string `json:"origin"`
+	Allow  bool   `json:"allow"`
+}
