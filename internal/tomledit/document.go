@@ -47,6 +47,11 @@ type table struct {
 	span
 	path      []string
 	firstKeys []string
+	repeats   bool // a [[header]]
+}
+
+func (t table) holds(path []string) bool {
+	return len(t.path) < len(path) && slices.Equal(t.path, path[:len(t.path)])
 }
 
 // Parse checks text and finds its keys. An error names the line.
@@ -69,7 +74,7 @@ func Parse(text string) (*Document, error) {
 		node := parser.Expression()
 		keys, keySpan := keysOf(node)
 		if node.Kind != unstable.KeyValue {
-			doc.tables = append(doc.tables, table{span: keySpan, path: keys})
+			doc.tables = append(doc.tables, table{span: keySpan, path: keys, repeats: node.Kind == unstable.ArrayTable})
 			continue
 		}
 		current := &doc.tables[len(doc.tables)-1]

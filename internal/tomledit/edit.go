@@ -27,6 +27,11 @@ func (d *Document) Set(path []string, value any) error {
 			return d.adopt(d.withInlineKey(parent, assignment(path[depth:], literal)))
 		}
 	}
+	for _, t := range d.tables {
+		if t.repeats && t.holds(path) {
+			return fmt.Errorf("line %d: %s is not a table", strings.Count(d.text[:t.start], "\n")+1, strings.Join(t.path, "."))
+		}
+	}
 	return d.adopt(d.withKey(path, literal))
 }
 
@@ -112,7 +117,7 @@ func (d *Document) withKey(path []string, literal string) string {
 	newline := textfile.Newline(d.text)
 	home := d.tables[0]
 	for _, t := range d.tables {
-		if len(t.path) > len(home.path) && len(t.path) < len(path) && slices.Equal(t.path, path[:len(t.path)]) {
+		if len(t.path) > len(home.path) && t.holds(path) {
 			home = t
 		}
 	}

@@ -39,6 +39,16 @@ type Report struct {
 	Ignored  []string // keys in the file that this version doesn't know
 }
 
+// Value returns the value of a declared key.
+func (r Report) Value(key string) Value {
+	for _, value := range r.Values {
+		if value.Key == key {
+			return value
+		}
+	}
+	return Value{}
+}
+
 // Load reads the settings from TABWIRE_* variables, then the file at path, which may be missing.
 // With an error it returns settings that open no site.
 func Load(path string) (Settings, error) {
@@ -46,13 +56,23 @@ func Load(path string) (Settings, error) {
 	return report.Settings, err
 }
 
+// Stored is Load without the variables: what a host reads, unless its browser gave it variables of its own.
+func Stored(path string) (Settings, error) {
+	report, err := read(path, overrides{})
+	return report.Settings, err
+}
+
 // Inspect is Load with the detail, and with a command's flags, if any, ahead of the variables.
 func Inspect(path string, flags *pflag.FlagSet) (Report, error) {
+	return read(path, overrides{variables: true, flags: flags})
+}
+
+func read(path string, above overrides) (Report, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return Report{Settings: closed()}, err
 	}
-	return resolve(path, text, overrides{variables: true, flags: flags})
+	return resolve(path, text, above)
 }
 
 // overrides picks the sources that outrank the file.

@@ -1,0 +1,219 @@
+package config
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+
+	"tabwire/nmhost/internal/access"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func fileWith(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "config.toml")
+	must(t, os.WriteFile(path, []byte(text), 0o644))
+	return path
+}
+
+func textOf(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return string(data)
+}
+
+func TestAMissingFileGivesDefaults(t *testing.T) {
+	got, err := Load(filepath.Join(t.TempDir(), "none", "config.toml"))
+	want := Settings{
+		Access: "ask", Debugger: "auto", Roots: []string{}, LogLevel: slog.LevelInfo,
+		Policy: access.Policy{Allow: []access.Rule{}, Deny: []access.Rule{}},
+	}
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%+v, %v", got, err)
+	}
+}
+
+func TestEveryFormReadsTheSame(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	const clean = "access = \"all\"\ndeny = [\"bank.example\"]\nroots = [\"~/shots\"]\n[log]\nlevel = \"warn\"\n"
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	must(t, err)
+	want := Settings{
+		Access: "all", Debugger: "auto", Roots: []string{filepath.Join(home, "shots")}, LogLevel: slog.LevelWarn,
+		Policy: access.Policy{All: true, Allow: []access.Rule{}, Deny: []access.Rule{{Host: "bank.example"}}},
+	}
+	for _, text := range []string{
+		clean, "\ufeff" + clean, utf16, strings.ReplaceAll(clean, "\n", "\r\n"),
+		"Access = 'ALL'\nDENY = 'Bank.example'\nroots = ['~/shots/',]\nlog.Level = 'Warn'\n[llm]\nmodel = 'm'",
+	} {
+		if got, err := Load(fileWith(t, text)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: %+v, %v", text, got, err)
+		}
+	}
+}
+
+func TestFlagsThenVariablesThenFile(t *testing.T) {
+	path := fileWith(t, "access = 'ask'\ndebugger = 'never'\nlog.level = 'warn'\n")
+	t.Setenv("TABWIRE_ACCESS", "ask")
+	t.Setenv("TABWIRE_LOG_LEVEL", "debug")
+	t.Setenv("TABWIRE_ALLOW", "a.example, [::2]:81")
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.String("access", "", "")
+	flags.String("debugger", "auto", "")
+	must(t, flags.Parse([]string{"--access=all"}))
+	report, err := Inspect(path, flags)
+	if s := report.Settings; err != nil || !s.Policy.All || s.LogLevel != slog.LevelDebug || s.Debugger != "never" || len(s.Policy.Allow) != 2 {
+		t.Errorf("%+v, %v", s, err)
+	}
+	t.Setenv("TABWIRE_ACCESS", "some")
+	if _, err := Load(path); err == nil || !strings.HasPrefix(err.Error(), "TABWIRE_ACCESS: ") {
+		t.Error(err)
+	}
+}
+
+func TestAnErrorNamesThePlaceAndOpensNothing(t *testing.T) {
+	for text, want := range map[string]string{
+		"\naccess = all":                     "line 2: ",
+		"\naccess = 'some'":                  "line 2: access: \"some\" is not a choice; use one of ask, all",
+		"debugger = false":                   "in quotes",
+		"deny = [1]":                         "not a list of origins",
+		"[deny]":                             "not a list of origins",
+		"deny = ['https://a.example/b']":     "use https://a.example",
+		"roots = ['shots']":                  "relative path",
+		"\ndney = 'a.example'":               "line 2: there is no setting \"dney\"; did you mean deny?",
+		"blocked_sites = 'a.example'":        "call it deny",
+		"never = ['a.example']":              "call it deny",
+		"[log]\ndeny = ['a.example']":        "move deny above the first [table]",
+		"log = 'debug'":                      "did you mean log.level?",
+		"deny = ['a.example']\nDeny = []":    "also set on line 1",
+		"deny = ['a.example']\ndeny = ['b']": "line 2: ",
+	} {
+		path := fileWith(t, text)
+		got, err := Load(path)
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) || got.Policy.Allows("http://localhost/") {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
+func TestEditsKeepTheRest(t *testing.T) {
+	t.Setenv("TABWIRE_DENY", "variable.example")
+	path := fileWith(t, "# mine\naccess = 'typo' # why\nDeny = [\n  \"A.example\",\n  \"b.example\", # bank\n]\n\n[llm]\nmodel = 'm'\n")
+	must(t, Set(path, "access", "ALL"))
+	must(t, Allow(path, "a.example/"))
+	must(t, Allow(path, "a.example"))
+	must(t, Allow(path, "c.example"))
+	must(t, Deny(path, "c.example"))
+	must(t, Deny(path, "d.example"))
+	must(t, Forget(path, "d.example"))
+	must(t, Set(path, "deny", "b.example, c.example, e.example"))
+	must(t, Set(path, "log.level", "debug"))
+	const want = "# mine\naccess = 'all' # why\nDeny = [\n  \"b.example\", # bank\n  'c.example',\n  'e.example',\n]\n" +
+		"allow = ['a.example']\n\n[llm]\nmodel = 'm'\n\n[log]\nlevel = 'debug'\n"
+	if got := textOf(t, path); got != want {
+		t.Errorf("got\n%s", got)
+	}
+	if info, err := os.Stat(path); err != nil || info.Mode() != 0o600 {
+		t.Error(info, err)
+	}
+}
+
+func TestABrokenFileIsNotEdited(t *testing.T) {
+	for _, text := range []string{"deny = [", "dney = ['a.example']", "allow = 1"} {
+		path := fileWith(t, text)
+		if err := Allow(path, "b.example"); err == nil || textOf(t, path) != text {
+			t.Errorf("%q became %q, %v", text, textOf(t, path), err)
+		}
+	}
+}
+
+func TestConcurrentEditsAllLand(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "config.toml")
+	follower := NewFollower(path)
+	var writers sync.WaitGroup
+	for i := range 20 {
+		writers.Go(func() {
+			host := fmt.Sprintf("s%d.example", i)
+			editErr := Allow(path, host)
+			if got, _, err := follower.Current(); editErr != nil || err != nil || !got.Policy.Allows("https://"+host) {
+				t.Error(host, editErr, err)
+			}
+		})
+	}
+	writers.Wait()
+	if got, err := Load(path); err != nil || len(got.Policy.Allow) != 20 {
+		t.Error(got, err)
+	}
+}
+
+func TestFollower(t *testing.T) {
+	path := fileWith(t, "access = ")
+	follower := NewFollower(path)
+	// A time in whole seconds, the same for every write, is what a coarse file system gives.
+	stamp := time.Now().Truncate(time.Second).Add(time.Second)
+	for _, step := range []struct {
+		text                  string
+		open, changed, broken bool
+	}{
+		{"access = ", false, true, true},
+		{"access = 'all'", true, true, false},
+		{"access = 'all' # same", true, false, false},
+		{"access = 'ask' # same", false, true, false},
+		{"access = 'all' # same", true, true, false},
+		{"access = 'ask", true, false, true},
+		{"access = 'ask", true, false, true},
+	} {
+		must(t, os.WriteFile(path, []byte(step.text), 0o600))
+		must(t, os.Chtimes(path, stamp, stamp))
+		got, changed, err := follower.Current()
+		if got.Policy.Allows("https://a.example") != step.open || changed != step.changed || (err != nil) != step.broken {
+			t.Fatalf("%+v: %+v, changed %v, %v", step, got, changed, err)
+		}
+	}
+	must(t, os.Remove(path))
+	if got, changed, err := follower.Current(); got.Access != "ask" || !changed || err != nil {
+		t.Error(got, changed, err)
+	}
+}
+
+func TestFollowerOnlyStatsASettledFile(t *testing.T) {
+	path := fileWith(t, "access = 'all'")
+	old := time.Now().Add(-time.Hour)
+	must(t, os.Chtimes(path, old, old))
+	follower := NewFollower(path)
+	stat := testing.AllocsPerRun(10, func() { _, _ = os.Stat(path) })
+	if current := testing.AllocsPerRun(10, func() { _, _, _ = follower.Current() }); current > stat {
+		t.Errorf("%v allocations against a stat's %v", current, stat)
+	}
+}
+
+func TestDocsListEverySetting(t *testing.T) {
+	want := "| Key | Values | Default | Variable | Meaning |\n|---|---|---|---|---|\n"
+	for _, s := range Declared() {
+		values, initial := string(s.Type), "empty"
+		if s.Type == Choice {
+			values, initial = "`"+strings.Join(s.Choices, "`, `")+"`", "`"+s.Default+"`"
+		}
+		want += fmt.Sprintf("| `%s` | %s | %s | `%s` | %s |\n", s.Key, values, initial, s.Variable(), s.Help)
+	}
+	if !strings.Contains(textOf(t, "../../../docs/settings.md"), want+"\n") {
+		t.Errorf("docs/settings.md should hold this table:\n%s", want)
+	}
+}
