@@ -1,15 +1,19 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"tabwire/nmhost/internal/api"
 )
+
+const bootTimeout = 15 * time.Second
 
 // A step is one command of the tour, and the proof that it did its job.
 type step struct {
@@ -52,12 +56,17 @@ func Tour(ctx context.Context, caller api.Caller, url string, show func(func(*ap
 	})
 }
 
+// awaitCrash asks again while the extension still sees the blank tab, or the shop has yet to fail.
 func awaitCrash(ctx context.Context, caller api.Caller) error {
-	out, err := api.Logs.Call(ctx, caller, &api.LogsInput{Level: "error", Window: api.Window{WaitMs: 15_000}})
-	if err == nil && len(out.Entries) == 0 {
-		return errors.New("the page's boot error was not captured")
+	for deadline := time.Now().Add(bootTimeout); ; time.Sleep(25 * time.Millisecond) {
+		out, err := api.Logs.Call(ctx, caller, &api.LogsInput{Level: "error"})
+		if err == nil && len(out.Entries) > 0 {
+			return nil
+		}
+		if ctx.Err() != nil || time.Now().After(deadline) {
+			return cmp.Or(ctx.Err(), err, errors.New("the page's boot error was not captured"))
+		}
 	}
-	return err
 }
 
 func steps(url string) []step {

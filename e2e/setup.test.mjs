@@ -1,0 +1,293 @@
+// Set-up as a user meets it. Unlike the other suites, these tests start with nothing installed.
+import assert from "node:assert/strict";
+import { execFile, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { after, before, describe, test } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "tw-")));
+const current = join(scratch, "current");
+const older = join(scratch, "older");
+const site = createServer((_, response) => {
+  response.setHeader("content-type", "text/html");
+  response.end("<link rel=icon href=data:,><script>throw new Error('at boot')</script>");
+});
+let url;
+
+before(async () => {
+  const manifest = join(root, "manifest.json");
+  const olderManifest = { ...JSON.parse(fs.readFileSync(manifest)), version: "0.0.1" };
+  fs.writeFileSync(`${older}.json`, JSON.stringify(olderManifest));
+  fs.writeFileSync(`${older}.overlay`, JSON.stringify({ Replace: { [manifest]: `${older}.json` } }));
+  execFileSync("go", ["build", "-o", current, "./nmhost"], { cwd: root });
+  execFileSync("go", ["build", "-o", older, "-overlay", `${older}.overlay`, "./nmhost"], { cwd: root });
+  await once(site.listen(0, "127.0.0.1"), "listening");
+  url = `http://127.0.0.1:${site.address().port}/`;
+});
+
+after(() => {
+  site.close();
+  fs.rmSync(scratch, { recursive: true });
+});
+
+async function until(what, condition) {
+  for (const deadline = Date.now() + 30_000; !(await condition()); await pause(25)) {
+    assert.ok(Date.now() < deadline, `gave up waiting until ${what}`);
+  }
+}
+
+/** A person with an empty home folder, a temp folder of their own and no display. */
+class User {
+  dir = fs.mkdtempSync(join(scratch, "u"));
+  home = join(this.dir, ".tabwire");
+  binary = join(this.home, "bin", "nmhost");
+  profile = join(this.dir, "my profile");
+  temp = join(this.dir, "t");
+  env = {
+    PATH: process.env.PATH,
+    TABWIRE_BROWSER_PATH: process.env.TABWIRE_BROWSER_PATH,
+    HOME: this.dir,
+    TMPDIR: this.temp,
+  };
+
+  constructor() {
+    fs.mkdirSync(this.temp);
+  }
+
+  run(args, program = current) {
+    return new Promise((resolve) => {
+      execFile(program, args, { env: this.env, timeout: 60_000 }, (error, stdout, stderr) =>
+        resolve({ code: error ? error.code : 0, stdout, stderr }),
+      );
+    });
+  }
+
+  async text(args, program) {
+    const { code, stdout, stderr } = await this.run(args, program);
+    assert.equal(code, 0, stdout + stderr);
+    return stdout;
+  }
+
+  async json(args, program) {
+    return JSON.parse(await this.text([...args, "--json"], program));
+  }
+
+  async brokenHops() {
+    const { code, stdout } = await this.run(["doctor", "--json"]);
+    const { ok, checks } = JSON.parse(stdout);
+    const broken = checks.filter((check) => check.status === "broken");
+    assert.deepEqual([ok, code], broken.length ? [false, 1] : [true, 0]);
+    return broken;
+  }
+
+  /** Resolves once the browser is connected, to a function that signals `launch` and gives its exit code. */
+  async launch(args, program = current) {
+    const child = spawn(program, ["launch", ...args], { env: this.env });
+    const exit = once(child, "exit");
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
+    await until("launch has connected", () => output.includes("is connected") || child.exitCode !== null);
+    assert.equal(child.exitCode, null, output);
+    return async (signal = "SIGTERM") => {
+      child.kill(signal);
+      return (await exit)[0];
+    };
+  }
+
+  async page(address) {
+    let page;
+    await until(`${address} is listed`, async () => {
+      page = (await this.json(["pages"])).pages.find((page) => page.url === address);
+      return page;
+    });
+    return page;
+  }
+
+  /** Browsers and hosts alike have a path under the user's folder on their command line. */
+  processes() {
+    const all = execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" });
+    return all.split("\n").filter((line) => line.includes(this.dir));
+  }
+}
+
+test("install says what to do next and which sites are open", async () => {
+  const user = new User();
+  const text = await user.text(["install"]);
+  for (const words of ["Load unpacked", join(user.home, "extension"), "PATH", "connect", "localhost", "--access all"]) {
+    assert.ok(text.includes(words), `no "${words}" in:\n${text}`);
+  }
+  assert.equal(fs.statSync(user.home).mode & 0o777, 0o700);
+
+  const again = await user.json(["install", "--access", "all"], user.binary);
+  assert.deepEqual([again.changed, again.access], [false, "all"]);
+  const manifest = JSON.parse(fs.readFileSync(again.manifests[0]));
+  assert.equal(manifest.path, user.binary);
+  assert.deepEqual(manifest.allowed_origins, [`chrome-extension://${again.extensionId}/`]);
+  assert.match(await user.text(["install"]), /Every site is open/);
+});
+
+test("bad usage and a missing browser are named, and write nothing", async () => {
+  const user = new User();
+  for (const [args, code, message] of [
+    [["install", "--access", "some"], 2, /ask or all/],
+    [["install", "--user-data-dir", ""], 2, /is empty/],
+    [["launch", "two words"], 2, /neither a URL nor a file/],
+    [["launch", "--browser-path", join(user.dir, "absent")], 1, /cannot run the browser/],
+    [["demo", "--browser-path", "false"], 1, /did not load the extension/],
+  ]) {
+    const result = await user.run(args);
+    assert.equal(result.code, code, args.join(" "));
+    assert.match(result.stderr, message);
+  }
+  assert.deepEqual(fs.readdirSync(user.dir, { recursive: true }), ["t"]);
+});
+
+test("uninstall removes every registration and keeps the settings", async () => {
+  const user = new User();
+  const found = await user.json(["install", "--access", "all"]);
+  const given = await user.json(["install", "--user-data-dir", user.profile]);
+  assert.deepEqual(given.manifests.map(dirname), [join(user.profile, "NativeMessagingHosts")]);
+
+  assert.match(await user.text(["uninstall"], user.binary), /Kept your settings and data:\n.*config\.toml/s);
+  assert.deepEqual([...found.manifests, ...given.manifests].filter(fs.existsSync), []);
+  assert.deepEqual(
+    fs.readdirSync(user.home).filter((name) => !name.endsWith(".lock")),
+    ["config.toml"],
+  );
+  assert.match(await user.text(["uninstall"]), /Removed nothing/);
+});
+
+test("a version mismatch is named, and install upgrades the running browser", async (t) => {
+  const user = new User();
+  const stop = await user.launch([url, "--user-data-dir", user.profile], older);
+  t.after(() => stop());
+  await user.page(url);
+  const was = await user.json(["status"]);
+  assert.match(was.warnings.join(), /version mismatch.*0\.0\.1/);
+  assert.deepEqual(
+    (await user.brokenHops()).map((check) => check.hop),
+    ["host start", "extension files", "versions"],
+  );
+
+  const upgrade = await user.json(["install", "--user-data-dir", user.profile]);
+  assert.deepEqual([upgrade.changed, upgrade.reloaded, upgrade.warnings], [true, [was.hosts[0].browser], undefined]);
+  const now = await user.json(["status"]);
+  assert.notEqual(now.hosts[0].pid, was.hosts[0].pid);
+  assert.equal(now.hosts[0].extension.version, now.version);
+  assert.deepEqual(await user.brokenHops(), []);
+  assert.equal((await user.json(["eval", "location.href"])).value, url);
+
+  await user.json(["install", "--user-data-dir", user.profile]);
+  assert.equal((await user.json(["status"])).hosts[0].pid, now.hosts[0].pid, "nothing changed, so nothing restarts");
+});
+
+describe("doctor", () => {
+  const user = new User();
+  const reinstall = () => user.json(["install", "--user-data-dir", user.profile]);
+  const config = join(user.home, "config.toml");
+  let manifest;
+  let stop;
+  const replaceBinary = (script) => {
+    fs.rmSync(user.binary);
+    fs.writeFileSync(user.binary, `#!/bin/sh\n${script}\n`, { mode: 0o700 });
+  };
+  const editManifest = (change) => {
+    fs.writeFileSync(manifest, JSON.stringify({ ...JSON.parse(fs.readFileSync(manifest)), ...change }));
+  };
+  after(() => stop?.());
+
+  test("names the home before install, and the connection before the browser runs", async () => {
+    assert.equal((await user.brokenHops())[0].hop, "home");
+    [manifest] = (await reinstall()).manifests;
+    const { stdout } = await user.run(["doctor"]);
+    assert.match(stdout, /first broken hop is: connection.*Load unpacked/);
+  });
+
+  test("evaluates in a page when all is well", async () => {
+    stop = await user.launch([url, "--user-data-dir", user.profile]);
+    await user.page(url);
+    assert.match(await user.text(["doctor"]), /^ok +eval +6 \* 7 is 42 in http/m);
+  });
+
+  for (const [hop, detail, damage] of [
+    ["home", /mode 755/, () => fs.chmodSync(user.home, 0o755)],
+    ["settings", /config\.toml/, () => fs.writeFileSync(config, "access = ")],
+    ["binary", /not executable/, () => fs.chmodSync(user.binary, 0o600)],
+    ["binary", /missing/, () => fs.rmSync(user.binary)],
+    ["host start", /no valid answer.*out of luck/s, () => replaceBinary("echo 'out of luck' >&2; exit 3")],
+    ["host start", /no valid answer/, () => replaceBinary(`echo Welcome; exec '${current}' "$@"`)],
+    ["extension files", /lacks page\.js/, () => fs.rmSync(join(user.home, "extension", "page.js"))],
+    ["registration", /not registered/, () => fs.rmSync(manifest)],
+    ["registration", /not valid JSON/, () => fs.writeFileSync(manifest, "{")],
+    ["registration", /starts "\/moved"/, () => editManifest({ path: "/moved" })],
+    ["registration", /does not allow/, () => editManifest({ allowed_origins: [] })],
+  ]) {
+    test(`names ${hop}: ${detail.source}`, async () => {
+      damage();
+      const [first] = await user.brokenHops();
+      fs.rmSync(config, { force: true });
+      await reinstall();
+      assert.equal(first?.hop, hop);
+      assert.match(first.detail, detail);
+      assert.ok(first.fix);
+      assert.deepEqual(await user.brokenHops(), [], "the fix works");
+    });
+  }
+
+  test("names a host that listens but does not answer", async (t) => {
+    const [{ pid }] = (await user.json(["status"])).hosts;
+    process.kill(pid, "SIGSTOP");
+    t.after(() => process.kill(pid, "SIGCONT"));
+    const [first] = await user.brokenHops();
+    assert.equal(first.hop, "connection");
+    assert.match(first.detail, /does not answer/);
+  });
+
+  test("warns of a snap browser", async () => {
+    fs.mkdirSync(join(user.dir, "snap", "chromium"), { recursive: true });
+    assert.match(await user.text(["doctor"]), /^warning +sandbox +the snap chromium/m);
+  });
+});
+
+test("launch captures boot errors beside another browser, and leaves nothing behind", async (t) => {
+  const user = new User();
+  const stops = [];
+  for (const name of ["first", "second"]) {
+    const stop = await user.launch([url + name]);
+    t.after(() => stop());
+    stops.push(stop);
+    const { tabId } = await user.page(url + name);
+    const { entries } = await user.json(["logs", "--page", tabId, "--level", "error", "--wait-ms", "10000"]);
+    assert.match(entries[0]?.text, /at boot/);
+  }
+  assert.notDeepEqual(user.processes(), []);
+  assert.deepEqual([await stops[0]("SIGINT"), await stops[1]("SIGTERM")], [0, 0]);
+  assert.deepEqual(user.processes(), []);
+  assert.deepEqual(fs.readdirSync(user.temp), []);
+  assert.deepEqual((await user.json(["status"])).hosts, []);
+});
+
+test("the browser follows a killed launch out", async () => {
+  const user = new User();
+  const stop = await user.launch([]);
+  await stop("SIGKILL");
+  await until("the browser has exited", () => user.processes().length === 0);
+});
+
+test("demo debugs the shop, whatever the user's settings, and leaves nothing behind", async () => {
+  const user = new User();
+  Object.assign(user.env, { TABWIRE_HOME: user.home, TABWIRE_DENY: "127.0.0.1" });
+  assert.match(
+    await user.text(["demo"]),
+    /\$ nmhost pages.*Corner Shop.*\$ nmhost logs.*TypeError.*shop\.js:10.*\$ nmhost eval.*Teapot €24\.00/s,
+  );
+  assert.equal(fs.existsSync(user.home), false);
+  assert.deepEqual(fs.readdirSync(user.temp), []);
+  assert.deepEqual(user.processes(), []);
+});
