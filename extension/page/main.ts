@@ -1,1 +1,91 @@
-export {};
+// The hook: runs in the page's main world, before the page's own scripts.
+import { type Handlers, HOOK_PROPERTY, type PageMethods, type ToFrame } from "../shared/messages.ts";
+import { closeChannel, onWindow, openChannel, restoreListeners, send } from "./channel.ts";
+import { captureConsole } from "./console.ts";
+import { announceDialogs } from "./dialogs.ts";
+import { abandon, evaluate, stage } from "./evaluate.ts";
+import { captureFailures } from "./failures.ts";
+import { format } from "./format.ts";
+import { defineProperty, getOwnPropertyDescriptor, now } from "./natives.ts";
+import { flush, sentCount, setCapturing, setLeaving } from "./outbox.ts";
+import { hasWorkers, noticeWorkers } from "./workers.ts";
+
+declare const BUILD: string;
+
+const late = document.readyState !== "loading" || document.scripts.length > 0;
+let retired = false;
+
+const hook = {
+  build: BUILD,
+  since: now(),
+  mark: "",
+  stage,
+  /** Called when the hook is injected into a window that has it already. */
+  revive: restoreListeners,
+  /** Makes way for the hook of another build. The wrappers stay, since the page may hold them, but go quiet. */
+  retire() {
+    retired = true;
+    setCapturing(false);
+    closeChannel();
+  },
+};
+
+const handlers: Handlers<PageMethods> = {
+  flush: () => ({ workers: hasWorkers() }),
+  eval: evaluate,
+  abandon({ key }) {
+    abandon(key);
+    return null;
+  },
+  mark({ mark }) {
+    hook.mark = mark;
+    return null;
+  },
+};
+
+async function receive(message: ToFrame): Promise<void> {
+  if (retired) return;
+  if (message.type === "dismiss") {
+    setCapturing(false);
+    closeChannel();
+    return;
+  }
+  try {
+    const handle = handlers[message.method] as (params: unknown) => unknown;
+    const result = await handle(message.params);
+    flush();
+    if (!send({ type: "answer", id: message.id, result })) throw "the answer is too large to send";
+  } catch (thrown) {
+    send({ type: "answer", id: message.id, error: format([thrown]) });
+  }
+}
+
+function attached(): void {
+  if (retired) {
+    closeChannel();
+    return;
+  }
+  setCapturing(true);
+  send({ type: "attached", since: hook.since, late, sent: sentCount() });
+  flush();
+}
+
+function install(): void {
+  // History is told from captured entries by its time, so no millisecond may hold some of each.
+  for (let spins = 0, start = now(); late && hook.since <= start && spins < 1e6; spins++) hook.since = now();
+  defineProperty(window, HOOK_PROPERTY, { value: hook, configurable: true });
+  captureConsole();
+  captureFailures();
+  announceDialogs();
+  noticeWorkers();
+  onWindow("pagehide", (event) => event.isTrusted && setLeaving(true));
+  onWindow("pageshow", () => setLeaving(false));
+  openChannel(attached, receive);
+}
+
+const earlier: Partial<typeof hook> | undefined = getOwnPropertyDescriptor(window, HOOK_PROPERTY)?.value;
+if (earlier?.build === BUILD) earlier.revive?.();
+else {
+  earlier?.retire?.();
+  install();
+}

@@ -21,7 +21,9 @@ func typeScript() string {
 	out.WriteString("// Generated from nmhost/internal/wire by `go generate ./...`. Do not edit.\n")
 	types.writeMethods(&out, "ToBrowser", wire.ToBrowser)
 	types.writeMethods(&out, "ToHost", wire.ToHost)
-	types.name(reflect.TypeFor[api.Error]())
+	for _, t := range []reflect.Type{reflect.TypeFor[api.Error](), reflect.TypeFor[api.PageRef](), reflect.TypeFor[wire.Target]()} {
+		types.name(t)
+	}
 	for _, name := range slices.Sorted(maps.Keys(types)) {
 		out.WriteString("\n" + types[name])
 	}

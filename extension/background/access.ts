@@ -1,0 +1,75 @@
+// Decides, at the moment of acting, whether a frame may be touched.
+import type { Standing } from "../shared/popup.ts";
+import type { Access, Details } from "../shared/wire.gen.ts";
+import { Failure } from "./failure.ts";
+import { allows, denies, webUrl } from "./policy.ts";
+import { settings } from "./settings.ts";
+import { Signal } from "./signal.ts";
+
+const MAX_REQUESTS = 20;
+/** Browsers keep extensions out of their own stores. */
+const STORES =
+  /^https:\/\/(chromewebstore\.google\.com|chrome\.google\.com\/webstore|microsoftedge\.microsoft\.com\/addons)(\/|$)/;
+
+/** The origins that an agent was refused, for the popup to offer. */
+export const requests = { origins: new Set<string>(), changed: new Signal() };
+
+/** The address to judge a frame by: its own, or for a frame without one, that of whoever made it. */
+export function siteOf(url: string, inherited: string): string {
+  if (url.startsWith("blob:") && webUrl(url.slice(5))) return url.slice(5);
+  return /^(about:(blank|srcdoc)|blob:|data:|$)/.test(url) && inherited ? inherited : url;
+}
+
+/** `ancestors` are the sites of the frames above. Any that is denied closes everything below it. */
+export function standingOf(site: string, ancestors: string[] = []): Standing {
+  if (!webUrl(site) || STORES.test(site)) return "unsupported";
+  if ([site, ...ancestors].some((address) => denies(settings.policy, address))) return "denied";
+  return allows(settings.policy, site) ? "allowed" : "ask";
+}
+
+export function isOpen(site: string, ancestors: string[] = []): boolean {
+  return !settings.paused && standingOf(site, ancestors) === "allowed";
+}
+
+export function accessOf(site: string, ancestors: string[] = []): Access {
+  if (isOpen(site, ancestors)) return "allowed";
+  return standingOf(site) === "unsupported" ? "unsupported" : "ask";
+}
+
+/** All that an agent may learn of a site that is not allowed. */
+export function originOf(address: string): string {
+  if (!URL.canParse(address)) return "about:blank";
+  const url = new URL(address);
+  if (url.protocol === "about:") return `about:${url.pathname}`;
+  return url.host || url.protocol === "file:" ? `${url.protocol}//${url.host}` : url.protocol;
+}
+
+/** The rule that would open a site, as the popup offers it. */
+export function ruleFor(site: string): string {
+  return site.startsWith("file:") ? new URL(".", site).href : originOf(site);
+}
+
+export function requireOpen(site: string, ancestors: string[], details: Details): void {
+  if (isOpen(site, ancestors)) return;
+  const origin = originOf(site);
+  const about = { ...details, url: origin };
+  const standing = standingOf(site, ancestors);
+  if (standing === "unsupported") {
+    const hint = "List the pages and choose a web page.";
+    throw new Failure("unsupported", `the browser lets no extension into ${origin}`, hint, about);
+  }
+  if (settings.paused) {
+    const hint = "Ask the user to resume it in the Tabwire toolbar popup.";
+    throw new Failure("not_allowed", "the user has paused Tabwire", hint, about);
+  }
+  if (standing === "denied") {
+    const whom = standingOf(site) === "denied" ? origin : `a page around the frame of ${origin}`;
+    throw new Failure("not_allowed", `the user has denied ${whom}`, "Leave it alone, or ask the user.", about);
+  }
+  requests.origins.add(ruleFor(site));
+  for (const oldest of [...requests.origins].slice(0, -MAX_REQUESTS)) requests.origins.delete(oldest);
+  requests.changed.emit();
+  const rule = site.startsWith("file:") ? "file:///FOLDER/" : origin;
+  const hint = `Ask the user to allow it in the Tabwire toolbar popup, or to run \`nmhost allow ${rule}\`. Don't do it for them.`;
+  throw new Failure("not_allowed", `the user has not allowed ${origin}`, hint, about);
+}

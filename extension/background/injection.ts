@@ -1,0 +1,90 @@
+// Brings the hook to frames that loaded before it was registered for them.
+import { isOpen, originOf, siteOf } from "./access.ts";
+import { Failure, messageOf } from "./failure.ts";
+import type { Frame, Place } from "./frame.ts";
+import { frameConnected } from "./ports.ts";
+import { SCRIPTS } from "./registration.ts";
+import { type Page, type Tab, tabOf } from "./tabs.ts";
+import { type LATE, until } from "./time.ts";
+
+export interface FrameInfo extends Place {
+  documentId: string;
+}
+
+/** Asks the browser, not the page, what a tab holds now. The top frame comes first. */
+export async function survey(tab: Tab): Promise<FrameInfo[]> {
+  const before = tab.current;
+  const all = (await chrome.webNavigation.getAllFrames({ tabId: tab.number }).catch(() => null)) ?? [];
+  const top = all.find(({ frameId }) => frameId === 0);
+  if (!top) return [];
+  // An event that overtook this answer knows better.
+  if (tab.current && tab.current !== before && tab.current.documentId !== top.documentId) return survey(tab);
+  const page = tab.show(top.documentId, top.url);
+  page.failed = top.errorOccurred && !tab.frame(page, 0);
+  const frames: FrameInfo[] = [
+    { page, id: 0, documentId: top.documentId, url: top.url, site: page.site, ancestors: [] },
+  ];
+  for (const parent of frames) {
+    for (const { frameId: id, documentId, url } of all.filter((each) => each.parentFrameId === parent.id)) {
+      const site = tab.frame(page, id)?.site ?? siteOf(url, parent.site);
+      frames.push({ page, id, documentId, url, site, ancestors: [parent.site, ...parent.ancestors] });
+    }
+  }
+  return frames;
+}
+
+export function noteClosedFrame(page: Page, site: string): void {
+  const origin = originOf(site);
+  if (/^(https?|file):/.test(origin))
+    page.noteGap(origin, `a frame from ${origin} is not allowed, and is not captured`);
+}
+
+async function inject({ page, documentId }: FrameInfo): Promise<void> {
+  const target = { tabId: page.tab.number, documentIds: [documentId] };
+  for (const { file, world } of SCRIPTS) {
+    await chrome.scripting.executeScript({ target, files: [file], world, injectImmediately: true });
+  }
+}
+
+/** Starts an injection wherever one is missing. It waits for none, since a page may be stuck. */
+export async function injectTab(tab: Tab): Promise<void> {
+  for (const frame of await survey(tab)) {
+    if (tab.frame(frame.page, frame.id)) continue;
+    if (isOpen(frame.site, frame.ancestors)) {
+      frame.page.gaps.delete(originOf(frame.site));
+      inject(frame).catch(() => {}); // A call that needs this frame tries again, and says why not.
+    } else if (frame.id !== 0) noteClosedFrame(frame.page, frame.site);
+  }
+}
+
+export async function injectEverywhere(): Promise<void> {
+  const open = await chrome.tabs.query({});
+  await Promise.all(open.map(({ id }) => id !== undefined && injectTab(tabOf(id))));
+}
+
+/** Returns a frame's port, injecting if there is none. LATE means that the page did not answer in time. */
+export async function connectFrame(frame: FrameInfo, deadline: number): Promise<Frame | typeof LATE> {
+  const { page, id } = frame;
+  const present = page.tab.frame(page, id);
+  if (present) return present;
+  const connected = Promise.withResolvers<Frame>();
+  const stop = frameConnected.listen((each) => each.page === page && each.id === id && connected.resolve(each));
+  inject(frame).catch((thrown) => connected.reject(refusal(page, messageOf(thrown))));
+  return until(deadline, connected.promise).finally(stop);
+}
+
+function refusal(page: Page, reason: string): Failure {
+  if (page.failed) {
+    const hint = "Check that its server runs, then have the page reloaded.";
+    return new Failure(
+      "unsupported",
+      "the page failed to load, and the browser shows its own error page",
+      hint,
+      page.details,
+    );
+  }
+  const hint = page.url.startsWith("file:")
+    ? 'Ask the user to switch on "Allow access to file URLs" on the extension\'s details page.'
+    : "If the page was loading or has crashed, try again after it has loaded.";
+  return new Failure("unsupported", `the browser does not let Tabwire into this page: ${reason}`, hint, page.details);
+}

@@ -1,0 +1,60 @@
+// The background: owns the browser, on behalf of the host. Listeners are added before anything is awaited,
+// since the event that woke it is delivered only to those.
+import type { Handlers } from "../shared/messages.ts";
+import { POPUP_PORT } from "../shared/popup.ts";
+import type { ToBrowser } from "../shared/wire.gen.ts";
+import { detachLeftovers, followDebugger } from "./debugger.ts";
+import { changeSettings } from "./enforce.ts";
+import { followFocus, lastFocused } from "./focus.ts";
+import { identity, loadProfile, renewProfile } from "./identity.ts";
+import { survey } from "./injection.ts";
+import { connect } from "./link.ts";
+import { followNavigation } from "./navigation.ts";
+import { evaluate } from "./operations/eval.ts";
+import { listPages } from "./operations/pages.ts";
+import { sync } from "./operations/sync.ts";
+import { keepBadge, servePopup } from "./popup.ts";
+import { acceptFrame } from "./ports.ts";
+import { loadSequences } from "./sequence.ts";
+import { loadSettings, settings } from "./settings.ts";
+import { followPolicies } from "./strictness.ts";
+import { tabOf } from "./tabs.ts";
+
+const handlers: Handlers<ToBrowser> = {
+  pages: listPages,
+  eval: evaluate,
+  sync,
+  status: async () => ({ focusedAt: await lastFocused(), paused: settings.paused }),
+  configure: (change) => changeSettings({ problem: "", ...change }).then(() => ({})),
+  newProfileId: () => renewProfile().then(reloadSoon),
+  reload: reloadSoon,
+};
+
+/** Waits a moment, so that the answer gets out first. */
+function reloadSoon(): Record<string, never> {
+  setTimeout(() => chrome.runtime.reload(), 50);
+  return {};
+}
+
+async function start(): Promise<void> {
+  await Promise.all([loadProfile(), loadSettings(), loadSequences(), detachLeftovers()]);
+  // A frame that reconnects before its top frame has to find its page.
+  await Promise.all((await chrome.tabs.query({})).map(({ id }) => id !== undefined && survey(tabOf(id))));
+}
+
+const ready = start();
+followFocus();
+followNavigation(ready);
+followPolicies();
+followDebugger();
+keepBadge();
+chrome.runtime.onConnect.addListener((port) => {
+  // A content script's sender has the page's origin, so it cannot pass for the popup.
+  if (port.sender?.origin !== location.origin) acceptFrame(port, ready);
+  else if (port.name === POPUP_PORT) servePopup(port, ready);
+});
+// These only wake the background: with the browser, and after a stop when no allowed page is there to do it.
+chrome.runtime.onStartup.addListener(() => {});
+chrome.alarms.onAlarm.addListener(() => {});
+void chrome.alarms.create("wake", { periodInMinutes: 0.5 });
+void ready.then(() => connect(identity, handlers));

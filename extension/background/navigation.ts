@@ -1,0 +1,47 @@
+// Follows tabs from document to document.
+import { isOpen } from "./access.ts";
+import { checkedEntry, emit } from "./capture.ts";
+import { injectTab, noteClosedFrame } from "./injection.ts";
+import { tell } from "./link.ts";
+import { noticeAddress } from "./registration.ts";
+import { closeTab, tabOf, tabs } from "./tabs.ts";
+
+type Commit = chrome.webNavigation.WebNavigationTransitionCallbackDetails;
+
+/** Listens at once, and handles in order of arrival once `ready`. */
+export function followNavigation(ready: Promise<unknown>): void {
+  const whenReady =
+    <T>(handle: (value: T) => void) =>
+    (value: T) =>
+      void ready.then(() => handle(value));
+  chrome.webNavigation.onCommitted.addListener(whenReady(committed));
+  chrome.webNavigation.onHistoryStateUpdated.addListener(whenReady(urlChanged));
+  chrome.webNavigation.onReferenceFragmentUpdated.addListener(whenReady(urlChanged));
+  chrome.tabs.onRemoved.addListener(whenReady(removed));
+  chrome.tabs.onReplaced.addListener((_added, gone) => whenReady(removed)(gone));
+}
+
+function committed({ tabId, frameId, documentId, documentLifecycle, url }: Commit): void {
+  if (tabId < 0 || documentLifecycle !== "active") return;
+  const tab = tabOf(tabId);
+  if (frameId === 0) tab.show(documentId, url);
+  else if (tab.current && !isOpen(url)) noteClosedFrame(tab.current, url);
+  if (noticeAddress(url)) void injectTab(tab);
+}
+
+function urlChanged({ tabId, frameId, documentId, url }: Commit): void {
+  const page = tabs.get(tabId)?.current;
+  if (frameId !== 0 || page?.documentId !== documentId || page.announcedUrl === url) return;
+  page.url = page.announcedUrl = url;
+  if (!isOpen(page.site)) return;
+  emit({ page, id: 0, site: page.site }, [
+    checkedEntry({ level: "info", kind: "navigation", text: `Navigated to ${url}` }),
+  ]);
+}
+
+function removed(number: number): void {
+  const tab = tabs.get(number);
+  if (!tab) return;
+  closeTab(tab);
+  tell("tabClosed", { tabId: tab.id });
+}

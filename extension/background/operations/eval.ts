@@ -1,0 +1,108 @@
+import { type Evaluation, evalSource, HOOK_PROPERTY } from "../../shared/messages.ts";
+import { type EvalParams, type EvalResult, OUTCOME_VALUES } from "../../shared/wire.gen.ts";
+import { textOf } from "../capture.ts";
+import { contextOf } from "../contexts.ts";
+import { withDebugger } from "../debugger.ts";
+import { Failure } from "../failure.ts";
+import { type Frame, FrameGone } from "../frame.ts";
+import { isStrict, markStrict } from "../strictness.ts";
+import { dialogOf, findFrame, goneFailure, refOf, stuckFailure } from "../target.ts";
+import { LATE, until, within } from "../time.ts";
+
+/** How long a page that has missed the deadline gets to show that it is alive. */
+const ALIVE_MS = 400;
+const PENDING: Evaluation = { outcome: "pending", text: "", type: "", stack: "", truncated: false };
+
+export async function evaluate(params: EvalParams): Promise<EvalResult> {
+  const frame = await findFrame(params, params.frame);
+  if (dialogOf(frame.page)) throw await stuckFailure(frame.page, ", so the code did not run");
+  const run = new Run(frame, params);
+  const evaluation = await run.finish();
+  const to = frame.page.tab.sequence.last;
+  return {
+    ...(await refOf(frame.page)),
+    outcome: OUTCOME_VALUES.find((outcome) => outcome === evaluation.outcome) ?? "threw",
+    text: textOf(evaluation.text, params.maxBytes),
+    type: textOf(evaluation.type, 20),
+    stack: textOf(evaluation.stack, 8000),
+    truncated: evaluation.truncated === true,
+    from: run.from ?? to,
+    to,
+  };
+}
+
+class Run {
+  /** The tab's seq when the code started; undefined until it has. */
+  from: number | undefined;
+  private readonly key = crypto.randomUUID();
+  private call: Promise<Evaluation | null> | undefined;
+
+  constructor(
+    private readonly frame: Frame,
+    private readonly params: EvalParams,
+  ) {}
+
+  async finish(): Promise<Evaluation> {
+    const { frame, key } = this;
+    const blocked = Promise.withResolvers<typeof LATE>();
+    const stop = frame.messages.listen((message) => {
+      if (message.type === "started" && message.key === key) this.from = frame.page.tab.sequence.last;
+      if (message.type === "dialog" && message.open && this.from !== undefined) blocked.resolve(LATE);
+    });
+    const running = this.start();
+    try {
+      const inTime = await until(this.params.deadline, Promise.race([running, blocked.promise]));
+      if (inTime !== LATE && this.ranAtAll(inTime)) return inTime;
+      const alive = frame.call("abandon", { key }).then(() => PENDING);
+      alive.catch(() => {});
+      const late = dialogOf(frame.page) ? LATE : await within(ALIVE_MS, Promise.race([running, alive]));
+      if (late !== LATE && this.ranAtAll(late)) return late;
+      throw await stuckFailure(
+        frame.page,
+        this.from === undefined ? ", so the code did not run" : "; the code had started",
+      );
+    } catch (thrown) {
+      if (!(thrown instanceof FrameGone)) throw thrown;
+      throw await goneFailure(frame.page, this.from === undefined ? " before the code ran" : " while the code ran");
+    } finally {
+      stop();
+      if (this.call) frame.forget(this.call);
+    }
+  }
+
+  private ranAtAll(evaluation: Evaluation): boolean {
+    return evaluation.outcome !== "pending" || this.from !== undefined;
+  }
+
+  private async start(): Promise<Evaluation> {
+    if (!(await isStrict(this.frame))) {
+      const evaluation = await this.send(this.params.bodies);
+      if (evaluation) return evaluation;
+      markStrict(this.frame);
+    }
+    const evaluation = (await this.compileWithDebugger()) ?? (await this.send(null));
+    if (!evaluation) throw new Failure("eval_error", "the page dropped the code", "", this.frame.page.details);
+    return evaluation;
+  }
+
+  private send(bodies: string[] | null): Promise<Evaluation | null> {
+    const { deadline, maxBytes } = this.params;
+    this.call = this.frame.call("eval", { key: this.key, bodies, deadline, maxBytes });
+    return this.call;
+  }
+
+  /** Leaves the code with the hook, so that it runs as any other. Returns the syntax error, if there is one. */
+  private compileWithDebugger(): Promise<Evaluation | undefined> {
+    return withDebugger(this.frame.page, "eval under this page's Content Security Policy", async (attachment) => {
+      const context = await contextOf(attachment, this.frame);
+      let text = "";
+      for (const body of this.params.bodies) {
+        const source = `${HOOK_PROPERTY}.stage("${this.key}", ${evalSource(body)}\n)`;
+        const { exceptionDetails } = await context.evaluate(source);
+        if (!exceptionDetails) return undefined;
+        text = exceptionDetails.exception?.description?.split("\n")[0] ?? exceptionDetails.text;
+      }
+      return { ...PENDING, outcome: "unparsed", text };
+    });
+  }
+}

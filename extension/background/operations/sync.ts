@@ -1,0 +1,96 @@
+// Makes sure that the host has everything a page has logged, and says what capture could not see.
+import type { SyncParams, SyncResult } from "../../shared/wire.gen.ts";
+import { isOpen, originOf, requireOpen } from "../access.ts";
+import { lossText } from "../capture.ts";
+import { messageOf } from "../failure.ts";
+import { type Frame, FrameGone } from "../frame.ts";
+import { fetchHistory, hasHistory } from "../history.ts";
+import { connectFrame, survey } from "../injection.ts";
+import type { Page } from "../tabs.ts";
+import { dialogOf, findPage, isGone, refOf } from "../target.ts";
+import { LATE, timeText, until } from "../time.ts";
+
+/** A page that has been silent for this long since it was asked counts as stuck. */
+const SILENCE_MS = 300;
+/** A page that floods is never silent. */
+const FLUSH_MS = 3000;
+const STUCK = "the page is too busy to hand over its latest entries";
+
+const flushes = new WeakMap<Frame, Set<{ askedAt: number }>>();
+
+export async function sync(params: SyncParams): Promise<SyncResult> {
+  const page = await findPage(params.id);
+  const gaps = new Set<string>();
+  const hasOpenFrames = page.tab.framesOf(page).length > 0;
+  if (page.url !== "" && !hasOpenFrames) requireOpen(page.site, [], page.details);
+  if (hasOpenFrames && !isOpen(page.site))
+    gaps.add(`${originOf(page.site)} is not allowed: these are its allowed frames only`);
+  if (!isGone(page)) await collect(page, params, gaps);
+
+  const covered = params.wholeTab ? [...page.tab.pages.values()].filter(({ site }) => isOpen(site)) : [page];
+  for (const each of covered) {
+    if (each.late && !hasHistory(each)) {
+      const remedy = isGone(each) ? "" : "; `history` fetches what came earlier";
+      gaps.add(`capture began at ${timeText(each.since)}, after the page had started${remedy}`);
+    }
+  }
+  if (isOpen(page.site) || page.url === "") {
+    for (const [cause, text] of page.gaps) if (cause !== "host" || !params.wholeTab) gaps.add(text);
+  }
+  if (params.wholeTab && page.tab.lostAt) gaps.add(lossText(page.tab.lostAt));
+  const since = Math.min(Date.now(), ...covered.map((each) => each.since || Date.now()));
+  const seq = page.tab.sequence.last;
+  const gone = params.wholeTab ? page.tab.closed : isGone(page);
+  return { ...(await refOf(page)), gone, since, gaps: [...gaps], seq };
+}
+
+async function collect(page: Page, { deadline, history }: SyncParams, gaps: Set<string>): Promise<void> {
+  const dialog = dialogOf(page);
+  const obstacle = dialog ? "a dialog blocks the page" : await ensureHook(page, deadline);
+  if (obstacle) gaps.add(obstacle);
+  let workers = false;
+  const asked = (dialog ? [] : page.tab.framesOf(page)).map(async (frame) => {
+    const answer = await flush(frame, deadline);
+    if (answer === LATE)
+      gaps.add(frame.id === 0 ? STUCK : `frame ${frame.id} is too busy to hand over its latest entries`);
+    else workers ||= answer?.workers === true;
+  });
+  await Promise.all(asked);
+  if (history && isOpen(page.site) && !dialog && !gaps.has(STUCK)) {
+    for (const gap of await fetchHistory(page, deadline)) gaps.add(gap);
+  } else if (history) gaps.add("history was not fetched");
+  else if (workers) gaps.add("the page has workers, whose consoles only `history` fetches");
+}
+
+/** Returns what keeps the hook out of the top frame, if anything. */
+async function ensureHook(page: Page, deadline: number): Promise<string> {
+  if (page.tab.frame(page, 0) || !isOpen(page.site)) return "";
+  const [top] = await survey(page.tab);
+  if (top?.page !== page) return "the tab holds no document now: it is loading, or the browser has put it to sleep";
+  try {
+    return (await connectFrame(top, Math.min(deadline, Date.now() + 2 * SILENCE_MS))) === LATE ? STUCK : "";
+  } catch (thrown) {
+    return messageOf(thrown);
+  }
+}
+
+async function flush(frame: Frame, deadline: number): Promise<{ workers: boolean } | null | typeof LATE> {
+  const unanswered = flushes.get(frame) ?? new Set();
+  flushes.set(frame, unanswered);
+  const mine = { askedAt: Date.now() };
+  // The silence counts from the oldest question, so a page known to be stuck costs no further wait.
+  const [oldest = mine] = unanswered;
+  const giveUpAt = () =>
+    Math.min(Math.max(oldest.askedAt, frame.heardAt) + SILENCE_MS, mine.askedAt + FLUSH_MS, deadline);
+  if (giveUpAt() <= Date.now()) return LATE;
+  unanswered.add(mine);
+  const answer = frame.call("flush", null).finally(() => unanswered.delete(mine));
+  try {
+    for (;;) {
+      const result = await until(giveUpAt(), answer);
+      if (result !== LATE || giveUpAt() <= Date.now()) return result;
+    }
+  } catch (thrown) {
+    return thrown instanceof FrameGone ? null : LATE;
+  }
+}

@@ -1,0 +1,74 @@
+// Serves the toolbar popup, and keeps the badge on its icon.
+import type { PopupCommand, PopupState } from "../shared/popup.ts";
+import { requests, ruleFor, standingOf } from "./access.ts";
+import { changeSettings, settingsChanged } from "./enforce.ts";
+import { messageOf } from "./failure.ts";
+import { activeTab } from "./focus.ts";
+import { release } from "./identity.ts";
+import { ask, link } from "./link.ts";
+import { settings } from "./settings.ts";
+import { tabOf } from "./tabs.ts";
+import { currentPage } from "./target.ts";
+
+const signals = [link.changed, requests.changed, settingsChanged];
+
+export function servePopup(port: chrome.runtime.Port, ready: Promise<unknown>): void {
+  let failure = "";
+  const show = () =>
+    void ready
+      .then(() => state(failure))
+      .then((current) => port.postMessage(current))
+      .catch(() => {}); // The popup has closed.
+  const stops = signals.map((signal) => signal.listen(show));
+  port.onDisconnect.addListener(() => {
+    for (const stop of stops) stop();
+  });
+  port.onMessage.addListener(async (command: PopupCommand) => {
+    failure = await obey(command).then(() => "", messageOf);
+    show();
+  });
+  show();
+}
+
+async function obey(command: PopupCommand): Promise<void> {
+  if (command.type === "pause") await changeSettings({ paused: command.paused });
+  else if (command.type === "decide") await ask("decide", { origin: command.origin, allow: command.allow });
+  else {
+    requests.origins.delete(command.origin);
+    requests.changed.emit();
+  }
+}
+
+async function state(failure: string): Promise<PopupState> {
+  const tab = await activeTab();
+  const site = tab === undefined ? "" : (await currentPage(tabOf(tab))).site;
+  return {
+    connected: link.up,
+    problem: problem(),
+    paused: settings.paused,
+    site: { origin: ruleFor(site), standing: standingOf(site) },
+    requests: [...requests.origins],
+    failure,
+  };
+}
+
+function problem(): string {
+  if (!link.up) return link.problem;
+  const { host } = settings;
+  if (host.build === release.build) return settings.problem ?? "";
+  return `The host is ${host.version} (${host.build}) and the extension ${release.version} (${release.build}). Run nmhost install.`;
+}
+
+export function keepBadge(): void {
+  const update = () => {
+    const count = requests.origins.size;
+    const [text, color] = settings.paused
+      ? ["off", "#5f6368"]
+      : !link.up
+        ? ["!", "#b3261e"]
+        : [count ? `${count}` : "", "#b45309"];
+    void chrome.action.setBadgeText({ text });
+    void chrome.action.setBadgeBackgroundColor({ color });
+  };
+  for (const signal of signals) signal.listen(update);
+}

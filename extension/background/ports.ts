@@ -1,0 +1,58 @@
+// Admits the content scripts that connect.
+import type { Greeting, ToFrame } from "../shared/messages.ts";
+import { isOpen, siteOf } from "./access.ts";
+import { captureFrom } from "./capture.ts";
+import { Frame } from "./frame.ts";
+import { webUrl } from "./policy.ts";
+import { Signal } from "./signal.ts";
+import { tabOf } from "./tabs.ts";
+
+export const frameConnected = new Signal<Frame>();
+
+/** Listens at once, and handles in order of arrival once `ready`. */
+export function acceptFrame(port: chrome.runtime.Port, ready: Promise<unknown>): void {
+  let frame: Frame | undefined;
+  void ready.then(() => {
+    frame = admit(port);
+    if (frame) frameConnected.emit(frame);
+  });
+  port.onMessage.addListener((text: unknown) => void ready.then(() => frame?.receive(text)));
+  port.onDisconnect.addListener(() => {
+    void chrome.runtime.lastError; // Entering the back/forward cache is reported as an error.
+    void ready.then(() => frame?.close());
+  });
+}
+
+function admit(port: chrome.runtime.Port): Frame | undefined {
+  const { tab: browserTab, frameId = 0, documentId, origin = "", documentLifecycle } = port.sender ?? {};
+  if (browserTab?.id === undefined || !documentId) return dismiss(port);
+  const tab = tabOf(browserTab.id);
+  const { url, ancestors: above }: Greeting = JSON.parse(port.name);
+  const site = siteOf(url, [origin, ...above].find((address) => webUrl(address)) ?? "");
+  // A document on its way out can still connect, and must not pass for the tab's current one.
+  const leaving = documentLifecycle !== "active";
+  const known = [...tab.pages.values()].find((each) => each.documentId === documentId);
+  const page = frameId !== 0 ? tab.current : leaving ? known : tab.show(documentId, url);
+  if (!page || (leaving && frameId !== 0)) {
+    port.disconnect();
+    return undefined;
+  }
+  if (frameId === 0) page.site = site;
+  // The origin of a file says nothing of its folder.
+  const ownSite = site === "file://" ? page.site : site;
+  const ancestors = frameId === 0 ? [] : [...above.filter((address) => address !== "file://"), page.site];
+  if (!isOpen(ownSite, ancestors)) return dismiss(port);
+
+  for (const earlier of tab.framesOf(page)) if (earlier.id === frameId && frameId === 0) earlier.close();
+  const frame = new Frame(port, { page, id: frameId, url, site: ownSite, ancestors });
+  frame.messages.listen((message) => captureFrom(frame, message));
+  return frame;
+}
+
+function dismiss(port: chrome.runtime.Port): undefined {
+  try {
+    port.postMessage({ type: "dismiss" } satisfies ToFrame);
+  } catch {
+    // It has gone by itself.
+  }
+}

@@ -1,0 +1,35 @@
+// Gives out each tab's seq. Ranges are reserved in storage ahead of use, so that numbers never repeat after
+// a restart, at the cost of one write per several thousand entries.
+
+const RESERVE = 20_000;
+
+let reserved: Record<string, number> = {};
+
+export async function loadSequences(): Promise<void> {
+  const [stored, tabs] = await Promise.all([chrome.storage.local.get("reserved"), chrome.tabs.query({})]);
+  const known = Object.entries((stored.reserved ?? {}) as typeof reserved);
+  reserved = Object.fromEntries(known.filter(([tab]) => tabs.some(({ id }) => id === Number(tab))));
+}
+
+export class Sequence {
+  last: number;
+
+  constructor(private readonly tab: number) {
+    this.last = reserved[tab] ?? 0;
+  }
+
+  /** Returns the first of `count` numbers. */
+  take(count: number): number {
+    const first = this.last + 1;
+    this.last += count;
+    if (this.last + RESERVE / 2 > (reserved[this.tab] ?? 0)) {
+      reserved[this.tab] = this.last + RESERVE;
+      void chrome.storage.local.set({ reserved });
+    }
+    return first;
+  }
+
+  release(): void {
+    delete reserved[this.tab];
+  }
+}

@@ -1,0 +1,108 @@
+// What the background remembers of tabs and of the documents they have held.
+import type { Details } from "../shared/wire.gen.ts";
+import type { Frame } from "./frame.ts";
+import { pageIdOf, tabIdOf } from "./identity.ts";
+import { Sequence } from "./sequence.ts";
+
+const MAX_PAGES_PER_TAB = 200;
+const MAX_CLOSED_TABS = 200;
+const MAX_GAPS = 10;
+
+/** One top-level document. */
+export class Page {
+  readonly id: string;
+  /** The address that the access rules judge. */
+  site: string;
+  /** The URL as of the last navigation entry. */
+  announcedUrl: string;
+  /** When the hook arrived; 0 before that. */
+  since = 0;
+  /** Whether the page ran before the hook did. */
+  late = false;
+  captured = 0;
+  /** Lasting gaps in its capture, by cause. */
+  readonly gaps = new Map<string, string>();
+  /** The browser shows its own error page instead. */
+  failed = false;
+
+  constructor(
+    readonly tab: Tab,
+    readonly documentId: string,
+    public url: string,
+  ) {
+    this.id = pageIdOf(tab.number, documentId);
+    this.site = this.announcedUrl = url;
+  }
+
+  get details(): Details {
+    return { pageId: this.id, tabId: this.tab.id, url: this.url };
+  }
+
+  noteGap(cause: string, text: string): void {
+    if (this.gaps.size < MAX_GAPS || this.gaps.has(cause)) this.gaps.set(cause, text);
+  }
+}
+
+export class Tab {
+  readonly id: string;
+  readonly sequence: Sequence;
+  readonly pages = new Map<string, Page>();
+  /** The frames that have a port, of any of its documents. */
+  readonly frames = new Set<Frame>();
+  current: Page | undefined;
+  closed = false;
+  /** Whether `pages` holds every document that an agent can have an id of. */
+  complete = true;
+  /** When a host last took entries of this tab with it. */
+  lostAt = 0;
+
+  constructor(readonly number: number) {
+    this.id = tabIdOf(number);
+    this.sequence = new Sequence(number);
+    if (this.sequence.last > 0) {
+      this.complete = false;
+      this.lostAt = Date.now();
+    }
+  }
+
+  /** Records that the tab now shows this document. */
+  show(documentId: string, url: string): Page {
+    const page = this.pages.get(pageIdOf(this.number, documentId)) ?? new Page(this, documentId, url);
+    page.url = url;
+    this.pages.delete(page.id);
+    this.pages.set(page.id, page);
+    for (const [oldest] of this.pages) {
+      if (this.pages.size <= MAX_PAGES_PER_TAB) break;
+      this.pages.delete(oldest);
+      this.complete = false;
+    }
+    this.current = page;
+    return page;
+  }
+
+  framesOf(page: Page): Frame[] {
+    return [...this.frames].filter((frame) => frame.page === page);
+  }
+
+  frame(page: Page, frameId: number): Frame | undefined {
+    return this.framesOf(page).findLast((frame) => frame.id === frameId);
+  }
+}
+
+export const tabs = new Map<number, Tab>();
+
+export function tabOf(number: number): Tab {
+  const tab = tabs.get(number) ?? new Tab(number);
+  tabs.set(number, tab);
+  return tab;
+}
+
+export function closeTab(tab: Tab): void {
+  tab.closed = true;
+  tab.sequence.release();
+  // Put last, so that closed tabs are forgotten in the order they closed.
+  tabs.delete(tab.number);
+  tabs.set(tab.number, tab);
+  const closed = [...tabs.values()].filter((each) => each.closed);
+  for (const oldest of closed.slice(0, -MAX_CLOSED_TABS)) tabs.delete(oldest.number);
+}

@@ -1,0 +1,98 @@
+// Finds the page and the frame that a call is about. There is never a fallback to another.
+import type { PageRef, Target } from "../shared/wire.gen.ts";
+import { isOpen, originOf, requireOpen } from "./access.ts";
+import { Failure } from "./failure.ts";
+import { activeTab } from "./focus.ts";
+import type { Frame } from "./frame.ts";
+import { tabNumberIn } from "./identity.ts";
+import { connectFrame, survey } from "./injection.ts";
+import { Page, type Tab, tabOf, tabs } from "./tabs.ts";
+import { LATE } from "./time.ts";
+
+/** Stands in for the document of a tab that has none, being discarded or not yet loaded. */
+const NO_DOCUMENT = "0";
+
+/** Returns the page, which may be gone. Whether it is allowed is for the caller to check. */
+export async function findPage(id: string): Promise<Page> {
+  const number = id === "active" ? await activeTab() : tabNumberIn(id);
+  if (number === undefined && id === "active") throw new Failure("no_page", "the browser has no window open");
+  const tab = number === undefined ? undefined : await findTab(number);
+  if (!tab) throw new Failure("page_not_found", `this browser has no ${id.slice(0, 100)}`);
+  const current = await currentPage(tab);
+  if (!id.startsWith("page-")) return current;
+  const page = tab.pages.get(id);
+  if (page) return page;
+  if (tab.complete) throw new Failure("page_not_found", `${tab.id} never held ${id.slice(0, 100)}`);
+  const forgotten = new Page(tab, id.slice(id.lastIndexOf("-") + 1), "");
+  forgotten.noteGap("forgotten", "this document is too old to be remembered, and what it logged may be lost");
+  return forgotten;
+}
+
+async function findTab(number: number): Promise<Tab | undefined> {
+  return tabs.get(number) ?? ((await chrome.tabs.get(number).catch(() => undefined)) && tabOf(number));
+}
+
+export async function currentPage(tab: Tab): Promise<Page> {
+  // A port closes with its document, so an open one saves asking the browser.
+  if (tab.current && (tab.closed || tab.frame(tab.current, 0))) return tab.current;
+  const [top] = await survey(tab);
+  if (top?.url) return top.page;
+  const browserTab = await chrome.tabs.get(tab.number).catch(() => undefined);
+  if (!browserTab && tab.current) return tab.current;
+  return tab.show(NO_DOCUMENT, browserTab?.url || browserTab?.pendingUrl || "about:blank");
+}
+
+export function isGone(page: Page): boolean {
+  return page.tab.closed || page.tab.current !== page;
+}
+
+export async function refOf(page: Page): Promise<PageRef> {
+  const url = isOpen(page.site) || page.url === "" ? page.url : originOf(page.site);
+  return { pageId: page.id, tabId: page.tab.id, url, active: (await activeTab()) === page.tab.number };
+}
+
+export async function goneFailure(page: Page, consequence = ""): Promise<Failure> {
+  const { pageId, tabId, url } = await refOf(page);
+  const next = await currentPage(page.tab);
+  if (page.tab.closed) {
+    return new Failure("page_gone", `the tab was closed${consequence}`, "", { pageId, tabId, url });
+  }
+  const successor = next === page ? undefined : next.id;
+  const hint = `Use ${successor ? `${successor}, which the tab shows now, or ` : ""}${tabId}, which follows the tab.`;
+  return new Failure("page_gone", `the document was unloaded${consequence}`, hint, { pageId, tabId, url, successor });
+}
+
+/** The dialog that blocks a page, if any. */
+export function dialogOf(page: Page): string {
+  return page.tab.framesOf(page).find((frame) => frame.dialog)?.dialog ?? "";
+}
+
+/** Says why a page does not answer. */
+export async function stuckFailure(page: Page, consequence: string): Promise<Failure> {
+  const { pageId, tabId, url } = await refOf(page);
+  const dialog = dialogOf(page);
+  if (dialog)
+    return new Failure("dialog_open", `a dialog blocks the page${consequence}\n${dialog}`, "", { pageId, tabId, url });
+  const tab = await chrome.tabs.get(page.tab.number).catch(() => undefined);
+  if (tab?.frozen || tab?.discarded) {
+    const hint = "Ask the user to switch to the tab, which wakes it.";
+    return new Failure("page_busy", `the browser has put the tab to sleep${consequence}`, hint, { pageId, tabId, url });
+  }
+  return new Failure("page_busy", `the page's main thread does not answer${consequence}`, "", { pageId, tabId, url });
+}
+
+/** Returns the port of an allowed frame of a live page. */
+export async function findFrame(target: Target, frameId: number): Promise<Frame> {
+  const page = await findPage(target.id);
+  if (isGone(page)) throw await goneFailure(page);
+  const connected = page.tab.frame(page, frameId);
+  const place = connected ?? (await survey(page.tab)).find((frame) => frame.id === frameId && frame.page === page);
+  if (!place || frameId === 0) requireOpen(page.site, [], page.details);
+  if (isGone(page)) throw await goneFailure(page);
+  if (!place && frameId === 0) throw await stuckFailure(page, "");
+  if (!place) throw new Failure("page_not_found", `the page has no frame ${frameId}`, "", page.details);
+  requireOpen(place.site, place.ancestors, page.details);
+  const frame = "documentId" in place ? await connectFrame(place, target.deadline) : place;
+  if (frame === LATE) throw await stuckFailure(page, "");
+  return frame;
+}

@@ -1,0 +1,17 @@
+export const LATE = Symbol("late");
+
+/** Gives LATE if the promise has not settled by `time`. The work itself goes on. */
+export function until<T>(time: number, promise: Promise<T>): Promise<T | typeof LATE> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, time - Date.now(), LATE);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+export function within<T>(ms: number, promise: Promise<T>): Promise<T | typeof LATE> {
+  return until(Date.now() + ms, promise);
+}
+
+export function timeText(ms: number): string {
+  return new Date(ms).toISOString();
+}

@@ -1,0 +1,90 @@
+// Carries messages between the page's hook and the background.
+import {
+  FROM_PAGE_EVENT,
+  type Greeting,
+  OFFER_EVENT,
+  READY_EVENT,
+  TO_PAGE_EVENT,
+  type ToFrame,
+} from "../shared/messages.ts";
+
+const FIRST_RETRY_MS = 50;
+const LAST_RETRY_MS = 1000;
+
+export class Relay {
+  private port: chrome.runtime.Port | null = null;
+  private dismissed = false;
+  private retryMs = FIRST_RETRY_MS;
+  private readonly runtime = chrome.runtime;
+  /** Never attached, so the page sees none of the events on it, and document.open() leaves them alone. */
+  private readonly wire = document.createTextNode("");
+
+  constructor() {
+    this.wire.addEventListener(FROM_PAGE_EVENT, (event) => this.forward(event as CustomEvent<unknown>));
+    addEventListener(READY_EVENT, () => this.offer());
+    // The back/forward cache closes the port without a word.
+    addEventListener("pageshow", (event) => event.isTrusted && event.persisted && this.reconnect(), true);
+    document.addEventListener("prerenderingchange", () => this.connect());
+  }
+
+  /** False once the extension that injected this script has been reloaded or removed. */
+  get alive(): boolean {
+    return this.runtime.id !== undefined;
+  }
+
+  /** Connects, also after a dismissal. */
+  start(): void {
+    this.dismissed = false;
+    if (this.port) this.offer();
+    else this.connect();
+  }
+
+  private reconnect(): void {
+    if (this.alive) this.port?.disconnect();
+    this.port = null;
+    this.connect();
+  }
+
+  private connect(): void {
+    const prerendering = (document as { prerendering?: boolean }).prerendering;
+    if (this.port || this.dismissed || !this.alive || prerendering) return;
+    const greeting: Greeting = { url: location.href, ancestors: [...location.ancestorOrigins] };
+    const port = this.runtime.connect({ name: JSON.stringify(greeting) });
+    const openedAt = performance.now();
+    this.port = port;
+    port.onMessage.addListener((message: ToFrame) => this.receive(message));
+    port.onDisconnect.addListener(() => {
+      void this.runtime.lastError; // Reading it keeps it out of the page's console.
+      if (this.port !== port) return;
+      this.port = null;
+      // Connecting also wakes a background that was stopped.
+      const held = performance.now() - openedAt > LAST_RETRY_MS;
+      this.retryMs = held ? FIRST_RETRY_MS : Math.min(this.retryMs * 2, LAST_RETRY_MS);
+      setTimeout(() => this.connect(), this.retryMs);
+    });
+    this.offer();
+  }
+
+  private offer(): void {
+    if (this.port && this.alive) dispatchEvent(new MouseEvent(OFFER_EVENT, { relatedTarget: this.wire }));
+  }
+
+  private receive(message: ToFrame): void {
+    this.wire.dispatchEvent(new CustomEvent(TO_PAGE_EVENT, { detail: JSON.stringify(message) }));
+    if (message.type === "dismiss") {
+      this.dismissed = true;
+      this.port?.disconnect();
+      this.port = null;
+    }
+  }
+
+  private forward(event: CustomEvent<unknown>): void {
+    if (!this.port || typeof event.detail !== "string") return;
+    try {
+      this.port.postMessage(event.detail);
+      event.preventDefault();
+    } catch {
+      // The port has just closed. The hook keeps what was not taken.
+    }
+  }
+}

@@ -1,0 +1,109 @@
+// Holds entries on their way out. The first of a burst leave at once, so that they survive a hang or a crash;
+// a flood leaves in batches.
+import { MAX_BATCH } from "../shared/messages.ts";
+import type { Kind, Level, RawEntry } from "../shared/wire.gen.ts";
+import { isOpen, send } from "./channel.ts";
+import { append, later, now } from "./natives.ts";
+import { type Trace, traceText, withPlainTraces } from "./stacks.ts";
+
+const BURST = 32;
+const BURST_WINDOW_MS = 250;
+const BATCH_DELAY_MS = 50;
+// The host keeps no more than this, so sending more would be wasted.
+const KEPT = 5000;
+const KEPT_ERRORS = 500;
+
+export interface Draft {
+  level: Level;
+  kind: Kind;
+  text: string;
+  caller: Trace | string;
+  stack: Trace | string;
+}
+
+let queue: { time: number; draft: Draft }[] = [];
+let dropped = 0;
+let sent = 0;
+let windowStart = 0;
+let burstLeft = 0;
+let scheduled = false;
+let leaving = false;
+let capturing = true;
+
+export function isCapturing(): boolean {
+  return capturing;
+}
+
+export function setCapturing(on: boolean): void {
+  capturing = on;
+  if (!on) queue = [];
+}
+
+/** While a page unloads no timer will fire, so nothing may wait for one. */
+export function setLeaving(value: boolean): void {
+  leaving = value;
+  flush();
+}
+
+export function sentCount(): number {
+  return sent;
+}
+
+export function record(draft: Draft): void {
+  if (!capturing) return;
+  const time = now();
+  append(queue, { time, draft });
+  if (time - windowStart > BURST_WINDOW_MS || time < windowStart) {
+    windowStart = time;
+    burstLeft = BURST;
+  }
+  // In a flood the queue is never short, and emptying it here would make the page pay for all of it.
+  if (leaving || (queue.length <= BURST && burstLeft-- > 0)) flush();
+  else if (queue.length > 2 * KEPT) trim();
+  if (queue.length > 0 && !scheduled) {
+    scheduled = true;
+    later(() => {
+      scheduled = false;
+      flush();
+    }, BATCH_DELAY_MS);
+  }
+}
+
+/** Sends everything. What nobody takes waits for the next content script. */
+export function flush(): void {
+  if (queue.length === 0 || !isOpen()) return;
+  trim();
+  const all = queue;
+  queue = [];
+  for (let start = 0; start < all.length; start += MAX_BATCH) {
+    const entries = withPlainTraces(() => finish(all, start));
+    if (!send({ type: "entries", entries, dropped })) {
+      for (let i = start; i < all.length; i++) append(queue, all[i]);
+      return;
+    }
+    sent += entries.length + dropped;
+    dropped = 0;
+  }
+}
+
+function finish(all: typeof queue, start: number): RawEntry[] {
+  const entries: RawEntry[] = [];
+  for (let i = start, item = all[i]; item && i < start + MAX_BATCH; item = all[++i]) {
+    const { level, kind, text, caller, stack } = item.draft;
+    append(entries, { time: item.time, level, kind, text, caller: traceText(caller), stack: traceText(stack) });
+  }
+  return entries;
+}
+
+function trim(): void {
+  const excess = queue.length - KEPT;
+  if (excess <= 0) return;
+  let errors = 0;
+  for (let i = 0; i < excess; i++) if (queue[i]?.draft.level === "error") errors++;
+  const kept: typeof queue = [];
+  for (let i = 0, item = queue[0]; item; item = queue[++i]) {
+    if (i >= excess || (item.draft.level === "error" && errors-- <= KEPT_ERRORS)) append(kept, item);
+  }
+  dropped += queue.length - kept.length;
+  queue = kept;
+}

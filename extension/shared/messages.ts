@@ -1,0 +1,72 @@
+// What the background, the content script and the page's hook say to each other.
+// The hook's messages travel as JSON text and the content script's as objects. The page can forge only the former.
+import type { Outcome, RawEntry } from "./wire.gen.ts";
+
+/** The content script hands the hook a detached node in this event. All later events go through that node. */
+export const OFFER_EVENT = "tabwire:offer";
+/** The hook asks for an offer, in case the content script ran first. */
+export const READY_EVENT = "tabwire:ready";
+export const TO_PAGE_EVENT = "to-page";
+export const FROM_PAGE_EVENT = "from-page";
+
+/** The property of `window` through which the debugger reaches the hook. */
+export const HOOK_PROPERTY = "__tabwire__";
+
+export const MAX_BATCH = 500;
+/** More than an entry shows, so that the host sees the whole of a word that its own cut will split. */
+export const MAX_TEXT = 4000;
+export const MAX_STACK = 8000;
+
+/** What the content script says about its frame, as the name of its port. */
+export interface Greeting {
+  url: string;
+  /** The origins of the frames above, nearest first. */
+  ancestors: string[];
+}
+
+export interface Evaluation {
+  outcome: Outcome;
+  text: string;
+  type: string;
+  stack: string;
+  truncated: boolean;
+}
+
+export interface PageMethods {
+  flush: { params: null; result: { workers: boolean } };
+  /** Runs `bodies`, or without them what the debugger staged. Null says that the page forbids compiling. */
+  eval: {
+    params: { key: string; bodies: string[] | null; deadline: number; maxBytes: number };
+    result: Evaluation | null;
+  };
+  /** Ends the wait for an eval. */
+  abandon: { params: { key: string }; result: null };
+  /** Leaves a mark by which the debugger can tell this frame's context from all others. */
+  mark: { params: { mark: string }; result: null };
+}
+
+export type Methods = Record<string, { params: unknown; result: unknown }>;
+
+export type Handlers<T extends { [M in keyof T]: Methods[string] }> = {
+  [M in keyof T]: (params: T[M]["params"]) => T[M]["result"] | Promise<T[M]["result"]>;
+};
+
+export type ToFrame =
+  | { type: "call"; id: number; method: keyof PageMethods; params: unknown }
+  /** The frame is no longer allowed. */
+  | { type: "dismiss" };
+
+export type FromPage =
+  | { type: "answer"; id: number; result?: unknown; error?: string }
+  /** `late` says that the page ran before the hook did. `sent` counts the entries that earlier ports carried. */
+  | { type: "attached"; since: number; late: boolean; sent: number }
+  | { type: "entries"; entries: RawEntry[]; dropped: number }
+  | { type: "started"; key: string }
+  | { type: "dialog"; open: boolean; kind: string; message: string };
+
+export const EVAL_URL = "tabwire-eval";
+
+/** The source of the function that runs a body. The body starts on line 1, so its line numbers hold. */
+export function evalSource(body: string): string {
+  return `(async function(__tw) {${body}\n})\n//# sourceURL=${EVAL_URL}`;
+}

@@ -1,0 +1,22 @@
+// What the popup and the background say to each other.
+
+export const POPUP_PORT = "popup";
+
+export type Standing = "allowed" | "ask" | "denied" | "unsupported";
+
+export interface PopupState {
+  connected: boolean;
+  /** Why there is no connection, or what is wrong with it. */
+  problem: string;
+  paused: boolean;
+  site: { origin: string; standing: Standing };
+  /** Sites that an agent was refused. */
+  requests: string[];
+  /** Why the last command had no effect. */
+  failure: string;
+}
+
+export type PopupCommand =
+  | { type: "decide"; origin: string; allow: boolean }
+  | { type: "dismiss"; origin: string }
+  | { type: "pause"; paused: boolean };

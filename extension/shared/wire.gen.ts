@@ -1,0 +1,224 @@
+// Generated from nmhost/internal/wire by `go generate ./...`. Do not edit.
+
+export interface ToBrowser {
+  configure: { params: Settings; result: Record<string, never> };
+  status: { params: Record<string, never>; result: BrowserStatus };
+  reload: { params: Record<string, never>; result: Record<string, never> };
+  newProfileId: { params: Record<string, never>; result: Record<string, never> };
+  pages: { params: Record<string, never>; result: PageList };
+  sync: { params: SyncParams; result: SyncResult };
+  eval: { params: EvalParams; result: EvalResult };
+}
+
+export interface ToHost {
+  version: { params: Record<string, never>; result: Release };
+  hello: { params: Identity; result: Record<string, never> };
+  entries: { params: Batch; result: Record<string, never> };
+  tabClosed: { params: Tab; result: Record<string, never> };
+  decide: { params: Decision; result: Record<string, never> };
+}
+
+export const ACCESS_VALUES = ["allowed","ask","unsupported"] as const;
+export type Access = (typeof ACCESS_VALUES)[number];
+
+export interface Batch {
+  tabId: string;
+  pageId: string;
+  frame: number;
+  site: string;
+  firstSeq: number;
+  entries: RawEntry[];
+  dropped: number;
+}
+
+export interface BrowserStatus {
+  focusedAt: number;
+  paused: boolean;
+}
+
+export const CODE_VALUES = ["invalid_input","too_large","no_browser","no_page","page_not_found","page_gone","not_allowed","unsupported","eval_error","timeout","page_busy","dialog_open","stale_ref","not_actionable","outcome_unknown","model_error"] as const;
+export type Code = (typeof CODE_VALUES)[number];
+
+export interface Decision {
+  origin: string;
+  allow: boolean;
+}
+
+export interface Details {
+  pageId?: string;
+  tabId?: string;
+  url?: string;
+  successor?: string;
+  line?: number;
+  logs?: Entry[];
+}
+
+export interface Entry {
+  seq: number;
+  time: string;
+  pageId: string;
+  level: Level;
+  kind: Kind;
+  text: string;
+  source?: Position;
+  stack?: StackFrame[];
+  frame?: number;
+}
+
+export interface ErrorObject {
+  code: Code;
+  message: string;
+  hint: string;
+  details: Details;
+}
+
+export interface EvalParams {
+  id: string;
+  deadline: number;
+  frame: number;
+  bodies: string[];
+  maxBytes: number;
+}
+
+export interface EvalResult {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+  outcome: Outcome;
+  text: string;
+  type: string;
+  stack: string;
+  truncated: boolean;
+  from: number;
+  to: number;
+}
+
+export interface Frame {
+  frameId: number;
+  url: string;
+  access: Access;
+}
+
+export interface Identity {
+  profile: string;
+  browser: string;
+  extension: Release;
+}
+
+export const KIND_VALUES = ["console","exception","rejection","resource","network","csp","navigation","browser"] as const;
+export type Kind = (typeof KIND_VALUES)[number];
+
+export const LEVEL_VALUES = ["debug","log","info","warn","error"] as const;
+export type Level = (typeof LEVEL_VALUES)[number];
+
+export const OUTCOME_VALUES = ["returned","threw","unparsed","looped","pending"] as const;
+export type Outcome = (typeof OUTCOME_VALUES)[number];
+
+export interface Page {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+  title: string;
+  visibility: string;
+  viewport: Viewport;
+  captured: number;
+  buffered: number;
+  access: Access;
+  browser: string;
+  frames: Frame[];
+  openerTabId?: string;
+}
+
+export interface PageList {
+  pages: Page[];
+  paused: boolean;
+}
+
+export interface PageRef {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+}
+
+export interface Policy {
+  all: boolean;
+  allow: Rule[];
+  deny: Rule[];
+}
+
+export interface Position {
+  url: string;
+  line: number;
+  column: number;
+}
+
+export interface RawEntry {
+  time: number;
+  level: Level;
+  kind: Kind;
+  text: string;
+  caller: string;
+  stack: string;
+}
+
+export interface Release {
+  version: string;
+  build: string;
+}
+
+export interface Rule {
+  scheme?: string;
+  host?: string;
+  subdomains?: boolean;
+  port?: number;
+  dir?: string;
+}
+
+export interface Settings {
+  policy: Policy;
+  debugger: boolean;
+  host: Release;
+  problem?: string;
+}
+
+export interface StackFrame {
+  function: string;
+  url: string;
+  line: number;
+  column: number;
+}
+
+export interface SyncParams {
+  id: string;
+  deadline: number;
+  wholeTab: boolean;
+  history: boolean;
+}
+
+export interface SyncResult {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+  gone: boolean;
+  since: number;
+  gaps: string[];
+  seq: number;
+}
+
+export interface Tab {
+  tabId: string;
+}
+
+export interface Target {
+  id: string;
+  deadline: number;
+}
+
+export interface Viewport {
+  width: number;
+  height: number;
+}
