@@ -7,10 +7,9 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { setTimeout as pause } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
+import { root } from "./harness/binary.mjs";
+import { until } from "./harness/wait.mjs";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "tw-")));
 const current = join(scratch, "current");
 const older = join(scratch, "older");
@@ -36,14 +35,8 @@ after(() => {
   fs.rmSync(scratch, { recursive: true });
 });
 
-async function until(what, condition) {
-  for (const deadline = Date.now() + 30_000; !(await condition()); await pause(25)) {
-    assert.ok(Date.now() < deadline, `gave up waiting until ${what}`);
-  }
-}
-
 /** A person with an empty home folder, a temp folder of their own and no display. */
-class User {
+class Newcomer {
   dir = fs.mkdtempSync(join(scratch, "u"));
   home = join(this.dir, ".tabwire");
   binary = join(this.home, "bin", "nmhost");
@@ -92,7 +85,12 @@ class User {
     const exit = once(child, "exit");
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
-    await until("launch has connected", () => output.includes("is connected") || child.exitCode !== null);
+    await until("launch has connected", () => output.includes("is connected") || child.exitCode !== null).catch(
+      (error) => {
+        child.kill();
+        throw error;
+      },
+    );
     assert.equal(child.exitCode, null, output);
     return async (signal = "SIGTERM") => {
       child.kill(signal);
@@ -100,13 +98,8 @@ class User {
     };
   }
 
-  async page(address) {
-    let page;
-    await until(`${address} is listed`, async () => {
-      page = (await this.json(["pages"])).pages.find((page) => page.url === address);
-      return page;
-    });
-    return page;
+  page(address) {
+    return until(`${address} is listed`, async () => (await this.json(["pages"])).pages.find((p) => p.url === address));
   }
 
   /** Browsers and hosts alike have a path under the user's folder on their command line. */
@@ -117,7 +110,7 @@ class User {
 }
 
 test("install says what to do next and which sites are open", async () => {
-  const user = new User();
+  const user = new Newcomer();
   const text = await user.text(["install"]);
   for (const words of ["Load unpacked", join(user.home, "extension"), "PATH", "connect", "localhost", "--access all"]) {
     assert.ok(text.includes(words), `no "${words}" in:\n${text}`);
@@ -133,7 +126,7 @@ test("install says what to do next and which sites are open", async () => {
 });
 
 test("bad usage and a missing browser are named, and write nothing", async () => {
-  const user = new User();
+  const user = new Newcomer();
   for (const [args, code, message] of [
     [["install", "--access", "some"], 2, /ask or all/],
     [["install", "--user-data-dir", ""], 2, /is empty/],
@@ -149,7 +142,7 @@ test("bad usage and a missing browser are named, and write nothing", async () =>
 });
 
 test("uninstall removes every registration and keeps the settings", async () => {
-  const user = new User();
+  const user = new Newcomer();
   const found = await user.json(["install", "--access", "all"]);
   const given = await user.json(["install", "--user-data-dir", user.profile]);
   assert.deepEqual(given.manifests.map(dirname), [join(user.profile, "NativeMessagingHosts")]);
@@ -164,7 +157,7 @@ test("uninstall removes every registration and keeps the settings", async () => 
 });
 
 test("a version mismatch is named, and install upgrades the running browser", async (t) => {
-  const user = new User();
+  const user = new Newcomer();
   const stop = await user.launch([url, "--user-data-dir", user.profile], older);
   t.after(() => stop());
   await user.page(url);
@@ -188,7 +181,7 @@ test("a version mismatch is named, and install upgrades the running browser", as
 });
 
 describe("doctor", () => {
-  const user = new User();
+  const user = new Newcomer();
   const reinstall = () => user.json(["install", "--user-data-dir", user.profile]);
   const config = join(user.home, "config.toml");
   let manifest;
@@ -256,7 +249,7 @@ describe("doctor", () => {
 });
 
 test("launch captures boot errors beside another browser, and leaves nothing behind", async (t) => {
-  const user = new User();
+  const user = new Newcomer();
   const stops = [];
   for (const name of ["first", "second"]) {
     const stop = await user.launch([url + name]);
@@ -274,14 +267,14 @@ test("launch captures boot errors beside another browser, and leaves nothing beh
 });
 
 test("the browser follows a killed launch out", async () => {
-  const user = new User();
+  const user = new Newcomer();
   const stop = await user.launch([]);
   await stop("SIGKILL");
   await until("the browser has exited", () => user.processes().length === 0);
 });
 
 test("demo debugs the shop, whatever the user's settings, and leaves nothing behind", async () => {
-  const user = new User();
+  const user = new Newcomer();
   Object.assign(user.env, { TABWIRE_HOME: user.home, TABWIRE_DENY: "127.0.0.1" });
   assert.match(
     await user.text(["demo"]),
