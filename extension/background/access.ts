@@ -1,7 +1,8 @@
 // Decides, at the moment of acting, whether a frame may be touched.
+
+import { Failure } from "../shared/failure.ts";
 import type { Standing } from "../shared/popup.ts";
 import type { Access, Details } from "../shared/wire.gen.ts";
-import { Failure } from "./failure.ts";
 import { allows, denies, webUrl } from "./policy.ts";
 import { settings } from "./settings.ts";
 import { Signal } from "./signal.ts";

@@ -1,6 +1,6 @@
 // Attaches the debugger for what cannot be had without it, and lets go soon after: while it is attached,
 // the browser shows a bar.
-import { Failure, messageOf } from "./failure.ts";
+import { Failure, messageOf } from "../shared/failure.ts";
 import { settings } from "./settings.ts";
 import { Signal } from "./signal.ts";
 import type { Page } from "./tabs.ts";

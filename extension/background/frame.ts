@@ -1,5 +1,5 @@
-import type { FromPage, PageMethods, ToFrame } from "../shared/messages.ts";
-import { Failure } from "./failure.ts";
+import { errorObject, Failure } from "../shared/failure.ts";
+import type { ContentAnswer, ContentMethods, FromPage, PageMethods, ToFrame } from "../shared/messages.ts";
 import { Signal } from "./signal.ts";
 import type { Page } from "./tabs.ts";
 
@@ -38,12 +38,32 @@ export class Frame implements Place {
     this.page.tab.frames.add(this);
   }
 
+  /** Calls the hook. The answer is the page's word, so check it. */
   call<M extends keyof PageMethods>(method: M, params: PageMethods[M]["params"]): Promise<PageMethods[M]["result"]> {
-    const id = ++this.lastId;
+    return this.request({ type: "call", id: ++this.lastId, method, params }) as Promise<PageMethods[M]["result"]>;
+  }
+
+  /** Calls the content script. Its ids are negative, so that the page cannot answer in its place. */
+  ask<M extends keyof ContentMethods>(
+    method: M,
+    params: ContentMethods[M]["params"],
+  ): Promise<ContentMethods[M]["result"]> {
+    return this.request({ type: "ask", id: -++this.lastId, method, params }) as Promise<ContentMethods[M]["result"]>;
+  }
+
+  private request(message: ToFrame & { id: number }): Promise<unknown> {
     const result = Promise.withResolvers<unknown>();
-    if (this.post({ type: "call", id, method, params })) this.waiting.set(id, result);
+    if (this.post(message)) this.waiting.set(message.id, result);
     else result.reject(new FrameGone());
-    return result.promise as Promise<PageMethods[M]["result"]>;
+    return result.promise;
+  }
+
+  private settle({ id, result, error }: ContentAnswer): void {
+    const call = this.waiting.get(id);
+    this.waiting.delete(id);
+    if (error)
+      call?.reject(new Failure(error.code, error.message, error.hint, { ...this.page.details, ...error.details }));
+    else call?.resolve(result);
   }
 
   /** Lets go of a call that will never be answered. */
@@ -53,12 +73,12 @@ export class Frame implements Place {
 
   receive(text: unknown): void {
     this.heardAt = Date.now();
-    const message = parse(text);
-    if (message?.type === "answer") {
-      const call = this.waiting.get(message.id);
-      this.waiting.delete(message.id);
-      if (message.error === undefined) call?.resolve(message.result);
-      else call?.reject(new Failure("eval_error", String(message.error).slice(0, 2000), "", this.page.details));
+    const message = typeof text === "string" ? parse(text) : null;
+    if (typeof text !== "string") this.settle(text as ContentAnswer);
+    else if (message?.type === "answer") {
+      const said = String(message.error).slice(0, 2000).toWellFormed();
+      const error = message.error === undefined ? undefined : errorObject(new Failure("eval_error", said));
+      if (message.id > 0) this.settle({ id: message.id, result: message.result, error });
     } else if (message) {
       if (message.type === "dialog") {
         this.dialog = message.open ? `${message.kind}: ${message.message}`.slice(0, 500).toWellFormed() : "";
@@ -90,9 +110,9 @@ export class Frame implements Place {
   }
 }
 
-function parse(text: unknown): FromPage | null {
+function parse(text: string): FromPage | null {
   try {
-    return typeof text === "string" ? JSON.parse(text) : null;
+    return JSON.parse(text);
   } catch {
     return null;
   }

@@ -1,6 +1,7 @@
 // Brings the hook to frames that loaded before it was registered for them.
+
+import { Failure, messageOf } from "../shared/failure.ts";
 import { isOpen, originOf, siteOf } from "./access.ts";
-import { Failure, messageOf } from "./failure.ts";
 import type { Frame, Place } from "./frame.ts";
 import { frameConnected } from "./ports.ts";
 import { SCRIPTS } from "./registration.ts";

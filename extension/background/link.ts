@@ -1,7 +1,8 @@
 // The native port to the host. It redials by itself, and never sends a call's answer to a later host.
+
+import { errorObject, Failure, messageOf } from "../shared/failure.ts";
 import type { Handlers } from "../shared/messages.ts";
 import type { ErrorObject, Identity, ToBrowser, ToHost } from "../shared/wire.gen.ts";
-import { errorObject, Failure, messageOf } from "./failure.ts";
 import { Signal } from "./signal.ts";
 
 const HOST_NAME = "dev.tabwire.nmhost";

@@ -3,24 +3,36 @@
 import type { Handlers } from "../shared/messages.ts";
 import { POPUP_PORT } from "../shared/popup.ts";
 import type { ToBrowser } from "../shared/wire.gen.ts";
+import { actHandlers, startAct } from "./act/index.ts";
 import { detachLeftovers, followDebugger } from "./debugger.ts";
 import { changeSettings } from "./enforce.ts";
 import { followFocus, lastFocused } from "./focus.ts";
 import { identity, loadProfile, renewProfile } from "./identity.ts";
 import { survey } from "./injection.ts";
+import { inspectHandlers, startInspect } from "./inspect/index.ts";
 import { connect } from "./link.ts";
 import { followNavigation } from "./navigation.ts";
+import { networkHandlers, startNetwork } from "./network/index.ts";
 import { evaluate } from "./operations/eval.ts";
+import { navigateHandlers } from "./operations/navigate.ts";
 import { listPages } from "./operations/pages.ts";
 import { sync } from "./operations/sync.ts";
 import { keepBadge, servePopup } from "./popup.ts";
 import { acceptFrame } from "./ports.ts";
 import { loadSequences } from "./sequence.ts";
 import { loadSettings, settings } from "./settings.ts";
+import { snapshotHandlers, startSnapshot } from "./snapshot/index.ts";
+import { sourcesHandlers, startSources } from "./sources/index.ts";
 import { followPolicies } from "./strictness.ts";
 import { tabOf } from "./tabs.ts";
 
 const handlers: Handlers<ToBrowser> = {
+  ...networkHandlers,
+  ...sourcesHandlers,
+  ...inspectHandlers,
+  ...snapshotHandlers,
+  ...actHandlers,
+  ...navigateHandlers,
   pages: listPages,
   eval: evaluate,
   sync,
@@ -47,6 +59,11 @@ followFocus();
 followNavigation(ready);
 followPolicies();
 followDebugger();
+startNetwork(ready);
+startSources(ready);
+startInspect(ready);
+startSnapshot(ready);
+startAct(ready);
 keepBadge();
 chrome.runtime.onConnect.addListener((port) => {
   // A content script's sender has the page's origin, so it cannot pass for the popup.

@@ -1,8 +1,9 @@
 // Serves the toolbar popup, and keeps the badge on its icon.
+
+import { messageOf } from "../shared/failure.ts";
 import type { PopupCommand, PopupState } from "../shared/popup.ts";
 import { requests, ruleFor, standingOf } from "./access.ts";
 import { changeSettings, settingsChanged } from "./enforce.ts";
-import { messageOf } from "./failure.ts";
 import { activeTab } from "./focus.ts";
 import { release } from "./identity.ts";
 import { ask, link } from "./link.ts";

@@ -1,4 +1,4 @@
-// Gives out each tab's seq. Ranges are reserved in storage ahead of use, so that numbers never repeat after
+// Gives out numbers that never repeat in a tab. Ranges are reserved in storage ahead of use, so that numbers never repeat after
 // a restart, at the cost of one write per several thousand entries.
 
 const RESERVE = 20_000;
@@ -8,28 +8,31 @@ let reserved: Record<string, number> = {};
 export async function loadSequences(): Promise<void> {
   const [stored, tabs] = await Promise.all([chrome.storage.local.get("reserved"), chrome.tabs.query({})]);
   const known = Object.entries((stored.reserved ?? {}) as typeof reserved);
-  reserved = Object.fromEntries(known.filter(([tab]) => tabs.some(({ id }) => id === Number(tab))));
+  reserved = Object.fromEntries(known.filter(([tab]) => tabs.some(({ id }) => id === Number.parseInt(tab, 10))));
 }
 
 export class Sequence {
   last: number;
 
-  constructor(private readonly tab: number) {
-    this.last = reserved[tab] ?? 0;
+  private readonly key: string;
+
+  constructor(tab: number, purpose: string) {
+    this.key = `${tab} ${purpose}`;
+    this.last = reserved[this.key] ?? 0;
   }
 
   /** Returns the first of `count` numbers. */
   take(count: number): number {
     const first = this.last + 1;
     this.last += count;
-    if (this.last + RESERVE / 2 > (reserved[this.tab] ?? 0)) {
-      reserved[this.tab] = this.last + RESERVE;
+    if (this.last + RESERVE / 2 > (reserved[this.key] ?? 0)) {
+      reserved[this.key] = this.last + RESERVE;
       void chrome.storage.local.set({ reserved });
     }
     return first;
   }
 
   release(): void {
-    delete reserved[this.tab];
+    delete reserved[this.key];
   }
 }

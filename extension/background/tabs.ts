@@ -45,7 +45,10 @@ export class Page {
 
 export class Tab {
   readonly id: string;
+  /** Numbers its entries. */
   readonly sequence: Sequence;
+  readonly requestSequence: Sequence;
+  readonly refSequence: Sequence;
   readonly pages = new Map<string, Page>();
   /** The frames that have a port, of any of its documents. */
   readonly frames = new Set<Frame>();
@@ -58,7 +61,9 @@ export class Tab {
 
   constructor(readonly number: number) {
     this.id = tabIdOf(number);
-    this.sequence = new Sequence(number);
+    this.sequence = new Sequence(number, "entries");
+    this.requestSequence = new Sequence(number, "requests");
+    this.refSequence = new Sequence(number, "refs");
     if (this.sequence.last > 0) {
       this.complete = false;
       this.lostAt = Date.now();
@@ -99,7 +104,7 @@ export function tabOf(number: number): Tab {
 
 export function closeTab(tab: Tab): void {
   tab.closed = true;
-  tab.sequence.release();
+  for (const sequence of [tab.sequence, tab.requestSequence, tab.refSequence]) sequence.release();
   // Put last, so that closed tabs are forgotten in the order they closed.
   tabs.delete(tab.number);
   tabs.set(tab.number, tab);

@@ -1,13 +1,14 @@
 // Finds the page and the frame that a call is about. There is never a fallback to another.
+
+import { Failure } from "../shared/failure.ts";
 import type { PageRef, Target } from "../shared/wire.gen.ts";
 import { isOpen, originOf, requireOpen } from "./access.ts";
-import { Failure } from "./failure.ts";
 import { activeTab } from "./focus.ts";
-import type { Frame } from "./frame.ts";
+import { type Frame, FrameGone } from "./frame.ts";
 import { tabNumberIn } from "./identity.ts";
 import { connectFrame, survey } from "./injection.ts";
 import { Page, type Tab, tabOf, tabs } from "./tabs.ts";
-import { LATE } from "./time.ts";
+import { LATE, until } from "./time.ts";
 
 /** Stands in for the document of a tab that has none, being discarded or not yet loaded. */
 const NO_DOCUMENT = "0";
@@ -95,4 +96,20 @@ export async function findFrame(target: Target, frameId: number): Promise<Frame>
   const frame = "documentId" in place ? await connectFrame(place, target.deadline) : place;
   if (frame === LATE) throw await stuckFailure(page, "");
   return frame;
+}
+
+/** Returns a live page whose top frame is allowed and has a port. */
+export async function findLivePage(target: Target): Promise<Page> {
+  return (await findFrame(target, 0)).page;
+}
+
+/** Runs work that waits on a page, and names the cause if the page blocks, stalls or goes away first. */
+export async function whileAlive<T>(page: Page, deadline: number, work: () => Promise<T>): Promise<T> {
+  try {
+    const result = dialogOf(page) ? LATE : await until(deadline, work());
+    if (result === LATE) throw await stuckFailure(page, "");
+    return result;
+  } catch (thrown) {
+    throw thrown instanceof FrameGone ? await goneFailure(page) : thrown;
+  }
 }

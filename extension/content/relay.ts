@@ -1,5 +1,7 @@
 // Carries messages between the page's hook and the background.
+import { errorObject } from "../shared/failure.ts";
 import {
+  type ContentAnswer,
   FROM_PAGE_EVENT,
   type Greeting,
   OFFER_EVENT,
@@ -7,6 +9,8 @@ import {
   TO_PAGE_EVENT,
   type ToFrame,
 } from "../shared/messages.ts";
+import { handlers } from "./handlers.ts";
+import { wire } from "./wire.ts";
 
 const FIRST_RETRY_MS = 50;
 const LAST_RETRY_MS = 1000;
@@ -16,11 +20,9 @@ export class Relay {
   private dismissed = false;
   private retryMs = FIRST_RETRY_MS;
   private readonly runtime = chrome.runtime;
-  /** Never attached, so the page sees none of the events on it, and document.open() leaves them alone. */
-  private readonly wire = document.createTextNode("");
 
   constructor() {
-    this.wire.addEventListener(FROM_PAGE_EVENT, (event) => this.forward(event as CustomEvent<unknown>));
+    wire.addEventListener(FROM_PAGE_EVENT, (event) => this.forward(event as CustomEvent<unknown>));
     addEventListener(READY_EVENT, () => this.offer());
     // The back/forward cache closes the port without a word.
     addEventListener("pageshow", (event) => event.isTrusted && event.persisted && this.reconnect(), true);
@@ -52,7 +54,9 @@ export class Relay {
     const port = this.runtime.connect({ name: JSON.stringify(greeting) });
     const openedAt = performance.now();
     this.port = port;
-    port.onMessage.addListener((message: ToFrame) => this.receive(message));
+    port.onMessage.addListener((message: ToFrame) =>
+      message.type === "ask" ? void this.answer(port, message) : this.receive(message),
+    );
     port.onDisconnect.addListener(() => {
       void this.runtime.lastError; // Reading it keeps it out of the page's console.
       if (this.port !== port) return;
@@ -66,11 +70,21 @@ export class Relay {
   }
 
   private offer(): void {
-    if (this.port && this.alive) dispatchEvent(new MouseEvent(OFFER_EVENT, { relatedTarget: this.wire }));
+    if (this.port && this.alive) dispatchEvent(new MouseEvent(OFFER_EVENT, { relatedTarget: wire }));
+  }
+
+  private async answer(port: chrome.runtime.Port, { id, method, params }: ToFrame & { type: "ask" }): Promise<void> {
+    const answer: ContentAnswer = { id };
+    try {
+      answer.result = await (handlers[method] as (params: unknown) => unknown)(params);
+    } catch (thrown) {
+      answer.error = errorObject(thrown);
+    }
+    if (port === this.port && this.alive) port.postMessage(answer);
   }
 
   private receive(message: ToFrame): void {
-    this.wire.dispatchEvent(new CustomEvent(TO_PAGE_EVENT, { detail: JSON.stringify(message) }));
+    wire.dispatchEvent(new CustomEvent(TO_PAGE_EVENT, { detail: JSON.stringify(message) }));
     if (message.type === "dismiss") {
       this.dismissed = true;
       this.port?.disconnect();

@@ -49,6 +49,16 @@ export function openChannel(attached: () => void, receive: (message: ToFrame) =>
   apply(dispatchEvent, window, [new NativeCustomEvent(READY_EVENT)]);
 }
 
+/** Listens for an event that the content script dispatches on the wire, for what JSON cannot carry. */
+export function onWire(type: string, listener: (event: Event, wire: EventTarget) => void): void {
+  let offered: EventTarget | null = null;
+  onWindow(OFFER_EVENT, (offer) => {
+    const node = relatedTargetOf(offer);
+    if (node && node !== offered) apply(addEventListener, node, [type, (event: Event) => listener(event, node)]);
+    offered = node;
+  });
+}
+
 export function closeChannel(): void {
   wire = null;
 }

@@ -1,13 +1,18 @@
 // The hook: runs in the page's main world, before the page's own scripts.
 import { type Handlers, HOOK_PROPERTY, type PageMethods, type ToFrame } from "../shared/messages.ts";
+import { actHandlers, installAct } from "./act/index.ts";
 import { closeChannel, onWindow, openChannel, restoreListeners, send } from "./channel.ts";
 import { captureConsole } from "./console.ts";
 import { announceDialogs } from "./dialogs.ts";
 import { abandon, evaluate, stage } from "./evaluate.ts";
 import { captureFailures } from "./failures.ts";
 import { format } from "./format.ts";
+import { inspectHandlers, installInspect } from "./inspect/index.ts";
 import { defineProperty, getOwnPropertyDescriptor, now } from "./natives.ts";
+import { installNetwork, networkHandlers } from "./network/index.ts";
 import { flush, sentCount, setCapturing, setLeaving } from "./outbox.ts";
+import { installSnapshot, snapshotHandlers } from "./snapshot/index.ts";
+import { installSources, sourcesHandlers } from "./sources/index.ts";
 import { hasWorkers, noticeWorkers } from "./workers.ts";
 
 declare const BUILD: string;
@@ -31,6 +36,11 @@ const hook = {
 };
 
 const handlers: Handlers<PageMethods> = {
+  ...networkHandlers,
+  ...sourcesHandlers,
+  ...inspectHandlers,
+  ...snapshotHandlers,
+  ...actHandlers,
   flush: () => ({ workers: hasWorkers() }),
   eval: evaluate,
   abandon({ key }) {
@@ -44,7 +54,7 @@ const handlers: Handlers<PageMethods> = {
 };
 
 async function receive(message: ToFrame): Promise<void> {
-  if (retired) return;
+  if (retired || message.type === "ask") return;
   if (message.type === "dismiss") {
     setCapturing(false);
     closeChannel();
@@ -78,6 +88,11 @@ function install(): void {
   captureFailures();
   announceDialogs();
   noticeWorkers();
+  installNetwork();
+  installSources();
+  installInspect();
+  installSnapshot();
+  installAct();
   onWindow("pagehide", (event) => event.isTrusted && setLeaving(true));
   onWindow("pageshow", () => setLeaving(false));
   openChannel(attached, receive);

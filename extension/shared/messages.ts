@@ -1,6 +1,12 @@
 // What the background, the content script and the page's hook say to each other.
 // The hook's messages travel as JSON text and the content script's as objects. The page can forge only the former.
-import type { Outcome, RawEntry } from "./wire.gen.ts";
+
+import type { ActContentMethods, ActMessage, ActPageMethods } from "./act.ts";
+import type { InspectContentMethods, InspectPageMethods } from "./inspect.ts";
+import type { NetworkContentMethods, NetworkMessage, NetworkPageMethods } from "./network.ts";
+import type { SnapshotContentMethods, SnapshotPageMethods } from "./snapshot.ts";
+import type { SourcesContentMethods, SourcesPageMethods } from "./sources.ts";
+import type { ErrorObject, Outcome, RawEntry } from "./wire.gen.ts";
 
 /** The content script hands the hook a detached node in this event. All later events go through that node. */
 export const OFFER_EVENT = "tabwire:offer";
@@ -32,7 +38,21 @@ export interface Evaluation {
   truncated: boolean;
 }
 
-export interface PageMethods {
+/** What the content script does itself. Unlike the hook's answers, its answers can be trusted. */
+export type ContentMethods = NetworkContentMethods &
+  SourcesContentMethods &
+  InspectContentMethods &
+  SnapshotContentMethods &
+  ActContentMethods;
+
+export type ContentAnswer = { id: number; result?: unknown; error?: ErrorObject };
+
+export interface PageMethods
+  extends NetworkPageMethods,
+    SourcesPageMethods,
+    InspectPageMethods,
+    SnapshotPageMethods,
+    ActPageMethods {
   flush: { params: null; result: { workers: boolean } };
   /** Runs `bodies`, or without them what the debugger staged. Null says that the page forbids compiling. */
   eval: {
@@ -53,10 +73,13 @@ export type Handlers<T extends { [M in keyof T]: Methods[string] }> = {
 
 export type ToFrame =
   | { type: "call"; id: number; method: keyof PageMethods; params: unknown }
+  | { type: "ask"; id: number; method: keyof ContentMethods; params: unknown }
   /** The frame is no longer allowed. */
   | { type: "dismiss" };
 
 export type FromPage =
+  | NetworkMessage
+  | ActMessage
   | { type: "answer"; id: number; result?: unknown; error?: string }
   /** `late` says that the page ran before the hook did. `sent` counts the entries that earlier ports carried. */
   | { type: "attached"; since: number; late: boolean; sent: number }

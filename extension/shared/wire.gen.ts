@@ -49,8 +49,14 @@ export interface Details {
   tabId?: string;
   url?: string;
   successor?: string;
+  done?: number;
   line?: number;
   logs?: Entry[];
+}
+
+export interface ElementObject {
+  ref?: number;
+  selector?: string;
 }
 
 export interface Entry {

@@ -1,9 +1,9 @@
+import { Failure } from "../../shared/failure.ts";
 import { type Evaluation, evalSource, HOOK_PROPERTY } from "../../shared/messages.ts";
 import { type EvalParams, type EvalResult, OUTCOME_VALUES } from "../../shared/wire.gen.ts";
 import { textOf } from "../capture.ts";
 import { contextOf } from "../contexts.ts";
 import { withDebugger } from "../debugger.ts";
-import { Failure } from "../failure.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import { isStrict, markStrict } from "../strictness.ts";
 import { dialogOf, findFrame, goneFailure, refOf, stuckFailure } from "../target.ts";

@@ -1,8 +1,9 @@
 // Makes sure that the host has everything a page has logged, and says what capture could not see.
+
+import { messageOf } from "../../shared/failure.ts";
 import type { SyncParams, SyncResult } from "../../shared/wire.gen.ts";
 import { isOpen, originOf, requireOpen } from "../access.ts";
 import { lossText } from "../capture.ts";
-import { messageOf } from "../failure.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import { fetchHistory, hasHistory } from "../history.ts";
 import { connectFrame, survey } from "../injection.ts";

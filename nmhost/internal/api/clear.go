@@ -1,13 +1,13 @@
 package api
 
 // Clear empties a page's buffers.
-var Clear = &Op[ClearInput, ClearResult]{
-	Spec: Spec{Name: "clear", Summary: "Forget what was captured so far", Tool: debugWeb, Set: setDebug},
+var Clear = declare(&Op[ClearInput, ClearResult]{
+	Spec: Spec{Name: "clear", Rank: 4, Summary: "Forget what was captured so far", Tool: debugWeb, Set: setDebug},
 	Render: func(text *Text, _ *ClearInput, out *ClearResult) {
 		text.Header(out.PageRef)
 		text.Line("Cleared %s.", Count(out.Cleared, "entry", "entries"))
 	},
-}
+})
 
 // ClearInput is the input of Clear.
 type ClearInput struct{ Target }

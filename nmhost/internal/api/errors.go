@@ -104,6 +104,7 @@ type Details struct {
 	TabID     string  `json:"tabId,omitempty"`
 	URL       string  `json:"url,omitempty"`
 	Successor string  `json:"successor,omitempty" help:"The document now in the tab of a page that is gone"`
+	Done      *int    `json:"done,omitempty" help:"How many steps of an act succeeded before the one that failed"`
 	Line      int     `json:"line,omitempty" help:"The line of the submitted code that threw"`
 	Logs      []Entry `json:"logs,omitempty" help:"What the page logged before the call failed"`
 }

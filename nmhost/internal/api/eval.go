@@ -6,15 +6,15 @@ import (
 )
 
 // Eval runs code in a page.
-var Eval = &Op[EvalInput, EvalResult]{
+var Eval = declare(&Op[EvalInput, EvalResult]{
 	Spec: Spec{
-		Name: "eval", Summary: "Run JavaScript in the page and get its value (3 s unless timeoutMs)",
+		Name: "eval", Rank: 2, Summary: "Run JavaScript in the page and get its value (3 s unless timeoutMs)",
 		Tool: debugWeb, Set: setDebug, Args: []string{"code"}, Timeout: 3 * time.Second,
 	},
 	Check:    checkEval,
 	UseFiles: saveValue,
 	Render:   renderEval,
-}
+})
 
 // EvalInput is the input of Eval.
 type EvalInput struct {

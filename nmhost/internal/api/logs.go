@@ -7,14 +7,14 @@ import (
 )
 
 // Logs reads a page's console and errors.
-var Logs = &Op[LogsInput, LogsResult]{
+var Logs = declare(&Op[LogsInput, LogsResult]{
 	Spec: Spec{
-		Name: "logs", Summary: "Read the console, uncaught errors and failed loads",
+		Name: "logs", Rank: 3, Summary: "Read the console, uncaught errors and failed loads",
 		Tool: debugWeb, Set: setDebug, ReadOnly: true,
 	},
 	Check:  checkLogs,
 	Render: renderLogs,
-}
+})
 
 // Window chooses a stretch of a tab's buffer.
 type Window struct {
@@ -93,7 +93,7 @@ func renderLogs(text *Text, _ *LogsInput, out *LogsResult) {
 		}
 		out.Entries, out.More = out.Entries[:shown], true
 	}
-	out.Progress.render(text)
+	out.render(text)
 }
 
 func (p Progress) render(text *Text) {

@@ -6,11 +6,19 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"time"
 )
 
 // Operations lists what front ends offer, in the order they show it.
-var Operations = []Operation{Pages, Eval, Logs, Clear}
+var Operations []Operation
+
+// declare adds an operation to Operations.
+func declare[In, Out any](op *Op[In, Out]) *Op[In, Out] {
+	Operations = append(Operations, op)
+	slices.SortStableFunc(Operations, func(a, b Operation) int { return a.Describe().Rank - b.Describe().Rank })
+	return op
+}
 
 // Caller runs an operation by name. A host is one, and so is the client that routes to hosts.
 // Every error it returns is an *Error.
@@ -22,6 +30,8 @@ type Caller interface {
 type Spec struct {
 	Name    string
 	Summary string
+	// Rank places the operation in lists.
+	Rank int
 	// Tool is the MCP tool that offers the operation. Operations that share one are told apart by `action`.
 	Tool string
 	// Set is the group that `nmhost mcp --tools` switches on.
@@ -63,11 +73,18 @@ type Result struct {
 	Render func(*Text)
 }
 
+// Picture is a result that MCP shows as an image, when it has data.
+type Picture interface {
+	Image() (data []byte, mimeType string)
+}
+
 // Files is a front end's guarded view of the disk.
 type Files interface {
 	// Writable returns the absolute form of path, or why nothing may be written there.
 	Writable(path string) (string, error)
 	Write(path string, data []byte) error
+	// Read refuses a file of more than limit bytes.
+	Read(path string, limit int) ([]byte, error)
 }
 
 // Find returns the operation of that name, or nil.

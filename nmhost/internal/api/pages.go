@@ -8,13 +8,14 @@ import (
 const (
 	debugWeb = "debug_web"
 	setDebug = "debug"
+	setAct   = "act"
 )
 
 // Pages lists the open tabs.
-var Pages = &Op[PagesInput, PagesResult]{
-	Spec:   Spec{Name: "pages", Summary: "List the open tabs and their ids", Tool: debugWeb, Set: setDebug, ReadOnly: true},
+var Pages = declare(&Op[PagesInput, PagesResult]{
+	Spec:   Spec{Name: "pages", Rank: 1, Summary: "List the open tabs and their ids", Tool: debugWeb, Set: setDebug, ReadOnly: true},
 	Render: renderPages,
-}
+})
 
 // PagesInput is the input of Pages.
 type PagesInput struct {

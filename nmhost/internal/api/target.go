@@ -24,6 +24,12 @@ func TargetOf(in any) Target {
 	return Target{}
 }
 
+// Element chooses one element of a page.
+type Element struct {
+	Ref      int    `json:"ref,omitempty" help:"A ref from snapshot"`
+	Selector string `json:"selector,omitempty" help:"CSS, matching one element"`
+}
+
 // PageRef is part of every result about a page.
 type PageRef struct {
 	PageID string `json:"pageId" help:"Names the document"`
@@ -32,8 +38,11 @@ type PageRef struct {
 	Active bool   `json:"active" help:"The user is looking at this tab: it is the active one of the window focused last"`
 }
 
-// Ref returns the PageRef within a result.
-func (p *PageRef) Ref() *PageRef { return p }
+// AboutPage is a result that has a PageRef.
+type AboutPage interface{ Page() *PageRef }
+
+// Page implements AboutPage.
+func (p *PageRef) Page() *PageRef { return p }
 
 // IsTabID tells a tabId from a pageId.
 func IsTabID(id string) bool { return strings.HasPrefix(id, "tab-") }

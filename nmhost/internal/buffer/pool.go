@@ -29,6 +29,7 @@ type tab struct {
 type stream interface {
 	dropOldest(tabID string)
 	forget(tabID string)
+	Purge(allowed func(site string) bool)
 }
 
 // NewPool returns a Pool that holds at most maxBytes.
@@ -63,6 +64,13 @@ func (p *Pool) Close(tabID string) {
 		}
 		p.bytes -= p.tabs[oldest].bytes
 		delete(p.tabs, oldest)
+	}
+}
+
+// Purge removes, from every stream, the items of sites that are no longer allowed.
+func (p *Pool) Purge(allowed func(site string) bool) {
+	for _, s := range p.streams {
+		s.Purge(allowed)
 	}
 }
 

@@ -86,6 +86,28 @@ func (s *Stream[T]) Append(scope Scope, items []*Item[T], dropped int) {
 	s.pool.shrink()
 }
 
+// Update changes an item that is still held, and reports whether it was. `change` may set Value, Bytes
+// and Precious. Earlier selections share what Value points to, so it must replace that, not edit it.
+func (s *Stream[T]) Update(tabID string, seq int64, change func(*Item[T])) bool {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	q := s.queues[tabID]
+	if q == nil {
+		return false
+	}
+	for _, items := range [][]*Item[T]{q.extra, q.recent} {
+		if i := sort.Search(len(items), func(i int) bool { return items[i].Seq >= seq }); i < len(items) && items[i].Seq == seq {
+			before := items[i].Bytes
+			change(items[i])
+			s.pool.charge(tabID, items[i].Bytes-before)
+			s.pool.tabs[tabID].notify()
+			s.pool.shrink()
+			return true
+		}
+	}
+	return false
+}
+
 // Query selects items.
 type Query[T any] struct {
 	Scope

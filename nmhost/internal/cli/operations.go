@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -36,7 +37,7 @@ func (a *app) operationCommand(op api.Operation) *cobra.Command {
 	}
 	for _, name := range spec.Args {
 		cmd.Use += " " + strings.ToUpper(name)
-		cmd.Long = spec.Summary + ".\nGive - as " + strings.ToUpper(name) + " to read it from standard input."
+		cmd.Long = spec.Summary + ".\nAn argument given as - is read from standard input."
 	}
 	fields := api.Fields(op.Input())
 	flags := map[string]func() any{}
@@ -64,7 +65,10 @@ func (a *app) operationCommand(op api.Operation) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			values[spec.Args[i]] = value
+			field := fields[slices.IndexFunc(fields, func(f api.Field) bool { return f.Name == spec.Args[i] })]
+			if values[field.Name], err = argumentValue(field, value); err != nil {
+				return usageError{err}
+			}
 		}
 		input, err := api.Marshal(values)
 		if err != nil {
@@ -104,6 +108,21 @@ func addFlag(cmd *cobra.Command, field api.Field) func() any {
 }
 
 func valueOf[T any](flag *T) func() any { return func() any { return *flag } }
+
+// argumentValue reads a list as JSON, where one object stands for a list of one.
+func argumentValue(field api.Field, arg string) (any, error) {
+	if field.Type.Kind() != reflect.Slice {
+		return arg, nil
+	}
+	if strings.HasPrefix(strings.TrimSpace(arg), "{") {
+		arg = "[" + arg + "]"
+	}
+	var list []json.RawMessage
+	if err := json.Unmarshal([]byte(arg), &list); err != nil {
+		return nil, fmt.Errorf("%s must be a JSON list: %w", strings.ToUpper(field.Name), err)
+	}
+	return list, nil
+}
 
 // argument returns a positional argument, or standard input for "-".
 func (a *app) argument(arg string) (string, error) {

@@ -3,6 +3,7 @@ package files
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -47,6 +48,33 @@ func (r Roots) Write(path string, data []byte) error {
 		return api.Errorf(api.InvalidInput, "cannot write %s: %v", path, err)
 	}
 	return nil
+}
+
+// Read implements api.Files.
+func (r Roots) Read(path string, limit int) ([]byte, error) {
+	root, inner, err := r.locate(path)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(filepath.Join(root, inner))
+	switch {
+	case err != nil:
+		return nil, api.Errorf(api.InvalidInput, "cannot read %s: %v", path, errors.Unwrap(err))
+	case !info.Mode().IsRegular():
+		return nil, api.Errorf(api.InvalidInput, "%s is not a file", path)
+	case info.Size() > int64(limit):
+		return nil, api.Errorf(api.TooLarge, "%s has %d bytes, and only %d fit in the call", path, info.Size(), limit)
+	}
+	file, err := os.OpenInRoot(root, inner)
+	if err != nil {
+		return nil, api.Errorf(api.InvalidInput, "cannot read %s: %v", path, err)
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)))
+	if err != nil {
+		return nil, api.Errorf(api.InvalidInput, "cannot read %s: %v", path, err)
+	}
+	return data, nil
 }
 
 // locate finds the root that holds path once links are followed, and the path within it.

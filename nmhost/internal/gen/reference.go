@@ -101,6 +101,8 @@ func (p *page) typeName(t reflect.Type) string {
 	switch {
 	case t == reflect.TypeFor[json.RawMessage]():
 		return "any"
+	case t == reflect.TypeFor[[]byte]():
+		return "base64"
 	case t == reflect.TypeFor[api.Time]():
 		return "time"
 	case t == reflect.TypeFor[api.Code]():

@@ -21,7 +21,7 @@ func typeScript() string {
 	out.WriteString("// Generated from nmhost/internal/wire by `go generate ./...`. Do not edit.\n")
 	types.writeMethods(&out, "ToBrowser", wire.ToBrowser)
 	types.writeMethods(&out, "ToHost", wire.ToHost)
-	for _, t := range []reflect.Type{reflect.TypeFor[api.Error](), reflect.TypeFor[api.PageRef](), reflect.TypeFor[wire.Target]()} {
+	for _, t := range []reflect.Type{reflect.TypeFor[api.Error](), reflect.TypeFor[api.PageRef](), reflect.TypeFor[api.Element](), reflect.TypeFor[wire.Target]()} {
 		types.name(t)
 	}
 	for _, name := range slices.Sorted(maps.Keys(types)) {
@@ -47,6 +47,9 @@ func (d declarations) name(t reflect.Type) string {
 		d[t.Name()] = fmt.Sprintf("export const %s = %s as const;\nexport type %s = (typeof %[1]s)[number];\n", constant, list, t.Name())
 		return t.Name()
 	}
+	if t == reflect.TypeFor[[]byte]() {
+		return "string" // In base64.
+	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		return d.name(t.Elem())
@@ -65,8 +68,8 @@ func (d declarations) name(t reflect.Type) string {
 
 func (d declarations) declare(t reflect.Type) string {
 	name := t.Name()
-	if name == "Error" {
-		name = "ErrorObject" // Error is taken.
+	if slices.Contains([]string{"Error", "Element", "Request", "File"}, name) {
+		name += "Object" // The browser has these.
 	}
 	if t.NumField() == 0 {
 		return "Record<string, never>"

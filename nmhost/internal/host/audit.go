@@ -16,8 +16,8 @@ func (h *Host) logCall(ctx context.Context, operation string, started time.Time,
 	if err != nil {
 		failure := api.AsError(err)
 		level, outcome, address = slog.LevelWarn, string(failure.Code), failure.Details.URL
-	} else if page, ok := out.(interface{ Ref() *api.PageRef }); ok {
-		address = page.Ref().URL
+	} else if page, ok := out.(api.AboutPage); ok {
+		address = page.Page().URL
 	} else if operation == api.Status.Name {
 		level = slog.LevelDebug
 	}

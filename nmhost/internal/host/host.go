@@ -31,10 +31,14 @@ type Options struct {
 // Host implements api.Caller for one browser.
 type Host struct {
 	Options
-	settings *settings
-	pool     *buffer.Pool
-	entries  *buffer.Stream[api.Entry]
-	handlers map[string]handler
+	settings  *settings
+	pool      *buffer.Pool
+	entries   *buffer.Stream[api.Entry]
+	network   network
+	mapping   mapping
+	masking   masking
+	handlers  map[string]handler
+	receivers map[string]func(json.RawMessage) error
 }
 
 type handler func(ctx context.Context, input json.RawMessage) (any, error)
@@ -44,12 +48,23 @@ func New(options Options) *Host {
 	h := &Host{Options: options, pool: buffer.NewPool(api.MaxBufferBytes), handlers: map[string]handler{}}
 	h.settings = newSettings(options.ConfigPath)
 	h.entries = buffer.NewStream[api.Entry](h.pool, api.EntriesPerTab, api.ErrorsPerTab)
+	h.receivers = map[string]func(json.RawMessage) error{}
+	on(h, wire.Entries, h.addEntries)
+	on(h, wire.TabClosed, h.tabClosed)
+	on(h, wire.Decide, h.decide)
 	handle(h, api.Status, h.status)
 	handle(h, api.Reload, h.reload)
 	handle(h, api.Pages, h.pages)
 	handle(h, api.Eval, h.eval)
 	handle(h, api.Logs, h.logs)
 	handle(h, api.Clear, h.clear)
+	h.addMapping()
+	h.addNetwork()
+	h.addScreenshot()
+	h.addInspect()
+	h.addSnapshot()
+	h.addAct()
+	h.addNavigate()
 	return h
 }
 
@@ -93,24 +108,24 @@ func (h *Host) Call(ctx context.Context, operation string, input json.RawMessage
 
 // Receive handles what the browser sends of its own accord.
 func (h *Host) Receive(method string, params json.RawMessage) error {
-	switch method {
-	case wire.Entries.Name:
-		return receive(params, h.addEntries)
-	case wire.TabClosed.Name:
-		return receive(params, func(tab wire.Tab) error {
-			h.pool.Close(tab.TabID)
-			return nil
-		})
-	case wire.Decide.Name:
-		return receive(params, h.decide)
+	if receive := h.receivers[method]; receive != nil {
+		return receive(params)
 	}
 	return api.Errorf(api.Unsupported, "the host %s does not know %q", api.ThisRelease(), method).WithHint(api.HintReinstall)
 }
 
-func receive[Params any](raw json.RawMessage, use func(Params) error) error {
-	var params Params
-	if err := json.Unmarshal(raw, &params); err != nil {
-		return err
+// on registers the receiver of an event. It runs on the link's reader, so it must not wait for the browser.
+func on[Params any](h *Host, method wire.Method[Params, wire.Nothing], use func(Params) error) {
+	h.receivers[method.Name] = func(raw json.RawMessage) error {
+		var params Params
+		if err := json.Unmarshal(raw, &params); err != nil {
+			return err
+		}
+		return use(params)
 	}
-	return use(params)
+}
+
+func (h *Host) tabClosed(tab wire.Tab) error {
+	h.pool.Close(tab.TabID)
+	return nil
 }

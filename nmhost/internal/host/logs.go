@@ -21,11 +21,3 @@ func (h *Host) logs(ctx context.Context, target wire.Target, in *api.LogsInput) 
 	}
 	return &api.LogsResult{PageRef: page, Entries: entries, Progress: progress}, err
 }
-
-func (h *Host) clear(ctx context.Context, target wire.Target, in *api.ClearInput) (*api.ClearResult, error) {
-	page, err := h.sync(ctx, wire.SyncParams{Target: target, WholeTab: coversTab(in.PageID, api.Window{})})
-	if err != nil {
-		return nil, err
-	}
-	return &api.ClearResult{PageRef: page.PageRef, Cleared: h.entries.Clear(page.scope)}, nil
-}

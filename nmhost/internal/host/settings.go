@@ -78,7 +78,7 @@ func (h *Host) SyncSettings(ctx context.Context) error {
 		Policy: current.Policy, Debugger: current.Debugger != "never", Host: api.ThisRelease(), Problem: problem,
 	})
 	s.synced = err == nil
-	h.entries.Purge(current.Policy.Allows)
+	h.pool.Purge(current.Policy.Allows)
 	return err
 }
 

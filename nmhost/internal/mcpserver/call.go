@@ -22,12 +22,12 @@ func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 		reply.IsError = true
 		return reply, nil
 	}
-	if page, ok := result.Value.(interface{ Ref() *api.PageRef }); ok {
-		s.memory.use(page.Ref().TabID)
+	if page, ok := result.Value.(api.AboutPage); ok {
+		s.memory.use(page.Page().TabID)
 		render := result.Render
 		result.Render = func(text *api.Text) {
 			render(text)
-			if !page.Ref().Active {
+			if !page.Page().Active {
 				text.Note("The user is looking at another tab; pageId=active moves there.")
 			}
 		}
@@ -54,6 +54,12 @@ func (s *Server) reply(result api.Result) *mcp.CallToolResult {
 		text := &api.Text{Style: api.Style{Agent: true, Budget: budget}}
 		result.Render(text)
 		reply := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: api.Cut(text.String(), api.MaxReplyChars-1)}}}
+		if picture, ok := result.Value.(api.Picture); ok {
+			if data, mimeType := picture.Image(); len(data) > 0 {
+				reply.Content = append(reply.Content, &mcp.ImageContent{Data: data, MIMEType: mimeType})
+				budget = 0 // An image cannot be cut.
+			}
+		}
 		if !s.options.Structured {
 			return reply
 		}

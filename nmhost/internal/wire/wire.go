@@ -37,28 +37,37 @@ type Declared interface {
 	Signature() (name string, params, result reflect.Type)
 }
 
+// ToBrowser and ToHost list the methods of each direction.
+var ToBrowser, ToHost []Declared
+
+func toBrowser[Params, Result any](name string) Method[Params, Result] {
+	ToBrowser = append(ToBrowser, Method[Params, Result]{name})
+	return Method[Params, Result]{name}
+}
+
+func toHost[Params, Result any](name string) Method[Params, Result] {
+	ToHost = append(ToHost, Method[Params, Result]{name})
+	return Method[Params, Result]{name}
+}
+
 // What the host asks of the browser.
 var (
-	Configure = Method[Settings, Nothing]{"configure"}
-	Status    = Method[Nothing, BrowserStatus]{"status"}
-	Reload    = Method[Nothing, Nothing]{"reload"}
-	NewID     = Method[Nothing, Nothing]{"newProfileId"}
-	Pages     = Method[Nothing, PageList]{"pages"}
-	Sync      = Method[SyncParams, SyncResult]{"sync"}
-	Eval      = Method[EvalParams, EvalResult]{"eval"}
-
-	ToBrowser = []Declared{Configure, Status, Reload, NewID, Pages, Sync, Eval}
+	Configure = toBrowser[Settings, Nothing]("configure")
+	Status    = toBrowser[Nothing, BrowserStatus]("status")
+	Reload    = toBrowser[Nothing, Nothing]("reload")
+	NewID     = toBrowser[Nothing, Nothing]("newProfileId")
+	Pages     = toBrowser[Nothing, PageList]("pages")
+	Sync      = toBrowser[SyncParams, SyncResult]("sync")
+	Eval      = toBrowser[EvalParams, EvalResult]("eval")
 )
 
 // What the browser tells the host.
 var (
-	Version   = Method[Nothing, api.Release]{"version"}
-	Hello     = Method[Identity, Nothing]{"hello"}
-	Entries   = Method[Batch, Nothing]{"entries"}
-	TabClosed = Method[Tab, Nothing]{"tabClosed"}
-	Decide    = Method[Decision, Nothing]{"decide"}
-
-	ToHost = []Declared{Version, Hello, Entries, TabClosed, Decide}
+	Version   = toHost[Nothing, api.Release]("version")
+	Hello     = toHost[Identity, Nothing]("hello")
+	Entries   = toHost[Batch, Nothing]("entries")
+	TabClosed = toHost[Tab, Nothing]("tabClosed")
+	Decide    = toHost[Decision, Nothing]("decide")
 )
 
 // Identity is the browser's first message.

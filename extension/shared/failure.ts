@@ -1,4 +1,4 @@
-import type { Code, Details, ErrorObject } from "../shared/wire.gen.ts";
+import type { Code, Details, ErrorObject } from "./wire.gen.ts";
 
 /** A failed operation. With no hint, the host gives the usual one for the code. */
 export class Failure extends Error {

@@ -1,0 +1,3 @@
+export const actHandlers = {};
+
+export function startAct(_ready: Promise<unknown>): void {}

@@ -1,0 +1,3 @@
+export const networkHandlers = {};
+
+export function startNetwork(_ready: Promise<unknown>): void {}

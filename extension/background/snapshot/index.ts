@@ -1,0 +1,3 @@
+export const snapshotHandlers = {};
+
+export function startSnapshot(_ready: Promise<unknown>): void {}

@@ -1,0 +1,3 @@
+export const sourcesHandlers = {};
+
+export function startSources(_ready: Promise<unknown>): void {}

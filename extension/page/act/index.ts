@@ -1,0 +1,3 @@
+export const actHandlers = {};
+
+export function installAct(): void {}

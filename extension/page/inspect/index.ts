@@ -1,0 +1,3 @@
+export const inspectHandlers = {};
+
+export function installInspect(): void {}

@@ -1,0 +1,3 @@
+export const snapshotHandlers = {};
+
+export function installSnapshot(): void {}

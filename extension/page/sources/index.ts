@@ -1,0 +1,3 @@
+export const sourcesHandlers = {};
+
+export function installSources(): void {}

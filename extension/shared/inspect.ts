@@ -1,0 +1,2 @@
+export type InspectPageMethods = Record<never, never>;
+export type InspectContentMethods = Record<never, never>;

@@ -1,0 +1,2 @@
+export type SnapshotPageMethods = Record<never, never>;
+export type SnapshotContentMethods = Record<never, never>;

@@ -1,0 +1,2 @@
+export type SourcesPageMethods = Record<never, never>;
+export type SourcesContentMethods = Record<never, never>;

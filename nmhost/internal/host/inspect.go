@@ -1,0 +1,3 @@
+package host
+
+func (h *Host) addInspect() {}

@@ -1,0 +1,5 @@
+package host
+
+type mapping struct{}
+
+func (h *Host) addMapping() {}

@@ -1,0 +1,5 @@
+package host
+
+type network struct{}
+
+func (h *Host) addNetwork() {}
