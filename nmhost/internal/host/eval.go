@@ -26,7 +26,7 @@ func (h *Host) eval(ctx context.Context, target wire.Target, in *api.EvalInput) 
 	if err != nil {
 		return nil, err
 	}
-	logs := h.entriesBetween(ran.PageRef, ran.From, ran.To)
+	logs := h.entriesBetween(ctx, ran.PageRef, ran.From, ran.To)
 	if failure := evalFailure(ran, program, in); failure != nil {
 		failure.Details.Logs = logs
 		return nil, failure.About(ran.PageRef)
@@ -37,7 +37,7 @@ func (h *Host) eval(ctx context.Context, target wire.Target, in *api.EvalInput) 
 }
 
 // entriesBetween returns what a document logged after seq from, up to seq to.
-func (h *Host) entriesBetween(page api.PageRef, from, to int64) []api.Entry {
+func (h *Host) entriesBetween(_ context.Context, page api.PageRef, from, to int64) []api.Entry {
 	return h.entries.Select(buffer.Query[api.Entry]{
 		Scope: buffer.Scope{TabID: page.TabID, PageID: page.PageID}, After: &from, Limit: api.MaxLimit,
 		Match: func(entry *api.Entry) bool { return entry.Seq <= to },
