@@ -1,0 +1,31 @@
+const figure = (number) => (number < 1000 ? Number(number.toPrecision(3)) : Math.round(number)).toLocaleString("en-US");
+
+function target({ value, unit, baseline, maxRatio, minRatio, max, min }) {
+  if (maxRatio !== undefined) return { text: `≤ ${maxRatio}×`, met: value / baseline <= maxRatio };
+  if (minRatio !== undefined) return { text: `≥ ${minRatio}×`, met: value / baseline >= minRatio };
+  if (max !== undefined) return { text: `≤ ${figure(max)} ${unit}`, met: value <= max };
+  if (min !== undefined) return { text: `≥ ${figure(min)} ${unit}`, met: value >= min };
+  return undefined;
+}
+
+export const missed = (row) => target(row)?.met === false;
+
+function cells(row) {
+  const { measure, value, unit, baseline, against } = row;
+  const goal = target(row);
+  const compared = baseline === undefined ? ["", ""] : [`${figure(baseline)} ${unit}`, `${figure(value / baseline)}×`];
+  if (against) compared[0] += ` (${against})`;
+  return [
+    measure,
+    `${figure(value)} ${unit}`,
+    ...compared,
+    goal?.text ?? "",
+    goal ? (goal.met ? "yes" : "**no**") : "",
+  ];
+}
+
+/** Writes rows as a Markdown table. */
+export function table(rows) {
+  const head = ["Measure", "Value", "Baseline", "Ratio", "Target", "Met"];
+  return [head, head.map(() => "---"), ...rows.map(cells)].map((line) => `| ${line.join(" | ")} |`).join("\n");
+}
