@@ -1,3 +1,36 @@
 package host
 
-func (h *Host) addAct() {}
+import (
+	"context"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/wire"
+)
+
+func (h *Host) addAct() { handle(h, api.Act, h.act) }
+
+func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*api.ActResult, error) {
+	ran, err := wire.Act.Call(ctx, h.Browser, wire.ActParams{Target: target, Steps: in.Steps})
+	if err != nil {
+		return nil, err
+	}
+	out := &api.ActResult{PageRef: ran.PageRef, Done: ran.Done, Input: ran.Input, Logs: h.loggedDuring(ctx, ran)}
+	out.PageEffects = ran.PageEffects
+	if ran.Failure == nil {
+		return out, nil
+	}
+	failure := in.AtStep(min(ran.Done, len(in.Steps)-1), ran.Failure).About(ran.PageRef)
+	failure.Details.Done, failure.Details.Logs = &ran.Done, out.Logs
+	return nil, failure
+}
+
+// loggedDuring follows the tab through the documents of a batch.
+func (h *Host) loggedDuring(ctx context.Context, ran *wire.ActResult) []api.Entry {
+	logs := []api.Entry{}
+	for _, pageID := range ran.Documents {
+		page := ran.PageRef
+		page.PageID = pageID
+		logs = append(logs, h.entriesBetween(ctx, page, ran.Entries.From, ran.Entries.To)...)
+	}
+	return logs[:min(len(logs), api.MaxLimit)]
+}

@@ -1,0 +1,163 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// StepAction is what a Step does.
+type StepAction string
+
+// Enum lists the values.
+func (StepAction) Enum() []string {
+	return []string{"click", "hover", "fill", "type", "press", "select", "check", "scroll", "drag", "upload", "dialog", "wait"}
+}
+
+// MouseButton is the button of a click.
+type MouseButton string
+
+// Enum lists the values.
+func (MouseButton) Enum() []string { return []string{"left", "right", "middle"} }
+
+// Direction is where a scroll goes.
+type Direction string
+
+// Enum lists the values.
+func (Direction) Enum() []string { return []string{"up", "down", "left", "right"} }
+
+// Step is one action of a batch. Its fields keep an empty text apart from none, and false apart from unsaid.
+type Step struct {
+	Action StepAction `json:"action"`
+	Element
+	Text      *string      `json:"text,omitempty" help:"fill (replaces), type (key by key), dialog, wait"`
+	Key       string       `json:"key,omitempty" help:"press: Enter, Control+a"`
+	Button    MouseButton  `json:"button,omitempty"`
+	Count     int          `json:"count,omitempty" max:"3" help:"2: double click"`
+	Modifiers []string     `json:"modifiers,omitempty" help:"click: Alt, Control, Meta, Shift"`
+	Options   []string     `json:"options,omitzero" help:"select: labels or values"`
+	Checked   *bool        `json:"checked,omitempty"`
+	Direction Direction    `json:"direction,omitempty" help:"scroll"`
+	Pages     float64      `json:"pages,omitempty"`
+	Pixels    int          `json:"pixels,omitempty"`
+	To        *Destination `json:"to,omitempty" help:"drag: an element, an offset or both"`
+	Paths     []string     `json:"paths,omitempty" path:"true" help:"upload"`
+	Files     []Upload     `json:"files,omitzero" wire:"true" help:"upload: the files themselves"`
+	Accept    *bool        `json:"accept,omitempty" help:"dialog"`
+	URL       string       `json:"url,omitempty" help:"wait: part of the URL"`
+	Gone      bool         `json:"gone,omitempty" help:"wait: until it is not there"`
+	TimeoutMs int          `json:"timeoutMs,omitempty" max:"120000"`
+}
+
+// Destination is where a drag ends. The offset is in pixels, from the element or else from the start.
+type Destination struct {
+	Ref      int     `json:"ref,omitempty"`
+	Selector string  `json:"selector,omitempty"`
+	DX       float64 `json:"dx,omitempty"`
+	DY       float64 `json:"dy,omitempty"`
+}
+
+// UnmarshalJSON also takes a bare ref or selector.
+func (d *Destination) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '"':
+		return json.Unmarshal(data, &d.Selector)
+	case '{':
+		type fields Destination
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.DisallowUnknownFields()
+		return decoder.Decode((*fields)(d))
+	default:
+		return json.Unmarshal(data, &d.Ref)
+	}
+}
+
+// Upload is a file as the socket carries it.
+type Upload struct {
+	Name     string `json:"name"`
+	MimeType string `json:"mimeType,omitempty"`
+	Data     []byte `json:"data,omitempty" help:"In base64"`
+}
+
+// fields names what an action takes besides timeoutMs. Of each group in needs, a step must have one.
+func (a StepAction) fields() (needs [][]string, optional []string) {
+	target := []string{"ref", "selector"}
+	switch a {
+	case "click":
+		return [][]string{target}, []string{"button", "count", "modifiers"}
+	case "hover":
+		return [][]string{target}, nil
+	case "fill":
+		return [][]string{target, {"text"}}, nil
+	case "type":
+		return [][]string{{"text"}}, target
+	case "press":
+		return [][]string{{"key"}}, target
+	case "select":
+		return [][]string{target, {"options"}}, nil
+	case "check":
+		return [][]string{target}, []string{"checked"}
+	case "scroll":
+		return [][]string{{"direction", "ref", "selector"}}, []string{"pages", "pixels"}
+	case "drag":
+		return [][]string{target, {"to"}}, nil
+	case "upload":
+		return [][]string{target, {"paths", "files"}}, nil
+	case "dialog":
+		return [][]string{{"accept"}}, []string{"text"}
+	default:
+		return [][]string{{"text", "selector", "ref", "url", "timeoutMs"}}, []string{"gone"}
+	}
+}
+
+// given names the fields that the step sets, besides its action.
+func (s *Step) given() []string {
+	var names []string
+	value := reflect.ValueOf(s).Elem()
+	for _, field := range Fields(value.Type()) {
+		if field.Name != "action" && !value.FieldByIndex(field.index).IsZero() {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}
+
+func (s *Step) check() *Error {
+	needs, optional := s.Action.fields()
+	takes, given := slices.Concat(slices.Concat(needs...), optional), s.given()
+	for _, name := range given {
+		if name != "timeoutMs" && !slices.Contains(takes, name) {
+			return Errorf(InvalidInput, "it takes no %s", name).WithHint("Its fields are: " + strings.Join(takes, ", ") + ".")
+		}
+	}
+	for _, group := range needs {
+		if !slices.ContainsFunc(group, func(name string) bool { return slices.Contains(given, name) }) {
+			return Errorf(InvalidInput, "it needs %s", strings.Join(group, " or "))
+		}
+	}
+	return s.checkValues()
+}
+
+func (s *Step) checkValues() *Error {
+	switch {
+	case s.Ref != 0 && s.Selector != "", s.To != nil && s.To.Ref != 0 && s.To.Selector != "":
+		return Errorf(InvalidInput, "give ref or selector, not both")
+	case s.To != nil && *s.To == Destination{}:
+		return Errorf(InvalidInput, "to needs ref, selector, dx or dy")
+	case s.Pages < 0:
+		return Errorf(InvalidInput, "pages must not be negative")
+	case s.Pages != 0 && s.Pixels != 0:
+		return Errorf(InvalidInput, "give pages or pixels, not both")
+	case s.Direction == "" && (s.Pages != 0 || s.Pixels != 0):
+		return Errorf(InvalidInput, "it needs direction")
+	case s.Action == "wait" && s.Text != nil && strings.TrimSpace(*s.Text) == "":
+		return Errorf(InvalidInput, "text is empty")
+	case s.Gone && s.Text == nil && s.Element == Element{} && s.URL == "":
+		return Errorf(InvalidInput, "gone needs text, selector, ref or url")
+	case s.Action == "type" && Length(*s.Text) > MaxTypedChars:
+		return Errorf(TooLarge, "text has more than %d characters", MaxTypedChars).WithHint("Use fill for a long text.")
+	}
+	return nil
+}

@@ -1,0 +1,32 @@
+package wire
+
+import "tabwire/nmhost/internal/api"
+
+// Act runs a batch of steps.
+var Act = toBrowser[ActParams, ActResult]("act")
+
+// ActParams carries a batch.
+type ActParams struct {
+	Target
+	Steps []api.Step `json:"steps"`
+}
+
+// ActResult is the result of Act, also when a step failed.
+type ActResult struct {
+	api.PageRef
+	api.PageEffects
+	Done  int           `json:"done"`
+	Input api.InputKind `json:"input"`
+	// Failure is that of the step after the last one done.
+	Failure  *api.Error `json:"failure,omitempty"`
+	Entries  SeqRange   `json:"entries"`
+	Requests SeqRange   `json:"requests"`
+	// Documents lists the pageIds that the tab held meanwhile, oldest first.
+	Documents []string `json:"documents"`
+}
+
+// SeqRange covers what was numbered after From, up to To.
+type SeqRange struct {
+	From int64 `json:"from"`
+	To   int64 `json:"to"`
+}
