@@ -1,6 +1,7 @@
 // Generated from nmhost/internal/wire by `go generate ./...`. Do not edit.
 
 export interface ToBrowser {
+  act: { params: ActParams; result: ActResult };
   configure: { params: Settings; result: Record<string, never> };
   status: { params: Record<string, never>; result: BrowserStatus };
   reload: { params: Record<string, never>; result: Record<string, never> };
@@ -20,6 +21,30 @@ export interface ToHost {
 
 export const ACCESS_VALUES = ["allowed","ask","unsupported"] as const;
 export type Access = (typeof ACCESS_VALUES)[number];
+
+export interface ActParams {
+  id: string;
+  deadline: number;
+  steps: Step[];
+}
+
+export interface ActResult {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+  changes: string;
+  navigated?: boolean;
+  opened?: OpenedTab[];
+  dialog?: Dialog;
+  notes?: string[];
+  done: number;
+  input: InputKind;
+  failure?: ErrorObject;
+  entries: SeqRange;
+  requests: SeqRange;
+  documents: string[];
+}
 
 export interface Batch {
   tabId: string;
@@ -44,6 +69,13 @@ export interface Decision {
   allow: boolean;
 }
 
+export interface Destination {
+  ref?: number;
+  selector?: string;
+  dx?: number;
+  dy?: number;
+}
+
 export interface Details {
   pageId?: string;
   tabId?: string;
@@ -53,6 +85,15 @@ export interface Details {
   line?: number;
   logs?: Entry[];
 }
+
+export interface Dialog {
+  type: string;
+  message: string;
+  answerable: boolean;
+}
+
+export const DIRECTION_VALUES = ["up","down","left","right"] as const;
+export type Direction = (typeof DIRECTION_VALUES)[number];
 
 export interface ElementObject {
   ref?: number;
@@ -112,11 +153,22 @@ export interface Identity {
   extension: Release;
 }
 
+export const INPUTKIND_VALUES = ["trusted","synthetic"] as const;
+export type InputKind = (typeof INPUTKIND_VALUES)[number];
+
 export const KIND_VALUES = ["console","exception","rejection","resource","network","csp","navigation","browser"] as const;
 export type Kind = (typeof KIND_VALUES)[number];
 
 export const LEVEL_VALUES = ["debug","log","info","warn","error"] as const;
 export type Level = (typeof LEVEL_VALUES)[number];
+
+export const MOUSEBUTTON_VALUES = ["left","right","middle"] as const;
+export type MouseButton = (typeof MOUSEBUTTON_VALUES)[number];
+
+export interface OpenedTab {
+  tabId: string;
+  url: string;
+}
 
 export const OUTCOME_VALUES = ["returned","threw","unparsed","looped","pending"] as const;
 export type Outcome = (typeof OUTCOME_VALUES)[number];
@@ -183,6 +235,11 @@ export interface Rule {
   dir?: string;
 }
 
+export interface SeqRange {
+  from: number;
+  to: number;
+}
+
 export interface Settings {
   policy: Policy;
   debugger: boolean;
@@ -196,6 +253,32 @@ export interface StackFrame {
   line: number;
   column: number;
 }
+
+export interface Step {
+  action: StepAction;
+  ref?: number;
+  selector?: string;
+  text?: string;
+  key?: string;
+  button?: MouseButton;
+  count?: number;
+  modifiers?: string[];
+  options?: string[];
+  checked?: boolean;
+  direction?: Direction;
+  pages?: number;
+  pixels?: number;
+  to?: Destination;
+  paths?: string[];
+  files?: Upload[];
+  accept?: boolean;
+  url?: string;
+  gone?: boolean;
+  timeoutMs?: number;
+}
+
+export const STEPACTION_VALUES = ["click","hover","fill","type","press","select","check","scroll","drag","upload","dialog","wait"] as const;
+export type StepAction = (typeof STEPACTION_VALUES)[number];
 
 export interface SyncParams {
   id: string;
@@ -222,6 +305,12 @@ export interface Tab {
 export interface Target {
   id: string;
   deadline: number;
+}
+
+export interface Upload {
+  name: string;
+  mimeType?: string;
+  data?: string;
 }
 
 export interface Viewport {
