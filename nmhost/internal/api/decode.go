@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -43,27 +44,39 @@ func explainDecode(err error, t reflect.Type) error {
 			return Errorf(InvalidInput, "the input must be a JSON object, not %s", mistyped.Value)
 		}
 		name := mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:]
-		return Errorf(InvalidInput, "%s must be of type %s, not %s", name, JSONType(mistyped.Type), mistyped.Value)
+		return Errorf(InvalidInput, "%s must be of type %s, not %s", name, JSONType(mistyped.Type), Cut(mistyped.Value, 100))
 	}
 	// encoding/json has no error type for this case.
 	if name, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
-		var names []string
-		for _, field := range Fields(t) {
-			if !field.WireOnly {
-				names = append(names, field.Name)
-			}
-		}
-		return Errorf(InvalidInput, "unknown field %s", Cut(name, 100)).
-			WithHint("The fields are: " + strings.Join(names, ", ") + ".")
+		return Errorf(InvalidInput, "unknown field %s", Cut(name, 100)).WithHint("The fields are: " + fieldNames(t) + ".")
 	}
 	return Errorf(InvalidInput, "the input is not valid JSON: %v", err)
+}
+
+// fieldNames lists a struct's fields, each object with its own in braces.
+func fieldNames(t reflect.Type) string {
+	var names []string
+	for _, field := range sharedFields(t) {
+		inner := field.Type
+		if inner.Kind() == reflect.Slice {
+			inner = inner.Elem()
+		}
+		switch {
+		case field.WireOnly:
+		case inner.Kind() == reflect.Struct:
+			names = append(names, field.Name+" {"+fieldNames(inner)+"}")
+		default:
+			names = append(names, field.Name)
+		}
+	}
+	return cmp.Or(strings.Join(names, ", "), "none")
 }
 
 // eachField visits the fields of a struct, and of the structs within it.
 func eachField(value reflect.Value, visit func(Field, reflect.Value) error) error {
 	switch value = reflect.Indirect(value); value.Kind() {
 	case reflect.Struct:
-		for _, field := range Fields(value.Type()) {
+		for _, field := range sharedFields(value.Type()) {
 			inner := value.FieldByIndex(field.index)
 			if err := visit(field, inner); err != nil {
 				return err
@@ -96,10 +109,22 @@ func checkField(field Field, value reflect.Value) error {
 	switch {
 	case field.Enum != nil && !slices.Contains(field.Enum, value.String()):
 		return notOneOf(field.Name, value.String(), field.Enum)
-	case value.CanInt() && value.Int() < 0:
+	case value.Kind() == reflect.Slice:
+		return checkItems(field.Name, value)
+	case value.CanInt() && value.Int() < 0, value.CanFloat() && value.Float() < 0:
 		return Errorf(InvalidInput, "%s must not be negative", field.Name)
 	case value.CanInt() && field.Max > 0 && value.Int() > field.Max:
 		return Errorf(InvalidInput, "%s is %d, and may be at most %d", field.Name, value.Int(), field.Max)
+	}
+	return nil
+}
+
+func checkItems(name string, list reflect.Value) error {
+	allowed := EnumOf(list.Type().Elem())
+	for i := 0; allowed != nil && i < list.Len(); i++ {
+		if item := list.Index(i).String(); !slices.Contains(allowed, item) {
+			return notOneOf("an item of "+name, item, allowed)
+		}
 	}
 	return nil
 }
@@ -116,61 +141,4 @@ func refusePaths(value reflect.Value) error {
 		}
 		return nil
 	})
-}
-
-// ToolOperations lists the operations that an MCP tool offers.
-func ToolOperations(tool string) []Operation {
-	if tool == "dsh_debug_web" {
-		tool = debugWeb
-	}
-	var ops []Operation
-	for _, op := range Operations {
-		if op.Describe().Tool == tool {
-			ops = append(ops, op)
-		}
-	}
-	return ops
-}
-
-// Resolve finds the operation behind a name, which is an operation's own or that of a tool that
-// chooses among several by `action`. It returns the input without that action.
-func Resolve(name string, input json.RawMessage) (Operation, json.RawMessage, error) {
-	if op := Find(name); op != nil {
-		return op, input, nil
-	}
-	ops := ToolOperations(name)
-	if len(ops) == 0 {
-		return nil, nil, notOneOf("the operation", name, Names(Operations))
-	}
-	var fields map[string]json.RawMessage
-	if input = bytes.TrimSpace(withoutBOM(input)); len(input) > 0 {
-		if err := json.Unmarshal(input, &fields); err != nil {
-			return nil, nil, explainDecode(err, nil)
-		}
-	}
-	var action string
-	_ = json.Unmarshal(fields["action"], &action) // Anything but a string is reported below.
-	delete(fields, "action")
-	// Some clients send every field of the shared schema, the unused ones as null.
-	for field, value := range fields {
-		if string(value) == "null" {
-			delete(fields, field)
-		}
-	}
-	for _, op := range ops {
-		if op.Describe().Name == action {
-			rest, err := Marshal(fields)
-			return op, rest, err
-		}
-	}
-	return nil, nil, notOneOf("action", action, Names(ops))
-}
-
-// Names lists the names of operations.
-func Names(ops []Operation) []string {
-	names := make([]string, len(ops))
-	for i, op := range ops {
-		names[i] = op.Describe().Name
-	}
-	return names
 }

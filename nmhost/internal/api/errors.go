@@ -119,6 +119,11 @@ func Errorf(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...), Hint: code.info().Hint}
 }
 
+// RequestTooLarge refuses an input of more than MaxRequestBytes.
+func RequestTooLarge() *Error {
+	return Errorf(TooLarge, "a request may have at most %d bytes", MaxRequestBytes)
+}
+
 // WithHint replaces the hint.
 func (e *Error) WithHint(hint string) *Error {
 	e.Hint = hint
@@ -168,13 +173,32 @@ func (e *Error) Render(text *Text) {
 	if e.Details.PageID != "" {
 		text.Header(PageRef{PageID: e.Details.PageID, URL: e.Details.URL})
 	}
-	message := Cut(e.Message, text.Room()/2)
-	if e.Code == EvalError || e.Code == DialogOpen {
-		text.Line("%s:", text.Paint(Red, string(e.Code)))
-		text.FromPage(Printable(message))
+	code, message := text.Paint(Red, Printable(string(e.Code))), Printable(e.Message)
+	if cut := Cut(message, text.Room()/2); cut != message {
+		message, e.Message = cut, cut
+	}
+	if e.quotesPage() && text.Agent {
+		text.Line("%s:", code)
+		text.FromPage(message)
 	} else {
-		text.Line("%s: %s", text.Paint(Red, string(e.Code)), Printable(message))
+		text.Line("%s: %s", code, message)
 	}
 	e.Details.Logs = renderCaused(text, e.Details.Logs)
-	text.Note("%s", e.Hint)
+	text.Note("%s", Cut(Printable(e.Hint), maxHintChars))
+}
+
+// maxHintChars fits in the room that a Text keeps for its closing notes.
+const maxHintChars = 700
+
+// quotesPage reports whether the message may hold a page's words: what it threw, a dialog's text, the
+// name of an element.
+func (e *Error) quotesPage() bool {
+	switch e.Code {
+	case EvalError, DialogOpen, NotActionable:
+		return true
+	case InvalidInput, StaleRef, Timeout:
+		return e.Details.PageID != ""
+	default:
+		return false
+	}
 }

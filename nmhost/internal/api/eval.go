@@ -2,6 +2,8 @@ package api
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -67,6 +69,12 @@ func (r *EvalResult) plain() string {
 	return string(r.Value)
 }
 
+// needsQuotes reports whether a string would pass for a value of another type, or hide its blanks.
+func needsQuotes(text string) bool {
+	return slices.Contains([]string{"undefined", "NaN", "Infinity", "-Infinity"}, text) ||
+		strings.TrimSpace(text) == "" || json.Valid([]byte(text))
+}
+
 func renderEval(text *Text, _ *EvalInput, out *EvalResult) {
 	if text.Agent {
 		text.Header(out.PageRef)
@@ -75,8 +83,8 @@ func renderEval(text *Text, _ *EvalInput, out *EvalResult) {
 		text.Line("Saved the %s to %s", Printable(out.Type), Printable(out.Path))
 	} else {
 		value := out.plain()
-		if out.Type == "string" && (value == "" || json.Valid([]byte(value)) || value == "undefined") {
-			value = string(out.Value) // Unquoted, it would pass for a value of another type.
+		if out.Type == "string" && needsQuotes(value) {
+			value = string(out.Value)
 		}
 		value = Printable(value)
 		room := text.Room() - 1

@@ -2,8 +2,10 @@ package api
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Field is one JSON field of an input or a result, read from a struct's tags:
@@ -26,7 +28,20 @@ type Field struct {
 }
 
 // Fields lists the JSON fields of a struct type, those of embedded structs included.
-func Fields(t reflect.Type) []Field {
+func Fields(t reflect.Type) []Field { return slices.Clone(sharedFields(t)) }
+
+var fieldsByType sync.Map
+
+// sharedFields reads each type's tags once, since every call checks its input against them.
+func sharedFields(t reflect.Type) []Field {
+	fields, known := fieldsByType.Load(t)
+	if !known {
+		fields, _ = fieldsByType.LoadOrStore(t, readFields(t))
+	}
+	return fields.([]Field)
+}
+
+func readFields(t reflect.Type) []Field {
 	var fields []Field
 	for _, f := range reflect.VisibleFields(t) {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")

@@ -8,6 +8,8 @@ import (
 const (
 	followWaitMs = 25_000
 	followRetry  = 250 * time.Millisecond
+	// followMisses covers a host's restart, during which another browser's host does not know its tabs.
+	followMisses = 12
 )
 
 // FollowLogs calls emit with everything that comes after first, the answer to a call of Logs with in,
@@ -18,12 +20,15 @@ func FollowLogs(ctx context.Context, caller Caller, in LogsInput, first *LogsRes
 		in.PageID = first.TabID
 	}
 	in.History, in.Limit, in.WaitMs = false, MaxLimit, followWaitMs
-	for last := first; ; {
+	for last, misses := first, 0; ; {
 		if last.Gone && !last.More {
 			return Errorf(PageGone, "%s is gone", in.PageID).About(last.PageRef)
 		}
 		in.Since = &last.Next
 		out, err := Logs.Call(ctx, caller, &in)
+		if HasCode(err, PageNotFound) {
+			misses++
+		}
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -31,8 +36,8 @@ func FollowLogs(ctx context.Context, caller Caller, in LogsInput, first *LogsRes
 			if err := emit(out); err != nil {
 				return err
 			}
-			last = out
-		case HasCode(err, NoBrowser, OutcomeUnknown, Timeout, NotAllowed, Unsupported):
+			last, misses = out, 0
+		case HasCode(err, NoBrowser, OutcomeUnknown, Timeout, NotAllowed, Unsupported, PageNotFound) && misses <= followMisses:
 			// The host is restarting, or the tab is passing through a login on another site.
 			select {
 			case <-ctx.Done():

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -86,14 +87,21 @@ func renderLogs(text *Text, _ *LogsInput, out *LogsResult) {
 	if len(out.Entries) == 0 {
 		text.Note("No entries. Capture began %s.", out.Capture.Since)
 	}
+	// History is ordered by time. When it has to be cut, only the order of seq lets `next` advance.
+	bySeq := func(a, b Entry) int { return cmp.Compare(a.Seq, b.Seq) }
+	if !slices.IsSortedFunc(out.Entries, bySeq) && !allFit(text, out.Entries) {
+		out.Entries = slices.SortedFunc(slices.Values(out.Entries), bySeq)
+	}
 	if shown := RenderEntries(text, out.Entries); shown < len(out.Entries) {
-		// History is ordered by time, so the lowest seq that was cut need not come first.
-		for _, cut := range out.Entries[shown:] {
-			out.Next = min(out.Next, cut.Seq-1)
-		}
-		out.Entries, out.More = out.Entries[:shown], true
+		out.Next, out.More = out.Entries[shown].Seq-1, true
+		out.Entries = out.Entries[:shown]
 	}
 	out.render(text)
+}
+
+func allFit(text *Text, entries []Entry) bool {
+	trial := &Text{Style: text.Style, used: text.used, fenced: text.fenced}
+	return RenderEntries(trial, entries) == len(entries)
 }
 
 func (p Progress) render(text *Text) {

@@ -63,6 +63,8 @@ type Operation interface {
 	Output() reflect.Type
 	// Deadline checks an input and says how long a call with it may take.
 	Deadline(input json.RawMessage) (time.Duration, error)
+	// Validate checks an input as a front end takes it, which is with paths.
+	Validate(input json.RawMessage) error
 	// Run is a front end's whole job: check the input, handle its files and make the call.
 	Run(ctx context.Context, caller Caller, files Files, input json.RawMessage) (Result, error)
 }
@@ -130,6 +132,12 @@ func (op *Op[In, Out]) decode(input json.RawMessage) (*In, error) {
 	return in, nil
 }
 
+// Validate implements Operation.
+func (op *Op[In, Out]) Validate(input json.RawMessage) error {
+	_, err := op.decode(input)
+	return err
+}
+
 // Deadline implements Operation.
 func (op *Op[In, Out]) Deadline(input json.RawMessage) (time.Duration, error) {
 	in, err := op.Decode(input)
@@ -190,5 +198,9 @@ func (op *Op[In, Out]) Run(ctx context.Context, caller Caller, files Files, inpu
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Value: out, Render: func(text *Text) { op.Render(text, in, out) }}, nil
+	whole := *out
+	return Result{Value: out, Render: func(text *Text) {
+		*out = whole // An earlier rendering, to another budget, may have cut it.
+		op.Render(text, in, out)
+	}}, nil
 }

@@ -69,12 +69,16 @@ type Session struct {
 	Client string
 	// Tab stands in for the active tab when the input has no pageId.
 	Tab string
+	// Errors, when set, is filled in with the errors that the host holds of the page that the call was about.
+	Errors *PageErrors
 }
 
 // The HTTP headers that carry a Session.
 const (
 	HeaderClient = "Tabwire-Client"
 	HeaderTab    = "Tabwire-Tab"
+	// HeaderErrors asks for PageErrors in a request, and carries them in its response.
+	HeaderErrors = "Tabwire-Errors"
 )
 
 type sessionKey struct{}

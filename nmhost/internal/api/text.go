@@ -17,6 +17,8 @@ type Style struct {
 	Color bool
 	// Budget bounds the characters of the whole text. Zero means no bound.
 	Budget int
+	// Structured says that the result goes along as JSON, which has to fit the budget too.
+	Structured bool
 }
 
 // Text collects a rendering, line by line.
@@ -55,7 +57,7 @@ func (t *Text) Room() int {
 // Line writes Tabwire's own words. Arguments that a page can influence must be Printable.
 func (t *Text) Line(format string, args ...any) {
 	t.closeFence()
-	t.write(fmt.Sprintf(format, args...))
+	t.write(t.defuse(fmt.Sprintf(format, args...)))
 }
 
 // Note writes a remark about the result.
@@ -64,15 +66,36 @@ func (t *Text) Note(format string, args ...any) {
 }
 
 // Header names the page that a reply is about.
-func (t *Text) Header(page PageRef) { t.Note("%s %s", page.PageID, Cut(page.URL, 200)) }
+func (t *Text) Header(page PageRef) { t.Note("%s %s", page.PageID, OneLine(page.URL, 200)) }
 
-var fenceTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<(\s*/?\s*page-text)`) })
+var fenceTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<([\s\pZ\p{Cf}/]*page-text)`) })
+
+// defuse keeps text from opening or closing the fence. Its length stays the same.
+func (t *Text) defuse(text string) string {
+	if t.Agent && strings.Contains(text, "<") {
+		return fenceTag().ReplaceAllString(text, "‹$1")
+	}
+	return text
+}
+
+// fitting says how many of the items fit as JSON, which can be far longer than their text. The first
+// always does, so that paging advances.
+func fitting[T any](text *Text, items []T) int {
+	if !text.Structured {
+		return len(items)
+	}
+	room := text.Room()
+	for i, item := range items {
+		data, _ := Marshal(item)
+		if room -= Length(string(data)) + 1; room < 0 {
+			return max(i, 1)
+		}
+	}
+	return len(items)
+}
 
 // FromPage writes Printable text that a page made, and reports whether it fit.
 func (t *Text) FromPage(text string) bool {
-	if t.Agent && strings.Contains(text, "<") {
-		text = fenceTag().ReplaceAllString(text, "‹$1")
-	}
 	if Length(text) >= t.Room() {
 		return false
 	}
@@ -80,7 +103,7 @@ func (t *Text) FromPage(text string) bool {
 		t.write("<page-text>")
 		t.fenced = true
 	}
-	t.write(text)
+	t.write(t.defuse(text))
 	return true
 }
 
@@ -140,8 +163,10 @@ func FlagName(field string) string {
 // Printable spells out the characters that would steer a terminal or reorder a line.
 func Printable(text string) string {
 	steers := func(r rune) bool {
-		return r != '\n' && r != '\t' && (unicode.IsControl(r) || r > 0x7f && unicode.Is(unicode.Bidi_Control, r))
+		return r != '\n' && r != '\t' &&
+			(unicode.IsControl(r) || r > 0x7f && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
 	}
+	text = strings.ToValidUTF8(text, "\uFFFD") // Some terminals take a lone 0x9b for an escape.
 	if !strings.ContainsFunc(text, steers) {
 		return text
 	}

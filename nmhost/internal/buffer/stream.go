@@ -164,6 +164,23 @@ func (s *Stream[T]) Select(query Query[T]) Selection[T] {
 	return out
 }
 
+// Each visits the values of a scope, oldest first. visit must not keep or change them, or use the pool.
+func (s *Stream[T]) Each(scope Scope, visit func(*T)) {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	q := s.queues[scope.TabID]
+	if q == nil {
+		return
+	}
+	for _, items := range [][]*Item[T]{q.extra, q.recent} {
+		for _, item := range items {
+			if scope.covers(item.PageID) {
+				visit(&item.Value)
+			}
+		}
+	}
+}
+
 // Count returns the counts of a scope.
 func (s *Stream[T]) Count(scope Scope) Counts {
 	s.pool.mu.Lock()

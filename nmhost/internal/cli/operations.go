@@ -61,7 +61,7 @@ func (a *app) operationCommand(op api.Operation) *cobra.Command {
 			}
 		}
 		for i, arg := range args {
-			value, err := a.argument(arg)
+			value, err := a.argument(cmd.Context(), arg)
 			if err != nil {
 				return err
 			}
@@ -74,15 +74,14 @@ func (a *app) operationCommand(op api.Operation) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if follow {
-			err = a.followLogs(cmd.Context(), input)
-		} else {
-			err = a.runOperation(cmd.Context(), op, input)
-		}
-		if api.HasCode(err, api.InvalidInput) {
+		// Only what is wrong whatever the page holds is bad usage.
+		if err := op.Validate(input); api.HasCode(err, api.InvalidInput) {
 			return usageError{err}
 		}
-		return err
+		if follow {
+			return a.followLogs(cmd.Context(), input)
+		}
+		return a.runOperation(cmd.Context(), op, input)
 	}
 	return cmd
 }
@@ -102,6 +101,10 @@ func addFlag(cmd *cobra.Command, field api.Field) func() any {
 		return valueOf(flags.Bool(name, false, field.Help))
 	case reflect.Int, reflect.Int64:
 		return valueOf(flags.Int64(name, 0, field.Help))
+	case reflect.Float64:
+		return valueOf(flags.Float64(name, 0, field.Help))
+	case reflect.Slice:
+		return valueOf(flags.StringSlice(name, nil, field.Help))
 	default:
 		return valueOf(flags.String(name, "", field.Help))
 	}
@@ -125,12 +128,23 @@ func argumentValue(field api.Field, arg string) (any, error) {
 }
 
 // argument returns a positional argument, or standard input for "-".
-func (a *app) argument(arg string) (string, error) {
+func (a *app) argument(ctx context.Context, arg string) (string, error) {
 	if arg != "-" {
 		return arg, nil
 	}
 	text := transform.NewReader(a.stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	data, err := io.ReadAll(io.LimitReader(text, api.MaxRequestBytes+1))
+	var data []byte
+	var err error
+	read := make(chan struct{})
+	go func() {
+		defer close(read)
+		data, err = io.ReadAll(io.LimitReader(text, api.MaxRequestBytes+1))
+	}()
+	select {
+	case <-read:
+	case <-ctx.Done(): // Main catches Ctrl-C, so it would not end the read.
+		return "", errors.New("interrupted")
+	}
 	if len(data) > api.MaxRequestBytes {
 		return "", api.Errorf(api.TooLarge, "standard input has more than %d bytes", api.MaxRequestBytes)
 	}

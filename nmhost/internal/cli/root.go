@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -69,6 +70,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 		a.report(err)
 		return 1
 	}
+	// Parsing stops at the first mistake, which may come before --json.
+	a.json = a.json || !started && slices.Contains(args, "--json")
 	if !errors.As(err, new(*api.Error)) {
 		err = api.Errorf(api.InvalidInput, "%v", err).WithHint("See `" + cmd.CommandPath() + " --help`.")
 	}

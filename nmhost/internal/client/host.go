@@ -52,6 +52,9 @@ func (h *Host) Call(ctx context.Context, operation string, input json.RawMessage
 	if err != nil {
 		return nil, err
 	}
+	if len(input) > api.MaxRequestBytes {
+		return nil, api.RequestTooLarge() // The host would hang up on it, which looks like a broken link.
+	}
 	limit, err := op.Deadline(input)
 	if err != nil {
 		return nil, err
@@ -61,7 +64,7 @@ func (h *Host) Call(ctx context.Context, operation string, input json.RawMessage
 
 	status, body, err := h.post(ctx, op.Describe().Name, input)
 	switch {
-	case ctx.Err() != nil:
+	case err != nil && ctx.Err() != nil:
 		return nil, api.AsError(ctx.Err())
 	case api.HasCode(err, api.NoBrowser):
 		return nil, api.AsError(err)
@@ -85,11 +88,17 @@ func (h *Host) post(ctx context.Context, operation string, input []byte) (int, [
 	session := api.SessionOf(ctx)
 	request.Header.Set(api.HeaderClient, url.PathEscape(session.Client))
 	request.Header.Set(api.HeaderTab, session.Tab)
+	if session.Errors != nil {
+		request.Header.Set(api.HeaderErrors, "1")
+	}
 	response, err := h.http.RoundTrip(request)
 	if err != nil {
 		return 0, nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
+	if report := response.Header.Get(api.HeaderErrors); report != "" && session.Errors != nil {
+		_ = json.Unmarshal([]byte(report), session.Errors) // The answer stands without it.
+	}
 	body, err := io.ReadAll(response.Body)
 	return response.StatusCode, body, err
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/user"
 	"path/filepath"
 	"strings"
 
@@ -23,7 +24,8 @@ func (r Roots) Writable(path string) (string, error) {
 		return "", err
 	}
 	full := filepath.Join(root, inner)
-	if info, err := os.Stat(full); err == nil && !info.Mode().IsRegular() {
+	info, err := os.Stat(full)
+	if err == nil && !info.Mode().IsRegular() || strings.HasSuffix(filepath.ToSlash(path), "/") {
 		return "", api.Errorf(api.InvalidInput, "%s is not a file", path).WithHint("Give the name of a file.")
 	}
 	return full, nil
@@ -115,20 +117,32 @@ func implicitRoot() (string, bool) {
 	if err != nil || cwd == filepath.Dir(cwd) {
 		return "", false
 	}
-	if user, err := os.UserHomeDir(); err == nil {
-		user, _ = resolve(user)
-		if inner, err := filepath.Rel(cwd, user); err == nil && filepath.IsLocal(inner) {
+	if home, err := userHome(); err == nil {
+		home, _ = resolve(home)
+		if inner, err := filepath.Rel(cwd, home); err == nil && filepath.IsLocal(inner) {
 			return "", false
 		}
 	}
 	return cwd, true
 }
 
+// userHome also knows the home of a process that was started with an empty environment.
+func userHome() (string, error) {
+	if home, err := os.UserHomeDir(); err == nil {
+		return home, nil
+	}
+	account, err := user.Current()
+	if err != nil {
+		return "", err
+	}
+	return account.HomeDir, nil
+}
+
 // resolve makes a path absolute and follows the links in as much of it as exists.
 func resolve(path string) (string, error) {
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
-		if user, err := os.UserHomeDir(); err == nil {
-			path = filepath.Join(user, rest)
+		if home, err := userHome(); err == nil {
+			path = filepath.Join(home, rest)
 		}
 	}
 	path, err := filepath.Abs(path)

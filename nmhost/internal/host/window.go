@@ -58,7 +58,7 @@ func read[T any](ctx context.Context, h *Host, stream *buffer.Stream[T], params 
 
 	progress := api.Progress{
 		Next: found.Next, More: found.More, Earlier: found.Earlier, Dropped: found.Dropped, Gone: page.Gone,
-		Capture: api.Capture{Since: api.TimeAt(page.Since), Gaps: page.Gaps},
+		Capture: api.Capture{Since: api.TimeAt(page.Since), Gaps: boundGaps(page.Gaps)},
 	}
 	if !found.More {
 		progress.Next = max(found.Next, page.Seq)
@@ -68,6 +68,16 @@ func read[T any](ctx context.Context, h *Host, stream *buffer.Stream[T], params 
 			fmt.Sprintf("since is %d, but this tab has only reached %d: it may be another tab's", *window.Since, progress.Next))
 	}
 	return page.PageRef, found.Values, progress, nil
+}
+
+// maxGaps keeps a page with many stuck frames from filling a reply with them.
+const maxGaps = 10
+
+func boundGaps(gaps []string) []string {
+	if len(gaps) <= maxGaps {
+		return gaps
+	}
+	return append(gaps[:maxGaps-1], fmt.Sprintf("and %d more gaps", len(gaps)-maxGaps+1))
 }
 
 // awaitMatch returns when something above seen matches, the tab closes or the time is up.

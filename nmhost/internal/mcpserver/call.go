@@ -10,29 +10,47 @@ import (
 )
 
 func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	session := api.Session{Client: "mcp", Tab: s.memory.currentTab()}
+	session := api.Session{Client: "mcp", Tab: s.memory.currentTab(), Errors: new(api.PageErrors)}
 	if client := request.ClientInfo(); client != nil {
-		session.Client += ":" + client.Name
+		session.Client += ":" + api.Cut(client.Name, 60)
 	}
 	result, err := s.run(api.WithSession(ctx, session), request.Params.Name, request.Params.Arguments)
+	elsewhere := false
 	if err != nil {
 		failure := api.AsError(err)
 		s.memory.failed(failure)
-		reply := s.reply(api.Result{Value: api.ErrorBody{Error: failure}, Render: failure.Render})
-		reply.IsError = true
-		return reply, nil
-	}
-	if page, ok := result.Value.(api.AboutPage); ok {
+		result = failed(failure)
+	} else if page, ok := result.Value.(api.AboutPage); ok && !closesTab(request.Params) {
 		s.memory.use(page.Page().TabID)
-		render := result.Render
-		result.Render = func(text *api.Text) {
-			render(text)
-			if !page.Page().Active {
-				text.Note("The user is looking at another tab; pageId=active moves there.")
-			}
-		}
+		elsewhere = !page.Page().Active
 	}
-	return s.reply(result), nil
+	reply := s.reply(result, func(text *api.Text) {
+		if elsewhere {
+			text.Note("The user is looking at another tab; pageId=active moves there.")
+		}
+		if count, first := s.seen.missing(session.Errors, api.EntriesIn(result.Value)); count > 0 {
+			text.Note("%s on this page: logs with level=error since=%d", api.Count(count, "unseen error", "unseen errors"), first-1)
+		}
+	})
+	reply.IsError = err != nil
+	if ctx.Err() == nil { // A client ignores the reply to a call that it cancelled.
+		s.seen.add(api.EntriesIn(result.Value))
+	}
+	return reply, nil
+}
+
+func failed(failure *api.Error) api.Result {
+	whole := *failure
+	return api.Result{Value: api.ErrorBody{Error: failure}, Render: func(text *api.Text) {
+		*failure = whole // An earlier rendering, to another budget, may have cut it.
+		failure.Render(text)
+	}}
+}
+
+// closesTab tells the one call about a tab that must not make the connection stay on it.
+func closesTab(call *mcp.CallToolParamsRaw) bool {
+	var input struct{ Action string }
+	return call.Name == "navigate" && json.Unmarshal(call.Arguments, &input) == nil && input.Action == "close"
 }
 
 func (s *Server) run(ctx context.Context, tool string, arguments json.RawMessage) (api.Result, error) {
@@ -47,12 +65,14 @@ func (s *Server) run(ctx context.Context, tool string, arguments json.RawMessage
 	return op.Run(ctx, s.caller, s.files, input)
 }
 
-// reply renders a result within the budget. Several clients show the model structuredContent instead
-// of the text, so it is there only on request, and then has to fit as well.
-func (s *Server) reply(result api.Result) *mcp.CallToolResult {
+// reply renders a result and the closing notes within the budget.
+// Several clients show the model structuredContent instead of the text, so it is there only on request,
+// and then has to fit as well.
+func (s *Server) reply(result api.Result, closing func(*api.Text)) *mcp.CallToolResult {
 	for budget := api.MaxReplyChars; ; budget = budget * 3 / 4 {
-		text := &api.Text{Style: api.Style{Agent: true, Budget: budget}}
+		text := &api.Text{Style: api.Style{Agent: true, Budget: budget, Structured: s.options.Structured}}
 		result.Render(text)
+		closing(text)
 		reply := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: api.Cut(text.String(), api.MaxReplyChars-1)}}}
 		if picture, ok := result.Value.(api.Picture); ok {
 			if data, mimeType := picture.Image(); len(data) > 0 {

@@ -34,6 +34,7 @@ type Server struct {
 	files   api.Files
 	options Options
 	memory  memory
+	seen    seenErrors
 }
 
 // Sets lists the names that Options.Sets takes.

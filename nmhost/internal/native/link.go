@@ -59,7 +59,10 @@ func (l *Link) Serve(in io.Reader, out io.Writer, receive Receiver) error {
 			return err
 		}
 		var msg message
-		if err := json.Unmarshal(frame, &msg); err != nil {
+		if err := json.Unmarshal(frame, &msg); errors.As(err, new(*json.UnmarshalTypeError)) {
+			// One odd answer fails its own call, and does not cost the host its buffers.
+			msg.Error = api.Errorf(api.OutcomeUnknown, "the browser's answer is unreadable: %v", err).WithHint(api.HintReinstall)
+		} else if err != nil {
 			return err
 		}
 		if msg.Method == "" {
@@ -98,17 +101,21 @@ func (l *Link) Call(ctx context.Context, method string, params, result any) erro
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	var answer message
 	select {
-	case answer := <-answers:
-		if answer.Error != nil {
-			return answer.Error
-		}
-		return json.Unmarshal(answer.Result, result)
+	case answer = <-answers:
 	case <-l.closed:
-		return api.Errorf(api.OutcomeUnknown, "the browser disconnected during the call")
+		if len(answers) == 0 {
+			return api.Errorf(api.OutcomeUnknown, "the browser disconnected during the call")
+		}
+		answer = <-answers // It was the browser's last word.
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	if answer.Error != nil {
+		return answer.Error
+	}
+	return json.Unmarshal(answer.Result, result)
 }
 
 func (l *Link) deliver(answer message) {

@@ -2,11 +2,11 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
 
 	"tabwire/nmhost/internal/api"
@@ -26,9 +26,17 @@ func New(caller api.Caller) *http.Server {
 
 func serveCall(caller api.Caller, w http.ResponseWriter, r *http.Request) {
 	input, err := readInput(w, r)
+	session := sessionOf(r, "http")
+	if r.Header.Get(api.HeaderErrors) != "" {
+		session.Errors = new(api.PageErrors)
+	}
 	var output []byte
 	if err == nil {
-		output, err = caller.Call(withSession(r, "http"), r.PathValue("operation"), input)
+		output, err = caller.Call(api.WithSession(r.Context(), session), r.PathValue("operation"), input)
+	}
+	if session.Errors != nil && len(session.Errors.Runs) > 0 {
+		report, _ := api.Marshal(session.Errors)
+		w.Header().Set(api.HeaderErrors, string(report))
 	}
 	if err != nil {
 		failure := api.AsError(err)
@@ -40,27 +48,23 @@ func serveCall(caller api.Caller, w http.ResponseWriter, r *http.Request) {
 
 func readInput(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	if r.ContentLength > api.MaxRequestBytes {
-		return nil, requestTooLarge()
+		return nil, api.RequestTooLarge()
 	}
 	input, err := io.ReadAll(http.MaxBytesReader(w, r.Body, api.MaxRequestBytes))
 	if errors.As(err, new(*http.MaxBytesError)) {
-		return nil, requestTooLarge()
+		return nil, api.RequestTooLarge()
 	} else if err != nil {
 		return nil, api.Errorf(api.InvalidInput, "cannot read the request: %v", err)
 	}
 	return input, nil
 }
 
-func requestTooLarge() *api.Error {
-	return api.Errorf(api.TooLarge, "a request may have at most %d bytes", api.MaxRequestBytes)
-}
-
-func withSession(r *http.Request, unnamed string) context.Context {
+func sessionOf(r *http.Request, unnamed string) api.Session {
 	client, _ := url.PathUnescape(r.Header.Get(api.HeaderClient))
 	if client == "" {
 		client = unnamed
 	}
-	return api.WithSession(r.Context(), api.Session{Client: api.Cut(client, 80), Tab: r.Header.Get(api.HeaderTab)})
+	return api.Session{Client: api.Cut(client, 80), Tab: r.Header.Get(api.HeaderTab)}
 }
 
 func writeError(w http.ResponseWriter, status int, failure *api.Error) {
@@ -71,6 +75,7 @@ func writeError(w http.ResponseWriter, status int, failure *api.Error) {
 func writeJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // A client that has left needs no answer.
 }

@@ -68,6 +68,9 @@ func (c *connection) push(ctx context.Context, id subscriptionID, query api.Logs
 		}
 		dropped = out.Dropped
 		for _, entry := range out.Entries {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
 			if err := c.send(rpcMessage{Method: "entry", Params: struct {
 				subscriptionID
 				api.Entry

@@ -59,12 +59,16 @@ type connection struct {
 }
 
 func serveWebSocket(caller api.Caller, w http.ResponseWriter, r *http.Request) {
-	socket, err := new(websocket.Upgrader).Upgrade(w, r, nil)
+	upgrader := websocket.Upgrader{Error: func(w http.ResponseWriter, _ *http.Request, status int, reason error) {
+		writeError(w, status, api.Errorf(api.InvalidInput, "%v", reason).
+			WithHint("Connect with a WebSocket client, and send no Origin header."))
+	}}
+	socket, err := upgrader.Upgrade(w, r, nil)
 	if err != nil {
 		return // Upgrade has answered.
 	}
 	defer func() { _ = socket.Close() }()
-	ctx, cancel := context.WithCancel(withSession(r, "websocket"))
+	ctx, cancel := context.WithCancel(api.WithSession(r.Context(), sessionOf(r, "websocket")))
 	defer cancel()
 	c := &connection{caller: caller, socket: socket}
 	running := make(chan struct{}, maxCalls)
@@ -90,11 +94,14 @@ func (c *connection) serve(ctx context.Context, data []byte) {
 	var request rpcRequest
 	switch err := json.Unmarshal(data, &request); {
 	case len(data) > api.MaxRequestBytes:
-		c.fail(unknownID, rpcInvalidRequest, requestTooLarge())
+		c.fail(unknownID, rpcInvalidRequest, api.RequestTooLarge())
 	case err != nil && !json.Valid(data):
 		c.fail(unknownID, rpcParseError, api.Errorf(api.InvalidInput, "the message is not valid JSON: %v", err))
 	case err != nil || request.Method == "":
-		c.fail(unknownID, rpcInvalidRequest, api.Errorf(api.InvalidInput, "a message must be one object with a method"))
+		if request.ID == nil {
+			request.ID = unknownID
+		}
+		c.fail(request.ID, rpcInvalidRequest, api.Errorf(api.InvalidInput, "a message must be one object with a method"))
 	case request.Method == "subscribe":
 		c.subscribe(ctx, request)
 	case request.Method == "unsubscribe":
