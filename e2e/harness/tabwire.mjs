@@ -154,7 +154,8 @@ export class Connection {
     this.#opened.push(targetId);
     const page = await until(`${url} is listed`, async () =>
       (await this.pages()).find(
-        ({ tabId, pageId, url }) => !known.includes(tabId) && !pageId.endsWith("-0") && url !== "about:blank",
+        ({ tabId, pageId, url, access }) =>
+          !known.includes(tabId) && (access === "unsupported" || !pageId.endsWith("-0")) && url !== "about:blank",
       ),
     );
     const tab = new Tab(this, targetId, page);

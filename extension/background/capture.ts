@@ -1,5 +1,5 @@
 // Numbers entries and sends them to the host.
-import { type FromPage, MAX_BATCH, MAX_STACK, MAX_TEXT } from "../shared/messages.ts";
+import { MAX_BATCH, MAX_STACK, MAX_TEXT } from "../shared/messages.ts";
 import { type Batch, KIND_VALUES, LEVEL_VALUES, type RawEntry } from "../shared/wire.gen.ts";
 import type { Frame, Place } from "./frame.ts";
 import { link, tell } from "./link.ts";
@@ -9,6 +9,8 @@ import { timeText } from "./time.ts";
 /** Bounds what waits here while no host is connected. */
 const MAX_HELD_ENTRIES = 10_000;
 const MAX_HELD_BATCHES = 10_000;
+
+const MAX_COUNT = 1e12;
 
 const held: Batch[] = [];
 let heldEntries = 0;
@@ -49,18 +51,30 @@ export function checkedEntry(claim: Partial<RawEntry> | null): RawEntry {
   };
 }
 
-export function captureFrom(frame: Frame, message: FromPage): void {
+/** Passes on a frame's entries, each once, and counts those that never arrived. */
+export function captureFrom(frame: Frame): void {
   const { page } = frame;
-  if (message.type === "entries" && Array.isArray(message.entries)) {
-    emit(frame, message.entries.slice(0, MAX_BATCH).map(checkedEntry), countOf(message.dropped, 1e9));
-  } else if (message.type === "attached" && frame.id === 0 && page.since === 0) {
-    page.since = countOf(message.since, Date.now()) || Date.now();
-    page.late = message.late === true;
-    // An earlier background took these, and its host is gone.
-    const sent = countOf(message.sent, 1e9);
-    page.captured += sent;
-    if (sent > 0) page.noteGap("host", lossText(Date.now()));
-  }
+  let received = 0;
+  let dropped = 0;
+  frame.messages.listen((message) => {
+    if (message.type === "attached") {
+      received = countOf(message.sent, MAX_COUNT);
+      dropped = countOf(message.dropped, MAX_COUNT);
+      if (frame.id !== 0 || page.since !== 0) return;
+      page.since = countOf(message.since, Date.now()) || Date.now();
+      page.late = message.late === true;
+      // An earlier background took these, and its host is gone.
+      page.captured += received + dropped;
+      if (received > 0) page.noteGap("host", lossText(Date.now()));
+    } else if (message.type === "entries" && Array.isArray(message.entries)) {
+      const first = countOf(message.first, MAX_COUNT);
+      const fresh = message.entries.slice(Math.max(0, received - first), MAX_BATCH);
+      const newlyDropped = Math.max(0, countOf(message.dropped, MAX_COUNT) - dropped);
+      if (fresh.length > 0) emit(frame, fresh.map(checkedEntry), newlyDropped + Math.max(0, first - received));
+      received = Math.max(received, first + Math.min(message.entries.length, MAX_BATCH));
+      dropped += newlyDropped;
+    }
+  });
 }
 
 export function lossText(time: number): string {

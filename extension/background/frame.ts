@@ -7,6 +7,7 @@ import type { Page } from "./tabs.ts";
 export interface Place {
   page: Page;
   id: number;
+  documentId: string;
   url: string;
   site: string;
   ancestors: string[];
@@ -18,6 +19,7 @@ export class FrameGone extends Error {}
 export class Frame implements Place {
   readonly page: Page;
   readonly id: number;
+  readonly documentId: string;
   readonly url: string;
   readonly site: string;
   readonly ancestors: string[];
@@ -34,7 +36,14 @@ export class Frame implements Place {
     private readonly port: chrome.runtime.Port,
     place: Place,
   ) {
-    ({ page: this.page, id: this.id, url: this.url, site: this.site, ancestors: this.ancestors } = place);
+    ({
+      page: this.page,
+      id: this.id,
+      documentId: this.documentId,
+      url: this.url,
+      site: this.site,
+      ancestors: this.ancestors,
+    } = place);
     this.page.tab.frames.add(this);
   }
 

@@ -61,15 +61,13 @@ export async function fetchHistory(page: Page, deadline: number): Promise<string
   const gaps: string[] = [];
   const fetching = withDebugger(page, "history", async (attachment) => {
     const seen = fetched.get(page) ?? new Map<string, Set<string>>();
-    const workers = new Set([
-      ...seen.keys(),
-      ...[...attachment.sessions.values()].map(({ target }) => target.targetId),
-    ]);
+    const hasOwnReplay = (workerId: string) =>
+      seen.has(workerId) || [...attachment.sessions.values()].some(({ target }) => target.targetId === workerId);
     const found: { site: string; entry: RawEntry }[] = [];
     const unfinished = await attachment.visitAll(async (session) => {
       const site = session === attachment.root ? page.site : siteOf(session.target.url, page.site);
       if (!isOpen(site, [page.site])) return;
-      const replay = new Replay(page, session, site, workers, seen.get(session.target.targetId));
+      const replay = new Replay(page, session, site, hasOwnReplay, seen.get(session.target.targetId));
       found.push(...(await replay.read()).map((entry) => ({ site, entry })));
       seen.set(session.target.targetId, replay.keys);
       if (replay.overflowed) gaps.push(`the browser keeps only the last ${REPLAY_LIMIT} messages of history`);
@@ -102,7 +100,7 @@ class Replay {
     private readonly page: Page,
     private readonly session: Session,
     private readonly site: string,
-    private readonly knownWorkers: Set<string>,
+    private readonly hasOwnReplay: (workerId: string) => boolean,
     private readonly earlier = new Set<string>(),
   ) {}
 
@@ -186,7 +184,7 @@ class Replay {
   private browserMessage(entry: LogEntry): Partial<RawEntry> | undefined {
     const { source, text, timestamp, url = "", workerId = "", stackTrace } = entry;
     const hookSeesIt = source === "network" || text.includes("Content Security Policy");
-    if ((hookSeesIt && timestamp >= this.page.since) || (source === "worker" && this.knownWorkers.has(workerId)))
+    if ((hookSeesIt && timestamp >= this.page.since) || (source === "worker" && this.hasOwnReplay(workerId)))
       return undefined;
     // These messages name no frame, so next to one that is not allowed only their URL can vouch for them.
     if ((this.mixed && !isOpen(url, [this.site])) || !this.isNew("log", timestamp)) return undefined;

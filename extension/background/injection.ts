@@ -8,12 +8,8 @@ import { SCRIPTS } from "./registration.ts";
 import { type Page, type Tab, tabOf } from "./tabs.ts";
 import { type LATE, until } from "./time.ts";
 
-export interface FrameInfo extends Place {
-  documentId: string;
-}
-
 /** Asks the browser, not the page, what a tab holds now. The top frame comes first. */
-export async function survey(tab: Tab): Promise<FrameInfo[]> {
+export async function survey(tab: Tab): Promise<Place[]> {
   const before = tab.current;
   const all = (await chrome.webNavigation.getAllFrames({ tabId: tab.number }).catch(() => null)) ?? [];
   const top = all.find(({ frameId }) => frameId === 0);
@@ -22,16 +18,16 @@ export async function survey(tab: Tab): Promise<FrameInfo[]> {
   if (tab.current && tab.current !== before && tab.current.documentId !== top.documentId) return survey(tab);
   const page = tab.show(top.documentId, top.url);
   page.failed = top.errorOccurred && !tab.frame(page, 0);
-  const frames: FrameInfo[] = [
-    { page, id: 0, documentId: top.documentId, url: top.url, site: page.site, ancestors: [] },
-  ];
+  const frames: Place[] = [{ page, id: 0, documentId: top.documentId, url: top.url, site: page.site, ancestors: [] }];
   for (const parent of frames) {
     for (const { frameId: id, documentId, url } of all.filter((each) => each.parentFrameId === parent.id)) {
       const site = tab.frame(page, id)?.site ?? siteOf(url, parent.site);
       frames.push({ page, id, documentId, url, site, ancestors: [parent.site, ...parent.ancestors] });
     }
   }
-  return frames;
+  // The browser's list leaves out blob: frames.
+  const unlisted = tab.framesOf(page).filter(({ id }) => !frames.some((frame) => frame.id === id));
+  return [...frames, ...unlisted];
 }
 
 export function noteClosedFrame(page: Page, site: string): void {
@@ -40,7 +36,7 @@ export function noteClosedFrame(page: Page, site: string): void {
     page.noteGap(origin, `a frame from ${origin} is not allowed, and is not captured`);
 }
 
-async function inject({ page, documentId }: FrameInfo): Promise<void> {
+async function inject({ page, documentId }: Place): Promise<void> {
   const target = { tabId: page.tab.number, documentIds: [documentId] };
   for (const { file, world } of SCRIPTS) {
     await chrome.scripting.executeScript({ target, files: [file], world, injectImmediately: true });
@@ -64,7 +60,7 @@ export async function injectEverywhere(): Promise<void> {
 }
 
 /** Returns a frame's port, injecting if there is none. LATE means that the page did not answer in time. */
-export async function connectFrame(frame: FrameInfo, deadline: number): Promise<Frame | typeof LATE> {
+export async function connectFrame(frame: Place, deadline: number): Promise<Frame | typeof LATE> {
   const { page, id } = frame;
   const present = page.tab.frame(page, id);
   if (present) return present;

@@ -18,7 +18,7 @@ import { navigateHandlers } from "./operations/navigate.ts";
 import { listPages } from "./operations/pages.ts";
 import { sync } from "./operations/sync.ts";
 import { keepBadge, servePopup } from "./popup.ts";
-import { acceptFrame } from "./ports.ts";
+import { acceptFrame, acceptLastWords } from "./ports.ts";
 import { loadSequences } from "./sequence.ts";
 import { loadSettings, settings } from "./settings.ts";
 import { snapshotHandlers, startSnapshot } from "./snapshot/index.ts";
@@ -70,6 +70,7 @@ chrome.runtime.onConnect.addListener((port) => {
   if (port.sender?.origin !== location.origin) acceptFrame(port, ready);
   else if (port.name === POPUP_PORT) servePopup(port, ready);
 });
+chrome.runtime.onMessage.addListener((text, sender) => void ready.then(() => acceptLastWords(text, sender)));
 // These only wake the background: with the browser, and after a stop when no allowed page is there to do it.
 chrome.runtime.onStartup.addListener(() => {});
 chrome.alarms.onAlarm.addListener(() => {});

@@ -5,9 +5,26 @@ import { captureFrom } from "./capture.ts";
 import { Frame } from "./frame.ts";
 import { webUrl } from "./policy.ts";
 import { Signal } from "./signal.ts";
-import { tabOf } from "./tabs.ts";
+import { tabOf, tabs } from "./tabs.ts";
+
+const MAX_DEPARTED = 200;
 
 export const frameConnected = new Signal<Frame>();
+
+/** Frames whose port has closed, by document, since their last words may come after that. */
+const departed = new Map<string, Frame>();
+
+export function acceptLastWords(text: unknown, { tab, documentId = "" }: chrome.runtime.MessageSender): void {
+  const connected = [...(tabs.get(tab?.id ?? -1)?.frames ?? [])].find((each) => each.documentId === documentId);
+  const frame = connected ?? departed.get(documentId);
+  if (frame && typeof text === "string" && isOpen(frame.site, frame.ancestors)) frame.receive(text);
+}
+
+function depart(frame: Frame): void {
+  frame.close();
+  departed.set(frame.documentId, frame);
+  for (const [oldest] of departed) if (departed.size > MAX_DEPARTED) departed.delete(oldest);
+}
 
 /** Listens at once, and handles in order of arrival once `ready`. */
 export function acceptFrame(port: chrome.runtime.Port, ready: Promise<unknown>): void {
@@ -19,7 +36,7 @@ export function acceptFrame(port: chrome.runtime.Port, ready: Promise<unknown>):
   port.onMessage.addListener((text: unknown) => void ready.then(() => frame?.receive(text)));
   port.onDisconnect.addListener(() => {
     void chrome.runtime.lastError; // Entering the back/forward cache is reported as an error.
-    void ready.then(() => frame?.close());
+    void ready.then(() => frame && depart(frame));
   });
 }
 
@@ -44,8 +61,8 @@ function admit(port: chrome.runtime.Port): Frame | undefined {
   if (!isOpen(ownSite, ancestors)) return dismiss(port);
 
   for (const earlier of tab.framesOf(page)) if (earlier.id === frameId && frameId === 0) earlier.close();
-  const frame = new Frame(port, { page, id: frameId, url, site: ownSite, ancestors });
-  frame.messages.listen((message) => captureFrom(frame, message));
+  const frame = new Frame(port, { page, id: frameId, documentId, url, site: ownSite, ancestors });
+  captureFrom(frame);
   return frame;
 }
 

@@ -7,11 +7,14 @@ import { activeTab } from "./focus.ts";
 import { type Frame, FrameGone } from "./frame.ts";
 import { tabNumberIn } from "./identity.ts";
 import { connectFrame, survey } from "./injection.ts";
+import { webUrl } from "./policy.ts";
 import { Page, type Tab, tabOf, tabs } from "./tabs.ts";
-import { LATE, until } from "./time.ts";
+import { LATE, pause, until } from "./time.ts";
 
 /** Stands in for the document of a tab that has none, being discarded or not yet loaded. */
 const NO_DOCUMENT = "0";
+/** Within the time that the host allows past any deadline. */
+const FIRST_PAGE_MS = 1200;
 
 /** Returns the page, which may be gone. Whether it is allowed is for the caller to check. */
 export async function findPage(id: string): Promise<Page> {
@@ -20,13 +23,22 @@ export async function findPage(id: string): Promise<Page> {
   const tab = number === undefined ? undefined : await findTab(number);
   if (!tab) throw new Failure("page_not_found", `this browser has no ${id.slice(0, 100)}`);
   const current = await currentPage(tab);
-  if (!id.startsWith("page-")) return current;
+  if (!id.startsWith("page-")) return webUrl(current.site) ? current : firstPage(tab);
   const page = tab.pages.get(id);
   if (page) return page;
   if (tab.complete) throw new Failure("page_not_found", `${tab.id} never held ${id.slice(0, 100)}`);
   const forgotten = new Page(tab, id.slice(id.lastIndexOf("-") + 1), "");
   forgotten.noteGap("forgotten", "this document is too old to be remembered, and what it logged may be lost");
   return forgotten;
+}
+
+/** A tab that was just opened is blank until its server answers, and its caller means the page to come. */
+async function firstPage(tab: Tab): Promise<Page> {
+  for (const giveUp = Date.now() + FIRST_PAGE_MS; Date.now() < giveUp; await pause(20)) {
+    const browserTab = await chrome.tabs.get(tab.number).catch(() => undefined);
+    if (!isOpen(browserTab?.pendingUrl ?? "")) break;
+  }
+  return currentPage(tab);
 }
 
 async function findTab(number: number): Promise<Tab | undefined> {
@@ -93,7 +105,7 @@ export async function findFrame(target: Target, frameId: number): Promise<Frame>
   if (!place && frameId === 0) throw await stuckFailure(page, "");
   if (!place) throw new Failure("page_not_found", `the page has no frame ${frameId}`, "", page.details);
   requireOpen(place.site, place.ancestors, page.details);
-  const frame = "documentId" in place ? await connectFrame(place, target.deadline) : place;
+  const frame = connected ?? (await connectFrame(place, target.deadline));
   if (frame === LATE) throw await stuckFailure(page, "");
   return frame;
 }

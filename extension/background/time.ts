@@ -12,6 +12,10 @@ export function within<T>(ms: number, promise: Promise<T>): Promise<T | typeof L
   return until(Date.now() + ms, promise);
 }
 
+export function pause(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
 export function timeText(ms: number): string {
   return new Date(ms).toISOString();
 }

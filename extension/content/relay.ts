@@ -4,6 +4,7 @@ import {
   type ContentAnswer,
   FROM_PAGE_EVENT,
   type Greeting,
+  LAST_WORDS_EVENT,
   OFFER_EVENT,
   READY_EVENT,
   TO_PAGE_EVENT,
@@ -23,6 +24,7 @@ export class Relay {
 
   constructor() {
     wire.addEventListener(FROM_PAGE_EVENT, (event) => this.forward(event as CustomEvent<unknown>));
+    wire.addEventListener(LAST_WORDS_EVENT, (event) => this.forward(event as CustomEvent<unknown>));
     addEventListener(READY_EVENT, () => this.offer());
     // The back/forward cache closes the port without a word.
     addEventListener("pageshow", (event) => event.isTrusted && event.persisted && this.reconnect(), true);
@@ -95,7 +97,9 @@ export class Relay {
   private forward(event: CustomEvent<unknown>): void {
     if (!this.port || typeof event.detail !== "string") return;
     try {
-      this.port.postMessage(event.detail);
+      // After a navigation to another site the port is dead by now, but a single message still gets through.
+      if (event.type === LAST_WORDS_EVENT) this.runtime.sendMessage(event.detail).catch(() => {});
+      else this.port.postMessage(event.detail);
       event.preventDefault();
     } catch {
       // The port has just closed. The hook keeps what was not taken.

@@ -2,6 +2,7 @@
 import {
   FROM_PAGE_EVENT,
   type FromPage,
+  LAST_WORDS_EVENT,
   OFFER_EVENT,
   READY_EVENT,
   TO_PAGE_EVENT,
@@ -68,10 +69,10 @@ export function isOpen(): boolean {
 }
 
 /** Reports whether the content script passed the message on, which it shows by cancelling the event. */
-export function send(message: FromPage): boolean {
+export function send(message: FromPage, leaving = false): boolean {
   if (!wire) return false;
   const init = { __proto__: null, detail: toJson(message), cancelable: true };
-  return !apply(dispatchEvent, wire, [new NativeCustomEvent(FROM_PAGE_EVENT, init)]);
+  return !apply(dispatchEvent, wire, [new NativeCustomEvent(leaving ? LAST_WORDS_EVENT : FROM_PAGE_EVENT, init)]);
 }
 
 /** JSON.stringify would call a toJSON that the page has put on Object.prototype or Array.prototype. */

@@ -124,6 +124,11 @@ export class Description {
       for (let i = 0; i < classes.length; i++) if (this.builtIn(value, classes[i] ?? "", name, path)) return;
     } catch {
       this.text = before; // A class of the page's that shares a built-in's name, or a proxy around one.
+      const raw = withoutVueProxy(value, true);
+      if (raw !== value) {
+        this.value(raw, path.parent);
+        return;
+      }
     }
     if (name !== "Object") this.write(`${name} `);
     this.fields(value, path);

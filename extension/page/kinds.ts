@@ -37,12 +37,14 @@ export function callNative(target: object, name: string, args: unknown[] = []): 
   return isNative(method) ? apply(method, target, args) : undefined;
 }
 
+let vueSeen = false;
+
 /**
  * Steps around a Vue proxy. Looking through one would subscribe the running effect to the object, and a
- * proxied Map cannot be read at all. Pages without Vue are not asked, since other proxies would notice.
+ * proxied Map cannot be read at all. Pages with no sign of Vue are not asked, since other proxies would notice.
  */
-export function withoutVueProxy(value: object): object {
-  if (!getOwnPropertyDescriptor(globalThis, "__VUE_INSTANCE_SETTERS__")) return value;
+export function withoutVueProxy(value: object, knownProxy = false): object {
+  if (!knownProxy && !hasVue()) return value;
   let current = value;
   try {
     // readonly(reactive(x)) is two proxies deep.
@@ -55,4 +57,9 @@ export function withoutVueProxy(value: object): object {
     // Somebody else's proxy.
   }
   return current;
+}
+
+function hasVue(): boolean {
+  vueSeen ||= "__VUE_INSTANCE_SETTERS__" in globalThis || "__VUE__" in globalThis || "Vue" in globalThis;
+  return vueSeen;
 }

@@ -10,7 +10,7 @@ import { format } from "./format.ts";
 import { inspectHandlers, installInspect } from "./inspect/index.ts";
 import { defineProperty, getOwnPropertyDescriptor, now } from "./natives.ts";
 import { installNetwork, networkHandlers } from "./network/index.ts";
-import { flush, sentCount, setCapturing, setLeaving } from "./outbox.ts";
+import { countsSoFar, flush, setCapturing, setLeaving } from "./outbox.ts";
 import { installSnapshot, snapshotHandlers } from "./snapshot/index.ts";
 import { installSources, sourcesHandlers } from "./sources/index.ts";
 import { hasWorkers, noticeWorkers } from "./workers.ts";
@@ -76,7 +76,7 @@ function attached(): void {
     return;
   }
   setCapturing(true);
-  send({ type: "attached", since: hook.since, late, sent: sentCount() });
+  send({ type: "attached", since: hook.since, late, ...countsSoFar() });
   flush();
 }
 

@@ -36,6 +36,7 @@ export const toISOString = uncurry(Date.prototype.toISOString);
 const functionSource = uncurry(Function.prototype.toString);
 
 export const later = bindFunction(setTimeout, globalThis) as (run: () => void, ms: number) => number;
+export const soon = bindFunction(queueMicrotask, globalThis) as (run: () => void) => void;
 export const preciseNow = bindFunction(performance.now, performance) as () => number;
 
 /** An object to use as a map, free of whatever the page puts on Object.prototype. */

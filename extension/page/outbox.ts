@@ -3,7 +3,7 @@
 import { MAX_BATCH } from "../shared/messages.ts";
 import type { Kind, Level, RawEntry } from "../shared/wire.gen.ts";
 import { isOpen, send } from "./channel.ts";
-import { append, later, now } from "./natives.ts";
+import { append, later, now, soon } from "./natives.ts";
 import { type Trace, traceText, withPlainTraces } from "./stacks.ts";
 
 const BURST = 32;
@@ -12,6 +12,7 @@ const BATCH_DELAY_MS = 50;
 // The host keeps no more than this, so sending more would be wasted.
 const KEPT = 5000;
 const KEPT_ERRORS = 500;
+const REPEAT_MS = 3000;
 
 export interface Draft {
   level: Level;
@@ -24,6 +25,9 @@ export interface Draft {
 let queue: { time: number; draft: Draft }[] = [];
 let dropped = 0;
 let sent = 0;
+let droppedAndSaid = 0;
+/** The last entries sent, each at its number modulo the batch size. */
+const recent: RawEntry[] = [];
 let windowStart = 0;
 let burstLeft = 0;
 let scheduled = false;
@@ -42,11 +46,22 @@ export function setCapturing(on: boolean): void {
 /** While a page unloads no timer will fire, so nothing may wait for one. */
 export function setLeaving(value: boolean): void {
   leaving = value;
+  if (leaving && capturing) repeatRecent();
   flush();
 }
 
-export function sentCount(): number {
-  return sent;
+/** The port dies when the next document commits, which this one learns only later. */
+function repeatRecent(): void {
+  let first = sent;
+  while (first > 0 && sent - first < MAX_BATCH && (recent[(first - 1) % MAX_BATCH]?.time ?? 0) > now() - REPEAT_MS)
+    first--;
+  const entries: RawEntry[] = [];
+  for (let i = first; i < sent; i++) append(entries, recent[i % MAX_BATCH]);
+  if (entries.length > 0) send({ type: "entries", first, entries, dropped: droppedAndSaid }, true);
+}
+
+export function countsSoFar(): { sent: number; dropped: number } {
+  return { sent, dropped: droppedAndSaid };
 }
 
 export function record(draft: Draft): void {
@@ -58,8 +73,9 @@ export function record(draft: Draft): void {
     burstLeft = BURST;
   }
   // In a flood the queue is never short, and emptying it here would make the page pay for all of it.
-  if (leaving || (queue.length <= BURST && burstLeft-- > 0)) flush();
+  if (!leaving && queue.length <= BURST && burstLeft-- > 0) flush();
   else if (queue.length > 2 * KEPT) trim();
+  if (leaving && queue.length === 1) soon(flush);
   if (queue.length > 0 && !scheduled) {
     scheduled = true;
     later(() => {
@@ -77,12 +93,12 @@ export function flush(): void {
   queue = [];
   for (let start = 0; start < all.length; start += MAX_BATCH) {
     const entries = withPlainTraces(() => finish(all, start));
-    if (!send({ type: "entries", entries, dropped })) {
+    if (!send({ type: "entries", first: sent, entries, dropped }, leaving)) {
       for (let i = start; i < all.length; i++) append(queue, all[i]);
       return;
     }
-    sent += entries.length + dropped;
-    dropped = 0;
+    for (let i = 0, entry = entries[0]; entry; entry = entries[++i]) recent[sent++ % MAX_BATCH] = entry;
+    droppedAndSaid = dropped;
   }
 }
 

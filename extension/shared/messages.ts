@@ -14,6 +14,8 @@ export const OFFER_EVENT = "tabwire:offer";
 export const READY_EVENT = "tabwire:ready";
 export const TO_PAGE_EVENT = "to-page";
 export const FROM_PAGE_EVENT = "from-page";
+/** The same, from a document that is being unloaded. */
+export const LAST_WORDS_EVENT = "last-words";
 
 /** The property of `window` through which the debugger reaches the hook. */
 export const HOOK_PROPERTY = "__tabwire__";
@@ -81,9 +83,10 @@ export type FromPage =
   | NetworkMessage
   | ActMessage
   | { type: "answer"; id: number; result?: unknown; error?: string }
-  /** `late` says that the page ran before the hook did. `sent` counts the entries that earlier ports carried. */
-  | { type: "attached"; since: number; late: boolean; sent: number }
-  | { type: "entries"; entries: RawEntry[]; dropped: number }
+  /** `late` says that the page ran before the hook did. The counts are those of earlier ports. */
+  | { type: "attached"; since: number; late: boolean; sent: number; dropped: number }
+  /** `first` counts the frame's entries before these, so repeats and losses show. `dropped` is a running total. */
+  | { type: "entries"; first: number; entries: RawEntry[]; dropped: number }
   | { type: "started"; key: string }
   | { type: "dialog"; open: boolean; kind: string; message: string };
 
