@@ -100,6 +100,7 @@ func (h *Host) Call(ctx context.Context, operation string, input json.RawMessage
 	name := op.Describe().Name
 	out, err := h.handlers[name](ctx, input)
 	h.logCall(ctx, name, started, out, err)
+	h.reportErrors(ctx, out, err)
 	if err != nil {
 		return nil, api.AsError(err)
 	}
