@@ -75,6 +75,7 @@ const shownFrames = 5
 
 // RenderEntries writes entries with repeats grouped, and returns how many of them fit.
 func RenderEntries(text *Text, entries []Entry) int {
+	entries = entries[:fitting(text, entries)]
 	shown := 0
 	for shown < len(entries) {
 		entry, repeats := entries[shown], 1
