@@ -8,7 +8,9 @@ import {
   includes,
   isNative,
   isObject,
+  now,
   peek,
+  plainPrototype,
 } from "./natives.ts";
 
 /** The names of an object's classes, its own first. Unlike instanceof, this holds across frames. */
@@ -23,7 +25,7 @@ export function classesOf(value: object): string[] {
 }
 
 export function isError(value: unknown): value is object {
-  return isObject(value) && includes(classesOf(value), "Error");
+  return isObject(value) && getPrototypeOf(value) !== plainPrototype && includes(classesOf(value), "Error");
 }
 
 /** Reads a property of a node. A form's controls shadow the form's own properties, so those are skipped. */
@@ -38,6 +40,7 @@ export function callNative(target: object, name: string, args: unknown[] = []): 
 }
 
 let vueSeen = false;
+let lookedForVueAt = 0;
 
 /**
  * Steps around a Vue proxy. Looking through one would subscribe the running effect to the object, and a
@@ -59,7 +62,11 @@ export function withoutVueProxy(value: object, knownProxy = false): object {
   return current;
 }
 
+/** A miss on `window` searches the document for an element of that name, so it is not repeated within a millisecond. */
 function hasVue(): boolean {
+  const time = now();
+  if (time === lookedForVueAt) return vueSeen;
+  lookedForVueAt = time;
   vueSeen ||= "__VUE_INSTANCE_SETTERS__" in globalThis || "__VUE__" in globalThis || "Vue" in globalThis;
   return vueSeen;
 }

@@ -16,15 +16,19 @@ export interface Trace {
   stack?: unknown;
 }
 
-const { captureStackTrace } = NativeError as { captureStackTrace?: (holder: object, above: unknown) => void };
+const engine = NativeError as {
+  stackTraceLimit?: number;
+  captureStackTrace?: (holder: object, above: unknown) => void;
+};
+const { captureStackTrace } = engine;
 
 /** Records the frames above the running call of `callee`. Printing them costs more, and is left for later. */
 export function traceCaller(callee: unknown, frames: number): Trace {
   const trace: Trace = {};
   const limit = getOwnPropertyDescriptor(NativeError, "stackTraceLimit");
-  if (limit?.writable) replace(NativeError, "stackTraceLimit", frames);
+  if (limit?.writable) engine.stackTraceLimit = frames;
   captureStackTrace?.(trace, callee);
-  if (limit?.writable) replace(NativeError, "stackTraceLimit", limit.value);
+  if (limit?.writable) engine.stackTraceLimit = limit.value;
   return trace;
 }
 

@@ -1,0 +1,44 @@
+import assert from "node:assert/strict";
+import { until } from "../e2e/harness/wait.mjs";
+import { interleave } from "./lib/measure.mjs";
+
+const COUNT = 10_000;
+// The hook leaves part of its work to a timer, which is overdue when the loop ends, so the clock runs past that.
+const PAGE = `<script>async function flood() {
+  const start = performance.now();
+  for (let i = 0; i < ${COUNT}; i++) console.log("item", { id: i, name: "Item " + i, tags: ["a", "b"], price: { net: i } });
+  await new Promise((done) => setTimeout(done, 1));
+  return performance.now() - start;
+}</script>`;
+
+export default async function ({ user, host, site }) {
+  const url = site.page(PAGE);
+  const tab = await host.open(url);
+  const { browser: bare } = await user.startBrowser({ loadExtension: false });
+  const bareTab = await bare.open(url);
+  await until("the page has loaded", () => bare.eval(bareTab, "typeof flood === 'function'"));
+
+  const { ours, without } = await interleave(
+    {
+      async ours() {
+        const ms = await tab.outside("flood()");
+        const { entries, dropped } = await tab.call("logs", { limit: 1 });
+        assert.match(entries[0].text, /^item \{id: 9999, /);
+        assert.equal((await tab.call("clear")).cleared + dropped, COUNT);
+        return ms;
+      },
+      without: () => bare.eval(bareTab, "flood()"),
+    },
+    { rounds: 9 },
+  );
+  return [
+    {
+      measure: "A page logging 10,000 objects",
+      value: ours,
+      unit: "ms",
+      baseline: without,
+      against: "without the extension",
+      maxRatio: 1.5,
+    },
+  ];
+}
