@@ -94,6 +94,10 @@ func TestAnErrorNamesThePlaceAndOpensNothing(t *testing.T) {
 		"\naccess = 'some'":                  "line 2: access: \"some\" is not a choice; use one of ask, all",
 		"debugger = false":                   "in quotes",
 		"deny = [1]":                         "not a list of origins",
+		"redact.enabled = 0":                 "use one of true, false",
+		"redact.patterns = ['(']":            "missing closing )",
+		"redact.patterns = ['a*']":           "matches empty text",
+		"redact = false":                     "did you mean redact.enabled?",
 		"[deny]":                             "not a list of origins",
 		"deny = ['https://a.example/b']":     "use https://a.example",
 		"roots = ['shots']":                  "relative path",
@@ -132,6 +136,19 @@ func TestEditsKeepTheRest(t *testing.T) {
 	}
 	if info, err := os.Stat(path); err != nil || info.Mode() != 0o600 {
 		t.Error(info, err)
+	}
+}
+
+func TestRedactSettings(t *testing.T) {
+	path := fileWith(t, "")
+	must(t, Set(path, "redact.enabled", "FALSE"))
+	must(t, Set(path, "redact.patterns", `[A-Z]\d{4,8}`))
+	got, err := Load(path)
+	if want := (Redact{Off: true, Patterns: []string{`[A-Z]\d{4,8}`}}); err != nil || !reflect.DeepEqual(got.Redact, want) {
+		t.Errorf("%+v, %v", got.Redact, err)
+	}
+	if text := textOf(t, path); !strings.Contains(text, "enabled = false") {
+		t.Errorf("the switch is not a boolean in %q", text)
 	}
 }
 

@@ -36,10 +36,14 @@ func Set(path, key, value string) error {
 		if setting.IsList() {
 			return f.setList(setting, items)
 		}
-		if f.Get(f.pathOf(setting.Key)) == items[0] {
+		var stored any = items[0]
+		if setting.isSwitch() {
+			stored = items[0] == "true"
+		}
+		if f.Get(f.pathOf(setting.Key)) == stored {
 			return nil
 		}
-		return f.Set(f.pathOf(setting.Key), items[0])
+		return f.Set(f.pathOf(setting.Key), stored)
 	})
 }
 

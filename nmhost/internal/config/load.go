@@ -142,9 +142,11 @@ func (s Setting) split(raw any, source Source) ([]string, error) {
 	text, isText := raw.(string)
 	switch {
 	case isText && s.IsList() && source != FromFile:
-		return splitList(text), nil
+		return s.splitList(text), nil
 	case isText:
 		return []string{text}, nil
+	case s.isSwitch():
+		return []string{fmt.Sprint(raw)}, nil
 	case !s.IsList():
 		return nil, fmt.Errorf("the value is not a string; write it in quotes, as in %q", s.Default)
 	}
@@ -155,10 +157,13 @@ func (s Setting) split(raw any, source Source) ([]string, error) {
 }
 
 // splitList reads a list as it is typed in a shell: with commas, or as a TOML array.
-func splitList(text string) []string {
+func (s Setting) splitList(text string) []string {
 	var array struct{ V []string }
 	if toml.Unmarshal([]byte("V = "+text), &array) == nil {
 		return append([]string{}, array.V...)
+	}
+	if s.Type == Patterns && text != "" {
+		return []string{text} // A comma is part of the pattern, as in \d{4,8}.
 	}
 	items := []string{}
 	for item := range strings.SplitSeq(text, ",") {

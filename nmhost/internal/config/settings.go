@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"tabwire/nmhost/internal/access"
+	"tabwire/nmhost/internal/redact"
 )
 
 // Settings are the values in effect.
@@ -19,6 +20,13 @@ type Settings struct {
 	Debugger string   // "auto" or "never"
 	Roots    []string // absolute
 	LogLevel slog.Level
+	Redact   Redact
+}
+
+// Redact says what is masked. Its zero value masks the built-in kinds.
+type Redact struct {
+	Off      bool
+	Patterns []string
 }
 
 // Type is the kind of value that a setting takes.
@@ -26,9 +34,10 @@ type Type string
 
 // The types of settings.
 const (
-	Choice  Type = "choice"
-	Origins Type = "list of origins"
-	Folders Type = "list of folders"
+	Choice   Type = "choice"
+	Origins  Type = "list of origins"
+	Folders  Type = "list of folders"
+	Patterns Type = "list of regular expressions"
 )
 
 // Setting declares one key. Reading, checking, editing, completion and help all derive from it.
@@ -72,6 +81,16 @@ func Declared() []Setting {
 			store: func(s *Settings, v string) error { s.Roots = append(s.Roots, v); return nil },
 		},
 		{
+			Key: "redact.enabled", Type: Choice, Default: "true", Choices: []string{"true", "false"},
+			Help:  "Whether credentials are masked in logs, URLs, headers and bodies",
+			store: func(s *Settings, v string) error { s.Redact.Off = v == "false"; return nil },
+		},
+		{
+			Key: "redact.patterns", Type: Patterns,
+			Help:  "What to mask besides the built-in names and shapes",
+			store: func(s *Settings, v string) error { s.Redact.Patterns = append(s.Redact.Patterns, v); return nil },
+		},
+		{
 			Key: "log.level", Type: Choice, Default: "info", Choices: []string{"debug", "info", "warn", "error"},
 			Help:  "The least severe level that the host writes to its own log",
 			store: func(s *Settings, v string) error { return s.LogLevel.UnmarshalText([]byte(v)) },
@@ -92,7 +111,10 @@ func Lookup(key string) (Setting, error) {
 }
 
 // IsList reports whether the setting holds any number of values.
-func (s Setting) IsList() bool { return s.Type == Origins || s.Type == Folders }
+func (s Setting) IsList() bool { return s.Type == Origins || s.Type == Folders || s.Type == Patterns }
+
+// isSwitch reports whether the file holds the setting as a boolean.
+func (s Setting) isSwitch() bool { return slices.Equal(s.Choices, []string{"true", "false"}) }
 
 // Variable is the environment variable that overrides the file.
 func (s Setting) Variable() string {
@@ -110,6 +132,9 @@ func (s Setting) check(value string) (string, error) {
 		return rule.String(), err
 	case Folders:
 		return absoluteFolder(value)
+	case Patterns:
+		_, err := redact.New(value)
+		return value, err
 	default:
 		choice := strings.ToLower(strings.TrimSpace(value))
 		if !slices.Contains(s.Choices, choice) {

@@ -102,8 +102,9 @@ func (h *Host) Call(ctx context.Context, operation string, input json.RawMessage
 	h.logCall(ctx, name, started, out, err)
 	h.reportErrors(ctx, out, err)
 	if err != nil {
-		return nil, api.AsError(err)
+		return nil, h.maskError(err)
 	}
+	h.maskResult(out)
 	return api.Marshal(out)
 }
 

@@ -18,6 +18,7 @@ func (h *Host) pages(ctx context.Context, _ wire.Target, in *api.PagesInput) (*a
 	out := &api.PagesResult{Pages: []api.Page{}}
 	matches := matcher(in.Match)
 	for _, page := range list.Pages {
+		h.maskPage(&page) // First, or match would tell a credential letter by letter.
 		if matches(page.URL) || matches(page.Title) {
 			page.Browser = h.Identity.Browser
 			page.Buffered = h.entries.Count(buffer.Scope{TabID: page.TabID, PageID: page.PageID}).Buffered

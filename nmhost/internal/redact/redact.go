@@ -1,17 +1,133 @@
-// Package redact masks credentials in what a page logs, sends and receives.
+// Package redact masks credentials in what a page logs, sends and receives. It goes by the name of a
+// value, by known shapes and by the user's patterns, never by how random a value looks.
 package redact
 
-// Masker masks credentials. It is safe for concurrent use, and a nil Masker masks nothing.
-type Masker struct{}
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
 
-// Text masks prose, code or printed objects.
-func (m *Masker) Text(text string) string { return text }
+// Mark stands where a credential was. It is legal in a URL, a header and a JSON string alike.
+const Mark = "***"
+
+const (
+	// maxNesting bounds how often text is decoded in search of more text, and so keeps the time linear.
+	maxNesting = 6
+	maxRounds  = 4
+)
+
+// Masker masks credentials. It is safe for concurrent use, and a nil Masker masks nothing.
+type Masker struct{ patterns []*regexp.Regexp }
+
+// New returns a Masker that also masks whatever matches one of the regular expressions.
+func New(patterns ...string) (*Masker, error) {
+	m := &Masker{}
+	for _, pattern := range patterns {
+		compiled, err := regexp.Compile(pattern)
+		if err == nil && compiled.MatchString("") {
+			err = errors.New("it matches empty text")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot use the pattern %#q: %w", pattern, err)
+		}
+		m.patterns = append(m.patterns, compiled)
+	}
+	return m, nil
+}
+
+// Text masks prose, code, printed objects or JSON, any of which may be cut short.
+func (m *Masker) Text(text string) string { return m.settle(text, freeText) }
 
 // URL masks an address.
-func (m *Masker) URL(address string) string { return address }
+func (m *Masker) URL(address string) string { return m.settle(address, query) }
 
 // Header masks the value of an HTTP header.
-func (m *Masker) Header(_, value string) string { return value }
+func (m *Masker) Header(name, value string) string {
+	if m == nil {
+		return value
+	}
+	if kind := kindOf(name); kind.covers(value) {
+		value = kind.hide(value)
+	}
+	return m.Text(value)
+}
 
-// Body masks the body of a request or a response, which may be cut short.
-func (m *Masker) Body(_, body string) string { return body }
+// Body masks the body of a request or a response, which may be cut short. Only a form needs its
+// content type: the other formats are told by their look, since pages often label them wrongly.
+func (m *Masker) Body(contentType, body string) string {
+	if strings.Contains(strings.ToLower(contentType), "x-www-form-urlencoded") && !strings.ContainsAny(body, "\"\n") {
+		return m.settle(body, query)
+	}
+	return m.Text(body)
+}
+
+// settle masks until nothing changes, since a mark can alter how the text next to it reads.
+func (m *Masker) settle(text string, syntax syntax) string {
+	if m == nil {
+		return text
+	}
+	for range maxRounds {
+		masked := m.mask(text, syntax, 0)
+		if masked == text {
+			break
+		}
+		text = masked
+	}
+	return text
+}
+
+func (m *Masker) mask(text string, syntax syntax, nesting int) string {
+	if nesting < maxNesting && isJSON(text) {
+		syntax = jsonText // Shapes and patterns then get one value at a time, and so cannot break the syntax.
+	} else {
+		text = m.maskPatterns(maskShapes(text))
+	}
+	s := scanner{editor: editor{text: text}, masker: m, syntax: syntax, nesting: nesting}
+	return s.run()
+}
+
+func (m *Masker) maskPatterns(text string) string {
+	for _, pattern := range m.patterns {
+		e := editor{text: text}
+		searched := 0
+		for _, match := range pattern.FindAllStringIndex(text, -1) {
+			from, to := match[0], match[1]
+			for searched < from {
+				searched += max(1, markLength(text[searched:]))
+			}
+			from = searched // Past any mark that the match begins in.
+			for from < to && markLength(text[from:]) > 0 {
+				from += markLength(text[from:])
+			}
+			if from < to {
+				e.replace(from, to, Mark)
+				searched = to
+			}
+		}
+		text = e.result()
+	}
+	return text
+}
+
+// editor replaces stretches of a text from left to right, and copies nothing until one differs.
+type editor struct {
+	text   string
+	out    []byte
+	copied int
+}
+
+func (e *editor) replace(from, to int, with string) {
+	if e.text[from:to] != with {
+		e.out = append(append(e.out, e.text[e.copied:from]...), with...)
+		e.copied = to
+	}
+}
+
+func (e *editor) result() string {
+	if e.out == nil {
+		return e.text
+	}
+	return string(append(e.out, e.text[e.copied:]...))
+}

@@ -1,0 +1,116 @@
+package redact
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+)
+
+func checkInvariants(t interface{ Fatalf(string, ...any) }, text string) {
+	for name, mask := range map[string]func(string) string{"Text": builtIn.Text, "URL": builtIn.URL} {
+		masked := mask(text)
+		if again := mask(masked); again != masked {
+			t.Fatalf("%s: %q gave %q, then %q", name, text, masked, again)
+		}
+		if json.Valid([]byte(text)) && !json.Valid([]byte(masked)) || utf8.ValidString(text) && !utf8.ValidString(masked) {
+			t.Fatalf("%s: %q gave the invalid %q", name, text, masked)
+		}
+	}
+}
+
+var pieces = []string{
+	"password", "token", "cookie", "code", "name", "value", "state", "key", "Bearer ", "Digest ", "expires=", "a", "B1", "12345",
+	":", ": ", "=", " => ", `"`, "'", `\`, "{", "}", "[", "]", ",", ", ", ";", "&", "?", " ", "\n", "<", ">", "</", "%3D", "%", "://", "@",
+	"é", ellipsis, Mark, jwt, pemHead, "form-data; name=", "\r\n\r\n",
+}
+
+func soup() *rapid.Generator[string] {
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 25), func(parts []string) string { return strings.Join(parts, "") })
+}
+
+func anyJSON(t *rapid.T, depth int) any {
+	switch shape := rapid.IntRange(0, 5).Draw(t, "shape"); {
+	case shape == 0:
+		return rapid.SampledFrom([]any{nil, true, 7, -1.5e30, 123456}).Draw(t, "scalar")
+	case shape == 1 || depth == 0:
+		return soup().Draw(t, "string")
+	case shape == 2:
+		return []any{anyJSON(t, depth-1), anyJSON(t, depth-1)}
+	case shape == 3:
+		return marshal(anyJSON(t, depth-1))
+	}
+	key := rapid.OneOf(rapid.SampledFrom(pieces[:8]), soup())
+	return map[string]any{key.Draw(t, "key"): anyJSON(t, depth-1), key.Draw(t, "key"): anyJSON(t, depth-1)}
+}
+
+func marshal(value any) string {
+	data, _ := json.Marshal(value)
+	return string(data)
+}
+
+func TestMaskingTwiceChangesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) { checkInvariants(t, soup().Draw(t, "text")) })
+}
+
+func TestJSONStaysValid(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) { checkInvariants(t, marshal(anyJSON(t, 3))) })
+}
+
+func TestNoCutLeavesPartOfASecret(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		secret := "ZZ" + rapid.StringOfN(rapid.RuneFrom([]rune(`Z"'\&=, }é`+"\n")), 0, 8, -1).Draw(t, "secret") + "ZZ"
+		name := rapid.SampledFrom([]string{"password", "accessToken", "X-API-KEY", "client_secret"}).Draw(t, "name")
+		text := marshal(map[string]any{"a": 1, name: secret})
+		for range rapid.IntRange(0, 3).Draw(t, "wrappers") {
+			if rapid.Bool().Draw(t, "in a form") {
+				text = "data=" + url.QueryEscape(text)
+			} else {
+				text = marshal(map[string]any{"body": text})
+			}
+		}
+		text = text[:rapid.IntRange(0, len(text)).Draw(t, "cut")]
+		if masked := builtIn.Text(text); strings.Contains(masked, "Z") {
+			t.Fatalf("%s gave %s", text, masked)
+		}
+	})
+}
+
+func FuzzText(f *testing.F) {
+	for _, example := range append(secretTexts, innocentTexts...) {
+		text, _ := split(example)
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) { checkInvariants(t, text) })
+}
+
+const innocentLine = "rendered {id: 4211, name: 'Blue shoes', done: false} in 12 ms"
+
+func BenchmarkInnocentLine(b *testing.B) {
+	for b.Loop() {
+		builtIn.Text(innocentLine)
+	}
+}
+
+// BenchmarkRepeated shows by its MB/s that no run of one construct costs more per byte as it grows.
+func BenchmarkRepeated(b *testing.B) {
+	for _, unit := range []string{
+		`{"id":1,"name":"Blue shoes","token":"abc"},`, "token:", "token:a(", "token=", "?a=", "?key=", "code=", "a=%25", `token:\`, `token:"\"`,
+		"token:[", "name='", "SG.", "sk-", "eyJaaaaaaaa-", "://", "Bearer ", "Bearer/", "<token>", "cookie:a=b;", " ", `\`, "'',", pemHead,
+		"form-data; name='token'",
+	} {
+		for _, size := range []int{16 << 10, 128 << 10} {
+			text := strings.Repeat(unit, size/len(unit))
+			b.Run(fmt.Sprintf("%.12s/%d", unit, size), func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					builtIn.Text(text)
+				}
+			})
+		}
+	}
+}
