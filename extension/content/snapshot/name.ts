@@ -1,0 +1,140 @@
+// Accessible names, after the W3C's Accessible Name Computation, with Chromium's choices where it leaves any.
+import { FIELDS, NAMED_BY_CONTENT, roleOf } from "./role.ts";
+import { closest, forEachChild, isOffLimits, shadowRootOf } from "./tree.ts";
+import { fieldValue } from "./value.ts";
+
+const DEFAULT_CAPTIONS = new Map([
+  ["submit", "Submit"],
+  ["image", "Submit"],
+  ["reset", "Reset"],
+]);
+const CAPTION_TAGS = new Map([
+  ["fieldset", "legend"],
+  ["table", "caption"],
+  ["svg", "title"],
+]);
+const LABELABLE = new Set(["button", "input", "meter", "output", "progress", "select", "textarea"]);
+const UNSPOKEN = new Set(["script", "style", "noscript", "template", "desc", "title", "iframe"]);
+/** Containers whose content is no part of the name of what is around them. */
+const APART = new Set(["dialog", "group", "listbox", "menu", "tree", "grid", "tabpanel"]);
+
+export function squeeze(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/** Computes names. It remembers which label belongs to what, so it must not outlive a change to the page. */
+export class Namer {
+  private readonly labelsByRoot = new Map<Node, Map<Element, HTMLLabelElement[]>>();
+
+  nameOf(element: Element, role: string): string {
+    const seen = new Set([element]);
+    return (
+      squeeze(this.referenced(element, seen)) ||
+      squeeze(this.declared(element, seen)) ||
+      (NAMED_BY_CONTENT.has(role) && squeeze(this.content(element, seen, false))) ||
+      squeeze(
+        element.getAttribute("title") ||
+          element.getAttribute("placeholder") ||
+          element.getAttribute("aria-placeholder") ||
+          (element instanceof HTMLInputElement && element.type === "file" ? "Choose File" : ""),
+      )
+    );
+  }
+
+  /** The text within an element. */
+  textOf(element: Element): string {
+    return squeeze(this.content(element, new Set([element]), false));
+  }
+
+  /** The `labels` property searches the whole document for each element, which is quadratic on a long page. */
+  private labelsOf(element: Element): HTMLLabelElement[] {
+    if (!LABELABLE.has(element.localName) && !element.localName.includes("-")) return [];
+    const root = element.getRootNode() as Document | ShadowRoot;
+    let labels = this.labelsByRoot.get(root);
+    if (!labels) {
+      labels = new Map();
+      for (const label of root.querySelectorAll("label")) {
+        if (label.control) labels.set(label.control, [...(labels.get(label.control) ?? []), label]);
+      }
+      this.labelsByRoot.set(root, labels);
+    }
+    return labels.get(element) ?? [];
+  }
+
+  private referenced(element: Element, seen: Set<Element>): string {
+    const ids = element.getAttribute("aria-labelledby");
+    if (ids === null) return "";
+    const root = element.getRootNode() as Document | ShadowRoot;
+    const targets = ids ? ids.split(/\s+/).map((id) => root.getElementById(id)) : element.ariaLabelledByElements;
+    const texts = (targets ?? []).map((target) => {
+      if (!target || closest(target, isOffLimits)) return "";
+      if (target === element) return this.declared(element, seen) || this.content(element, seen, false);
+      return seen.has(target) ? "" : this.spoken(target, seen, isHidden(target, getComputedStyle(target)), false);
+    });
+    return texts.join(" ");
+  }
+
+  /** The name from an attribute, a label or a caption. */
+  private declared(element: Element, seen: Set<Element>): string {
+    const own = element.getAttribute("aria-label")?.trim();
+    if (own) return own;
+    const labels = this.labelsOf(element).filter((label) => !seen.has(label) && !closest(label, isOffLimits));
+    const labelled = labels.map((label) => this.part(label, seen, false)).join(" ");
+    if (labelled.trim()) return labelled;
+    const tag = element.localName;
+    if (tag === "img" || tag === "area") return element.getAttribute("alt") ?? "";
+    if (tag === "option") return (element as HTMLOptionElement).label;
+    if (tag === "input" && element instanceof HTMLInputElement) {
+      const { type } = element;
+      if (type !== "button" && !DEFAULT_CAPTIONS.has(type)) return "";
+      return (type === "image" && element.alt) || element.value || (DEFAULT_CAPTIONS.get(type) ?? "");
+    }
+    const captionTag = CAPTION_TAGS.get(tag);
+    const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);
+    if (!caption) return "";
+    return tag === "svg" ? caption.textContent : this.part(caption, seen, false);
+  }
+
+  private content(element: Element, seen: Set<Element>, hiddenToo: boolean): string {
+    let text = "";
+    forEachChild(element, shadowRootOf(element), (child) => {
+      if (child instanceof Text) text += child.data;
+      else if (child instanceof Element) text += this.part(child, seen, hiddenToo);
+    });
+    // Looking up generated content is slow, and next to real text it is nearly always decoration.
+    return text.trim() ? text : generated(element, "::before") + text + generated(element, "::after");
+  }
+
+  /** What an element adds to the name of another. */
+  private part(element: Element, seen: Set<Element>, hiddenToo: boolean): string {
+    if (seen.has(element) || UNSPOKEN.has(element.localName) || isOffLimits(element)) return "";
+    if (element.localName === "br") return " ";
+    const style = getComputedStyle(element);
+    if (!hiddenToo && isHidden(element, style)) return "";
+    if (APART.has(roleOf(element)) && element.localName !== "select") return " ";
+    const text = this.spoken(element, seen, hiddenToo, true);
+    return style.display === "inline" || style.display === "contents" ? text : ` ${text} `;
+  }
+
+  private spoken(element: Element, seen: Set<Element>, hiddenToo: boolean, followReferences: boolean): string {
+    seen.add(element);
+    if (FIELDS.has(roleOf(element)) || element.localName === "select") {
+      return ` ${fieldValue(element) ?? this.content(element, seen, hiddenToo)} `;
+    }
+    const given = (followReferences && this.referenced(element, seen).trim()) || this.declared(element, seen);
+    if (given) return ` ${given} `;
+    const text = this.content(element, seen, hiddenToo);
+    const title = text.trim() ? null : element.getAttribute("title");
+    return title ? ` ${title} ` : text;
+  }
+}
+
+function isHidden(element: Element, style: CSSStyleDeclaration): boolean {
+  return style.display === "none" || style.visibility !== "visible" || element.getAttribute("aria-hidden") === "true";
+}
+
+/** The text of a pseudo-element, without the glyphs of icon fonts, which mean nothing to a reader. */
+function generated(element: Element, pseudo: string): string {
+  const text = /"((?:[^"\\]|\\.)*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1] ?? "";
+  return text.replace(/\\[\da-f]+ ?|\p{Private_Use}/gu, "").replace(/\\(.)/g, "$1");
+}

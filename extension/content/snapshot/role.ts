@@ -1,0 +1,98 @@
+// ARIA roles, as Chromium assigns them.
+
+const words = (list: string) => new Set(list.split(" "));
+
+/** Roles whose content is their name. */
+export const NAMED_BY_CONTENT = words(
+  "button checkbox link menuitem menuitemcheckbox menuitemradio option radio switch tab treeitem",
+);
+/** Roles whose content is their value. */
+export const FIELDS = words("combobox searchbox slider spinbutton textbox");
+const CONTROLS = new Set([...NAMED_BY_CONTENT, ...FIELDS, ...words("listbox color date time video audio")]);
+const OTHER_ROLES = words(
+  "alert alertdialog application article banner cell columnheader complementary contentinfo dialog document " +
+    "figure form grid gridcell group heading img list listitem log main menu menubar meter navigation none " +
+    "progressbar radiogroup region row rowgroup rowheader scrollbar search separator status table tablist " +
+    "tabpanel timer toolbar tooltip tree treegrid",
+);
+const SYNONYMS = new Map([
+  ["presentation", "none"],
+  ["image", "img"],
+]);
+
+const table = (roles: Record<string, string>) =>
+  new Map(Object.entries(roles).flatMap(([role, keys]) => keys.split(" ").map((key) => [key, role])));
+
+const BY_TAG = table({
+  button: "button",
+  cell: "td th",
+  dialog: "dialog",
+  group: "fieldset",
+  heading: "h1 h2 h3 h4 h5 h6",
+  iframe: "iframe frame",
+  img: "img",
+  meter: "meter",
+  option: "option",
+  progressbar: "progress",
+  row: "tr",
+  table: "table",
+  textbox: "textarea",
+});
+const BY_INPUT_TYPE = table({
+  button: "button submit reset image file",
+  checkbox: "checkbox",
+  color: "color",
+  date: "date datetime-local month week",
+  radio: "radio",
+  searchbox: "search",
+  slider: "range",
+  spinbutton: "number",
+  time: "time",
+});
+
+export function isControlRole(role: string): boolean {
+  return CONTROLS.has(role);
+}
+
+/** The role, or "" for an element without one that matters here. */
+export function roleOf(element: Element): string {
+  const declared = declaredRole(element);
+  if (declared && declared !== "none") return declared;
+  const native = nativeRole(element);
+  // What can be operated cannot be mere presentation.
+  return declared && !CONTROLS.has(native) && native !== "iframe" ? "" : native;
+}
+
+function declaredRole(element: Element): string | undefined {
+  return element
+    .getAttribute("role")
+    ?.toLowerCase()
+    .split(/\s+/)
+    .map((role) => SYNONYMS.get(role) ?? role)
+    .find((role) => CONTROLS.has(role) || OTHER_ROLES.has(role));
+}
+
+function nativeRole(element: Element): string {
+  const tag = element.localName;
+  if (tag === "a" || tag === "area") return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
+  if (tag === "summary") return element.parentElement?.localName === "details" ? "button" : "";
+  if (tag === "video" || tag === "audio") return element.hasAttribute("controls") ? tag : "";
+  if (tag === "input" && element instanceof HTMLInputElement) {
+    const role = BY_INPUT_TYPE.get(element.type) ?? "textbox";
+    return element.list && ["textbox", "searchbox", "spinbutton"].includes(role) ? "combobox" : role;
+  }
+  if (tag === "select" && element instanceof HTMLSelectElement) {
+    return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  }
+  return isEditor(element) ? "textbox" : (BY_TAG.get(tag) ?? "");
+}
+
+/** Whether an element is the root of editable content. */
+export function isEditor(element: Element): element is HTMLElement {
+  return (
+    element.hasAttribute("contenteditable") &&
+    element instanceof HTMLElement &&
+    element.isContentEditable &&
+    !element.parentElement?.isContentEditable
+  );
+}

@@ -1,0 +1,81 @@
+// The tree as it is rendered: through shadow roots, closed ones too, and slots.
+
+/** The tag of anything that Tabwire draws in a page. */
+export const OVERLAY_TAG = "tabwire-overlay";
+export const IGNORE_ATTRIBUTE = "data-tabwire-ignore";
+
+/** The built-in elements that can have a shadow root. Asking the browser about each of the others is slow. */
+const HOSTS = new Set("article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" "));
+
+export function shadowRootOf(element: Element): ShadowRoot | null {
+  const tag = element.localName;
+  if (!(element instanceof HTMLElement) || !(HOSTS.has(tag) || tag.includes("-"))) return null;
+  // Firefox has a property where Chromium has a function.
+  const own = (element as { openOrClosedShadowRoot?: ShadowRoot | null }).openOrClosedShadowRoot;
+  return element.shadowRoot ?? (own === undefined ? chrome.dom.openOrClosedShadowRoot(element) : own) ?? null;
+}
+
+/** The slot that shows a node, or else its parent, or the host of the shadow root that it is in. */
+export function parentOf(node: Node): Element | null {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const root = shadowRootOf(parent);
+  if (!root) return parent;
+  const child = node as Element | Text;
+  // A closed root hides its slots from assignedSlot.
+  const slots = root.mode === "closed" ? [...root.querySelectorAll("slot")] : [];
+  return child.assignedSlot ?? slots.find((slot) => slot.assignedNodes().includes(child)) ?? parent;
+}
+
+/** Visits the rendered children. `root` is the element's shadow root. */
+export function forEachChild(element: Element, root: ShadowRoot | null, visit: (child: Node) => void): void {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
+  if (assigned?.length) for (const child of assigned) visit(child);
+  else for (let child = (root ?? element).firstChild; child; child = child.nextSibling) visit(child);
+}
+
+/** The nearest of an element and its rendered ancestors that passes a test. */
+export function closest(start: Element | null, test: (element: Element) => boolean): Element | null {
+  let element = start;
+  while (element && !test(element)) element = parentOf(element);
+  return element;
+}
+
+export function isWithin(element: Element | null, ancestor: Element): boolean {
+  return closest(element, (each) => each === ancestor) !== null;
+}
+
+/** Whether an element starts a part of the page that agents are not shown. */
+export function isOffLimits(element: Element): boolean {
+  return element.localName === OVERLAY_TAG || element.hasAttribute(IGNORE_ATTRIBUTE);
+}
+
+export function deepElementFromPoint(x: number, y: number): Element | null {
+  return descend((root) => root.elementFromPoint(x, y));
+}
+
+export function deepActiveElement(): Element | null {
+  return descend((root) => root.activeElement);
+}
+
+function descend(pick: (root: Document | ShadowRoot) => Element | null): Element | null {
+  let element = pick(document);
+  while (element) {
+    const root = shadowRootOf(element);
+    const inner = root && pick(root);
+    if (!inner || inner.getRootNode() !== root) break;
+    element = inner;
+  }
+  return element;
+}
+
+/** Every element, with the content of each shadow root straight after its host. */
+export function* allElements(root: Document | ShadowRoot = document): Generator<Element> {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    yield node as Element;
+    const inner = shadowRootOf(node as Element);
+    if (inner) yield* allElements(inner);
+  }
+}
