@@ -1,2 +1,82 @@
+import type { Control } from "./wire.gen.ts";
+
+/** The content script asks the hook, on the wire, to send an event of the type in `detail` to all that has a handler. */
+export const FIND_HANDLERS_EVENT = "find-handlers";
+
+/** An answer that has refs in it, or a request for the numbers that it still needs. */
+export type Numbered<T> = { value: T } | { ticket: number; needs: number };
+
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** What one frame shows. */
+export interface Reading {
+  /** Tells it from the frame's other readings. */
+  version: string;
+  title: string;
+  scroll: string;
+  lines: string[];
+  controls: Control[];
+  /** The iframe elements, each with the index of its line. */
+  frames: { ref: number; line: number }[];
+  /** Whether anything was left out for lying behind a modal. */
+  modal: boolean;
+}
+
+export interface ReadParams {
+  viewport: boolean;
+  /** The elements to read. Without them, the whole document. */
+  roots?: number[];
+  /** The version of an earlier reading. If nothing has changed since, the answer is null. */
+  known?: string;
+}
+
+export interface Match {
+  ref: number;
+  label: string;
+}
+
+export interface SnapshotContentMethods {
+  supplyRefs: { params: { ticket: number; first: number }; result: unknown };
+  holdsRef: { params: { ref: number }; result: boolean };
+  /** Only the first `labels` matches get a label. */
+  matchSelector: { params: { selector: string; labels: number }; result: Numbered<Match[]> };
+  readFrame: { params: ReadParams; result: Numbered<Reading | null> };
+  /** The frame's index among its parent's, or -1 if it has none. */
+  frameIndex: { params: null; result: number };
+  expectKnock: { params: { token: string }; result: unknown };
+  knock: { params: { token: string }; result: unknown };
+  /** The element that holds the frame with that index, or the one that knocked with that token. */
+  frameOwner: { params: { key: number | string }; result: Numbered<number | null> };
+  isOffLimits: { params: { ref: number }; result: boolean };
+  /** Takes a box from the viewport of the frame in that element to this frame's. */
+  outOfFrame: { params: { ref: number; box: Box }; result: Box };
+  drawLabels: { params: { refs: number[]; fullPage: boolean }; result: unknown };
+  eraseLabels: { params: null; result: unknown };
+}
+
 export type SnapshotPageMethods = Record<never, never>;
-export type SnapshotContentMethods = Record<never, never>;
+
+/** A ref in a line. The star marks a new control in a diff. */
+export const REF_MARK = /(^|[ *])\[(\d+)\]/g;
+
+/** Keeps what a page says from passing for a ref. */
+export function escapeRefs(text: string): string {
+  return text.includes("[") ? text.replace(REF_MARK, "$1\\[$2]") : text;
+}
+
+export function refsIn(line: string): number[] {
+  return line.includes("[") ? [...line.matchAll(REF_MARK)].map((mark) => Number(mark[2])) : [];
+}
+
+export function quote(text: string): string {
+  return escapeRefs(JSON.stringify(text));
+}
+
+export function shorten(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}

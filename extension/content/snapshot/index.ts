@@ -1,1 +1,25 @@
-export const snapshotHandlers = {};
+import type { Handlers } from "../../shared/messages.ts";
+import type { SnapshotContentMethods } from "../../shared/snapshot.ts";
+import { expectKnock, frameIndex, frameOwner, knock, listenForKnocks, outOfFrame } from "./frames.ts";
+import { drawLabels, eraseLabels } from "./overlay.ts";
+import { readFrame } from "./read.ts";
+import { elementOf, findElement, supplyRefs } from "./refs.ts";
+import { matchSelector } from "./select.ts";
+import { closest, isOffLimits } from "./tree.ts";
+
+listenForKnocks();
+
+export const snapshotHandlers: Handlers<SnapshotContentMethods> = {
+  supplyRefs,
+  holdsRef: ({ ref }) => findElement(ref) !== undefined,
+  isOffLimits: ({ ref }) => closest(elementOf(ref), isOffLimits) !== null,
+  matchSelector,
+  readFrame,
+  frameIndex,
+  expectKnock: ({ token }) => expectKnock(token),
+  knock: ({ token }) => knock(token),
+  frameOwner: ({ key }) => frameOwner(key),
+  outOfFrame: ({ ref, box }) => outOfFrame(ref, box),
+  drawLabels: ({ refs, fullPage }) => drawLabels(refs, fullPage),
+  eraseLabels,
+};

@@ -1,0 +1,72 @@
+// Which element holds which frame.
+import type { Box } from "../../shared/snapshot.ts";
+import { isOpen } from "../access.ts";
+import { type Frame, FrameGone } from "../frame.ts";
+import type { Page } from "../tabs.ts";
+import { numbered } from "./refs.ts";
+
+/** An element, by its frame and its ref. */
+export interface Located {
+  frame: Frame;
+  ref: number;
+}
+
+const owners = new WeakMap<Frame, Located>();
+
+/** The frames of a page that are connected and allowed now, the top one first. */
+export function openFrames(page: Page): Frame[] {
+  const newest = new Map(page.tab.framesOf(page).map((frame) => [frame.id, frame]));
+  return [...newest.values()].filter(({ site, ancestors }) => isOpen(site, ancestors)).sort((a, b) => a.id - b.id);
+}
+
+/** A frame within a page may go at any moment, which is no failure of the call. */
+export function unlessGone<T>(frame: Frame, work: Promise<T>, otherwise: T): Promise<T> {
+  return work.catch((thrown) => (thrown instanceof FrameGone && frame.id !== 0 ? otherwise : Promise.reject(thrown)));
+}
+
+/** The element that holds a frame. Null for the top frame, and when the parent is not allowed. */
+export async function ownerOf(frame: Frame): Promise<Located | null> {
+  if (frame.id === 0) return null;
+  const { tab } = frame.page;
+  const known = owners.get(frame);
+  if (known && tab.frames.has(known.frame) && isOpen(known.frame.site, known.frame.ancestors)) return known;
+  const details = await chrome.webNavigation.getFrame({ tabId: tab.number, frameId: frame.id });
+  const parent = openFrames(frame.page).find(({ id }) => id === details?.parentFrameId);
+  if (!parent) return null;
+  const ref = await numbered(parent, parent.ask("frameOwner", { key: await identify(frame, parent) }));
+  if (ref === null) return null;
+  owners.set(frame, { frame: parent, ref });
+  return { frame: parent, ref };
+}
+
+async function identify(frame: Frame, parent: Frame): Promise<number | string> {
+  const index = await frame.ask("frameIndex", null);
+  if (index >= 0) return index;
+  const token = crypto.randomUUID();
+  await parent.ask("expectKnock", { token });
+  await frame.ask("knock", { token });
+  return token;
+}
+
+/** The iframe elements from a frame's own up to the top frame's. Null when an ancestor is not allowed. */
+export async function frameChain(frame: Frame): Promise<Located[] | null> {
+  if (frame.id === 0) return [];
+  const owner = await ownerOf(frame);
+  const above = owner && (await frameChain(owner.frame));
+  return owner && above && [owner, ...above];
+}
+
+/** Takes a box from a frame's viewport to the top frame's. Null when an ancestor is not allowed. */
+export async function toTopViewport(frame: Frame, { x, y, width, height }: Box): Promise<Box | null> {
+  const chain = await frameChain(frame);
+  if (!chain) return null;
+  let box = { x, y, width, height };
+  for (const owner of chain) box = await owner.frame.ask("outOfFrame", { ref: owner.ref, box });
+  return box;
+}
+
+/** Whether a frame is within a part of the page that agents are not shown. */
+export async function isOffLimits(frame: Frame): Promise<boolean> {
+  const owner = await ownerOf(frame);
+  return owner !== null && ((await owner.frame.ask("isOffLimits", { ref: owner.ref })) || isOffLimits(owner.frame));
+}

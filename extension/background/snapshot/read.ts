@@ -1,0 +1,137 @@
+// Reads a page: each frame by itself, and then one within the other.
+import { escapeRefs, quote, type Reading, shorten } from "../../shared/snapshot.ts";
+import type { Control } from "../../shared/wire.gen.ts";
+import { isOpen, originOf } from "../access.ts";
+import { type Frame, FrameGone } from "../frame.ts";
+import { connectFrame, survey } from "../injection.ts";
+import type { Page } from "../tabs.ts";
+import { LATE, until, within } from "../time.ts";
+import { type Located, openFrames, ownerOf, unlessGone } from "./frames.ts";
+import { numbered } from "./refs.ts";
+
+/** How long a frame in another process may keep the rest of the page waiting. */
+const FRAME_MS = 2000;
+const MAX_NOTED_ORIGINS = 3;
+
+export interface ReadOptions {
+  viewport?: boolean;
+  roots?: Located[];
+  /** Takes a frame's last reading again if the frame says that nothing has changed. */
+  reuse?: boolean;
+}
+
+export interface PageText {
+  title: string;
+  scroll: string;
+  lines: string[];
+  /** The readings that went into it. */
+  parts: { frame: Frame; reading: Reading }[];
+  notes: string[];
+}
+
+const latest = new WeakMap<Frame, Reading>();
+
+export function readPage(page: Page, options: ReadOptions): Promise<PageText> {
+  return new PageReader(page, options).read();
+}
+
+export function controlsOf({ parts }: PageText): Control[] {
+  return parts.flatMap(({ reading }) => reading.controls);
+}
+
+class PageReader {
+  private readonly parts: PageText["parts"] = [];
+  private readonly notes = new Set<string>();
+  private pairing: Promise<{ inElement: Map<number, Frame>; stranded: Frame[] }> | undefined;
+
+  constructor(
+    private readonly page: Page,
+    private readonly options: ReadOptions,
+  ) {}
+
+  async read(): Promise<PageText> {
+    const { page, parts } = this;
+    const top = openFrames(page).find(({ id }) => id === 0);
+    if (!top) throw new FrameGone();
+    const { roots } = this.options;
+    const lines = roots ? await this.readRoots(top, roots) : await this.readWhole(top);
+    const reading = parts.find(({ frame }) => frame === top)?.reading;
+    const title = `Page ${quote(shorten(reading?.title ?? "", 200))}`;
+    if (parts.some((part) => part.reading.modal)) this.notes.add("What lies behind the modal is left out; a selector reaches it.");
+    return { title, scroll: reading?.scroll ?? "", lines, parts, notes: [...this.notes] };
+  }
+
+  private async readWhole(top: Frame): Promise<string[]> {
+    let lines = await this.linesOf(top);
+    // Nothing says where they are, or whether they show.
+    for (const frame of (await this.pairing)?.stranded ?? []) {
+      const title = `iframe ${escapeRefs(shorten(frame.url, 200))}, within a frame that is not allowed`;
+      lines = lines.concat(title, indented(await this.linesOfInner(frame), ""));
+    }
+    return lines;
+  }
+
+  private async readRoots(top: Frame, roots: Located[]): Promise<string[]> {
+    const byFrame = Map.groupBy(roots, ({ frame }) => frame);
+    const frames = new Set([top, ...byFrame.keys()]);
+    const refsIn = (frame: Frame) => byFrame.get(frame)?.map(({ ref }) => ref) ?? [];
+    return (await Promise.all([...frames].map((frame) => this.linesOf(frame, refsIn(frame))))).flat();
+  }
+
+  private async linesOf(frame: Frame, roots?: number[]): Promise<string[]> {
+    const reading = await this.readFrame(frame, roots);
+    this.parts.push({ frame, reading });
+    if (reading.frames.length === 0) return reading.lines;
+    this.pairing ??= this.pairFrames();
+    const { inElement } = await this.pairing;
+    const contents = new Map<number, string[]>();
+    await Promise.all(
+      reading.frames.map(async ({ ref, line }) => {
+        const inner = inElement.get(ref);
+        contents.set(line, inner ? await this.linesOfInner(inner) : ["(not allowed, not loaded or not answering)"]);
+      }),
+    );
+    return reading.lines.flatMap((line, index) => [line, ...indented(contents.get(index) ?? [], line)]);
+  }
+
+  private async linesOfInner(frame: Frame): Promise<string[]> {
+    const lines = await within(FRAME_MS, unlessGone(frame, this.linesOf(frame), ["(the frame is loading)"]));
+    return lines === LATE ? ["(the frame does not answer; snapshot its ref later)"] : lines;
+  }
+
+  private async readFrame(frame: Frame, roots: number[] | undefined): Promise<Reading> {
+    const { viewport = false, reuse } = this.options;
+    const isWhole = !viewport && !roots;
+    const earlier = isWhole && reuse ? latest.get(frame) : undefined;
+    const fresh = await numbered(frame, frame.ask("readFrame", { viewport, roots, known: earlier?.version }));
+    const reading = (fresh ?? earlier) as Reading;
+    if (isWhole) latest.set(frame, reading);
+    return reading;
+  }
+
+  private async pairFrames(): Promise<{ inElement: Map<number, Frame>; stranded: Frame[] }> {
+    const deadline = Date.now() + FRAME_MS;
+    const places = (await survey(this.page.tab)).filter(({ page, id }) => page === this.page && id !== 0);
+    const closed = places.filter(({ site, ancestors }) => !isOpen(site, ancestors));
+    const origins = [...new Set(closed.map(({ site }) => originOf(site)))].slice(0, MAX_NOTED_ORIGINS);
+    if (origins.length > 0) this.notes.add(`Frames that are not allowed are left out: ${origins.join(", ")}`);
+
+    const inElement = new Map<number, Frame>();
+    const stranded: Frame[] = [];
+    const pair = async (place: (typeof places)[number]) => {
+      const frame = await connectFrame(place, deadline);
+      if (frame === LATE) return;
+      const owner = await ownerOf(frame);
+      if (owner) inElement.set(owner.ref, frame);
+      else if (closed.some(({ site }) => site === place.ancestors[0])) stranded.push(frame);
+    };
+    // A frame that cannot be reached says so in its place in the text.
+    await until(deadline, Promise.allSettled(places.filter((place) => !closed.includes(place)).map(pair)));
+    return { inElement, stranded: stranded.sort((a, b) => a.id - b.id) };
+  }
+}
+
+function indented(lines: string[], under: string): string[] {
+  const indent = " ".repeat(under.length - under.trimStart().length + 2);
+  return lines.map((line) => indent + line);
+}

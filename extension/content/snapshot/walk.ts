@@ -1,0 +1,317 @@
+// Goes through a document as it is rendered, and decides what is text, what is structure and what is a control.
+import { quote } from "../../shared/snapshot.ts";
+import type { Token } from "./lines.ts";
+import { declaresModal, risesAbove } from "./modal.ts";
+import { Namer, squeeze } from "./name.ts";
+import { FIELDS, isControlRole, NAMED_BY_CONTENT, roleOf } from "./role.ts";
+import { type Described, describe, scrollRoom } from "./state.ts";
+import { forEachChild, isOffLimits, shadowRootOf } from "./tree.ts";
+import { fieldValue } from "./value.ts";
+
+/** A clickable element with more text than this is shown around its text, not named by it. */
+const MAX_CLICKABLE_NAME = 100;
+const UNRENDERED = new Set(["head", "script", "style", "template", "noscript", "defs", "title", "desc", "symbol"]);
+/** Their children are a value or a fallback. */
+const LEAVES = new Set(["audio", "frame", "iframe", "input", "meter", "progress", "select", "textarea", "video"]);
+const CELLS = new Set(["cell", "columnheader", "gridcell", "rowheader"]);
+const TABLES = new Set(["grid", "table", "treegrid"]);
+const SECTIONS = new Set(["alert", "alertdialog", "dialog", "menu", "radiogroup", "tooltip"]);
+
+const BREAK: Token = { kind: "break" };
+const CELL: Token = { kind: "cell" };
+const ROW: Token = { kind: "join", prefix: "" };
+const UNJOIN: Token = { kind: "unjoin" };
+const INDENT: Token = { kind: "indent" };
+const OUTDENT: Token = { kind: "outdent" };
+const NOTHING: Token = { kind: "nothing" };
+
+/** What an element's ancestors mean for it. */
+interface Context {
+  /** The nearest control whose name or value already has this text. */
+  owner?: Element;
+  pointer: boolean;
+  preformatted: boolean;
+  /** Whether it is behind the modal. */
+  behind: boolean;
+  /** The position of an ancestor that is collapsed to nothing, and clips it. */
+  collapsedBy?: string;
+  /** With the scope `viewport`, the area that is in view. */
+  view?: DOMRect;
+}
+
+export interface WalkOptions {
+  roots?: Set<Element>;
+  viewport: boolean;
+  handled: Set<Element>;
+  modal: Element | null;
+}
+
+export class Walk {
+  readonly tokens: Token[] = [];
+  /** The visible elements that say they are modal. */
+  readonly modals: Element[] = [];
+  /** What was looked at, for telling later whether anything has changed. */
+  readonly visited: Element[] = [];
+  readonly shadowRoots: ShadowRoot[] = [];
+  readonly clippers: Element[] = [];
+  hidBehindModal = false;
+  private readonly namer = new Namer();
+  /** Running totals, from which an element learns what was found within it. */
+  private controls = 0;
+  private characters = 0;
+
+  constructor(private readonly options: WalkOptions) {
+    const view = options.viewport ? new DOMRect(0, 0, innerWidth, innerHeight) : undefined;
+    for (const root of options.roots ?? [document.documentElement]) {
+      this.visit(root, { pointer: false, preformatted: false, behind: options.modal !== null, view });
+      this.tokens.push(BREAK);
+    }
+  }
+
+  private visit(element: Element, outer: Context): void {
+    const tag = element.localName;
+    if (UNRENDERED.has(tag) || isOffLimits(element)) return;
+    this.visited.push(element);
+    const style = getComputedStyle(element);
+    const { display } = style;
+    if (display === "none" || (element.hasAttributes() && this.isWithdrawn(element))) return;
+
+    const role = roleOf(element);
+    const context = this.enter(element, style, outer);
+    const visible = style.visibility === "visible" && !context.collapsedBy && inView(element, display, context.view);
+    const shown = visible && !context.behind;
+    if (visible && context.behind && isControlRole(role)) this.hidBehindModal = true;
+    if (style.visibility === "visible" && declaresModal(element)) this.modals.push(element);
+    const room = display === "inline" ? "" : this.clip(element, style, context);
+
+    const isCell = CELLS.has(role);
+    const isBlock = !isCell && display !== "contents" && display !== "inline";
+    const edge = display.startsWith("inline") ? " " : BREAK;
+    if (isCell) this.tokens.push(CELL);
+    else if (tag === "br") this.tokens.push(BREAK);
+    else if (isBlock) this.tokens.push(edge);
+    const opaque = LEAVES.has(tag) || (isBlock && style.contentVisibility === "hidden");
+    const children = () => opaque || this.visitChildren(element, context, shown);
+
+    if (!shown) children();
+    else if (isControlRole(role) || role === "iframe") this.addControl(element, role, room, context, children);
+    else if (tag === "label" && (element as HTMLLabelElement).control) this.addLabel(element, context, children);
+    else this.addOther(element, role, this.affordance(element, context, outer, room), room, context, children);
+    if (isBlock) this.tokens.push(edge);
+  }
+
+  private isWithdrawn(element: Element): boolean {
+    if (element.hasAttribute("inert")) return true;
+    if (element.getAttribute("aria-hidden") !== "true") return false;
+    // Icons are hidden from screen readers as a matter of habit, even those that are the only way to do something.
+    return !(this.options.handled.has(element) && (element.localName === "svg" || !element.firstElementChild));
+  }
+
+  private enter(element: Element, style: CSSStyleDeclaration, outer: Context): Context {
+    const { modal } = this.options;
+    const context = { ...outer, pointer: style.cursor === "pointer" };
+    if (element.localName === "pre") context.preformatted = true;
+    if (modal && outer.behind) context.behind = element !== modal && !risesAbove(modal, element, style);
+    if (outer.collapsedBy || outer.view) {
+      const { position } = style;
+      if (position === "fixed" || (position === "absolute" && outer.collapsedBy === "static")) {
+        context.collapsedBy = undefined;
+        context.view &&= new DOMRect(0, 0, innerWidth, innerHeight);
+      }
+    }
+    return context;
+  }
+
+  /** Applies an element's overflow to its content, and says how far that can scroll. */
+  private clip(element: Element, style: CSSStyleDeclaration, context: Context): string {
+    const { overflow } = style;
+    if (overflow === "visible" || element === document.documentElement) return "";
+    // The body's overflow is the viewport's, unless the root has one of its own.
+    if (element === document.body && getComputedStyle(document.documentElement).overflow === "visible") return "";
+    if (!(element instanceof HTMLElement) || LEAVES.has(element.localName) || style.display === "contents") return "";
+    this.clippers.push(element);
+    const [x = "", y = x] = overflow.split(" ");
+    if ((y !== "visible" && element.clientHeight === 0) || (x !== "visible" && element.clientWidth === 0)) {
+      context.collapsedBy = style.position;
+      return "";
+    }
+    context.view &&= intersection(context.view, element.getBoundingClientRect());
+    return scrollRoom(element, y === "auto" || y === "scroll", x === "auto" || x === "scroll");
+  }
+
+  private visitChildren(element: Element, context: Context, shown: boolean): void {
+    if (element.localName === "details" && !element.hasAttribute("open")) {
+      const summary = element.querySelector(":scope > summary");
+      if (summary) this.visit(summary, context);
+      return;
+    }
+    const root = shadowRootOf(element);
+    if (root) this.shadowRoots.push(root);
+    const wantsText = shown && !context.owner && element.localName !== "canvas";
+    forEachChild(element, root, (child) => {
+      const type = child.nodeType;
+      if (type === Node.ELEMENT_NODE) this.visit(child as Element, context);
+      else if (type === Node.TEXT_NODE && wantsText) this.addText((child as Text).data, context);
+    });
+  }
+
+  private addText(text: string, { preformatted }: Context): void {
+    this.characters += text.trim().length;
+    if (preformatted) for (const [index, line] of text.split("\n").entries()) this.tokens.push(index ? BREAK : "", line);
+    else this.tokens.push(text);
+  }
+
+  private describe(element: Element, role: string, room: string): Described {
+    const control = describe(element, role, this.namer, this.options.roots?.has(element) ?? false);
+    if (room) control.states.push(`scroll=(${room})`);
+    return control;
+  }
+
+  private addControl(element: Element, role: string, room: string, context: Context, children: () => void): void {
+    const isContainer = role === "listbox" || role === "iframe";
+    this.tokens.push({ kind: "control", control: this.describe(element, role, room), hasContent: isContainer });
+    this.controls++;
+    context.owner = NAMED_BY_CONTENT.has(role) || FIELDS.has(role) ? element : undefined;
+    this.tokens.push(INDENT);
+    children();
+    this.tokens.push(OUTDENT);
+  }
+
+  /** A label's text is its control's name. Where a style hides the control, the label stands in for it. */
+  private addLabel(label: Element, context: Context, children: () => void): void {
+    const control = (label as HTMLLabelElement).control as HTMLElement;
+    const role = roleOf(control);
+    if (!control.checkVisibility({ visibilityProperty: true }) || control.getAttribute("aria-hidden") === "true") {
+      if (control.matches('[type="checkbox"], [type="radio"], [type="file"]') && !isOffLimits(control)) {
+        const standIn = { ...this.describe(control, role, ""), element: label };
+        this.tokens.push({ kind: "control", control: standIn, hasContent: false });
+        this.controls++;
+        context.owner = label;
+      }
+    } else if (isControlRole(role) && !this.options.roots?.has(label)) {
+      const namedOtherwise = control.matches("[aria-label], [aria-labelledby]");
+      const text = () => this.namer.textOf(label);
+      if (!namedOtherwise || this.namer.nameOf(control, role).includes(text())) context.owner = label;
+    }
+    children();
+  }
+
+  /** The role of an element that can be operated although its tag and role do not say so. */
+  private affordance(element: Element, context: Context, outer: Context, room: string): string {
+    if (room && !context.owner) return "scrollable";
+    const handled = this.options.handled.has(element);
+    if (context.owner) {
+      // Within a control, only an icon with a handler of its own is another, such as a tab's close button.
+      const isIcon = handled && !element.textContent.trim() && context.owner.textContent.trim() !== "";
+      return isIcon && context.owner.matches("[role]:not(a, button, [contenteditable])") ? "clickable" : "";
+    }
+    if (element === document.body || element === document.documentElement) return "";
+    if (element.getAttribute("draggable") === "true") return "draggable";
+    if (handled || (context.pointer && !outer.pointer)) return "clickable";
+    return Number.parseInt(element.getAttribute("tabindex") ?? "", 10) >= 0 ? "focusable" : "";
+  }
+
+  private addOther(
+    element: Element,
+    role: string,
+    affordance: string,
+    room: string,
+    context: Context,
+    children: () => void,
+  ): void {
+    const { tokens } = this;
+    const closing = context.owner ? undefined : this.openStructure(element, role, affordance !== "");
+    if (affordance) {
+      const before = { index: tokens.length, controls: this.controls, characters: this.characters };
+      tokens.push(NOTHING, NOTHING);
+      children();
+      const inside = { controls: this.controls - before.controls, characters: this.characters - before.characters };
+      if (affordance === "scrollable" || isWorthARef(element, role, context.pointer, inside)) {
+        this.addAfforded(this.describe(element, affordance, room), role, before.index, inside);
+      }
+    } else children();
+    if (closing) tokens.push(closing);
+  }
+
+  /** Puts a control into the two places kept at `index`, now that its content is known. */
+  private addAfforded(control: Described, role: string, index: number, inside: Content): void {
+    const { tokens } = this;
+    const isPlain = control.role !== "scrollable" && role !== "row" && inside.controls === 0;
+    this.controls++;
+    // Its text is spoken for, so that a wrapper around it counts as having none.
+    this.characters -= inside.characters;
+    if (isPlain && inside.characters <= MAX_CLICKABLE_NAME) {
+      const content = tokens.splice(index).map((token) => (typeof token === "string" ? token : " "));
+      const text = squeeze(content.join(""));
+      if (!control.element.hasAttribute("aria-label")) control.name = text || control.name;
+      else if (text && text !== control.name) control.states.unshift(`text=${quote(text)}`);
+      control.name ||= this.namer.textOf(control.element);
+      tokens.push({ kind: "control", control, hasContent: false });
+    } else {
+      tokens[index] = { kind: "control", control, hasContent: true };
+      tokens[index + 1] = INDENT;
+      tokens.push(OUTDENT);
+    }
+  }
+
+  /** Writes what a role adds before the content, and returns what has to follow it. */
+  private openStructure(element: Element, role: string, operable: boolean): Token | undefined {
+    if (!role || CELLS.has(role)) return undefined;
+    if (role === "row" || role === "heading") {
+      this.tokens.push(role === "row" ? ROW : { kind: "join", prefix: `${"#".repeat(levelOf(element))} ` });
+      return UNJOIN;
+    }
+    const isSection = SECTIONS.has(role) && (role !== "alert" || element.textContent.trim() !== "");
+    const isGauge = role === "progressbar" || role === "meter";
+    if (!isSection && !isGauge && !TABLES.has(role) && (role !== "img" || operable)) return undefined;
+    const name = this.namer.nameOf(element, role);
+    const value = isGauge ? fieldValue(element) : undefined;
+    const text = `${role}${name ? ` ${quote(name)}` : ""}${value ? ` value=${quote(value)}` : ""}`;
+    if (isSection || TABLES.has(role)) this.tokens.push({ kind: "title", text });
+    else if (name || isGauge) this.tokens.push({ kind: "remark", text });
+    if (isSection) this.tokens.push(INDENT);
+    return isSection ? OUTDENT : undefined;
+  }
+}
+
+interface Content {
+  controls: number;
+  /** Of the text that belongs to no control. */
+  characters: number;
+}
+
+/** Tells a control from a wrapper around others, and from a root that handles events for all below it. */
+function isWorthARef(element: Element, role: string, pointer: boolean, inside: Content): boolean {
+  if (element.getAttribute("draggable") === "true") return true;
+  if (SECTIONS.has(role) || TABLES.has(role)) return false;
+  if (inside.characters === 0 && inside.controls > 0) return false;
+  const { width, height } = element.getBoundingClientRect();
+  if (inside.characters === 0) return width > 0 && height > 0;
+  return pointer || width * height < (innerWidth * innerHeight) / 2;
+}
+
+function levelOf(heading: Element): number {
+  const level = Number(heading.getAttribute("aria-level") ?? heading.localName.slice(1));
+  return level >= 1 && level <= 6 ? level : 2;
+}
+
+function inView(element: Element, display: string, view: DOMRect | undefined): boolean {
+  if (!view) return true;
+  const box = display === "contents" ? contentBox(element) : element.getBoundingClientRect();
+  const hasArea = view.width > 0 && view.height > 0;
+  return hasArea && box.bottom >= view.top && box.top < view.bottom && box.right >= view.left && box.left < view.right;
+}
+
+/** An element without a box of its own is where its content is. A slot's content is its host's. */
+function contentBox(element: Element): DOMRect {
+  const root = element.getRootNode();
+  const range = new Range();
+  range.selectNodeContents(element.localName === "slot" && root instanceof ShadowRoot ? root.host : element);
+  return range.getBoundingClientRect();
+}
+
+function intersection(a: DOMRect, b: DOMRect): DOMRect {
+  const [left, top] = [Math.max(a.left, b.left), Math.max(a.top, b.top)];
+  const [right, bottom] = [Math.min(a.right, b.right), Math.min(a.bottom, b.bottom)];
+  return new DOMRect(left, top, Math.max(0, right - left), Math.max(0, bottom - top));
+}
