@@ -2,6 +2,7 @@
 
 export interface ToBrowser {
   act: { params: ActParams; result: ActResult };
+  snapshot: { params: SnapshotParams; result: SnapshotResult };
   configure: { params: Settings; result: Record<string, never> };
   status: { params: Record<string, never>; result: BrowserStatus };
   reload: { params: Record<string, never>; result: Record<string, never> };
@@ -63,6 +64,15 @@ export interface BrowserStatus {
 
 export const CODE_VALUES = ["invalid_input","too_large","no_browser","no_page","page_not_found","page_gone","not_allowed","unsupported","eval_error","timeout","page_busy","dialog_open","stale_ref","not_actionable","outcome_unknown","model_error"] as const;
 export type Code = (typeof CODE_VALUES)[number];
+
+export interface Control {
+  ref: number;
+  role: string;
+  name: string;
+  value?: string;
+  checked?: boolean;
+  disabled?: boolean;
+}
 
 export interface Decision {
   origin: string;
@@ -245,6 +255,31 @@ export interface Settings {
   debugger: boolean;
   host: Release;
   problem?: string;
+}
+
+export interface SnapshotParams {
+  id: string;
+  deadline: number;
+  ref?: number;
+  selector?: string;
+  viewport: boolean;
+  match: string;
+  diff: boolean;
+  cursor: string;
+  client: string;
+  maxChars: number;
+}
+
+export interface SnapshotResult {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+  text: string;
+  elements: Control[];
+  notes: string[];
+  cursor?: string;
+  start: string;
 }
 
 export interface StackFrame {
