@@ -13,7 +13,8 @@ interface Edit {
 export function diffLines(before: string[], after: string[]): string[] {
   const edits: Edit[] = [];
   if (before !== after) compare(before, after, 0, edits);
-  const refsOf = (added: boolean) => new Set(edits.filter((edit) => edit.added === added).flatMap(({ line }) => refsIn(line)));
+  const refsOf = (added: boolean) =>
+    new Set(edits.filter((edit) => edit.added === added).flatMap(({ line }) => refsIn(line)));
   const [old, present] = [refsOf(false), refsOf(true)];
   return edits.flatMap(({ added, line }) => {
     const refs = refsIn(line);

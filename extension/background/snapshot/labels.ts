@@ -8,7 +8,11 @@ const DRAW_MS = 10_000;
 const ERASE_MS = 500;
 
 /** Draws the refs of a snapshot over the page for as long as `shoot` runs. */
-export async function withLabels<T>(page: Page, shoot: () => Promise<T>, { fullPage }: { fullPage: boolean }): Promise<T> {
+export async function withLabels<T>(
+  page: Page,
+  shoot: () => Promise<T>,
+  { fullPage }: { fullPage: boolean },
+): Promise<T> {
   const deadline = Date.now() + DRAW_MS;
   const { parts } = await whileAlive(page, deadline, () => readPage(page, { viewport: !fullPage }));
   const draw = ({ frame, reading }: (typeof parts)[number]) =>

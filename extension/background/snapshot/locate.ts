@@ -18,7 +18,12 @@ export async function locate(page: Page, { ref, selector }: ElementObject): Prom
   const list = matches.slice(0, MAX_LISTED).map((match) => `[${match.ref}] ${match.label}`);
   if (matches.length > MAX_LISTED) list.push(`and ${matches.length - MAX_LISTED} more`);
   const message = `${JSON.stringify(shorten(selector, 200))} matches ${matches.length} elements\n${list.join("\n")}`;
-  throw new Failure("invalid_input", message.toWellFormed(), "Use one of these refs, or a narrower selector.", page.details);
+  throw new Failure(
+    "invalid_input",
+    message.toWellFormed(),
+    "Use one of these refs, or a narrower selector.",
+    page.details,
+  );
 }
 
 export function locateAll(page: Page, selector: string): Promise<Located[]> {
@@ -37,7 +42,10 @@ async function search(page: Page, selector: string, labels: number): Promise<(Lo
 function frameHolding(page: Page, ref: number): Promise<Frame> {
   const claim = async (frame: Frame) => ((await frame.ask("holdsRef", { ref })) ? frame : Promise.reject());
   return Promise.any(openFrames(page).map(claim)).catch(() => {
-    const cause = ref > page.tab.refSequence.last ? "no snapshot of this tab has given it out" : "its element was removed, or was in an earlier document";
+    const cause =
+      ref > page.tab.refSequence.last
+        ? "no snapshot of this tab has given it out"
+        : "its element was removed, or was in an earlier document";
     throw new Failure("stale_ref", `the ref [${ref}] is not in the page: ${cause}`, "", page.details);
   });
 }

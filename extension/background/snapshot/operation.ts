@@ -69,7 +69,8 @@ async function take(page: Page, params: SnapshotParams): Promise<Snapshot> {
     lines = lines.filter((line) => unescaped(line).toLowerCase().includes(wanted));
     notes.push(`${lines.length} of ${total} lines match.`);
   }
-  if (page.late) notes.push("Tabwire came after this page loaded, and may miss plain elements with a listener until a reload.");
+  if (page.late)
+    notes.push("Tabwire came after this page loaded, and may miss plain elements with a listener until a reload.");
   const header = [`${text.title} ${escapeRefs(shorten(page.url, 500))}`, text.scroll];
   return { lines: header.concat(lines), controls: controlsOf(text), notes, sources };
 }

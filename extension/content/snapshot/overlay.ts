@@ -36,9 +36,15 @@ export function eraseLabels(): void {
 }
 
 function label(ref: number, { x, y, width, height }: DOMRect): HTMLElement {
-  const outline = styled("div", `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px;outline:1px solid ${COLOR}`);
+  const outline = styled(
+    "div",
+    `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px;outline:1px solid ${COLOR}`,
+  );
   const top = Math.max(-TAG_HEIGHT / 2, -y);
-  const tag = styled("div", `position:absolute;left:${Math.max(0, -x)}px;top:${top}px;padding:0 2px;font:bold 11px/${TAG_HEIGHT}px sans-serif;color:#fff;background:${COLOR}`);
+  const tag = styled(
+    "div",
+    `position:absolute;left:${Math.max(0, -x)}px;top:${top}px;padding:0 2px;font:bold 11px/${TAG_HEIGHT}px sans-serif;color:#fff;background:${COLOR}`,
+  );
   tag.textContent = String(ref);
   outline.append(tag);
   return outline;

@@ -14,7 +14,12 @@ const MAX_CHARS = 12_000_000;
 
 export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Reading | null> {
   if (known && isUnchanged(known)) return { value: null };
-  const options = { viewport, roots: roots && outermost(roots.map(elementOf)), handled: handledElements(), modal: null };
+  const options = {
+    viewport,
+    roots: roots && outermost(roots.map(elementOf)),
+    handled: handledElements(),
+    modal: null,
+  };
   let walk = new Walk(options);
   const modal = roots ? null : findModal(walk.modals);
   if (modal) walk = new Walk({ ...options, modal });
@@ -22,7 +27,9 @@ export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Read
   if (!roots && !viewport) watch(version, walk);
 
   const { tokens, hidBehindModal } = walk;
-  const controls = tokens.flatMap((token) => (typeof token !== "string" && token.kind === "control" ? token.control.element : []));
+  const controls = tokens.flatMap((token) =>
+    typeof token !== "string" && token.kind === "control" ? token.control.element : [],
+  );
   return withRefs(controls, () => {
     const content = layOut(tokens);
     if (content.lines.reduce((sum, line) => sum + line.length, 0) > MAX_CHARS) {

@@ -74,7 +74,8 @@ function declaredRole(element: Element): string | undefined {
 
 function nativeRole(element: Element): string {
   const tag = element.localName;
-  if (tag === "a" || tag === "area") return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
+  if (tag === "a" || tag === "area")
+    return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
   if (tag === "summary") return element.parentElement?.localName === "details" ? "button" : "";
   if (tag === "video" || tag === "audio") return element.hasAttribute("controls") ? tag : "";
   if (tag === "input" && element instanceof HTMLInputElement) {

@@ -66,7 +66,11 @@ function addValue(control: Described, namer: Namer, inFull: boolean): void {
 function addChecked(control: Described): void {
   const { element } = control;
   const native = element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
-  const state = native ? (element.indeterminate ? "mixed" : `${element.checked}`) : element.getAttribute("aria-checked");
+  const state = native
+    ? element.indeterminate
+      ? "mixed"
+      : `${element.checked}`
+    : element.getAttribute("aria-checked");
   control.checked = state === "true";
   control.states.push(state === "mixed" ? "mixed" : control.checked ? "checked" : "unchecked");
 }

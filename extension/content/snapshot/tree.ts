@@ -5,7 +5,9 @@ export const OVERLAY_TAG = "tabwire-overlay";
 export const IGNORE_ATTRIBUTE = "data-tabwire-ignore";
 
 /** The built-in elements that can have a shadow root. Asking the browser about each of the others is slow. */
-const HOSTS = new Set("article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" "));
+const HOSTS = new Set(
+  "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" "),
+);
 
 export function shadowRootOf(element: Element): ShadowRoot | null {
   const tag = element.localName;

@@ -24,7 +24,10 @@ export function fieldValue(element: Element): string | undefined {
     if (element.files) return [...element.files].map(({ name }) => name).join(", ");
     return VALUELESS.has(element.type) ? undefined : element.value;
   }
-  if (isEditor(element)) return element.querySelector(`[${IGNORE_ATTRIBUTE}]`) ? undefined : element.innerText.trimEnd();
+  if (isEditor(element) && !element.querySelector(`[${IGNORE_ATTRIBUTE}]`)) {
+    // biome-ignore lint/performance/useDomNodeTextContent: the line breaks are part of the value
+    return element.innerText.trimEnd();
+  }
   const declared = element.getAttribute("aria-valuetext") || element.getAttribute("aria-valuenow");
   if (declared) return declared;
   const isGauge = element instanceof HTMLProgressElement || element instanceof HTMLMeterElement;

@@ -157,7 +157,8 @@ export class Walk {
 
   private addText(text: string, { preformatted }: Context): void {
     this.characters += text.trim().length;
-    if (preformatted) for (const [index, line] of text.split("\n").entries()) this.tokens.push(index ? BREAK : "", line);
+    if (preformatted)
+      for (const [index, line] of text.split("\n").entries()) this.tokens.push(index ? BREAK : "", line);
     else this.tokens.push(text);
   }
 

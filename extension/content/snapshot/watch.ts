@@ -37,7 +37,9 @@ export function watch(version: string, { visited, clippers, shadowRoots }: Walk)
 }
 
 export function isUnchanged(version: string): boolean {
-  return watched?.version === version && watched.observer.takeRecords().length === 0 && watched.probe() === watched.state;
+  return (
+    watched?.version === version && watched.observer.takeRecords().length === 0 && watched.probe() === watched.state
+  );
 }
 
 function forget(): void {

@@ -39,7 +39,10 @@ export function trackListeners(): void {
   after("removeEventListener", (target, listening) => listeners.set(target, without(target, listening)));
 }
 
-function after(method: "addEventListener" | "removeEventListener", note: (target: object, listening: Listening, options: unknown) => void): void {
+function after(
+  method: "addEventListener" | "removeEventListener",
+  note: (target: object, listening: Listening, options: unknown) => void,
+): void {
   const traps = {
     __proto__: null,
     apply(original: () => unknown, self: unknown, args: unknown[]) {
@@ -65,7 +68,8 @@ function without(target: object, { type, listener, capture }: Listening): Listen
   const rest: Listening[] = [];
   for (let i = 0; i < list.length; i++) {
     const each = list[i];
-    if (isLive(each) && (each.type !== type || each.listener !== listener || each.capture !== capture)) append(rest, each);
+    if (isLive(each) && (each.type !== type || each.listener !== listener || each.capture !== capture))
+      append(rest, each);
   }
   return rest;
 }

@@ -1,7 +1,18 @@
 // Finds the handlers that frameworks keep on an element in place of a listener.
 import { apply, findProperty, indexOf, isObject, ownKeys, peek } from "../natives.ts";
 
-const PROPS = ["onClick", "onDoubleClick", "onDblclick", "onContextMenu", "onMouseDown", "onMousedown", "onMouseUp", "onPointerDown", "onPointerdown", "onDrop"];
+const PROPS = [
+  "onClick",
+  "onDoubleClick",
+  "onDblclick",
+  "onContextMenu",
+  "onMouseDown",
+  "onMousedown",
+  "onMouseUp",
+  "onPointerDown",
+  "onPointerdown",
+  "onDrop",
+];
 
 const descriptionOf = findProperty(Symbol.prototype, "description")?.get as () => string | undefined;
 
@@ -12,7 +23,8 @@ export function frameworkRole(element: object): "root" | "handler" | "plain" | u
   for (let i = 0; i < own.length; i++) {
     const key = own[i] as string | symbol;
     const name = typeof key === "string" ? key : (apply(descriptionOf, key, []) ?? "");
-    if (starts(name, "__reactContainer$") || starts(name, "_reactListening") || name === "_reactRootContainer") return "root";
+    if (starts(name, "__reactContainer$") || starts(name, "_reactListening") || name === "_reactRootContainer")
+      return "root";
     // React's props, then Vue's table of listeners, then the delegated handlers of Svelte and Solid.
     if (starts(name, "__reactProps$") || starts(name, "__reactEventHandlers$") || name === "_vei") {
       found = hasHandler(peek(element, key)) ? "handler" : (found ?? "plain");
