@@ -26,10 +26,12 @@ function coveringLayer(): Element | null {
 
 /** Whether an element outside the modal is in front of it, as the menu of a select in a dialog is. */
 export function risesAbove(modal: Element, element: Element, style: CSSStyleDeclaration): boolean {
-  if (style.position === "static" || isWithin(modal, element)) return false;
+  const { position, zIndex } = style;
+  const floats = position === "fixed" || position === "absolute" || (position !== "static" && !declaresModal(modal));
+  if (!floats || isWithin(modal, element)) return false;
   if (middleOf(element)) return isOnTop(element);
   // Content that scrolls over a fixed background.
-  return !declaresModal(modal) && Number(style.zIndex) > Number(getComputedStyle(modal).zIndex) && hasArea(element);
+  return !declaresModal(modal) && Number(zIndex) > Number(getComputedStyle(modal).zIndex) && hasArea(element);
 }
 
 function hasArea(element: Element): boolean {

@@ -95,7 +95,9 @@ export class Walk {
 
     if (!shown) children();
     else if (isControlRole(role) || role === "iframe") this.addControl(element, role, room, context, children);
-    else if (tag === "label" && (element as HTMLLabelElement).control) this.addLabel(element, context, children);
+    else if (tag === "caption" && !element.parentElement?.matches("[aria-label], [aria-labelledby], [role]")) {
+      this.visitChildren(element, { ...context, owner: element }, true); // Its text is the table's name.
+    } else if (tag === "label" && (element as HTMLLabelElement).control) this.addLabel(element, context, children);
     else this.addOther(element, role, this.affordance(element, context, outer, room), room, context, children);
     if (isBlock) this.tokens.push(edge);
   }
