@@ -1,0 +1,46 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"testing"
+	"testing/synctest"
+)
+
+// scriptedLogs answers each call with the next of its results or errors, and then repeats the last.
+type scriptedLogs struct {
+	answers []any
+	sinces  []int64
+}
+
+func (s *scriptedLogs) Call(_ context.Context, _ string, input json.RawMessage) (json.RawMessage, error) {
+	in, err := Logs.Decode(input)
+	if err != nil {
+		return nil, err
+	}
+	answer := s.answers[min(len(s.sinces), len(s.answers)-1)]
+	s.sinces = append(s.sinces, *in.Since)
+	if code, ok := answer.(Code); ok {
+		return nil, Errorf(code, "scripted")
+	}
+	return Marshal(LogsResult{Progress: answer.(Progress)})
+}
+
+func TestFollowingOutlastsARestartAndEndsWithItsPage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		follow := func(caller Caller) error {
+			return FollowLogs(t.Context(), caller, LogsInput{}, &LogsResult{Progress: Progress{Next: 1}}, func(*LogsResult) error { return nil })
+		}
+		caller := &scriptedLogs{answers: []any{
+			OutcomeUnknown, NoBrowser, PageNotFound, Progress{Next: 4}, NotAllowed,
+			Progress{Next: 6, Gone: true, More: true}, Progress{Next: 9, Gone: true},
+		}}
+		if err := follow(caller); !HasCode(err, PageGone) || !slices.Equal(caller.sinces, []int64{1, 1, 1, 1, 4, 4, 6}) {
+			t.Errorf("got %v after %v", err, caller.sinces)
+		}
+		if err := follow(&scriptedLogs{answers: []any{PageNotFound}}); !HasCode(err, PageNotFound) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
