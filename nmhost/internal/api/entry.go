@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -49,6 +50,12 @@ type Position struct {
 type StackFrame struct {
 	Function string `json:"function"`
 	Position
+	Library bool `json:"library,omitempty" help:"In node_modules, or on its source map's ignoreList"`
+}
+
+// FirstOwn returns the index of the first frame that is not a library's, or -1.
+func FirstOwn(frames []StackFrame) int {
+	return slices.IndexFunc(frames, func(frame StackFrame) bool { return !frame.Library })
 }
 
 // Entry is one thing that a page logged or suffered.
@@ -59,9 +66,12 @@ type Entry struct {
 	Level  Level        `json:"level"`
 	Kind   Kind         `json:"kind"`
 	Text   string       `json:"text" help:"At most 2,000 characters"`
-	Source *Position    `json:"source,omitempty" help:"The call site"`
+	Source *Position    `json:"source,omitempty" help:"The call site: the first frame that is not a library's"`
 	Stack  []StackFrame `json:"stack,omitempty" help:"For errors, warnings and traces"`
 	Frame  int          `json:"frame,omitempty" help:"The frameId, when a frame logged it"`
+	Code   string       `json:"code,omitempty" help:"For an error, the original line of the stack's first frame that is not a library's"`
+	// Unmapped is the host's means to find the original positions, while the entry is in its buffer.
+	Unmapped any `json:"-"`
 }
 
 // Capture says what the buffers cover, so that an empty answer never passes for "no errors".
@@ -133,23 +143,47 @@ func entryLines(text *Text, entry Entry, repeats int) string {
 	line := fmt.Sprintf("%s %s: %s", text.Paint(Dim, fmt.Sprintf("#%d", entry.Seq)), text.Paint(color, label),
 		strings.ReplaceAll(Printable(entry.Text), "\n", "\n  "))
 	if len(entry.Stack) > 0 {
-		return line + text.Paint(Dim, stackLines(entry.Stack))
+		return line + text.Paint(Dim, StackLines(entry.Stack, entry.Code))
 	}
 	if entry.Source != nil {
-		line += text.Paint(Dim, "  ("+entry.Source.short()+")")
+		line += text.Paint(Dim, "  ("+entry.Source.short()+")"+codeLine(entry.Code))
 	}
 	return line
 }
 
-func stackLines(stack []StackFrame) string {
+// StackLines writes a stack, each line after a line break, with code under the first of the developer's own
+// frames. Library frames fold away, unless there are no others.
+func StackLines(stack []StackFrame, code string) string {
 	var lines strings.Builder
-	for _, frame := range stack[:min(len(stack), shownFrames)] {
-		lines.WriteString("\n    at " + strings.TrimSpace(OneLine(frame.Function, 80)+" "+frame.short()))
+	firstOwn := FirstOwn(stack)
+	next := 0
+	for shown := 0; next < len(stack) && shown < shownFrames; {
+		if frame := stack[next]; !frame.Library || firstOwn < 0 {
+			lines.WriteString("\n    at " + strings.TrimSpace(OneLine(frame.Function, 80)+" "+frame.short()))
+			if next == firstOwn {
+				lines.WriteString(codeLine(code))
+			}
+			next, shown = next+1, shown+1
+			continue
+		}
+		folded := FirstOwn(stack[next:])
+		if folded < 0 {
+			folded = len(stack) - next
+		}
+		lines.WriteString("\n    … " + Count(folded, "library frame", "library frames"))
+		next += folded
 	}
-	if len(stack) > shownFrames {
-		fmt.Fprintf(&lines, "\n    … %d more", len(stack)-shownFrames)
+	if next < len(stack) {
+		fmt.Fprintf(&lines, "\n    … %d more", len(stack)-next)
 	}
 	return lines.String()
+}
+
+func codeLine(code string) string {
+	if code == "" {
+		return ""
+	}
+	return "\n      > " + OneLine(code, MaxEntryChars)
 }
 
 // short leaves out the origin and the query, which repeat on every line and locate no file.

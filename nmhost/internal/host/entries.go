@@ -1,44 +1,92 @@
 package host
 
 import (
+	"context"
 	"unsafe"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/buffer"
+	"tabwire/nmhost/internal/mapper"
 	"tabwire/nmhost/internal/stack"
 	"tabwire/nmhost/internal/wire"
 )
 
 func (h *Host) addEntries(batch wire.Batch) error {
+	mask, attended := h.mask(), h.mapping.isAttended()
 	items := make([]*buffer.Item[api.Entry], len(batch.Entries))
+	shared := map[[2]string]*entryTraces{}
+	urgent := map[*entryTraces]bool{}
 	for i, raw := range batch.Entries {
 		entry := api.Entry{
 			Seq: batch.FirstSeq + int64(i), Time: api.TimeAt(raw.Time), PageID: batch.PageID, Frame: batch.Frame,
-			Level: raw.Level, Kind: raw.Kind, Text: api.Cut(raw.Text, api.MaxEntryChars), Stack: stack.Parse(raw.Stack),
+			Level: raw.Level, Kind: raw.Kind, Text: api.Cut(mask.Text(raw.Text), api.MaxEntryChars),
 		}
-		caller := entry.Stack
-		if raw.Caller != "" {
-			caller = stack.Parse(raw.Caller)
+		key := [2]string{raw.Stack, raw.Caller}
+		traces := shared[key]
+		if traces == nil {
+			traces = h.tracesOf(mapper.Frame{PageID: batch.PageID, ID: batch.Frame}, raw)
+			shared[key] = traces
 		}
-		if len(caller) > 0 {
-			entry.Source = new(caller[0].Position)
+		shown, shownIsFinal := traces.stack.Known()
+		caller, callerIsFinal := traces.caller.Known()
+		place(&entry, shown, caller)
+		if !shownIsFinal || !callerIsFinal {
+			entry.Unmapped = traces
+			if attended || entry.Level == api.LevelError || entry.Level == api.LevelWarn {
+				urgent[traces] = true
+			}
 		}
 		items[i] = &buffer.Item[api.Entry]{
-			Seq: entry.Seq, Site: batch.Site, Bytes: entryBytes(entry), Precious: entry.Level == api.LevelError, Value: entry,
+			Seq: entry.Seq, Site: batch.Site, Bytes: entryBytes(entry, caller.Frames),
+			Precious: entry.Level == api.LevelError, Value: entry,
 		}
 	}
 	h.entries.Append(buffer.Scope{TabID: batch.TabID, PageID: batch.PageID}, items, batch.Dropped)
+	if len(urgent) > 0 {
+		go finishTraces(urgent)
+	}
 	return nil
 }
 
-// entryBytes estimates the memory of a buffered entry.
-func entryBytes(entry api.Entry) int {
-	bytes := int(unsafe.Sizeof(buffer.Item[api.Entry]{})) + len(entry.Time) + len(entry.Text)
-	if entry.Source != nil {
-		bytes += int(unsafe.Sizeof(*entry.Source)) + len(entry.Source.URL)
+func (h *Host) tracesOf(frame mapper.Frame, raw wire.RawEntry) *entryTraces {
+	shown := h.mapping.Trace(frame, stack.Parse(raw.Stack))
+	if raw.Caller == "" {
+		return &entryTraces{stack: shown, caller: shown}
 	}
-	for _, frame := range entry.Stack {
+	return &entryTraces{stack: shown, caller: h.mapping.Trace(frame, stack.Parse(raw.Caller))}
+}
+
+func finishTraces(all map[*entryTraces]bool) {
+	for traces := range all {
+		traces.stack.Start()
+		traces.caller.Start()
+	}
+	for traces := range all {
+		traces.stack.Finish()
+		traces.caller.Finish()
+	}
+}
+
+// entryBytes estimates the memory of a buffered entry.
+func entryBytes(entry api.Entry, caller []api.StackFrame) int {
+	frames := framesBytes(entry.Stack) + framesBytes(caller)
+	if entry.Unmapped != nil {
+		frames *= 2 // They are held both as they came and as they are mapped.
+	}
+	return int(unsafe.Sizeof(buffer.Item[api.Entry]{})) + len(entry.Time) + len(entry.Text) + frames
+}
+
+func framesBytes(frames []api.StackFrame) (bytes int) {
+	for _, frame := range frames {
 		bytes += int(unsafe.Sizeof(frame)) + len(frame.Function) + len(frame.URL)
 	}
 	return bytes
+}
+
+// entriesBetween returns what a document logged after seq from, up to seq to, at original positions.
+func (h *Host) entriesBetween(ctx context.Context, page api.PageRef, from, to int64) []api.Entry {
+	return h.mapEntries(ctx, h.entries.Select(buffer.Query[api.Entry]{
+		Scope: buffer.Scope{TabID: page.TabID, PageID: page.PageID}, After: &from, Limit: api.MaxLimit,
+		Match: func(entry *api.Entry) bool { return entry.Seq <= to },
+	}).Values)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"tabwire/nmhost/internal/api"
-	"tabwire/nmhost/internal/buffer"
+	"tabwire/nmhost/internal/mapper"
 	"tabwire/nmhost/internal/rewrite"
 	"tabwire/nmhost/internal/stack"
 	"tabwire/nmhost/internal/wire"
@@ -26,8 +26,11 @@ func (h *Host) eval(ctx context.Context, target wire.Target, in *api.EvalInput) 
 	if err != nil {
 		return nil, err
 	}
+	frames, line := splitAtSubmitted(stack.Parse(ran.Stack))
+	inner := h.mapping.Trace(mapper.Frame{PageID: ran.PageID, ID: in.Frame}, frames)
+	inner.Start() // Its maps load while those of the logs do.
 	logs := h.entriesBetween(ctx, ran.PageRef, ran.From, ran.To)
-	if failure := evalFailure(ran, program, in); failure != nil {
+	if failure := evalFailure(ran, program, in, line, inner.Await(ctx)); failure != nil {
 		failure.Details.Logs = logs
 		return nil, failure.About(ran.PageRef)
 	}
@@ -36,15 +39,17 @@ func (h *Host) eval(ctx context.Context, target wire.Target, in *api.EvalInput) 
 	}, nil
 }
 
-// entriesBetween returns what a document logged after seq from, up to seq to.
-func (h *Host) entriesBetween(_ context.Context, page api.PageRef, from, to int64) []api.Entry {
-	return h.entries.Select(buffer.Query[api.Entry]{
-		Scope: buffer.Scope{TabID: page.TabID, PageID: page.PageID}, After: &from, Limit: api.MaxLimit,
-		Match: func(entry *api.Entry) bool { return entry.Seq <= to },
-	}).Values
+// splitAtSubmitted returns the page's own frames above the submitted code, and the line of that code.
+func splitAtSubmitted(frames []api.StackFrame) (inner []api.StackFrame, line int) {
+	for i, frame := range frames {
+		if frame.URL == evalURL {
+			return frames[:i], frame.Line
+		}
+	}
+	return frames, 0
 }
 
-func evalFailure(ran *wire.EvalResult, program rewrite.Program, in *api.EvalInput) *api.Error {
+func evalFailure(ran *wire.EvalResult, program rewrite.Program, in *api.EvalInput, line int, inner mapper.Located) *api.Error {
 	limit := api.Eval.TimeLimit(in)
 	switch ran.Outcome {
 	case "returned":
@@ -57,25 +62,16 @@ func evalFailure(ran *wire.EvalResult, program rewrite.Program, in *api.EvalInpu
 	case "pending":
 		return api.Errorf(api.Timeout, "the code was still waiting after %v, and may yet go on", limit)
 	case "unparsed":
-		return thrown(ran.Text, program.SyntaxLine, nil)
+		return thrown(ran.Text, program.SyntaxLine, mapper.Located{})
 	}
-	frames := stack.Parse(ran.Stack)
-	for i, frame := range frames {
-		if frame.URL == evalURL {
-			return thrown(ran.Text, frame.Line, frames[:i])
-		}
-	}
-	return thrown(ran.Text, 0, frames)
+	return thrown(ran.Text, line, inner)
 }
 
 // thrown names the line of the submitted code, and the page's own frames above it.
-func thrown(text string, line int, inner []api.StackFrame) *api.Error {
+func thrown(text string, line int, inner mapper.Located) *api.Error {
 	var message strings.Builder
 	message.WriteString(api.Cut(text, api.MaxEntryChars))
-	for _, frame := range inner[:min(len(inner), 5)] {
-		fmt.Fprintf(&message, "\n    at %s", strings.TrimSpace(
-			fmt.Sprintf("%s %s:%d:%d", frame.Function, frame.URL, frame.Line, frame.Column)))
-	}
+	message.WriteString(api.StackLines(inner.Frames, inner.Code))
 	if line > 0 {
 		fmt.Fprintf(&message, "\n    at line %d", line)
 	}

@@ -19,5 +19,5 @@ func (h *Host) logs(ctx context.Context, target wire.Target, in *api.LogsInput) 
 		// History is numbered when it is fetched, after entries that were logged later.
 		slices.SortStableFunc(entries, func(a, b api.Entry) int { return cmp.Compare(a.Time, b.Time) })
 	}
-	return &api.LogsResult{PageRef: page, Entries: entries, Progress: progress}, err
+	return &api.LogsResult{PageRef: page, Entries: h.mapEntries(ctx, entries), Progress: progress}, err
 }

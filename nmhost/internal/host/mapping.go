@@ -2,15 +2,86 @@ package host
 
 import (
 	"context"
+	"slices"
+	"sync/atomic"
+	"time"
 
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/mapper"
+	"tabwire/nmhost/internal/wire"
 )
 
-type mapping struct{}
+// attention is how long after a read every entry is mapped on arrival. With nobody reading, only errors and
+// warnings are worth a page's time.
+const attention = 10 * time.Minute
 
-func (h *Host) addMapping() {}
+type mapping struct {
+	*mapper.Mapper
+	// readAt is when entries were last read, in milliseconds since 1970.
+	readAt atomic.Int64
+}
 
-// mapFrames returns the frames, one for one, at their original positions where those are known.
-func (h *Host) mapFrames(_ context.Context, _ api.PageRef, _ int, frames []api.StackFrame) []api.StackFrame {
-	return frames
+func (h *Host) addMapping() {
+	h.mapping.Mapper = mapper.New(h.fetchSourceMap, h.mask, h.Log)
+	on(h, wire.ScriptsChanged, func(owner wire.ScriptsOwner) error {
+		h.mapping.Outdate(mapper.Frame{PageID: owner.PageID, ID: owner.Frame})
+		return nil
+	})
+}
+
+func (h *Host) fetchSourceMap(ctx context.Context, frame mapper.Frame, scriptURL string) (url, text string, err error) {
+	deadline, _ := ctx.Deadline()
+	target := wire.Target{ID: frame.PageID, Deadline: deadline.UnixMilli()}
+	found, err := wire.SourceMap.Call(ctx, h.Browser, wire.SourceMapParams{Target: target, Frame: frame.ID, URL: scriptURL})
+	return found.URL, found.Text, err
+}
+
+func (m *mapping) isAttended() bool { return time.Since(time.UnixMilli(m.readAt.Load())) < attention }
+
+// mapFrames returns the frames one for one, masked, and at their original positions where those are known.
+// It waits less than a second.
+func (h *Host) mapFrames(ctx context.Context, page api.PageRef, frameID int, frames []api.StackFrame) []api.StackFrame {
+	return slices.Clone(h.mapping.Trace(mapper.Frame{PageID: page.PageID, ID: frameID}, frames).Await(ctx).Frames)
+}
+
+// mapEntries moves entries that were selected from the buffer to their original positions. It waits less
+// than a second.
+func (h *Host) mapEntries(ctx context.Context, entries []api.Entry) []api.Entry {
+	h.mapping.readAt.Store(time.Now().UnixMilli())
+	for _, entry := range entries {
+		if traces, ok := entry.Unmapped.(*entryTraces); ok {
+			traces.stack.Start()
+			traces.caller.Start()
+		}
+	}
+	for i := range entries {
+		if traces, ok := entries[i].Unmapped.(*entryTraces); ok {
+			place(&entries[i], traces.stack.Await(ctx), traces.caller.Await(ctx))
+			entries[i].Unmapped = nil
+		}
+	}
+	return entries
+}
+
+// entryTraces is where an entry came from. The entries of a batch that came the same way share one.
+type entryTraces struct{ stack, caller *mapper.Trace }
+
+// place gives an entry its stack, its call site and, for an error, its line of code.
+func place(entry *api.Entry, stack, caller mapper.Located) {
+	entry.Stack, entry.Source = stack.Frames, nil
+	ownCaller, ownInStack := api.FirstOwn(caller.Frames), api.FirstOwn(stack.Frames)
+	switch {
+	case ownCaller >= 0:
+		entry.Source = &caller.Frames[ownCaller].Position
+	case ownInStack >= 0:
+		entry.Source = &stack.Frames[ownInStack].Position
+	case len(caller.Frames) > 0:
+		entry.Source = &caller.Frames[0].Position
+	}
+	if entry.Level != api.LevelError {
+		return
+	}
+	if entry.Code = stack.Code; len(stack.Frames) == 0 {
+		entry.Code = caller.Code
+	}
 }

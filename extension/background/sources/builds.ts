@@ -1,0 +1,110 @@
+// Remembers which build of each script a document loaded, since the URL may serve another by the time it throws.
+import type { Build } from "../../shared/sources.ts";
+import { isOpen } from "../access.ts";
+import type { Frame } from "../frame.ts";
+import { tell } from "../link.ts";
+import { frameConnected } from "../ports.ts";
+import { tabs } from "../tabs.ts";
+import { LATE, within } from "../time.ts";
+
+const MAX_DOCUMENTS = 100;
+const MAX_SCRIPTS_PER_DOCUMENT = 5000;
+const MAX_LOADS_PER_SCRIPT = 20;
+const MAX_DIGESTS_PER_DOCUMENT = 100;
+const DIGEST_MS = 5000;
+
+type Response = chrome.webRequest.OnResponseStartedDetails;
+
+interface Script {
+  loads: (Build | Promise<Build>)[];
+  /** The frame for which the host holds an answer that another load would outdate. */
+  askedBy?: Frame;
+}
+
+interface Loaded {
+  scripts: Map<string, Script>;
+  digests: number;
+}
+
+/** By documentId, the one used longest ago first. */
+const documents = new Map<string, Loaded>();
+
+export function followScripts(ready: Promise<unknown>): void {
+  chrome.webRequest.onResponseStarted.addListener(
+    (response) => void ready.then(() => noteLoad(response)),
+    { urls: ["http://*/*", "https://*/*"], types: ["script"] },
+    ["responseHeaders"],
+  );
+}
+
+/** Gives null for a script that was loaded too often to keep track of. */
+export async function buildsOf(frame: Frame, url: string): Promise<Build[] | null> {
+  const documentId = await documentIdOf(frame);
+  const script = documentId ? scriptOf(loadedBy(documentId), url) : undefined;
+  if (!script) return [];
+  if (script.loads.length > MAX_LOADS_PER_SCRIPT) return null;
+  script.askedBy = frame;
+  return Promise.all(script.loads);
+}
+
+async function documentIdOf({ page, id }: Frame): Promise<string | undefined> {
+  if (id === 0) return page.documentId;
+  return (await chrome.webNavigation.getFrame({ tabId: page.tab.number, frameId: id }))?.documentId;
+}
+
+function loadedBy(documentId: string): Loaded {
+  const loaded = documents.get(documentId) ?? { scripts: new Map(), digests: 0 };
+  documents.delete(documentId);
+  documents.set(documentId, loaded);
+  for (const [oldest] of documents) {
+    if (documents.size <= MAX_DOCUMENTS) break;
+    documents.delete(oldest);
+  }
+  return loaded;
+}
+
+function scriptOf({ scripts }: Loaded, url: string): Script | undefined {
+  if (!scripts.has(url) && scripts.size < MAX_SCRIPTS_PER_DOCUMENT) scripts.set(url, { loads: [] });
+  return scripts.get(url);
+}
+
+function noteLoad(response: Response): void {
+  const { documentId, initiator = "", url, statusCode } = response;
+  if (!documentId || statusCode >= 400 || !isOpen(initiator)) return;
+  const loaded = loadedBy(documentId);
+  const script = scriptOf(loaded, url);
+  if (!script || script.loads.length > MAX_LOADS_PER_SCRIPT) return;
+  if (script.askedBy) tell("scriptsChanged", { pageId: script.askedBy.page.id, frame: script.askedBy.id });
+  script.askedBy = undefined;
+
+  const header = (wanted: string) => response.responseHeaders?.find(({ name }) => name.toLowerCase() === wanted)?.value;
+  const sameOrigin = new URL(url).origin === initiator;
+  // CORS hides the ETag from the fetch that it would be compared with.
+  const build = { etag: sameOrigin ? header("etag") : undefined, lastModified: header("last-modified") };
+  const readable = sameOrigin || header("access-control-allow-origin") !== undefined;
+  // What is not in the cache takes a second request, which only a plain file is sure to take without effect.
+  const repeatable = !header("cache-control")?.includes("no-store") || /\.[cm]?js$/.test(new URL(url).pathname);
+  const needsDigest = !build.etag && !build.lastModified && readable && repeatable;
+  script.loads.push(needsDigest && ++loaded.digests <= MAX_DIGESTS_PER_DOCUMENT ? digestNow(response) : build);
+}
+
+/** With no validator, only the content itself tells builds apart, and only if it is read before the next. */
+async function digestNow(response: Response): Promise<Build> {
+  const frame = await frameOf(response);
+  if (!frame || !isOpen(frame.site, frame.ancestors)) return {};
+  const asked = frame.ask("scriptDigest", { url: response.url, deadline: Date.now() + DIGEST_MS });
+  return { digest: (await asked.catch(() => null)) ?? undefined };
+}
+
+/** A document's first scripts can arrive before its content script has connected. */
+async function frameOf({ tabId, frameId, documentId }: Response): Promise<Frame | undefined> {
+  const found = Promise.withResolvers<Frame>();
+  const consider = async (frame: Frame) => {
+    if (frame.page.tab.number !== tabId || frame.id !== frameId) return;
+    if ((await documentIdOf(frame).catch(() => undefined)) === documentId) found.resolve(frame);
+  };
+  const stop = frameConnected.listen(consider);
+  for (const frame of [...(tabs.get(tabId)?.frames ?? [])].reverse()) await consider(frame);
+  const frame = await within(DIGEST_MS, found.promise).finally(stop);
+  return frame === LATE ? undefined : frame;
+}

@@ -1,0 +1,161 @@
+package mapper
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/sourcemap"
+)
+
+const (
+	// patience is how long after a map was asked for a reply still waits for it. So a slow map delays the
+	// replies of one second, not every reply until it arrives.
+	patience = 800 * time.Millisecond
+
+	maxPathChars = 500
+	maxCodeChars = 200
+	// maskedChars is more than is shown, so that a secret is recognised before a cut splits it.
+	maskedChars = 4000
+)
+
+// Located is a run of frames, masked, and at their original positions where those are known.
+// It is shared, so it must not be changed.
+type Located struct {
+	Frames []api.StackFrame
+	// Code is the original line of the first frame that is not a library's, if that is known.
+	Code string
+}
+
+// Trace is a run of frames on its way to being Located.
+type Trace struct {
+	mapper   *Mapper
+	document *document
+
+	mu sync.Mutex
+	// raw holds the true URLs, and is let go once the result is final.
+	raw     []api.StackFrame
+	scripts map[string]*script
+	result  Located
+}
+
+// Trace takes frames of the code that a frame runs now. Nothing is fetched yet.
+func (m *Mapper) Trace(frame Frame, frames []api.StackFrame) *Trace {
+	t := &Trace{mapper: m, result: m.locate(frames, nil)}
+	if slices.ContainsFunc(frames, isFetchable) {
+		t.raw, t.document = frames, m.document(frame)
+	}
+	return t
+}
+
+func isFetchable(frame api.StackFrame) bool {
+	scheme, _, _ := strings.Cut(frame.URL, ":")
+	return scheme == "http" || scheme == "https" || scheme == "blob"
+}
+
+// Known returns the result so far, and whether it is final.
+func (t *Trace) Known() (result Located, final bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.result, t.raw == nil
+}
+
+// Start asks for the maps, so that the waits of several traces overlap.
+func (t *Trace) Start() { t.start() }
+
+// Await returns the result as soon as it is final, or with what has arrived when patience runs out.
+func (t *Trace) Await(ctx context.Context) Located {
+	for _, s := range t.start() {
+		if s.isLoaded() {
+			continue
+		}
+		select {
+		case <-s.loaded:
+		case <-time.After(time.Until(s.askedAt.Add(patience))):
+		case <-ctx.Done():
+		}
+	}
+	return t.update()
+}
+
+// Finish waits for the maps however slow they are, so that the result outlasts them and the document.
+func (t *Trace) Finish() {
+	for _, s := range t.start() {
+		<-s.loaded
+	}
+	t.update()
+}
+
+func (t *Trace) start() []*script {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var scripts []*script
+	for _, frame := range t.raw {
+		if !isFetchable(frame) {
+			continue
+		}
+		if t.scripts == nil {
+			t.scripts = map[string]*script{}
+		}
+		if t.scripts[frame.URL] == nil {
+			t.scripts[frame.URL] = t.mapper.script(scriptKey{t.document, frame.URL})
+		}
+		if s := t.scripts[frame.URL]; s != nil {
+			scripts = append(scripts, s)
+		}
+	}
+	return scripts
+}
+
+func (t *Trace) update() Located {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	maps, final := map[string]*sourcemap.Map{}, t.scripts != nil
+	for url, s := range t.scripts {
+		if s == nil || !s.isLoaded() {
+			final = false
+		} else if s.sourceMap != nil {
+			maps[url] = s.sourceMap
+		}
+	}
+	if len(maps) > 0 {
+		t.result = t.mapper.locate(t.raw, maps)
+	}
+	if final {
+		t.raw, t.scripts = nil, nil
+	}
+	return t.result
+}
+
+func (s *script) isLoaded() bool {
+	select {
+	case <-s.loaded:
+		return true
+	default:
+		return false
+	}
+}
+
+func (m *Mapper) locate(raw []api.StackFrame, maps map[string]*sourcemap.Map) Located {
+	mask, located, ownSeen := m.mask(), Located{Frames: slices.Clone(raw)}, false
+	for i := range located.Frames {
+		frame := &located.Frames[i]
+		frame.Library = sourcemap.IsLibrary(frame.URL)
+		if sourceMap := maps[frame.URL]; sourceMap != nil {
+			if place, ok := sourceMap.Find(frame.Line, frame.Column); ok {
+				frame.Position = api.Position{URL: api.Cut(place.Path, maxPathChars), Line: place.Line, Column: place.Column}
+				frame.Library = frame.Library || place.Library
+				if !ownSeen && !frame.Library {
+					// Cloned, so that the line does not keep its whole file in memory.
+					located.Code = strings.Clone(api.Cut(mask.Text(api.Cut(place.Code(), maskedChars)), maxCodeChars))
+				}
+			}
+		}
+		frame.URL = mask.URL(frame.URL)
+		ownSeen = ownSeen || !frame.Library
+	}
+	return located
+}
