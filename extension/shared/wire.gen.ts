@@ -3,6 +3,7 @@
 export interface ToBrowser {
   act: { params: ActParams; result: ActResult };
   snapshot: { params: SnapshotParams; result: SnapshotResult };
+  sourceMap: { params: SourceMapParams; result: SourceMapText };
   configure: { params: Settings; result: Record<string, never> };
   status: { params: Record<string, never>; result: BrowserStatus };
   reload: { params: Record<string, never>; result: Record<string, never> };
@@ -13,6 +14,7 @@ export interface ToBrowser {
 }
 
 export interface ToHost {
+  scriptsChanged: { params: ScriptsOwner; result: Record<string, never> };
   version: { params: Record<string, never>; result: Release };
   hello: { params: Identity; result: Record<string, never> };
   entries: { params: Batch; result: Record<string, never> };
@@ -120,6 +122,7 @@ export interface Entry {
   source?: Position;
   stack?: StackFrame[];
   frame?: number;
+  code?: string;
 }
 
 export interface ErrorObject {
@@ -245,6 +248,11 @@ export interface Rule {
   dir?: string;
 }
 
+export interface ScriptsOwner {
+  pageId: string;
+  frame: number;
+}
+
 export interface SeqRange {
   from: number;
   to: number;
@@ -282,11 +290,24 @@ export interface SnapshotResult {
   start: string;
 }
 
+export interface SourceMapParams {
+  id: string;
+  deadline: number;
+  frame: number;
+  url: string;
+}
+
+export interface SourceMapText {
+  url: string;
+  text: string;
+}
+
 export interface StackFrame {
   function: string;
   url: string;
   line: number;
   column: number;
+  library?: boolean;
 }
 
 export interface Step {
