@@ -120,7 +120,7 @@ test("--read-only offers and runs nothing that changes a page, and --tools picks
 
   const names = async (set) => (await toolsOf(await agent("--tools", set))).map(({ name }) => name);
   const [debug, act] = [await names("debug"), await names("act")];
-  assert.ok(debug.includes("debug_web") && act.includes("navigate"));
+  assert.ok(debug.includes("debug_web") && act.includes("act"));
   assert.deepEqual([...debug, ...act].sort(), await names("debug,act"));
   assert.equal((await world.user.cli(["mcp", "--tools", "dance"])).code, 2);
 });
