@@ -4,6 +4,7 @@ import { eventField, onWindow } from "./channel.ts";
 import { format } from "./format.ts";
 import { nodeProperty } from "./kinds.ts";
 import { cut, isObject, peek, toLowerCase } from "./natives.ts";
+import { reportBrokenElement } from "./network/resources.ts";
 import { isCapturing, record } from "./outbox.ts";
 import { stackOf } from "./stacks.ts";
 
@@ -57,7 +58,7 @@ function failedLoad(element: object): void {
   let url = nodeProperty(element, "currentSrc") || nodeProperty(element, "src") || nodeProperty(element, "href");
   if (isObject(url)) url = peek(url, "baseVal"); // SVG
   const tag = toLowerCase(`${nodeProperty(element, "nodeName")}`);
-  fail("resource", `Failed to load <${tag}> ${typeof url === "string" ? cut(url, 1000) : ""}`, "");
+  reportBrokenElement(tag, typeof url === "string" ? url : "");
 }
 
 function violation(event: Event): void {

@@ -1,3 +1,22 @@
-export const networkHandlers = {};
+// Captures requests. webRequest is the main witness; the hook adds bodies, call sites and what never reaches
+// the network.
+import { frameConnected } from "../ports.ts";
+import { followDocuments } from "./documents.ts";
+import { hearFrom } from "./hook.ts";
+import { inOrder } from "./queue.ts";
+import { syncRequests } from "./sync.ts";
+import { followWebRequests } from "./webrequest.ts";
 
-export function startNetwork(_ready: Promise<unknown>): void {}
+export { requestEvents } from "./outbox.ts";
+export { asOwnRequest } from "./own.ts";
+
+export const networkHandlers = { syncRequests };
+
+export function startNetwork(ready: Promise<unknown>): void {
+  void inOrder(() => ready);
+  followWebRequests();
+  followDocuments();
+  frameConnected.listen((frame) =>
+    frame.messages.listen((message) => message.type === "requests" && void inOrder(() => hearFrom(frame, message))),
+  );
+}

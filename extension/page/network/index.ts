@@ -1,3 +1,25 @@
-export const networkHandlers = {};
+import type { Handlers } from "../../shared/messages.ts";
+import type { NetworkPageMethods } from "../../shared/network.ts";
+import { onWindow } from "../channel.ts";
+import { watchFetch } from "./fetch.ts";
+import { flushReports } from "./reports.ts";
+import { reportLoads, watchResources } from "./resources.ts";
+import { readFinished, watchReaders } from "./responses.ts";
+import { watchXhr } from "./xhr.ts";
 
-export function installNetwork(): void {}
+export const networkHandlers: Handlers<NetworkPageMethods> = {
+  async flushRequests({ finished }) {
+    for (let i = 0; i < finished.length; i++) await readFinished(finished[i] ?? 0);
+    reportLoads();
+    flushReports();
+    return null;
+  },
+};
+
+export function installNetwork(): void {
+  watchFetch();
+  watchReaders();
+  watchXhr();
+  watchResources();
+  onWindow("pagehide", flushReports);
+}

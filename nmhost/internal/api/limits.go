@@ -21,6 +21,12 @@ const (
 	ErrorsPerTab   = 500
 	MaxBufferBytes = 64 << 20
 
+	RequestsPerTab = 1000
+	// ExtraRequestsPerTab counts the older fetch, XHR and failed requests that a flood of modules cannot evict.
+	ExtraRequestsPerTab = 500
+	MaxBodyBytes        = 64 << 10
+	MaxURLChars         = 4000
+
 	// MaxReplyChars bounds an MCP reply.
 	MaxReplyChars = 20_000
 )

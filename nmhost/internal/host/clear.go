@@ -8,9 +8,16 @@ import (
 )
 
 func (h *Host) clear(ctx context.Context, target wire.Target, in *api.ClearInput) (*api.ClearResult, error) {
-	page, err := h.sync(ctx, wire.SyncParams{Target: target, WholeTab: coversTab(in.PageID, api.Window{})})
+	wholeTab := coversTab(in.PageID, api.Window{})
+	page, err := h.sync(ctx, wire.SyncParams{Target: target, WholeTab: wholeTab})
 	if err != nil {
 		return nil, err
 	}
-	return &api.ClearResult{PageRef: page.PageRef, Cleared: h.entries.Clear(page.scope)}, nil
+	target.ID = page.PageID
+	if _, err := wire.SyncRequests.Call(ctx, h.Browser, wire.RequestSyncParams{Target: target, WholeTab: wholeTab}); err != nil {
+		return nil, err
+	}
+	return &api.ClearResult{
+		PageRef: page.PageRef, Cleared: h.entries.Clear(page.scope), ClearedRequests: h.network.requests.Clear(page.scope),
+	}, nil
 }

@@ -1,0 +1,72 @@
+// Gives a tab's navigation request to the document that it produces, which has no id until it commits.
+import { isOpen } from "../access.ts";
+import { survey } from "../injection.ts";
+import { type Page, type Tab, tabs } from "../tabs.ts";
+import { ABORTED, type Exchange, plainUrl } from "./exchange.ts";
+import { logFailure } from "./failures.ts";
+import { forgetLedgers, noteLoad, pageOf, topOf } from "./homes.ts";
+import { endOrphans } from "./hook.ts";
+import { discard, publish } from "./outbox.ts";
+import { queued } from "./queue.ts";
+
+const navigations = new Map<Tab, Exchange>();
+
+export function followDocuments(): void {
+  chrome.webNavigation.onCommitted.addListener(queued(committed));
+  chrome.webNavigation.onErrorOccurred.addListener(queued(failed));
+  chrome.tabs.onRemoved.addListener(queued(removed));
+}
+
+export function beginNavigation(exchange: Exchange): void {
+  settle(exchange.tab, exchange.tab.current);
+  navigations.set(exchange.tab, exchange);
+}
+
+function committed({ tabId, frameId, documentId, url }: chrome.webNavigation.WebNavigationTransitionCallbackDetails) {
+  const tab = tabs.get(tabId);
+  if (!tab) return;
+  if (frameId === 0 && navigations.get(tab)?.url === plainUrl(url)) settle(tab, pageOf(tab, documentId));
+  endOrphans(tab);
+  forgetLedgers(tab);
+}
+
+async function failed({ tabId, frameId, url, error }: chrome.webNavigation.WebNavigationFramedErrorCallbackDetails) {
+  const tab = tabs.get(tabId);
+  const exchange = tab && navigations.get(tab);
+  if (!exchange || frameId !== 0 || exchange.url !== plainUrl(url)) return;
+  if (error !== ABORTED) {
+    // An error page is announced by no commit.
+    await survey(tab);
+    settle(tab, tab.current);
+  } else if (exchange.answeredAt > 0 || exchange.endedAt > 0) {
+    // A download, or a navigation that was called off, stays with the document that it did not replace.
+    settle(tab, tab.current);
+  }
+}
+
+/** For a navigation that webRequest has seen end without a response. */
+export function abandonNavigation(exchange: Exchange): void {
+  if (navigations.get(exchange.tab) === exchange) settle(exchange.tab, exchange.tab.current);
+}
+
+function removed(number: number): void {
+  const tab = tabs.get(number);
+  if (!tab) return;
+  settle(tab, undefined);
+  endOrphans(tab);
+  forgetLedgers(tab);
+}
+
+function settle(tab: Tab, page: Page | undefined): void {
+  const exchange = navigations.get(tab);
+  navigations.delete(tab);
+  if (!exchange) return;
+  if (!page || !isOpen(page.site) || !isOpen(exchange.url)) {
+    discard(exchange);
+    return;
+  }
+  exchange.home = topOf(page);
+  noteLoad(exchange.home, exchange.url, { failed: false });
+  logFailure(exchange);
+  publish(exchange);
+}

@@ -1,0 +1,76 @@
+// Finds the document that made a request, and remembers what each frame has loaded.
+import { survey } from "../injection.ts";
+import type { Page, Tab } from "../tabs.ts";
+import type { Exchange, Home } from "./exchange.ts";
+
+const MAX_HOMES = 2000;
+
+const homes = new Map<string, Home | undefined>();
+
+/** Keeps the newest entries of a map or a set. */
+export function trim<K>(collection: Map<K, unknown> | Set<K>, limit: number): void {
+  for (const oldest of collection.keys()) {
+    if (collection.size <= limit) return;
+    collection.delete(oldest);
+  }
+}
+
+export function topOf(page: Page): Home {
+  return { page, id: 0, site: page.site, ancestors: [] };
+}
+
+export function pageOf(tab: Tab, documentId: string): Page | undefined {
+  if (tab.current?.documentId === documentId) return tab.current;
+  return [...tab.pages.values()].find((page) => page.documentId === documentId);
+}
+
+export async function homeOf(tab: Tab, documentId: string): Promise<Home | undefined> {
+  const page = pageOf(tab, documentId);
+  if (page) return topOf(page);
+  if (!homes.has(documentId)) {
+    homes.set(documentId, undefined);
+    for (const frame of await survey(tab)) homes.set(frame.documentId, frame);
+    trim(homes, MAX_HOMES);
+  }
+  return homes.get(documentId);
+}
+
+/** What it takes to tell that two witnesses speak of the same request. */
+export class Ledger {
+  /** Fetches that only webRequest, or only the hook, has reported so far. Oldest first. */
+  readonly unmatched = new Set<Exchange>();
+  /** The calls that the hook has more to say about, by its id. */
+  readonly calls = new Map<number, Exchange>();
+  /** The latest load of each URL, other than by fetch or XHR. */
+  readonly loads = new Map<string, { failed: boolean }>();
+  /** The status of the latest preflight for each URL. */
+  readonly preflights = new Map<string, number>();
+  /** Scripts that failed, and that no element has answered for. */
+  failedScripts = 0;
+}
+
+const ledgers = new WeakMap<Page, Map<number, Ledger>>();
+export const MAX_LEDGER = 2000;
+const MAX_FRAMES = 200;
+
+export function ledgerOf({ page, id }: Pick<Home, "page" | "id">): Ledger {
+  const frames = ledgers.get(page) ?? new Map<number, Ledger>();
+  const ledger = frames.get(id) ?? new Ledger();
+  ledgers.set(page, frames.set(id, ledger));
+  trim(frames, MAX_FRAMES);
+  return ledger;
+}
+
+/** A tab remembers many documents, and only the one it shows needs ledgers. */
+export function forgetLedgers(tab: Tab): void {
+  for (const page of tab.pages.values()) {
+    if (tab.closed || (page !== tab.current && tab.framesOf(page).length === 0)) ledgers.delete(page);
+  }
+}
+
+export function noteLoad(home: Home, url: string, load: { failed: boolean }): void {
+  const { loads } = ledgerOf(home);
+  loads.delete(url);
+  loads.set(url, load);
+  trim(loads, 5 * MAX_LEDGER);
+}

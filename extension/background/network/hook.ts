@@ -1,0 +1,151 @@
+// Takes in the hook's reports. They are the page's word, so each field is rebuilt with its type and size.
+import { MAX_STACK } from "../../shared/messages.ts";
+import {
+  type BodyReport,
+  type CallReport,
+  type LoadReport,
+  MAX_BODY,
+  MAX_REPORTS,
+  MAX_URL,
+  type NetworkMessage,
+  type OutcomeReport,
+} from "../../shared/network.ts";
+import type { RawBody, RequestType } from "../../shared/wire.gen.ts";
+import { textOf } from "../capture.ts";
+import type { Frame } from "../frame.ts";
+import type { Tab } from "../tabs.ts";
+import { ABORTED, Exchange, plainUrl } from "./exchange.ts";
+import { logBrokenElement, logFailure } from "./failures.ts";
+import { ledgerOf, MAX_LEDGER, noteLoad, trim } from "./homes.ts";
+import { awaitMatch, stopMatching, takeRequest } from "./matching.ts";
+import { list, publish, unsent } from "./outbox.ts";
+
+const WORKER = "service worker";
+const MAX_HEADERS = 100;
+const MAX_HEADER = 4000;
+const EXTENSIONS: [RegExp, RequestType][] = [
+  [/\.css$/, "stylesheet"],
+  [/\.(m?js|[jt]sx?)$/, "script"],
+  [/\.(woff2?|ttf|otf)$/, "font"],
+  [/\.(png|jpe?g|gif|webp|avif|svg|ico)$/, "image"],
+];
+const INITIATORS = new Map<string, RequestType>([
+  ["navigation", "document"],
+  ["script", "script"],
+  ["img", "image"],
+  ["image", "image"],
+  ["video", "media"],
+  ["audio", "media"],
+]);
+
+export function hearFrom(frame: Frame, { reports }: NetworkMessage): void {
+  if (!Array.isArray(reports)) return;
+  for (const report of reports.slice(0, MAX_REPORTS)) {
+    if (report?.event === "call") called(frame, report);
+    else if (report?.event === "outcome") settled(frame, report);
+    else if (report?.event === "requestBody" || report?.event === "responseBody") gotBody(frame, report);
+    else if (report?.event === "load") loaded(frame, report);
+    else if (report?.event === "broken")
+      logBrokenElement(frame, { time: report.time, tag: textOf(report.tag, 100), url: textOf(report.url, MAX_URL) });
+  }
+}
+
+/** Ends the requests that only a hook knew of, once it is gone. */
+export function endOrphans(tab: Tab): void {
+  for (const exchange of unsent) {
+    const { call, onNetwork, endedAt } = exchange;
+    if (exchange.tab !== tab || onNetwork || endedAt > 0 || !call) continue;
+    if (tab.frames.has(call.frame) && !tab.closed && call.frame.page === tab.current) continue;
+    Object.assign(exchange, { error: ABORTED, endedAt: Date.now() });
+    publish(exchange);
+  }
+}
+
+function numberOf(claim: unknown, limit: number): number {
+  return typeof claim === "number" && claim > 0 ? Math.min(Math.round(claim), limit) : 0;
+}
+
+function timeOf(claim: unknown): number {
+  return numberOf(claim, Date.now()) || Date.now();
+}
+
+function headersOf(claim: unknown): string[] {
+  return Array.isArray(claim) ? claim.slice(0, 2 * MAX_HEADERS).map((text) => textOf(text, MAX_HEADER)) : [];
+}
+
+function bodyOf(claim: RawBody | undefined): RawBody {
+  const { text, note, cut, form } = claim ?? {};
+  return { text: textOf(text, MAX_BODY), note: textOf(note, 200), cut: cut === true, form: form === true };
+}
+
+function called(frame: Frame, report: CallReport): void {
+  const method = textOf(report.method, 20).toUpperCase();
+  const url = plainUrl(textOf(report.url, MAX_URL));
+  const time = timeOf(report.time);
+  const type = report.type === "xhr" ? "xhr" : "fetch";
+  const exchange = takeRequest(frame, method, url, time) ?? new Exchange(frame.page.tab, type, method, url, time);
+  const id = numberOf(report.id, Number.MAX_SAFE_INTEGER);
+  exchange.call = { frame, id, time, caller: textOf(report.caller, MAX_STACK), settledAt: 0, aborted: false };
+  exchange.type = type;
+  trim(ledgerOf(frame).calls.set(id, exchange), MAX_LEDGER);
+  if (exchange.onNetwork) {
+    logFailure(exchange);
+    publish(exchange);
+    return;
+  }
+  exchange.home = frame;
+  exchange.requestHeaders = headersOf(report.headers);
+  awaitMatch(frame, exchange);
+  // Without a service worker, the call is listed when webRequest sees it, or when it fails before that.
+  if (report.controlled === true) list(exchange);
+}
+
+function settled(frame: Frame, report: OutcomeReport): void {
+  const exchange = ledgerOf(frame).calls.get(report.id);
+  if (!exchange?.call) return;
+  const time = timeOf(report.time);
+  Object.assign(exchange.call, { settledAt: time, aborted: report.aborted === true });
+  if (!exchange.onNetwork) {
+    exchange.status = numberOf(report.status, 999);
+    exchange.responseHeaders = headersOf(report.headers);
+    exchange.error = exchange.call.aborted ? ABORTED : textOf(report.error, 300);
+    exchange.answeredAt = time;
+    if (!exchange.streaming) exchange.endedAt = time;
+    if (!exchange.call.aborted) stopMatching(frame, exchange);
+    if (exchange.id > 0 && !exchange.call.aborted) exchange.via = WORKER;
+    else if (exchange.error !== "" && !exchange.call.aborted) {
+      exchange.error += " (it was never sent: a policy blocked it, or the call is invalid)";
+      list(exchange);
+    }
+    if (exchange.id > 0) logFailure(exchange);
+  }
+  publish(exchange);
+}
+
+function gotBody(frame: Frame, { event, id, body }: BodyReport): void {
+  const exchange = ledgerOf(frame).calls.get(id);
+  if (!exchange) return;
+  exchange[event] = bodyOf(body);
+  if (event === "responseBody") ledgerOf(frame).calls.delete(id);
+  publish(exchange);
+}
+
+/** Lists a load that webRequest did not see. */
+function loaded(frame: Frame, report: LoadReport): void {
+  const url = plainUrl(textOf(report.url, MAX_URL));
+  const status = numberOf(report.status, 999);
+  const byWorker = report.byWorker === true;
+  // A frame reports its own document. Without a status or a worker, the load may as well have been blocked.
+  const known = report.initiator === "iframe" || report.initiator === "frame" || ledgerOf(frame).loads.has(url);
+  if (known || !url.startsWith("http") || (status === 0 && !byWorker)) return;
+  const path = url.split("?")[0] ?? "";
+  const type = INITIATORS.get(report.initiator) ?? EXTENSIONS.find(([ending]) => ending.test(path))?.[1] ?? "other";
+  if (report.initiator === "other" && path.endsWith("/favicon.ico")) return;
+  const exchange = new Exchange(frame.page.tab, type, "GET", url, timeOf(report.time));
+  exchange.endedAt = exchange.answeredAt = exchange.startedAt + numberOf(report.durationMs, 1e9);
+  Object.assign(exchange, { home: frame, status, via: byWorker ? WORKER : status < 400 ? "cache" : "" });
+  noteLoad(frame, url, { failed: false });
+  list(exchange);
+  logFailure(exchange);
+  publish(exchange);
+}

@@ -1,0 +1,53 @@
+// Pairs the hook's calls with webRequest's fetches. They share no id, but both come in the order they were
+// made, and a request starts between its call and that call's outcome.
+import type { Call, Exchange, Home } from "./exchange.ts";
+import { ledgerOf, MAX_LEDGER, trim } from "./homes.ts";
+
+const CLOCK_SLACK_MS = 5;
+/** A request that is aborted at once can reach the browser after the page has seen it fail. */
+const ABORT_SLACK_MS = 1000;
+
+/** Takes the call that made a request which started at `time`. */
+export function takeCall(home: Home, method: string, url: string, time: number): Exchange | undefined {
+  const { unmatched } = ledgerOf(home);
+  for (const each of unmatched) {
+    if (!each.call) continue;
+    if (time > closesAt(each.call)) unmatched.delete(each);
+    else if (each.call.time <= time + CLOCK_SLACK_MS && isSame(each, method, url)) return take(unmatched, each);
+  }
+  return undefined;
+}
+
+/** Takes the request that a call at `time` made. */
+export function takeRequest(home: Home, method: string, url: string, time: number): Exchange | undefined {
+  const { unmatched } = ledgerOf(home);
+  for (const each of unmatched) {
+    if (each.call) continue;
+    // No later call can have made it either: it is a worker's, or older than the hook.
+    if (each.startedAt + CLOCK_SLACK_MS < time) unmatched.delete(each);
+    else if (isSame(each, method, url)) return take(unmatched, each);
+  }
+  return undefined;
+}
+
+export function awaitMatch(home: Home, exchange: Exchange): void {
+  const { unmatched } = ledgerOf(home);
+  trim(unmatched.add(exchange), MAX_LEDGER);
+}
+
+export function stopMatching(home: Home, exchange: Exchange): void {
+  ledgerOf(home).unmatched.delete(exchange);
+}
+
+function closesAt({ settledAt, aborted }: Call): number {
+  return settledAt === 0 ? Number.POSITIVE_INFINITY : settledAt + (aborted ? ABORT_SLACK_MS : CLOCK_SLACK_MS);
+}
+
+function isSame(exchange: Exchange, method: string, url: string): boolean {
+  return exchange.firstUrl === url && exchange.firstMethod.toUpperCase() === method.toUpperCase();
+}
+
+function take(unmatched: Set<Exchange>, exchange: Exchange): Exchange {
+  unmatched.delete(exchange);
+  return exchange;
+}

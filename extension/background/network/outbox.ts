@@ -1,0 +1,95 @@
+// Numbers requests, keeps the unfinished ones, and sends the finished ones to the host.
+import { isOpen } from "../access.ts";
+import type { Frame } from "../frame.ts";
+import { link, tell } from "../link.ts";
+import { Signal } from "../signal.ts";
+import type { Tab } from "../tabs.ts";
+import type { Exchange } from "./exchange.ts";
+
+const BATCH_DELAY_MS = 4;
+/** In a flood, fewer and larger messages leave more time to the page. */
+const FLOOD_DELAY_MS = 60;
+const FLOOD = 16;
+const FLOOD_WINDOW_MS = 250;
+const MAX_BATCH = 40;
+/** Bounds the unfinished requests, and the finished ones that wait for a host. */
+const MAX_HELD = 5000;
+
+export interface RequestEvent {
+  tab: Tab;
+  key: string;
+  phase: "start" | "end";
+  url: string;
+  type: string;
+  streaming?: boolean;
+}
+
+/** `end` also comes when a response turns out to be an endless stream. By then the host has been told. */
+export const requestEvents = new Signal<RequestEvent>();
+
+/** The listed requests that the host does not have yet. */
+export const unsent = new Set<Exchange>();
+const changed = new Set<Exchange>();
+let timer: ReturnType<typeof setTimeout> | undefined;
+let recent = { since: 0, count: 0 };
+
+export function list(exchange: Exchange): void {
+  if (exchange.id > 0) return;
+  exchange.id = exchange.tab.requestSequence.take(1);
+  unsent.add(exchange);
+  announce(exchange, "start");
+  if (Date.now() - recent.since > FLOOD_WINDOW_MS) recent = { since: Date.now(), count: 0 };
+  recent.count++;
+  for (const oldest of unsent) {
+    if (unsent.size <= MAX_HELD) break;
+    oldest.home?.page.noteGap("requests", `over ${MAX_HELD} requests were unfinished at once, and some are left out`);
+    discard(oldest);
+  }
+}
+
+/** Forgets a request that the host does not have. */
+export function discard(exchange: Exchange): void {
+  changed.delete(exchange);
+  if (unsent.delete(exchange)) announce(exchange, "end");
+}
+
+/** Has the request sent, or sent again, if it is finished. */
+export function publish(exchange: Exchange): void {
+  if (!exchange.finished || !(exchange.seq > 0 || unsent.has(exchange))) return;
+  changed.add(exchange);
+  timer ??= setTimeout(drain, recent.count > FLOOD ? FLOOD_DELAY_MS : BATCH_DELAY_MS);
+}
+
+export function drain(): void {
+  clearTimeout(timer);
+  timer = undefined;
+  if (!link.up) return;
+  const all = [...changed];
+  changed.clear();
+  const requests = all.flatMap((exchange) => {
+    const { home, seq } = exchange;
+    if (!home || !isOpen(home.site, home.ancestors)) return [];
+    exchange.seq ||= exchange.tab.requestSequence.take(1);
+    return [{ ...exchange.toWire(home, true), revised: seq > 0 }];
+  });
+  while (requests.length > 0) tell("requests", { requests: requests.splice(0, MAX_BATCH) });
+  for (const exchange of all) discard(exchange);
+  for (const [frame, owed] of Map.groupBy(all.filter(awaitsBody), ({ call }) => call?.frame)) {
+    if (frame) void askForBodies(frame, owed);
+  }
+}
+
+function awaitsBody(exchange: Exchange): boolean {
+  return exchange.awaitsBody;
+}
+
+/** Resolves once the hook has sent all that it has, or its frame is gone. */
+export async function askForBodies(frame: Frame, exchanges: Exchange[]): Promise<void> {
+  await frame.call("flushRequests", { finished: exchanges.map(({ call }) => call?.id ?? 0) }).catch(() => {});
+}
+
+function announce({ tab, id, url, type, streaming }: Exchange, phase: RequestEvent["phase"]): void {
+  requestEvents.emit({ tab, key: `${tab.id} ${id}`, phase, url, type, streaming });
+}
+
+link.changed.listen(drain);

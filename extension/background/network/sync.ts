@@ -1,0 +1,96 @@
+// Makes sure that the host has every request that has finished, and says what capture could not see.
+import type { RawRequest, RequestSyncParams, RequestSyncResult } from "../../shared/wire.gen.ts";
+import { isOpen, originOf, requireOpen } from "../access.ts";
+import type { Frame } from "../frame.ts";
+import { link } from "../link.ts";
+import type { Page } from "../tabs.ts";
+import { dialogOf, findPage, isGone, refOf } from "../target.ts";
+import { LATE, timeText, until } from "../time.ts";
+import { ledgerOf, topOf } from "./homes.ts";
+import { endOrphans } from "./hook.ts";
+import { askForBodies, drain, requestEvents, unsent } from "./outbox.ts";
+import { inOrder } from "./queue.ts";
+
+/** A page that has not answered by then counts as stuck. */
+const FLUSH_MS = 500;
+/** The page has its response a moment before the browser says that the request has ended. */
+const ENDING_MS = 100;
+
+/** Requests from before this went to an earlier host, or were made before this background ran. */
+let capturingSince = Date.now();
+link.changed.listen(() => {
+  if (!link.up) capturingSince = Date.now();
+});
+
+export async function syncRequests(params: RequestSyncParams): Promise<RequestSyncResult> {
+  const page = await findPage(params.id);
+  const { tab } = page;
+  if (page.url !== "" && tab.framesOf(page).length === 0) requireOpen(page.site, [], page.details);
+  const answered = await collect(page, Math.min(params.deadline, Date.now() + FLUSH_MS));
+  const ref = await refOf(page);
+
+  // Nothing is awaited from here on, so each request is either with the host or among the pending.
+  endOrphans(tab);
+  drain();
+  const covered = params.wholeTab ? [...tab.pages.values()].filter(({ site }) => isOpen(site)) : [page];
+  const gaps = gapsOf(page, covered);
+  if (!answered) gaps.push("the page is too busy to hand over its latest bodies, and what a service worker answered");
+  return {
+    ...ref,
+    gone: params.wholeTab ? tab.closed : isGone(page),
+    since: Math.max(capturingSince, Math.min(Date.now(), ...covered.map(({ since }) => since || capturingSince))),
+    gaps,
+    seq: tab.requestSequence.last,
+    pending: pendingOf(page, params),
+  };
+}
+
+/** Reports whether all frames answered. */
+async function collect(page: Page, deadline: number): Promise<boolean> {
+  const blocked = dialogOf(page) !== "";
+  const frames = blocked ? [] : page.tab.framesOf(page);
+  const flushed = Promise.all(frames.map((frame) => askForBodies(frame, [])));
+  if (blocked || (await until(deadline, flushed)) === LATE) return false;
+  await inOrder(() => {});
+  await awaitEndings(page, deadline);
+  const read = await until(deadline, Promise.all(frames.map(readBodies)));
+  await inOrder(() => {});
+  return read !== LATE;
+}
+
+async function readBodies(frame: Frame): Promise<void> {
+  const owed = [...ledgerOf(frame).calls.values()].filter(({ awaitsBody }) => awaitsBody);
+  if (owed.length > 0) await askForBodies(frame, owed);
+}
+
+async function awaitEndings({ tab }: Page, deadline: number): Promise<void> {
+  drain();
+  const ending = [...unsent].filter((each) => each.tab === tab && each.answeredAt > Date.now() - ENDING_MS);
+  if (ending.length === 0) return;
+  const ended = Promise.withResolvers<void>();
+  const stop = requestEvents.listen(() => ending.some((each) => unsent.has(each)) || ended.resolve());
+  await until(Math.min(deadline, Date.now() + ENDING_MS), ended.promise).finally(stop);
+}
+
+/** A navigation under way is listed with the document that it is about to replace. */
+function pendingOf(page: Page, { wholeTab, detail }: RequestSyncParams): RawRequest[] {
+  return [...unsent].flatMap((exchange) => {
+    const home = exchange.home ?? topOf(page.tab.current ?? page);
+    const covered = exchange.tab === page.tab && (wholeTab || home.page === page);
+    const open = exchange.home ? isOpen(home.site, home.ancestors) : isOpen(exchange.url);
+    return covered && open ? [exchange.toWire(home, detail)] : [];
+  });
+}
+
+function gapsOf(page: Page, covered: Page[]): string[] {
+  const gaps = new Set<string>();
+  if (!isOpen(page.site) && page.url !== "")
+    gaps.add(`${originOf(page.site)} is not allowed: these are its allowed frames only`);
+  else for (const [cause, text] of page.gaps) if (cause !== "host") gaps.add(text);
+  for (const { since, late } of covered) {
+    if (late) gaps.add(`capture began at ${timeText(since)}, after the page had started: a reload shows all requests`);
+    else if (since > 0 && since < capturingSince)
+      gaps.add(`requests from before ${timeText(capturingSince)} were lost when the host restarted`);
+  }
+  return [...gaps];
+}

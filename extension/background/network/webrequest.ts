@@ -1,0 +1,171 @@
+// Follows requests through webRequest, which sees all that goes to the network or the disk cache, but no bodies.
+import type { RequestType } from "../../shared/wire.gen.ts";
+import { isOpen } from "../access.ts";
+import { type Tab, tabOf } from "../tabs.ts";
+import { abandonNavigation, beginNavigation } from "./documents.ts";
+import { ABORTED, Exchange, type Home, headerIn, plainUrl } from "./exchange.ts";
+import { explainError, logFailure } from "./failures.ts";
+import { homeOf, ledgerOf, MAX_LEDGER, noteLoad, trim } from "./homes.ts";
+import { awaitMatch, stopMatching, takeCall } from "./matching.ts";
+import { discard, list, publish } from "./outbox.ts";
+import { isOwnRequest } from "./own.ts";
+import { queued } from "./queue.ts";
+
+type Started = chrome.webRequest.OnBeforeRequestDetails;
+
+const MAX_RUNNING = 10_000;
+const TYPES: Record<string, RequestType> = {
+  main_frame: "document",
+  sub_frame: "document",
+  xmlhttprequest: "fetch",
+  script: "script",
+  stylesheet: "stylesheet",
+  image: "image",
+  font: "font",
+  media: "media",
+  websocket: "websocket",
+};
+
+/** By requestId. Null stands for a request that is left out, whatever it is redirected to. */
+const running = new Map<string, Exchange | null>();
+
+export function followWebRequests(): void {
+  const { webRequest } = chrome;
+  const filter = { urls: ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*", "file:///*"] };
+  webRequest.onBeforeRequest.addListener(queued(started), filter);
+  // Without extraHeaders there are no cookies, no preflights, and no response that CORS goes on to block.
+  webRequest.onSendHeaders.addListener(known(sent), filter, ["requestHeaders", "extraHeaders"]);
+  webRequest.onHeadersReceived.addListener(known(answered), filter, ["responseHeaders", "extraHeaders"]);
+  webRequest.onBeforeRedirect.addListener(known(redirected), filter);
+  webRequest.onCompleted.addListener(known(completed, true), filter);
+  webRequest.onErrorOccurred.addListener(known(failed, true), filter);
+}
+
+function known<T extends { requestId: string }>(handle: (exchange: Exchange, details: T) => void, last = false) {
+  return queued((details: T) => {
+    const exchange = running.get(details.requestId);
+    if (last) running.delete(details.requestId);
+    if (exchange) handle(exchange, details);
+  });
+}
+
+async function started(details: Started): Promise<void> {
+  const { requestId, tabId, method, timeStamp, documentLifecycle } = details;
+  const earlier = running.get(requestId);
+  if (tabId < 0 || documentLifecycle === "prerender" || earlier === null) return;
+  const url = plainUrl(details.url);
+  const type = TYPES[details.type] ?? "other";
+  if (earlier) {
+    continueAt(earlier, details, url);
+    return;
+  }
+  trim(running, MAX_RUNNING);
+  if (type === "fetch" ? isOwnRequest(url) : type !== "document" && isFavicon(url)) {
+    running.set(requestId, null);
+    return;
+  }
+  const tab = tabOf(tabId);
+  const home = await findHome(tab, details, url);
+  const navigates = details.type === "main_frame";
+  if (navigates ? !isOpen(url) : !home || !isOpen(home.site, home.ancestors)) return;
+
+  const called = home && type === "fetch" ? takeCall(home, method, url, timeStamp) : undefined;
+  const exchange = called ?? new Exchange(tab, type, method, url, timeStamp);
+  Object.assign(exchange, { home, method, onNetwork: true, via: "" });
+  running.set(requestId, exchange);
+  list(exchange);
+  if (!home) beginNavigation(exchange);
+  else if (type !== "fetch") noteDocumentLoad(home, details, url);
+  else if (!called) awaitMatch(home, exchange);
+}
+
+/** The browser asks for this of its own accord. An element that asks for it is seen by resource timing. */
+function isFavicon(url: string): boolean {
+  return /^\w+:\/\/[^/]+\/favicon\.ico$/.test(url);
+}
+
+/** A frame's navigation belongs to the frame, as the site that it is going to. */
+async function findHome(tab: Tab, details: Started, url: string): Promise<Home | undefined> {
+  const { type, frameId, documentId, parentDocumentId } = details;
+  if (type === "main_frame") return undefined;
+  if (type !== "sub_frame") return documentId ? homeOf(tab, documentId) : undefined;
+  const parent = parentDocumentId ? await homeOf(tab, parentDocumentId) : undefined;
+  return parent && { page: parent.page, id: frameId, site: url, ancestors: [parent.site, ...parent.ancestors] };
+}
+
+function noteDocumentLoad(home: Home, { type }: Started, url: string): void {
+  if (type === "sub_frame") ledgerOf(home).loads.clear();
+  noteLoad(home, url, { failed: false });
+}
+
+/** A navigation that passes through a site that is not allowed is captured anew when it returns. */
+function continueAt(exchange: Exchange, { requestId, method, type }: Started, url: string): void {
+  const { home } = exchange;
+  Object.assign(exchange, { method, url });
+  if (exchange.type !== "document") return;
+  if (!isOpen(url, home?.ancestors)) {
+    running.delete(requestId);
+    discard(exchange);
+  } else if (home && type === "sub_frame") {
+    home.site = url;
+    noteLoad(home, url, { failed: false });
+  }
+}
+
+function flatten(headers: chrome.webRequest.HttpHeader[] = []): string[] {
+  return headers.flatMap(({ name, value = "(binary)" }) => [name, value]);
+}
+
+function sent(exchange: Exchange, details: chrome.webRequest.OnSendHeadersDetails): void {
+  const headers = flatten(details.requestHeaders);
+  // After a redirect, the type of the body is still that of the first hop.
+  const contentType = headerIn(exchange.requestHeaders, "content-type");
+  if (exchange.redirects.length > 0 && contentType && !headerIn(headers, "content-type"))
+    headers.push("content-type", contentType);
+  exchange.requestHeaders = headers;
+  if (exchange.call || !exchange.home) return;
+  if (exchange.method === "OPTIONS" && headerIn(headers, "access-control-request-method")) {
+    exchange.type = "preflight";
+    stopMatching(exchange.home, exchange);
+  } else if (exchange.type === "fetch" && headerIn(headers, "accept") === "text/event-stream") {
+    exchange.type = "eventsource"; // Until the hook claims it as a fetch.
+  }
+}
+
+function answered(exchange: Exchange, details: chrome.webRequest.OnHeadersReceivedDetails): void {
+  const [protocol = "", , ...words] = details.statusLine.split(" ");
+  Object.assign(exchange, { protocol, status: details.statusCode, statusText: words.join(" ") });
+  exchange.responseHeaders = flatten(details.responseHeaders);
+  exchange.answeredAt = details.timeStamp;
+  if (exchange.type === "preflight" && exchange.home) {
+    trim(ledgerOf(exchange.home).preflights.set(exchange.url, exchange.status), MAX_LEDGER);
+  }
+  logFailure(exchange);
+  publish(exchange);
+}
+
+function redirected(exchange: Exchange, details: chrome.webRequest.OnBeforeRedirectDetails): void {
+  const { method, url, redirects, startedAt } = exchange;
+  const earlierMs = redirects.reduce((sum, hop) => sum + hop.durationMs, 0);
+  const durationMs = Math.max(0, Math.round(details.timeStamp - startedAt - earlierMs));
+  redirects.push({ method, url, status: details.statusCode, durationMs });
+  Object.assign(exchange, { status: 0, answeredAt: 0, responseHeaders: [] });
+}
+
+function completed(exchange: Exchange, details: chrome.webRequest.OnCompletedDetails): void {
+  exchange.status = details.statusCode;
+  if (details.fromCache) exchange.via = "cache";
+  end(exchange, details.timeStamp);
+}
+
+function failed(exchange: Exchange, details: chrome.webRequest.OnErrorOccurredDetails): void {
+  exchange.error = explainError(exchange, details.error, details.initiator);
+  end(exchange, details.timeStamp);
+  if (details.error === ABORTED) abandonNavigation(exchange);
+}
+
+function end(exchange: Exchange, time: number): void {
+  exchange.endedAt = time;
+  logFailure(exchange);
+  publish(exchange);
+}

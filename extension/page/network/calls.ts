@@ -1,0 +1,67 @@
+// What fetch and XHR have in common: a call, and how it turned out.
+import { MAX_URL } from "../../shared/network.ts";
+import { append, indexOf, now, slice } from "../natives.ts";
+import { traceCaller, traceText, withPlainTraces } from "../stacks.ts";
+import { attempt, getter, method, NativeURL } from "./natives.ts";
+import { flushReports, report, reportBody } from "./reports.ts";
+
+const CALLER_FRAMES = 10;
+
+const baseOf = getter(Node.prototype, "baseURI");
+export const hrefOf = getter(URL.prototype, "href");
+const eachHeader = method(Headers.prototype.forEach);
+// An insecure page has no service workers, and a sandboxed one may not ask.
+const workers = attempt(() => navigator.serviceWorker);
+const controllerOf = workers && getter(workers, "controller");
+
+// Starting from the time keeps the ids of a frame's successive documents apart.
+let lastId = now() * 1000;
+
+export function isControlled(): boolean {
+  return Boolean(controllerOf?.(workers));
+}
+
+/** Gives the absolute form of an address on the web, and "" for data:, blob: and the like. */
+export function webAddress(address: string): string {
+  const url = hrefOf(new NativeURL(address, baseOf(document)));
+  return indexOf(url, "http") === 0 ? slice(url, 0, MAX_URL) : "";
+}
+
+export function headerList(headers: Headers): string[] {
+  const list: string[] = [];
+  eachHeader(headers, (value, name) => {
+    append(list, name);
+    append(list, value);
+  });
+  return list;
+}
+
+/** Reports a call that `callee` is handling, and gives its id. */
+export function beginCall(
+  type: "fetch" | "xhr",
+  method: string,
+  url: string,
+  callee: unknown,
+  listHeaders: () => string[],
+): number {
+  const caller = withPlainTraces(() => traceText(traceCaller(callee, CALLER_FRAMES)));
+  const controlled = isControlled();
+  const headers = (controlled && attempt(listHeaders)) || [];
+  report({ event: "call", id: ++lastId, time: now(), type, method, url, caller, controlled, headers });
+  // Nobody else may see this request start.
+  if (controlled) flushReports();
+  return lastId;
+}
+
+export function callAnswered(id: number, status: number, listHeaders: () => string[]): void {
+  const headers = isControlled() ? listHeaders() : [];
+  report({ event: "outcome", id, time: now(), status, error: "", aborted: false, headers });
+  // A failure has to be in the log before whatever the page logs about it.
+  if (status >= 400 || headers.length > 0) flushReports();
+}
+
+export function callFailed(id: number, error: string, aborted: boolean): void {
+  report({ event: "outcome", id, time: now(), status: 0, error, aborted, headers: [] });
+  reportBody("responseBody", id, { text: "", note: "" });
+  flushReports();
+}

@@ -1,0 +1,110 @@
+// Watches fetch. The page's arguments reach the browser untouched, and none of its getters run twice.
+import { isError } from "../kinds.ts";
+import { apply, findProperty, indexOf, isNative, isObject, keys, peek, setProperty, slice } from "../natives.ts";
+import { isCapturing } from "../outbox.ts";
+import { reportLater, reportSentBody, streamBody } from "./bodies.ts";
+import { beginCall, callAnswered, callFailed, headerList, hrefOf, webAddress } from "./calls.ts";
+import { attempt, getter, intercept, method, type Original } from "./natives.ts";
+import { headersOf, watchResponse } from "./responses.ts";
+
+const UPLOAD_PATIENCE_MS = 2000;
+
+const NativeHeaders = Headers;
+const appendHeader = method(Headers.prototype.append);
+const then = method(Promise.prototype.then);
+const lastIndexOf = method(String.prototype.lastIndexOf);
+const urlOf = getter(Request.prototype, "url");
+const methodOf = getter(Request.prototype, "method");
+const signalOf = getter(Request.prototype, "signal");
+const requestHeadersOf = getter(Request.prototype, "headers");
+const requestBodyOf = getter(Request.prototype, "body");
+const cloneRequest = method(Request.prototype.clone);
+const isAborted = getter(AbortSignal.prototype, "aborted");
+const statusOf = getter(Response.prototype, "status");
+
+interface Call {
+  id: number;
+  signal: unknown;
+}
+
+export function watchFetch(): void {
+  intercept(window, "fetch", onFetch);
+}
+
+function onFetch(original: Original, self: unknown, args: unknown[]): unknown {
+  const call = isCapturing() && attempt(() => begin(args[0], args[1]));
+  const promise = apply(original, self, args);
+  // The page gets a promise that fails in turn, so a rejection that it ignores still counts as unhandled.
+  return (call && attempt(() => follow(call, promise))) || promise;
+}
+
+/** Reads an option, and throws if only the page's own code could tell its value. */
+function option(init: unknown, name: string): unknown {
+  if (!isObject(init)) return undefined;
+  const get = findProperty(init, name)?.get;
+  if (get && !isNative(get)) throw name;
+  return peek(init, name);
+}
+
+function begin(input: unknown, init: unknown): Call | undefined {
+  const requestUrl = typeof input === "string" ? undefined : attempt(() => urlOf(input));
+  const request = requestUrl === undefined ? undefined : input;
+  const url = webAddress(typeof input === "string" ? input : (requestUrl ?? hrefOf(input)));
+  const verb = option(init, "method") ?? (request ? methodOf(request) : "GET");
+  const signal = option(init, "signal") ?? (request && signalOf(request));
+  const body = option(init, "body");
+  if (url === "" || typeof verb !== "string" || (signal && isAborted(signal))) return undefined;
+
+  const id = beginCall("fetch", verb, url, onFetch, () => sentHeaders(request, option(init, "headers")));
+  attempt(() => {
+    if (body !== undefined || !request || verb === "GET" || verb === "HEAD") return reportSentBody(id, body);
+    const copy = requestBodyOf(cloneRequest(request));
+    if (copy) void reportLater("requestBody", id, streamBody(copy, "", UPLOAD_PATIENCE_MS));
+  });
+  return { id, signal };
+}
+
+/** Leaves out headers given as an iterable, which may be readable only once. */
+function sentHeaders(request: unknown, given: unknown): string[] {
+  if (!isObject(given)) return request ? headerList(requestHeadersOf(request)) : [];
+  const listed = attempt(() => headerList(given as Headers));
+  if (listed) return listed;
+  const plain = new NativeHeaders();
+  const names = keys(given);
+  for (let i = 0, name = names[0]; name !== undefined; name = names[++i]) {
+    const value = peek(given, name);
+    if (typeof value === "string") appendHeader(plain, name, value);
+  }
+  return headerList(plain);
+}
+
+function follow({ id, signal }: Call, promise: unknown): unknown {
+  const answered = (response: Response) => {
+    attempt(() => {
+      const status = statusOf(response);
+      callAnswered(id, status, () => headerList(headersOf(response)));
+      watchResponse(id, response, status);
+    });
+    return response;
+  };
+  const failed = (reason: unknown) => {
+    attempt(() => {
+      const message = isObject(reason) && peek(reason, "message");
+      callFailed(id, typeof message === "string" ? message : "", Boolean(signal && isAborted(signal)));
+      if (isError(reason)) hideOwnFrames(reason);
+    });
+    throw reason;
+  };
+  return then(promise, answered, failed);
+}
+
+/** The browser records the stack of "Failed to fetch" inside the call, where the hook's frame is on top. */
+function hideOwnFrames(error: object): void {
+  const stack = peek(error, "stack");
+  const at = typeof stack === "string" ? indexOf(stack, "/page.js:") : -1;
+  if (at < 0) return;
+  const start = lastIndexOf(stack, "\n", at);
+  const end = indexOf(stack, "\n", at);
+  if (indexOf(slice(stack, start, at), "chrome-extension://") < 0) return;
+  setProperty(error, "stack", slice(stack, 0, start) + (end < 0 ? "" : slice(stack, end)));
+}

@@ -1,0 +1,40 @@
+// The built-ins that watching requests needs, taken before the page can replace them.
+import { apply, findProperty, NativeProxy, peek, replace } from "../natives.ts";
+
+export const NativeURL = URL;
+
+/** Turns a getter into a function of its receiver. It throws for a receiver of another class. */
+export function getter<T extends object, K extends keyof T>(prototype: T, key: K): (self: unknown) => T[K] {
+  const get = findProperty(prototype, key)?.get as () => T[K];
+  return (self) => apply(get, self, []);
+}
+
+/** Turns a method into a function of its receiver. */
+export function method<A extends unknown[], R>(original: (...args: A) => R): (self: unknown, ...args: A) => R {
+  return (self, ...args) => apply(original, self, args);
+}
+
+/** Runs `work`, whose failure must not reach the page. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+export type Original = (...args: unknown[]) => unknown;
+
+/** Routes the calls of a method through `trap`. Its name, length and attributes stay as they were. */
+export function intercept(
+  holder: object,
+  name: string,
+  trap: (original: Original, self: unknown, args: unknown[]) => unknown,
+): void {
+  const original = peek(holder, name);
+  if (typeof original !== "function") return;
+  replace(holder, name, new NativeProxy(original, { __proto__: null, apply: trap } as ProxyHandler<object>));
+}
+
+export const weakGet = method(WeakMap.prototype.get) as <V>(map: WeakMap<object, V>, key: unknown) => V | undefined;
+export const weakSet = method(WeakMap.prototype.set) as <V>(map: WeakMap<object, V>, key: unknown, value: V) => void;

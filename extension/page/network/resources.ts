@@ -1,0 +1,56 @@
+// Reports the loads of elements and style sheets. Resource timing is the only witness of those that a service
+// worker or the memory cache answers.
+import { MAX_URL } from "../../shared/network.ts";
+import { now, peek, preciseNow, slice } from "../natives.ts";
+import { flush } from "../outbox.ts";
+import { attempt, getter, method } from "./natives.ts";
+import { flushReports, report } from "./reports.ts";
+
+const entriesOf = method(PerformanceObserverEntryList.prototype.getEntries);
+const takeRecords = method(PerformanceObserver.prototype.takeRecords);
+const initiatorOf = getter(PerformanceResourceTiming.prototype, "initiatorType");
+
+const observer = new PerformanceObserver((list) => reportEntries(entriesOf(list)));
+
+export function watchResources(): void {
+  observer.observe({ type: "resource" });
+  const navigations = performance.getEntriesByType("navigation");
+  if (navigations[0] && peek(navigations[0], "workerStart")) reportEntries(navigations);
+}
+
+/** Reports what the observer has not delivered yet. */
+export function reportLoads(): void {
+  reportEntries(takeRecords(observer));
+}
+
+/** The background logs this, unless it has logged the element's request as failed. */
+export function reportBrokenElement(tag: string, url: string): void {
+  flush();
+  reportLoads();
+  report({ event: "broken", time: now(), tag, url: slice(url, 0, MAX_URL) });
+  flushReports();
+}
+
+function reportEntries(entries: PerformanceEntryList): void {
+  for (let i = 0, entry = entries[0]; entry; entry = entries[++i]) {
+    const timing = entry;
+    attempt(() => reportEntry(timing));
+  }
+}
+
+function reportEntry(entry: PerformanceEntry): void {
+  const initiator = initiatorOf(entry);
+  if (initiator === "fetch" || initiator === "xmlhttprequest") return;
+  const number = (key: string) => peek(entry, key) as number;
+  const status = number("responseStatus");
+  report({
+    event: "load",
+    time: now() - preciseNow() + number("startTime"),
+    url: slice(peek(entry, "name"), 0, MAX_URL),
+    initiator,
+    status,
+    durationMs: number("duration") || preciseNow() - number("startTime"),
+    byWorker: number("workerStart") > 0,
+  });
+  if (status >= 400) flushReports();
+}

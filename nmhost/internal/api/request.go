@@ -1,0 +1,169 @@
+package api
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// RequestType is what a request was for.
+type RequestType string
+
+// Enum lists the values.
+func (RequestType) Enum() []string {
+	return []string{
+		"document", "fetch", "xhr", "script", "stylesheet", "image", "font", "media",
+		"websocket", "eventsource", "preflight", "other",
+	}
+}
+
+// RequestSummary is a request as lists show it.
+type RequestSummary struct {
+	ID         int64       `json:"id" help:"Counts up per tab as requests start"`
+	Seq        int64       `json:"seq" help:"What since counts: the id while pending, then a higher number"`
+	PageID     string      `json:"pageId"`
+	Method     string      `json:"method"`
+	URL        string      `json:"url" help:"The last one, after redirects"`
+	Type       RequestType `json:"type"`
+	Status     int         `json:"status" help:"0 without a response, or when the browser hides it"`
+	Error      string      `json:"error,omitempty" help:"Why the browser gave up"`
+	DurationMs int         `json:"durationMs" help:"From its start to its end, or until now"`
+	Failed     bool        `json:"failed,omitempty" help:"4xx, 5xx, or an error other than an abort"`
+	Pending    bool        `json:"pending,omitempty" help:"Not finished; it is listed again when it has"`
+	Streaming  bool        `json:"streaming,omitempty" help:"The response has begun, and may never end"`
+	Via        string      `json:"via,omitempty" help:"cache or service worker, when no server answered"`
+	Redirects  []Redirect  `json:"redirects,omitempty" help:"The hops before url"`
+}
+
+// Redirect is a response that sent a request elsewhere.
+type Redirect struct {
+	Method     string `json:"method"`
+	URL        string `json:"url"`
+	Status     int    `json:"status"`
+	DurationMs int    `json:"durationMs"`
+}
+
+// Headers has names in lower case. The values of a repeated header are one to a line.
+type Headers map[string]string
+
+// Request is all that is known of a request.
+type Request struct {
+	RequestSummary
+	Time             Time    `json:"time" help:"When it started"`
+	WaitMs           int     `json:"waitMs" help:"From its start to the response's headers"`
+	Frame            int     `json:"frame,omitempty" help:"The frameId, when a frame made it"`
+	Protocol         string  `json:"protocol,omitempty"`
+	RequestHeaders   Headers `json:"requestHeaders" help:"By lower-case name; repeats are one to a line"`
+	ResponseHeaders  Headers `json:"responseHeaders"`
+	RequestBody      string  `json:"requestBody,omitempty" help:"Text, of fetch and XHR only"`
+	RequestBodyNote  string  `json:"requestBodyNote,omitempty" help:"Why the body is cut or missing"`
+	ResponseBody     string  `json:"responseBody,omitempty"`
+	ResponseBodyNote string  `json:"responseBodyNote,omitempty"`
+	Truncated        bool    `json:"truncated,omitempty" help:"A body is cut"`
+}
+
+const shownURLChars = 200
+
+// RenderRequests writes a line for each request, and returns how many of them fit.
+func RenderRequests(text *Text, requests []RequestSummary) (shown int) {
+	for shown < len(requests) && text.FromPage(requests[shown].line(text, shownURLChars)) {
+		shown++
+	}
+	return shown
+}
+
+func (r RequestSummary) line(text *Text, urlChars int) string {
+	line := fmt.Sprintf("%s %s %s %s %s", text.Paint(Dim, fmt.Sprintf("#%d", r.ID)), r.outcome(text),
+		OneLine(r.Method, 20), OneLine(r.URL, urlChars), text.Paint(Dim, "("+r.remarks()+")"))
+	if r.Error != "" {
+		line += " " + OneLine(r.Error, 300)
+	}
+	return line
+}
+
+func (r RequestSummary) outcome(text *Text) string {
+	word, color := "done", Plain
+	switch {
+	case r.Status > 0:
+		word = fmt.Sprint(r.Status)
+	case r.Pending:
+		word, color = "pending", Yellow
+	case r.Failed:
+		word = "failed"
+	case r.Error != "":
+		word = "aborted"
+	}
+	if r.Failed {
+		color = Red
+	}
+	return text.Paint(color, word)
+}
+
+func (r RequestSummary) remarks() string {
+	remarks := []string{string(r.Type), fmt.Sprintf("%d ms", r.DurationMs)}
+	if r.Via != "" {
+		remarks = append(remarks, "from "+r.Via)
+	}
+	if len(r.Redirects) > 0 {
+		remarks = append(remarks, "after "+Count(len(r.Redirects), "redirect", "redirects"))
+	}
+	if r.Streaming {
+		remarks = append(remarks, "streaming")
+	} else if r.Pending && r.Status > 0 {
+		remarks = append(remarks, "body pending")
+	}
+	return strings.Join(remarks, ", ")
+}
+
+// render writes the request in full. Each part may take its share of the room that the earlier ones left.
+func (r *Request) render(text *Text) {
+	head := r.line(text, MaxEntryChars)
+	for _, hop := range r.Redirects {
+		head += fmt.Sprintf("\n  redirected by %d %s %s", hop.Status, OneLine(hop.Method, 20), OneLine(hop.URL, shownURLChars))
+	}
+	text.FromPage(Cut(head, text.Room()/2))
+	whole := r.RequestHeaders.render(text, "Request headers", text.Room()/5)
+	whole = renderBody(text, "Request body", &r.RequestBody, r.RequestBodyNote, text.Room()/3) && whole
+	whole = r.ResponseHeaders.render(text, "Response headers", text.Room()/3) && whole
+	whole = renderBody(text, "Response body", &r.ResponseBody, r.ResponseBodyNote, text.Room()-100) && whole
+	if !whole {
+		r.Truncated = true
+		text.Note("Cut to fit the reply: add %s for all that was captured.", text.Arg("saveTo", "FILE.har"))
+	}
+}
+
+// render reports whether all headers fit.
+func (h Headers) render(text *Text, title string, room int) bool {
+	if len(h) == 0 {
+		return true
+	}
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(h)) {
+		for value := range strings.SplitSeq(h[name], "\n") {
+			lines = append(lines, "  "+Printable(name+": "+value))
+		}
+	}
+	all := strings.Join(lines, "\n")
+	shown := Cut(all, room)
+	text.Note("%s:", title)
+	return text.FromPage(shown) && shown == all
+}
+
+// renderBody reports whether the body fit, and shortens it if not.
+func renderBody(text *Text, title string, body *string, note string, room int) bool {
+	if note != "" {
+		text.Note("%s (%s)", title, note)
+	} else if *body != "" {
+		text.Note("%s:", title)
+	}
+	if *body == "" {
+		return true
+	}
+	all := Printable(*body)
+	shown := Cut(all, min(room, text.Room()-1))
+	if shown != all {
+		*body = shown
+	}
+	return text.FromPage(shown) && shown == all
+}
