@@ -2,6 +2,7 @@
 
 export interface ToBrowser {
   act: { params: ActParams; result: ActResult };
+  syncRequests: { params: RequestSyncParams; result: RequestSyncResult };
   snapshot: { params: SnapshotParams; result: SnapshotResult };
   sourceMap: { params: SourceMapParams; result: SourceMapText };
   configure: { params: Settings; result: Record<string, never> };
@@ -14,6 +15,7 @@ export interface ToBrowser {
 }
 
 export interface ToHost {
+  requests: { params: RequestBatch; result: Record<string, never> };
   scriptsChanged: { params: ScriptsOwner; result: Record<string, never> };
   version: { params: Record<string, never>; result: Release };
   hello: { params: Identity; result: Record<string, never> };
@@ -226,6 +228,13 @@ export interface Position {
   column: number;
 }
 
+export interface RawBody {
+  text: string;
+  note: string;
+  cut?: boolean;
+  form?: boolean;
+}
+
 export interface RawEntry {
   time: number;
   level: Level;
@@ -235,10 +244,71 @@ export interface RawEntry {
   stack: string;
 }
 
+export interface RawRequest {
+  id: number;
+  seq: number;
+  pageId: string;
+  method: string;
+  url: string;
+  type: RequestType;
+  status: number;
+  error?: string;
+  durationMs: number;
+  failed?: boolean;
+  pending?: boolean;
+  streaming?: boolean;
+  via?: string;
+  redirects?: Redirect[];
+  tabId: string;
+  frame: number;
+  site: string;
+  revised: boolean;
+  time: number;
+  waitMs: number;
+  protocol: string;
+  requestHeaders: string[];
+  responseHeaders: string[];
+  requestBody: RawBody;
+  responseBody: RawBody;
+}
+
+export interface Redirect {
+  method: string;
+  url: string;
+  status: number;
+  durationMs: number;
+}
+
 export interface Release {
   version: string;
   build: string;
 }
+
+export interface RequestBatch {
+  requests: RawRequest[];
+}
+
+export interface RequestSyncParams {
+  id: string;
+  deadline: number;
+  wholeTab: boolean;
+  detail: boolean;
+}
+
+export interface RequestSyncResult {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+  gone: boolean;
+  since: number;
+  gaps: string[];
+  seq: number;
+  pending: RawRequest[];
+}
+
+export const REQUESTTYPE_VALUES = ["document","fetch","xhr","script","stylesheet","image","font","media","websocket","eventsource","preflight","other"] as const;
+export type RequestType = (typeof REQUESTTYPE_VALUES)[number];
 
 export interface Rule {
   scheme?: string;
