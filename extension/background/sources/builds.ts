@@ -96,15 +96,18 @@ async function digestNow(response: Response): Promise<Build> {
   return { digest: (await asked.catch(() => null)) ?? undefined };
 }
 
-/** A document's first scripts can arrive before its content script has connected. */
-async function frameOf({ tabId, frameId, documentId }: Response): Promise<Frame | undefined> {
+/**
+ * A document's first scripts can arrive before its content script has connected, and even before the browser
+ * gives their responses the right frameId.
+ */
+async function frameOf({ tabId, documentId }: Response): Promise<Frame | undefined> {
   const found = Promise.withResolvers<Frame>();
   const consider = async (frame: Frame) => {
-    if (frame.page.tab.number !== tabId || frame.id !== frameId) return;
+    if (frame.page.tab.number !== tabId) return;
     if ((await documentIdOf(frame).catch(() => undefined)) === documentId) found.resolve(frame);
   };
   const stop = frameConnected.listen(consider);
-  for (const frame of [...(tabs.get(tabId)?.frames ?? [])].reverse()) await consider(frame);
+  for (const frame of tabs.get(tabId)?.frames ?? []) void consider(frame);
   const frame = await within(DIGEST_MS, found.promise).finally(stop);
   return frame === LATE ? undefined : frame;
 }

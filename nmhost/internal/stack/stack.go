@@ -39,9 +39,13 @@ func parseLine(line string) (api.StackFrame, bool) {
 	}
 	place = strings.TrimPrefix(place, "async ")
 	function := ""
-	// URLs hold parentheses, as in webpack-internal:///(app)/x.js, but no spaces.
-	if name, rest, named := strings.Cut(place, " ("); named && strings.HasSuffix(rest, ")") {
-		function, place = name, strings.TrimSuffix(rest, ")")
+	// URLs hold parentheses, as in webpack-internal:///(app)/x.js, but no spaces. Names may hold both.
+	open := strings.Index(place, " (eval at ")
+	if open < 0 {
+		open = strings.LastIndex(place, " (")
+	}
+	if open >= 0 && strings.HasSuffix(place, ")") {
+		function, place = place[:open], place[open+2:len(place)-1]
 	}
 	// Code without a URL of its own is placed where it was evaluated: "eval at f (place), <anonymous>:1:2".
 	if open := strings.LastIndex(place, " ("); open >= 0 && strings.HasPrefix(place, "eval at ") {
