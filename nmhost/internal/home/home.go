@@ -63,6 +63,9 @@ func (d Dir) Logs() string { return d.join("logs") }
 // Config is the settings file.
 func (d Dir) Config() string { return d.join("config.toml") }
 
+// Journal is the journal's database.
+func (d Dir) Journal() string { return d.join("journal.db") }
+
 func (d Dir) join(parts ...string) string {
 	return filepath.Join(append([]string{string(d)}, parts...)...)
 }

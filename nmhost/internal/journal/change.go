@@ -1,0 +1,51 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"reflect"
+)
+
+// Change is a write as data, so that it can wait in the spool: a pointer to a struct that survives JSON.
+type Change interface {
+	// Prepare checks the change, masks its text and fixes its times. It runs once, before anything is on disk.
+	Prepare(*Cleaner) error
+	// Apply runs the statements, now or at a replay.
+	Apply(*Tx) error
+}
+
+// changeTypes maps the names in spool files to types.
+var changeTypes = map[string]reflect.Type{}
+
+// RegisterChange gives a type of change its lasting name. Call it from init.
+func RegisterChange(name string, example Change) { changeTypes[name] = reflect.TypeOf(example).Elem() }
+
+// Submit applies the changes in one transaction. If another program holds the journal for too long, they go
+// to the spool, and the next use applies them. Either way they are safe once Submit returns without an error.
+func (s *Store) Submit(ctx context.Context, changes ...Change) (spooled bool, err error) {
+	guard, err := s.guard(ctx)
+	if err != nil {
+		return false, err
+	}
+	for _, change := range changes {
+		cleaner := &Cleaner{masker: guard.Masker}
+		if err := change.Prepare(cleaner); err != nil || cleaner.err != nil {
+			return false, errors.Join(cleaner.err, err)
+		}
+	}
+	err = s.Write(ctx, func(tx *Tx) error { return applyAll(tx, changes) })
+	if errors.Is(err, ErrBusy) {
+		err = s.spool(guard).add(changes)
+		return err == nil, err
+	}
+	return false, err
+}
+
+func applyAll(tx *Tx, changes []Change) error {
+	for _, change := range changes {
+		if err := change.Apply(tx); err != nil {
+			return err
+		}
+	}
+	return nil
+}

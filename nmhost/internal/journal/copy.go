@@ -1,0 +1,133 @@
+package journal
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// Copy is a Change that takes in a whole session from another journal. Of a session that is already here it
+// adds only the missing links, and the turns past its last one with what they brought.
+type Copy struct {
+	Session Session `json:"session"`
+	// Outcome is set when the change is applied, and so stays empty if it is spooled.
+	Outcome CopyOutcome `json:"-"`
+}
+
+// CopyOutcome says what a Copy did.
+type CopyOutcome struct {
+	Added bool
+	Turns int
+}
+
+func init() { RegisterChange("copy", &Copy{}) }
+
+// Prepare implements Change.
+func (change *Copy) Prepare(c *Cleaner) error {
+	s := &change.Session
+	if s.ID == "" || s.CreatedAt == "" {
+		return invalid("a session needs an id and a createdAt")
+	}
+	c.Name("the session's id", &s.ID)
+	c.Time("createdAt", &s.CreatedAt, "")
+	c.Time("lastActivityAt", &s.ActiveAt, s.CreatedAt)
+	c.labels(&s.Provider, &s.Model, &s.Source, &s.Workspace)
+	c.prose(&s.Prompt, &s.Task, &s.Reasoning, &s.Response, &s.Note)
+	c.files(s.Files)
+	c.tags(&s.Tags)
+	c.metadata(&s.Metadata)
+	c.turns(s.Turns, s.CreatedAt)
+	c.evidence(s.Evidence, s.CreatedAt)
+	s.Origin, s.ActiveAt = cmp.Or(s.Origin, FromImport), max(s.ActiveAt, s.CreatedAt)
+	s.Provider = cmp.Or(strings.ToLower(s.Provider), ProviderOf(s.Model))
+	s.Model, s.Source = cmp.Or(s.Model, Unknown), cmp.Or(strings.ToLower(s.Source), Unknown)
+	change.prepareLinks(c)
+	return nil
+}
+
+// prepareLinks gathers in Links the three ways in which a session names commits.
+func (change *Copy) prepareLinks(c *Cleaner) {
+	s := &change.Session
+	if s.CommitHash != "" && !slices.ContainsFunc(s.Links, func(l Link) bool { return l.CommitHash == s.CommitHash }) {
+		s.Links = append(s.Links, Link{CommitHash: s.CommitHash})
+	}
+	for _, hash := range s.UnboundFrom {
+		s.Links = append(s.Links, Link{CommitHash: hash, Source: Unbound})
+	}
+	for i := range s.Links {
+		link := &s.Links[i]
+		link.Source = cmp.Or(link.Source, Imported)
+		c.hash(&link.CommitHash)
+		c.Time("a link's createdAt", &link.LinkedAt, s.ActiveAt)
+	}
+	for i := range s.Commits {
+		c.Commit(&s.Commits[i])
+	}
+}
+
+// Apply implements Change.
+func (change *Copy) Apply(tx *Tx) error {
+	from := change.Session
+	s, err := tx.sessionRow(from.ID)
+	added := errors.Is(err, ErrNotFound)
+	if added {
+		s, err = tx.insertCopy(from)
+	}
+	if err != nil {
+		return err
+	}
+	turns := from.Turns[min(s.TurnCount, len(from.Turns)):]
+	for _, turn := range turns {
+		if _, err := tx.addTurn(&s, turn); err != nil {
+			return err
+		}
+	}
+	if len(turns) > 0 {
+		if !added {
+			s.ActiveAt, s.DurationMs = max(s.ActiveAt, from.ActiveAt), max(s.DurationMs, from.DurationMs)
+			s.Task, s.Reasoning, s.Response, s.Usage = from.Task, from.Reasoning, from.Response, from.Usage
+		}
+		err = tx.updateSession(&s)
+	}
+	if added || len(turns) > 0 {
+		err = errors.Join(err, tx.addFiles(s.ID, from.Files, from.ActiveAt), tx.addTags(s.ID, from.Tags), tx.indexFields(&s))
+	}
+	change.Outcome = CopyOutcome{Added: added, Turns: len(turns)}
+	return errors.Join(err, tx.copyLinks(&s, from))
+}
+
+func (tx *Tx) insertCopy(from Session) (s Session, err error) {
+	s = from
+	s.TurnCount = 0
+	if s.Usage == (Usage{}) {
+		estimate := Session{Usage: Usage{Estimated: true}}
+		turns := s.Turns
+		if len(turns) == 0 {
+			turns = []Turn{{Role: User, Content: s.Prompt}, {Role: Assistant, Content: s.Response, Reasoning: s.Reasoning}}
+		}
+		for _, turn := range turns {
+			estimate.absorb(turn)
+		}
+		s.Usage = estimate.Usage
+	}
+	if s.repositoryID, err = tx.firstRepository([]string{s.Workspace, s.Repository}); err != nil {
+		return s, err
+	}
+	if err := tx.insertSession(&s); err != nil {
+		return s, err
+	}
+	return s, tx.addEvidence(&s, s.Evidence)
+}
+
+// copyLinks never replaces a link, since what the user said here outranks what another journal says.
+func (tx *Tx) copyLinks(s *Session, from Session) (err error) {
+	for _, commit := range from.Commits {
+		err = errors.Join(err, tx.PutCommit(commit, s.repositoryID))
+	}
+	for _, link := range from.Links {
+		err = errors.Join(err, tx.PutCommit(Commit{Hash: link.CommitHash}, s.repositoryID),
+			tx.Exec(`INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)`, s.ID, link.CommitHash, link.Source, link.LinkedAt))
+	}
+	return err
+}

@@ -1,0 +1,185 @@
+package journal
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"tabwire/nmhost/internal/api"
+)
+
+const (
+	maxKeywordBytes = 1000
+	maxTerms        = 32
+)
+
+// Filter picks the sessions that meet all of its fields.
+type Filter struct {
+	// IDs are whole ids, of which a session must have one.
+	IDs []string
+	// Workspace is an absolute path. A session matches if it worked there, or anywhere in the same repository.
+	Workspace string
+	Provider  string
+	Source    string
+	// Start and End are times, or local days that both count whole. A session matches if it lasted into the span.
+	Start, End string
+	Tags       []string
+	// Keyword holds terms that must all occur in the session, each at the start of a word.
+	Keyword string
+	// File is part of a file's path, in any letter case.
+	File string
+	// Commits are hashes, or their starts, to one of which a session must be bound.
+	Commits []string
+	// Bound picks the sessions that have a commit, or those that have none.
+	Bound *bool
+}
+
+// conditions is a WHERE clause over the table "sessions".
+type conditions struct {
+	clauses []string
+	args    []any
+}
+
+func (c *conditions) add(clause string, args ...any) {
+	c.clauses, c.args = append(c.clauses, clause), append(c.args, args...)
+}
+
+func (c *conditions) from() string {
+	return ` FROM sessions WHERE ` + strings.Join(append([]string{"true"}, c.clauses...), " AND ")
+}
+
+// Check reports a field that cannot be used, without reading the journal.
+func (f Filter) Check() error {
+	_, err := f.conditions()
+	return err
+}
+
+func (f Filter) conditions() (*conditions, error) {
+	c := &conditions{}
+	if f.IDs != nil {
+		c.add(`id IN (SELECT value FROM json_each(?))`, jsonList(f.IDs))
+	}
+	if f.Workspace != "" {
+		worktree, _ := Locate(f.Workspace)
+		c.add(`(workspace IN (?, ?) OR repository_id = (SELECT r.id FROM repositories r WHERE git_dir = ?))`,
+			f.Workspace, filepath.Clean(f.Workspace), worktree.GitDir)
+	}
+	if f.Provider != "" {
+		c.add(`provider = ?`, strings.ToLower(f.Provider))
+	}
+	if f.Source != "" {
+		c.add(`source IN (?, ?, ?)`, f.Source, strings.ToLower(f.Source), SourceOf(f.Source))
+	}
+	for _, tag := range f.Tags {
+		c.add(`id IN (SELECT session_id FROM tags WHERE tag = ?)`, strings.TrimSpace(tag))
+	}
+	if f.File != "" {
+		c.addFile(f.File)
+	}
+	if f.Bound != nil {
+		c.add(`EXISTS (SELECT 1 FROM bindings WHERE session_id = id) = ?`, *f.Bound)
+	}
+	for _, err := range []error{c.addSpan(f.Start, f.End), c.addCommits(f.Commits), c.addKeyword(f.Keyword)} {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func (c *conditions) addFile(file string) {
+	part := filepath.ToSlash(strings.TrimPrefix(file, "./"))
+	whole := part
+	if worktree, ok := Locate(file); ok {
+		whole, _ = worktree.Relative(file)
+	}
+	// An absolute path outside any repository is stored relative to its session's workspace.
+	c.add(`id IN (SELECT session_id FROM session_files WHERE instr(lower(path), lower(?)) OR path = ?
+		OR ? AND ? = (SELECT workspace FROM sessions s WHERE s.id = session_id) || '/' || path)`, part, whole, filepath.IsAbs(file), part)
+}
+
+func (c *conditions) addSpan(start, end string) error {
+	from, err := parseBound("start", start, false)
+	if err != nil {
+		return err
+	}
+	to, err := parseBound("end", end, true)
+	if err != nil {
+		return err
+	}
+	if from != "" && to != "" && from > to {
+		return invalid("the start, %s, is after the end, %s", start, end)
+	}
+	if from != "" {
+		c.add(`active_at >= ?`, from)
+	}
+	if to != "" {
+		c.add(`created_at <= ?`, to)
+	}
+	return nil
+}
+
+func parseBound(name, text string, dayEnds bool) (api.Time, error) {
+	if text == "" {
+		return "", nil
+	}
+	if day, err := time.ParseInLocation(time.DateOnly, strings.TrimSpace(text), time.Local); err == nil {
+		if dayEnds {
+			day = day.AddDate(0, 0, 1).Add(-time.Millisecond)
+		}
+		return TimeOf(notPastYear9999(day)), nil
+	}
+	if at, ok := ParseTime(text); ok {
+		return TimeOf(notPastYear9999(at)), nil
+	}
+	return "", invalid("the %s date is %q", name, api.Cut(text, 60)).
+		WithHint("Write a day as 2026-01-31, or a time as 2026-01-31T09:30:00Z.")
+}
+
+// notPastYear9999 keeps a time among those that sort as text.
+func notPastYear9999(t time.Time) time.Time {
+	if t.UTC().Year() > 9999 {
+		return time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
+	}
+	return t
+}
+
+func (c *conditions) addCommits(hashes []string) error {
+	if hashes == nil {
+		return nil
+	}
+	var starts, shorter []string
+	for _, hash := range hashes {
+		hash, err := checkHash(hash)
+		if err != nil {
+			return err
+		}
+		starts, shorter = append(starts, hash), append(shorter, abbreviations(hash)...)
+	}
+	c.add(`id IN (SELECT session_id FROM json_each(?) CROSS JOIN bindings ON commit_hash BETWEEN value AND value || 'g'
+		UNION SELECT session_id FROM json_each(?) CROSS JOIN bindings ON commit_hash = value)`, jsonList(starts), jsonList(shorter))
+	return nil
+}
+
+func (c *conditions) addKeyword(keyword string) error {
+	terms := slices.Compact(slices.Sorted(strings.FieldsSeq(keyword)))
+	if len(keyword) > maxKeywordBytes || len(terms) > maxTerms {
+		return api.Errorf(api.TooLarge, "a search may have at most %d words and %d bytes", maxTerms, maxKeywordBytes).
+			WithHint("Search for its most telling words.")
+	}
+	indexed := false
+	for _, term := range terms {
+		if expression := matchExpression(term); expression != "" {
+			c.add(`number IN (SELECT rowid >> 32 FROM search WHERE search MATCH ?)`, expression)
+			indexed = true
+		}
+	}
+	if !indexed && len(terms) > 0 {
+		// Signs and emoji are not in the index, so this one reads every session.
+		signs := strings.TrimSpace(keyword)
+		c.add(`(instr(prompt || task || reasoning || response || note, ?)
+			OR EXISTS (SELECT 1 FROM turns WHERE session_id = id AND instr(content, ?)))`, signs, signs)
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"tabwire/nmhost/internal/api"
+)
+
+// The sizes of a page.
+const (
+	DefaultPageSize = 20
+	MaxPageSize     = 100
+)
+
+// Paging picks a page. Pages count from 1, zero means the default, and a size is clamped to MaxPageSize.
+type Paging struct{ Page, Size int }
+
+// readPage loads the items whose keys a query lists.
+func readPage[T any](tx *Tx, paging Paging, load func(key string) (T, error), count, list string, args []any) (Page[T], error) {
+	page := Page[T]{Data: []T{}, Page: cmp.Or(paging.Page, 1), PageSize: min(cmp.Or(paging.Size, DefaultPageSize), MaxPageSize)}
+	if page.Page < 1 || page.Page > math.MaxInt32 || page.PageSize < 1 {
+		return page, invalid("a page's number and size count from 1")
+	}
+	offset := (page.Page - 1) * page.PageSize
+	keys, err := Column[string](tx, list+` LIMIT ? OFFSET ?`, append(slices.Clone(args), page.PageSize, offset)...)
+	if err != nil {
+		return page, err
+	}
+	for _, key := range keys {
+		item, err := load(key)
+		if err != nil {
+			return page, err
+		}
+		page.Data = append(page.Data, item)
+	}
+	// A page that isn't full is the last, which spares the count.
+	if page.Total = offset + len(keys); len(keys) == page.PageSize || len(keys) == 0 && offset > 0 {
+		page.Total, err = One[int](tx, count, args...)
+	}
+	return page, err
+}
+
+// Sessions lists the sessions that a filter picks, newest first.
+func (s *Store) Sessions(ctx context.Context, filter Filter, paging Paging, detail Detail) (Page[Session], error) {
+	where, err := filter.conditions()
+	if err != nil {
+		return Page[Session]{}, err
+	}
+	return read(ctx, s, func(tx *Tx) (Page[Session], error) {
+		return readPage(tx, paging, func(id string) (Session, error) { return tx.Session(id, detail) },
+			`SELECT count(*)`+where.from(), `SELECT id`+where.from()+` ORDER BY created_at DESC, active_at DESC, number DESC`, where.args)
+	})
+}
+
+// Each visits the sessions that a filter picks, oldest first, holding one at a time.
+func (tx *Tx) Each(filter Filter, detail Detail, visit func(Session) error) error {
+	where, err := filter.conditions()
+	if err != nil {
+		return err
+	}
+	rows, err := tx.sql.QueryContext(tx.ctx, `SELECT id`+where.from()+` ORDER BY created_at, active_at, number`, where.args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return err
+		}
+		session, err := tx.Session(id, detail)
+		if err == nil {
+			err = visit(session)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// minIDPrefix keeps a slip of the hand from naming a session.
+const minIDPrefix = 4
+
+// ResolveID gives the whole id of the session that an id, or the start of one, names.
+func (tx *Tx) ResolveID(id string) (string, error) {
+	found, err := Column[string](tx, `SELECT id FROM sessions WHERE id BETWEEN ?1 AND ?1 || char(0x10ffff) ORDER BY id LIMIT 2`, id)
+	switch {
+	case err != nil:
+		return "", err
+	case len(found) > 0 && found[0] == id:
+		return id, nil
+	case len(found) == 0 || len(id) < minIDPrefix:
+		return "", noSession(id)
+	case len(found) > 1:
+		return "", invalid("%q is the start of both %s and %s", id, api.Cut(found[0], 80), api.Cut(found[1], 80)).WithHint("Give more of the id.")
+	}
+	return found[0], nil
+}
+
+// Session reads the whole session that an id, or the start of one, names.
+func (s *Store) Session(ctx context.Context, id string) (Session, error) {
+	return read(ctx, s, func(tx *Tx) (Session, error) {
+		id, err := tx.ResolveID(id)
+		if err != nil {
+			return Session{}, err
+		}
+		return tx.Session(id, Whole)
+	})
+}
+
+// ImportMark says how much of a transcript needs no importing.
+type ImportMark struct {
+	Exists bool
+	// Keys are the ImportKeys of the session's turns.
+	Keys map[string]bool
+	// DeletedThrough is the last activity of the session when the user deleted it, if they did.
+	DeletedThrough api.Time
+}
+
+// ImportMark reads what earlier imports of a session left.
+func (s *Store) ImportMark(ctx context.Context, id string) (ImportMark, error) {
+	return read(ctx, s, func(tx *Tx) (ImportMark, error) {
+		mark := ImportMark{Keys: map[string]bool{}}
+		keys, err := Column[string](tx, `SELECT import_key FROM turns WHERE session_id = ? AND import_key IS NOT NULL`, id)
+		for _, key := range keys {
+			mark.Keys[key] = true
+		}
+		if err == nil {
+			mark.Exists, err = One[bool](tx, `SELECT true FROM sessions WHERE id = ?`, id)
+		}
+		if err == nil {
+			mark.DeletedThrough, err = One[api.Time](tx, `SELECT active_at FROM deleted_sessions WHERE id = ?`, id)
+		}
+		return mark, err
+	})
+}
