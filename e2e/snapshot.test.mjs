@@ -298,3 +298,35 @@ test("diff gives what changed since the same client's last snapshot", async () =
   await tab.eval("list.append(list.firstChild)");
   assert.deepEqual(await read(tab, { diff: true }), ["- a", "+ a"]);
 });
+
+test("a layer with nothing to operate does not hide the page", async () => {
+  const tab = await world.open('<button>Save</button><div style="position:fixed;inset:0;z-index:5">Loading</div>');
+  const snapshot = await tab.call("snapshot");
+  assert.deepEqual(body(snapshot), ['[#] button "Save"', "Loading"]);
+  assert.match(snapshot.notes.join(), /covers the viewport/);
+});
+
+test("fields named after DOM properties hide nothing", async () => {
+  const names = ["parentNode", "firstChild", "nextSibling", "id", "children"];
+  const tab = await world.open(`<form>${names.map((name) => `<input name=${name}>`).join("")}</form>After`);
+  const fields = names.map((name) => `[#] textbox hint="${name}"`);
+  assert.deepEqual(await read(tab), [...fields, "After"]);
+  assert.deepEqual(await read(tab, { selector: "input" }), fields);
+});
+
+test("frames that are sandboxed, lazy, broken or written to do not hold up the rest", async () => {
+  const { site } = world;
+  const broken = site.route("/broken", (request) => request.destroy());
+  const tab =
+    await world.open(`<iframe sandbox src="${site.page("Sandboxed")}"></iframe><iframe src="${broken}"></iframe>
+    <iframe src="data:text/html,Data"></iframe><iframe id=f></iframe>
+    <iframe loading=lazy style="margin-top:9000px" src="${site.page("Lazy")}"></iframe><button>Last</button>
+    <script>f.contentDocument.write("<b onclick=go()>Written</b>"); f.contentDocument.close()</script>`);
+  for (let i = 0; i < 2; i++) {
+    const t = Date.now();
+    console.log(await read(tab), Date.now() - t);
+  }
+  const lines = await read(tab, { timeoutMs: 1900 });
+  for (const line of ["  Sandboxed", "  Data", '  [#] clickable "Written"', '[#] button "Last"'])
+    assert.ok(lines.includes(line), lines.join("\n"));
+});

@@ -23,8 +23,8 @@ export interface Reading {
   controls: Control[];
   /** The iframe elements, each with the index of its line. */
   frames: { ref: number; line: number }[];
-  /** Whether anything was left out for lying behind a modal. */
-  modal: boolean;
+  /** What there is to say about a modal, if anything. */
+  note: string;
 }
 
 export interface ReadParams {

@@ -57,8 +57,7 @@ class PageReader {
     const lines = roots ? await this.readRoots(top, roots) : await this.readWhole(top);
     const reading = parts.find(({ frame }) => frame === top)?.reading;
     const title = `Page ${quote(shorten(reading?.title ?? "", 200))}`;
-    if (parts.some((part) => part.reading.modal))
-      this.notes.add("What lies behind the modal is left out; a selector reaches it.");
+    for (const part of parts) if (part.reading.note) this.notes.add(part.reading.note);
     return { title, scroll: reading?.scroll ?? "", lines, parts, notes: [...this.notes] };
   }
 

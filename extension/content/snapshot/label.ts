@@ -29,7 +29,11 @@ export function hintOf(control: Element): string {
   const attribute = (name: string) => first((element) => element.getAttribute(name));
   const fileName = (address: string | null | undefined) =>
     address?.startsWith("data:") ? "" : address?.split("?")[0]?.split("/").findLast(Boolean);
-  const iconClasses = (element: Element) => [...element.classList].filter((name) => ICON_CLASS.test(name)).join(".");
+  const iconClasses = (element: Element) =>
+    [...element.classList]
+      .filter((name) => ICON_CLASS.test(name))
+      .slice(-2)
+      .join(".");
   const hint =
     attribute("title") ||
     attribute("alt") ||

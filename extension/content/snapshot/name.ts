@@ -16,15 +16,19 @@ const CAPTION_TAGS = new Map([
 const LABELABLE = new Set(["button", "input", "meter", "output", "progress", "select", "textarea"]);
 const UNSPOKEN = new Set(["script", "style", "noscript", "template", "desc", "title", "iframe"]);
 /** Containers whose content is no part of the name of what is around them. */
-const APART = new Set(["dialog", "group", "listbox", "menu", "tree", "grid", "tabpanel"]);
+export const APART = new Set(["alertdialog", "dialog", "group", "listbox", "menu", "tree", "grid", "tabpanel"]);
 
 export function squeeze(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
+  return text
+    .replace(/[\s\u200b]{2,}|[^\S ]/g, " ")
+    .replaceAll("\u200b", "")
+    .trim();
 }
 
 /** Computes names. It remembers which label belongs to what, so it must not outlive a change to the page. */
 export class Namer {
   private readonly labelsByRoot = new Map<Node, Map<Element, HTMLLabelElement[]>>();
+  private readonly captionsByRoot = new Map<Node, Set<string>>();
 
   nameOf(element: Element, role: string): string {
     const seen = new Set([element]);
@@ -44,6 +48,21 @@ export class Namer {
   /** The text within an element. */
   textOf(element: Element): string {
     return squeeze(this.content(element, new Set([element]), false));
+  }
+
+  /** Whether an element is the caption of a field, which a library may have given a handler to act as a label. */
+  captionsAField(element: Element): boolean {
+    const id = element.getAttribute("id");
+    if (!id) return false;
+    const root = element.getRootNode() as Document | ShadowRoot;
+    let ids = this.captionsByRoot.get(root);
+    if (!ids) {
+      const isField = (each: Element) => FIELDS.has(roleOf(each)) || roleOf(each) === "radiogroup";
+      const fields = [...root.querySelectorAll("[aria-labelledby]")].filter(isField);
+      ids = new Set(fields.flatMap((field) => field.getAttribute("aria-labelledby")?.split(/\s+/) ?? []));
+      this.captionsByRoot.set(root, ids);
+    }
+    return ids.has(id);
   }
 
   /** The `labels` property searches the whole document for each element, which is quadratic on a long page. */
@@ -96,13 +115,13 @@ export class Namer {
   }
 
   private content(element: Element, seen: Set<Element>, hiddenToo: boolean): string {
+    const { textTransform } = getComputedStyle(element);
     let text = "";
     forEachChild(element, shadowRootOf(element), (child) => {
-      if (child instanceof Text) text += child.data;
+      if (child instanceof Text) text += transformed(child.data, textTransform);
       else if (child instanceof Element) text += this.part(child, seen, hiddenToo);
     });
-    // Looking up generated content is slow, and next to real text it is nearly always decoration.
-    return text.trim() ? text : generated(element, "::before") + text + generated(element, "::after");
+    return generated(element, "::before") + text + generated(element, "::after");
   }
 
   /** What an element adds to the name of another. */
@@ -133,8 +152,18 @@ function isHidden(element: Element, style: CSSStyleDeclaration): boolean {
   return style.display === "none" || style.visibility !== "visible" || element.getAttribute("aria-hidden") === "true";
 }
 
+function transformed(text: string, transform: string): string {
+  if (transform === "uppercase") return text.toUpperCase();
+  if (transform === "lowercase") return text.toLowerCase();
+  return transform === "capitalize" ? text.replace(/(?<!\S)\p{L}/gu, (letter) => letter.toUpperCase()) : text;
+}
+
 /** The text of a pseudo-element, without the glyphs of icon fonts, which mean nothing to a reader. */
 function generated(element: Element, pseudo: string): string {
-  const text = /"((?:[^"\\]|\\.)*)"$/.exec(getComputedStyle(element, pseudo).content)?.[1] ?? "";
-  return text.replace(/\\[\da-f]+ ?|\p{Private_Use}/gu, "").replace(/\\(.)/g, "$1");
+  const style = getComputedStyle(element, pseudo);
+  const { content } = style;
+  if (content === "none" || style.display === "none" || style.visibility !== "visible") return "";
+  const text = /"((?:[^"\\]|\\.)*)"$/.exec(content)?.[1] ?? "";
+  const plain = text.replace(/\\[\da-f]+ ?|\p{Private_Use}/gu, "").replace(/\\(.)/g, "$1");
+  return style.display === "inline" ? plain : ` ${plain} `;
 }

@@ -2,11 +2,11 @@ import { Failure } from "../../shared/failure.ts";
 import type { Numbered, Reading, ReadParams } from "../../shared/snapshot.ts";
 import { handledElements } from "./handled.ts";
 import { layOut } from "./lines.ts";
-import { findModal } from "./modal.ts";
+import { declaresModal, findModal } from "./modal.ts";
 import { elementOf, withRefs } from "./refs.ts";
 import { scrollRoom } from "./state.ts";
 import { closest, isOffLimits, parentOf } from "./tree.ts";
-import { Walk } from "./walk.ts";
+import { Walk, type WalkOptions } from "./walk.ts";
 import { isUnchanged, watch } from "./watch.ts";
 
 /** With its list of controls, a reading of this size still fits in a message to the background. */
@@ -20,13 +20,11 @@ export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Read
     handled: handledElements(),
     modal: null,
   };
-  let walk = new Walk(options);
-  const modal = roots ? null : findModal(walk.modals);
-  if (modal) walk = new Walk({ ...options, modal });
+  const { walk, note } = walkInFront(options);
   const version = crypto.getRandomValues(new Uint32Array(2)).join("-");
   if (!roots && !viewport) watch(version, walk);
 
-  const { tokens, hidBehindModal } = walk;
+  const { tokens } = walk;
   const controls = tokens.flatMap((token) =>
     typeof token !== "string" && token.kind === "control" ? token.control.element : [],
   );
@@ -36,8 +34,20 @@ export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Read
       const hint = "Read it in parts, with selector or the scope viewport.";
       throw new Failure("too_large", `the page has more than ${MAX_CHARS} characters of text`, hint);
     }
-    return { ...content, version, title: document.title.toWellFormed(), scroll: scrollText(), modal: hidBehindModal };
+    return { ...content, version, title: document.title.toWellFormed(), scroll: scrollText(), note };
   });
+}
+
+/** Only a first walk can find a modal, since it may be in any shadow root. */
+function walkInFront(options: WalkOptions): { walk: Walk; note: string } {
+  const whole = new Walk(options);
+  const modal = options.roots ? null : findModal(whole.modals);
+  if (!modal) return { walk: whole, note: "" };
+  const walk = new Walk({ ...options, modal });
+  // A bare layer is a spinner or a mistake, and then the page under it is what matters.
+  if (!declaresModal(modal) && !walk.foundControl)
+    return { walk: whole, note: "A layer covers the viewport, and takes all clicks." };
+  return { walk, note: walk.hidBehindModal ? "What lies behind the modal is left out; a selector reaches it." : "" };
 }
 
 /** Leaves out the elements that are within another of the list, or within something that is not shown. */

@@ -8,7 +8,8 @@ export const NAMED_BY_CONTENT = words(
 );
 /** Roles whose content is their value. */
 export const FIELDS = words("combobox searchbox slider spinbutton textbox");
-const CONTROLS = new Set([...NAMED_BY_CONTENT, ...FIELDS, ...words("listbox color date time video audio")]);
+const ARIA_CONTROLS = new Set([...NAMED_BY_CONTENT, ...FIELDS, "listbox"]);
+const CONTROLS = new Set([...ARIA_CONTROLS, ...words("color date time video audio")]);
 const OTHER_ROLES = words(
   "alert alertdialog application article banner cell columnheader complementary contentinfo dialog document " +
     "figure form grid gridcell group heading img list listitem log main menu menubar meter navigation none " +
@@ -69,7 +70,7 @@ function declaredRole(element: Element): string | undefined {
     ?.toLowerCase()
     .split(/\s+/)
     .map((role) => SYNONYMS.get(role) ?? role)
-    .find((role) => CONTROLS.has(role) || OTHER_ROLES.has(role));
+    .find((role) => ARIA_CONTROLS.has(role) || OTHER_ROLES.has(role));
 }
 
 function nativeRole(element: Element): string {

@@ -17,9 +17,14 @@ export function shadowRootOf(element: Element): ShadowRoot | null {
   return element.shadowRoot ?? (own === undefined ? chrome.dom.openOrClosedShadowRoot(element) : own) ?? null;
 }
 
+/** A form's fields hide its properties of the same name, which would send a walk round in circles. */
+function relative(node: Node, key: "parentNode" | "firstChild" | "nextSibling"): Node | null {
+  return Reflect.get(Node.prototype, key, node);
+}
+
 /** The slot that shows a node, or else its parent, or the host of the shadow root that it is in. */
 export function parentOf(node: Node): Element | null {
-  const parent = node.parentNode;
+  const parent = relative(node, "parentNode");
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const root = shadowRootOf(parent);
@@ -34,7 +39,9 @@ export function parentOf(node: Node): Element | null {
 export function forEachChild(element: Element, root: ShadowRoot | null, visit: (child: Node) => void): void {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
   if (assigned?.length) for (const child of assigned) visit(child);
-  else for (let child = (root ?? element).firstChild; child; child = child.nextSibling) visit(child);
+  else
+    for (let child = relative(root ?? element, "firstChild"); child; child = relative(child, "nextSibling"))
+      visit(child);
 }
 
 /** The nearest of an element and its rendered ancestors that passes a test. */

@@ -2,7 +2,7 @@
 import { quote } from "../../shared/snapshot.ts";
 import type { Token } from "./lines.ts";
 import { declaresModal, risesAbove } from "./modal.ts";
-import { Namer, squeeze } from "./name.ts";
+import { APART, Namer, squeeze } from "./name.ts";
 import { FIELDS, isControlRole, NAMED_BY_CONTENT, roleOf } from "./role.ts";
 import { type Described, describe, scrollRoom } from "./state.ts";
 import { forEachChild, isOffLimits, shadowRootOf } from "./tree.ts";
@@ -10,6 +10,8 @@ import { fieldValue } from "./value.ts";
 
 /** A clickable element with more text than this is shown around its text, not named by it. */
 const MAX_CLICKABLE_NAME = 100;
+/** A listener around more controls than this is there for them. */
+const MAX_INNER_CONTROLS = 2;
 const UNRENDERED = new Set(["head", "script", "style", "template", "noscript", "defs", "title", "desc", "symbol"]);
 /** Their children are a value or a fallback. */
 const LEAVES = new Set(["audio", "frame", "iframe", "input", "meter", "progress", "select", "textarea", "video"]);
@@ -55,6 +57,8 @@ export class Walk {
   readonly shadowRoots: ShadowRoot[] = [];
   readonly clippers: Element[] = [];
   hidBehindModal = false;
+  /** Whether there is any control of a known role. */
+  foundControl = false;
   private readonly namer = new Namer();
   /** Running totals, from which an element learns what was found within it. */
   private controls = 0;
@@ -78,6 +82,7 @@ export class Walk {
 
     const role = roleOf(element);
     const context = this.enter(element, style, outer);
+    if (APART.has(role)) context.owner = undefined;
     const visible = style.visibility === "visible" && !context.collapsedBy && inView(element, display, context.view);
     const shown = visible && !context.behind;
     if (visible && context.behind && isControlRole(role)) this.hidBehindModal = true;
@@ -171,6 +176,7 @@ export class Walk {
   }
 
   private addControl(element: Element, role: string, room: string, context: Context, children: () => void): void {
+    this.foundControl = true;
     const isContainer = role === "listbox" || role === "iframe";
     this.tokens.push({ kind: "control", control: this.describe(element, role, room), hasContent: isContainer });
     this.controls++;
@@ -210,7 +216,7 @@ export class Walk {
     }
     if (element === document.body || element === document.documentElement) return "";
     if (element.getAttribute("draggable") === "true") return "draggable";
-    if (handled || (context.pointer && !outer.pointer)) return "clickable";
+    if (handled || (context.pointer && !outer.pointer)) return this.namer.captionsAField(element) ? "" : "clickable";
     return Number.parseInt(element.getAttribute("tabindex") ?? "", 10) >= 0 ? "focusable" : "";
   }
 
@@ -288,6 +294,7 @@ function isWorthARef(element: Element, role: string, pointer: boolean, inside: C
   if (element.getAttribute("draggable") === "true") return true;
   if (SECTIONS.has(role) || TABLES.has(role)) return false;
   if (inside.characters === 0 && inside.controls > 0) return false;
+  if (inside.controls > MAX_INNER_CONTROLS && !pointer && role !== "row") return false;
   const { width, height } = element.getBoundingClientRect();
   if (inside.characters === 0) return width > 0 && height > 0;
   return pointer || width * height < (innerWidth * innerHeight) / 2;
