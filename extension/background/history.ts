@@ -1,6 +1,7 @@
 // Fetches, through the debugger, what the hook could not see: the time before it, workers, and the browser's
 // own messages. The browser replays about the last thousand of each.
 import { MAX_BATCH } from "../shared/messages.ts";
+import { isSourceFetch } from "../shared/sources.ts";
 import type { Level, RawEntry } from "../shared/wire.gen.ts";
 import { isOpen, siteOf } from "./access.ts";
 import { checkedEntry, emit } from "./capture.ts";
@@ -183,6 +184,7 @@ class Replay {
 
   private browserMessage(entry: LogEntry): Partial<RawEntry> | undefined {
     const { source, text, timestamp, url = "", workerId = "", stackTrace } = entry;
+    if (isSourceFetch(url) || isSourceFetch(text)) return undefined;
     const hookSeesIt = source === "network" || text.includes("Content Security Policy");
     if ((hookSeesIt && timestamp >= this.page.since) || (source === "worker" && this.hasOwnReplay(workerId)))
       return undefined;

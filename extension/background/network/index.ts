@@ -8,7 +8,6 @@ import { syncRequests } from "./sync.ts";
 import { followWebRequests } from "./webrequest.ts";
 
 export { requestEvents } from "./outbox.ts";
-export { asOwnRequest } from "./own.ts";
 
 export const networkHandlers = { syncRequests };
 

@@ -1,4 +1,5 @@
 // Follows requests through webRequest, which sees all that goes to the network or the disk cache, but no bodies.
+import { isSourceFetch } from "../../shared/sources.ts";
 import type { RequestType } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
 import { type Tab, tabOf } from "../tabs.ts";
@@ -8,7 +9,6 @@ import { explainError, logFailure } from "./failures.ts";
 import { homeOf, ledgerOf, MAX_LEDGER, noteLoad, trim } from "./homes.ts";
 import { awaitMatch, stopMatching, takeCall } from "./matching.ts";
 import { discard, list, publish } from "./outbox.ts";
-import { isOwnRequest } from "./own.ts";
 import { queued } from "./queue.ts";
 
 type Started = chrome.webRequest.OnBeforeRequestDetails;
@@ -60,7 +60,7 @@ async function started(details: Started): Promise<void> {
     return;
   }
   trim(running, MAX_RUNNING);
-  if (type === "fetch" ? isOwnRequest(url) : type !== "document" && isFavicon(url)) {
+  if (type === "fetch" ? isSourceFetch(details.url) : type !== "document" && isFavicon(url)) {
     running.set(requestId, null);
     return;
   }
