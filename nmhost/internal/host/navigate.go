@@ -1,3 +1,54 @@
 package host
 
-func (h *Host) addNavigate() {}
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/buffer"
+	"tabwire/nmhost/internal/wire"
+)
+
+// maxBootEntries keeps a page's start-up chatter out of the reply.
+const maxBootEntries = 30
+
+func (h *Host) addNavigate() { handle(h, api.Navigate, h.navigate) }
+
+func (h *Host) navigate(ctx context.Context, target wire.Target, in *api.NavigateInput) (*api.NavigateResult, error) {
+	arrived, err := wire.Navigate.Call(ctx, h.Browser, wire.NavigateParams{Target: target, Action: in.Action, URL: in.URL})
+	if err != nil {
+		return nil, err
+	}
+	logs, note := h.bootEntries(ctx, arrived)
+	if arrived.Loading {
+		failure := api.Errorf(api.Timeout, "the page arrived, and was still loading after %v", api.Navigate.TimeLimit(in)).
+			WithHint("It can be used as it is. network shows the requests that are still open.")
+		failure.Details.Logs = logs
+		return nil, failure.About(arrived.PageRef)
+	}
+	return &api.NavigateResult{
+		PageRef: arrived.PageRef, Title: api.Cut(h.mask().Text(arrived.Title), api.MaxEntryChars), Status: arrived.Status,
+		Logs: logs, Note: strings.TrimSpace(arrived.Note + " " + note),
+	}, nil
+}
+
+// bootEntries returns what the page logged while it loaded, and a note on what that leaves out.
+func (h *Host) bootEntries(ctx context.Context, arrived *wire.NavigateResult) (entries []api.Entry, note string) {
+	entries = h.entriesBetween(ctx, arrived.PageRef, arrived.From, arrived.To)
+	if len(entries) <= maxBootEntries {
+		return entries, ""
+	}
+	entries = entries[:0]
+	for _, level := range []api.Level{api.LevelError, api.LevelWarn} {
+		if room := maxBootEntries - len(entries); room > 0 {
+			entries = append(entries, h.entries.Select(buffer.Query[api.Entry]{
+				Scope: buffer.Scope{TabID: arrived.TabID, PageID: arrived.PageID}, After: &arrived.From, Limit: room,
+				Match: func(entry *api.Entry) bool { return entry.Seq <= arrived.To && entry.Level == level },
+			}).Values...)
+		}
+	}
+	slices.SortFunc(entries, func(a, b api.Entry) int { return int(a.Seq - b.Seq) })
+	return entries, fmt.Sprintf("Only the first errors and warnings are shown: logs since %d has everything.", arrived.From)
+}

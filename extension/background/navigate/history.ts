@@ -1,0 +1,53 @@
+// Moves one entry through a tab's history. tabs.goBack is the last resort: like the Back button, it skips
+// every entry that no user has interacted with, and those are the ones that an agent makes.
+import { Failure } from "../../shared/failure.ts";
+import { withDebugger } from "../debugger.ts";
+import type { Page } from "../tabs.ts";
+import { whileAlive } from "../target.ts";
+
+export type Direction = "back" | "forward";
+
+export function noHistory(page: Page, direction: Direction): Failure {
+  const message = `the tab has no page to go ${direction} to`;
+  return new Failure("invalid_input", message, "Use goto with an address.", page.details);
+}
+
+export async function traverse(page: Page, direction: Direction, deadline: number): Promise<void> {
+  const delta = direction === "back" ? -1 : 1;
+  const moves = page.tab.frame(page, 0)
+    ? await whileAlive(page, deadline, () => fromPage(page, delta))
+    : await fromDebugger(page, delta).catch(() => fromToolbar(page, delta));
+  if (!moves) throw noHistory(page, direction);
+}
+
+async function fromPage(page: Page, delta: number): Promise<boolean> {
+  const [ran] = await chrome.scripting.executeScript({
+    target: { tabId: page.tab.number, documentIds: [page.documentId] },
+    injectImmediately: true,
+    args: [delta],
+    func: (delta: number) => {
+      history.go(delta);
+      return history.length > 1;
+    },
+  });
+  return ran?.result !== false;
+}
+
+/** For a tab that runs no script of ours, such as one that shows an error page. */
+function fromDebugger(page: Page, delta: number): Promise<boolean> {
+  return withDebugger(page, "moving through history", async ({ root }) => {
+    const { currentIndex, entries } = await root.send<{ currentIndex: number; entries: { id: number }[] }>(
+      "Page.getNavigationHistory",
+    );
+    const entry = entries[currentIndex + delta];
+    if (entry) await root.send("Page.navigateToHistoryEntry", { entryId: entry.id });
+    return entry !== undefined;
+  });
+}
+
+function fromToolbar({ tab }: Page, delta: number): Promise<boolean> {
+  return (delta < 0 ? chrome.tabs.goBack(tab.number) : chrome.tabs.goForward(tab.number)).then(
+    () => true,
+    () => false,
+  );
+}
