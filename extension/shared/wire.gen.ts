@@ -2,6 +2,7 @@
 
 export interface ToBrowser {
   act: { params: ActParams; result: ActResult };
+  navigate: { params: NavigateParams; result: NavigateResult };
   syncRequests: { params: RequestSyncParams; result: RequestSyncResult };
   snapshot: { params: SnapshotParams; result: SnapshotResult };
   sourceMap: { params: SourceMapParams; result: SourceMapText };
@@ -179,6 +180,29 @@ export type Level = (typeof LEVEL_VALUES)[number];
 
 export const MOUSEBUTTON_VALUES = ["left","right","middle"] as const;
 export type MouseButton = (typeof MOUSEBUTTON_VALUES)[number];
+
+export const NAVIGATEACTION_VALUES = ["open","goto","reload","back","forward","activate","close"] as const;
+export type NavigateAction = (typeof NAVIGATEACTION_VALUES)[number];
+
+export interface NavigateParams {
+  id: string;
+  deadline: number;
+  action: NavigateAction;
+  url: string;
+}
+
+export interface NavigateResult {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+  title: string;
+  status: number;
+  note: string;
+  loading: boolean;
+  from: number;
+  to: number;
+}
 
 export interface OpenedTab {
   tabId: string;
