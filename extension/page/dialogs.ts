@@ -1,7 +1,13 @@
+import type { Answer } from "../shared/act.ts";
 import { send } from "./channel.ts";
 import { format } from "./format.ts";
 import { apply, NativeProxy, replace } from "./natives.ts";
 import { flush } from "./outbox.ts";
+
+type Kind = "alert" | "confirm" | "prompt";
+
+let answers: Answer[] = [];
+let taken = 0;
 
 /** Announces dialogs before they block the page, since nothing else can tell one from a hang. */
 export function announceDialogs(): void {
@@ -10,12 +16,24 @@ export function announceDialogs(): void {
   announce("prompt");
 }
 
-function announce(kind: "alert" | "confirm" | "prompt"): void {
+/** Has the next dialogs return at once. Without the debugger, one that has opened cannot be answered. */
+export function answerAhead(next: Answer[]): void {
+  answers = next;
+  taken = 0;
+}
+
+function announce(kind: Kind): void {
   const traps = {
     __proto__: null,
     apply(original: () => unknown, self: unknown, args: unknown[]) {
       flush();
-      send({ type: "dialog", open: true, kind, message: args.length > 0 ? format([args[0]]) : "" });
+      const message = args.length > 0 ? format([args[0]]) : "";
+      const answer = taken < answers.length ? answers[taken++] : undefined;
+      if (answer) {
+        send({ type: "answered", kind, message });
+        return resultOf(kind, answer, args[1]);
+      }
+      send({ type: "dialog", open: true, kind, message });
       try {
         return apply(original, self, args);
       } finally {
@@ -24,4 +42,9 @@ function announce(kind: "alert" | "confirm" | "prompt"): void {
     },
   };
   if (typeof window[kind] === "function") replace(window, kind, new NativeProxy(window[kind], traps));
+}
+
+function resultOf(kind: Kind, { accept, text }: Answer, suggested: unknown): unknown {
+  if (kind === "prompt") return accept ? (text ?? (suggested === undefined ? "" : `${suggested}`)) : null;
+  return kind === "confirm" ? accept : undefined;
 }

@@ -1,3 +1,29 @@
-export const actHandlers = {};
+import type { ActPageMethods } from "../../shared/act.ts";
+import type { Handlers } from "../../shared/messages.ts";
+import { answerAhead } from "../dialogs.ts";
+import { later } from "../natives.ts";
+import { cancelTimer, startWatching, stopWatching, takePending, timersDone } from "./deferred.ts";
+
+let expiry = 0;
+
+function unwatch(): null {
+  cancelTimer(expiry);
+  answerAhead([]);
+  stopWatching();
+  return null;
+}
+
+export const actHandlers: Handlers<ActPageMethods> = {
+  actWatch({ ms, answers }) {
+    cancelTimer(expiry);
+    expiry = later(unwatch, ms);
+    answerAhead(answers);
+    startWatching();
+    return null;
+  },
+  actUnwatch: unwatch,
+  actPending: takePending,
+  actTimers: timersDone,
+};
 
 export function installAct(): void {}

@@ -1,0 +1,83 @@
+// Finds the point at which an element takes the pointer, or what keeps it from that.
+import type { Aim, Needs, Obstacle, Point } from "../../shared/act.ts";
+import { labelOf } from "../snapshot/label.ts";
+import { deepElementFromPoint } from "../snapshot/tree.ts";
+import { boxesOf, holds, isDisabled, isFrame, isVisible, labelsOf, lineage } from "./elements.ts";
+
+const ALIGNMENTS: ScrollLogicalPosition[] = ["center", "end", "start"];
+/** Where to try within a box, as fractions of its sides. */
+// biome-ignore format: a table
+const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]] as const;
+const CONTROLS = "a[href], button, input, select, textarea, summary, [role=button], [role=link], [role=checkbox]";
+
+/** Whether the pointer on `hit` acts on `element`. A control within it would take the click for itself. */
+export function reaches(hit: Element | null, element: Element): boolean {
+  if (!hit || isFrame(hit)) return false;
+  if (holds(element, hit)) return true;
+  const control = lineage(hit).find((each) => each.matches(CONTROLS));
+  if (labelsOf(element).some((label) => holds(label, hit) && !(control && holds(label, control)))) return true;
+  // The icon or caption of a button often lets the pointer through to the button.
+  return control === hit && holds(hit, element) && getComputedStyle(element).pointerEvents === "none";
+}
+
+function pointsIn(box: DOMRect): Point[] {
+  const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+  const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+  if (width <= 0 || height <= 0) return [];
+  return SPOTS.map(([across, down]) => ({ x: left + width * across, y: top + height * down }));
+}
+
+function search(element: Element, faces: Element[], needs: Needs): Point | Obstacle {
+  const points = faces.flatMap(boxesOf).flatMap(pointsIn);
+  const [first] = points;
+  if (!first) return { obstacle: `${labelOf(element)} is outside the viewport, and scrolling does not bring it in` };
+  const free = points.find(({ x, y }) => reaches(deepElementFromPoint(x, y), element));
+  if (free) return free;
+  const hit = deepElementFromPoint(first.x, first.y);
+  if (!needs.onTop && !isFrame(hit)) return first;
+  return { obstacle: `${labelOf(element)} ${whyUnreached(element, hit)}`, frame: isFrame(hit) && holds(element, hit) };
+}
+
+function whyUnreached(element: Element, hit: Element | null): string {
+  if (isFrame(hit) && holds(element, hit)) return "shows a frame";
+  if (hit && !holds(hit, element)) return `is covered by ${labelOf(hit)}`;
+  if (lineage(element).some((each) => each.hasAttribute("inert"))) return "is inert";
+  if (getComputedStyle(element).pointerEvents === "none") return "has pointer-events: none";
+  return hit ? `is clipped or covered by ${labelOf(hit)}` : "is out of the pointer's reach";
+}
+
+export function aim(element: Element, needs: Needs, attempt: number): Aim | Obstacle {
+  // A styled checkbox hides its input and shows the label.
+  const isToggle = element.matches("input[type=checkbox], input[type=radio]");
+  const faces = [element, ...(isToggle ? labelsOf(element) : [])].filter(isVisible);
+  if (faces.length === 0) return { obstacle: `${labelOf(element)} is not visible` };
+  if (needs.enabled && isDisabled(element)) return { obstacle: `${labelOf(element)} is disabled` };
+  let found = search(element, faces, { ...needs, onTop: true });
+  // What hides a frame's element may lie outside the frame, so a further attempt there always scrolls.
+  if ("x" in found && (attempt === 0 || window === top)) return { point: found, scrolled: false };
+  const block = ALIGNMENTS[attempt % ALIGNMENTS.length];
+  const face = faces.at(-1) ?? element;
+  const box = getComputedStyle(face).display === "contents" ? face.firstElementChild : face;
+  box?.scrollIntoView({ block, inline: block, behavior: "instant" });
+  found = search(element, faces, needs);
+  return "x" in found ? { point: found, scrolled: true } : found;
+}
+
+export function through(frame: Element, inner: Point): Aim | Obstacle {
+  const box = frame.getBoundingClientRect();
+  const { offsetWidth, offsetHeight } = frame as HTMLElement;
+  const { paddingLeft, paddingTop } = getComputedStyle(frame);
+  const x = box.left + ((frame.clientLeft + parseFloat(paddingLeft) + inner.x) * box.width) / (offsetWidth || 1);
+  const y = box.top + ((frame.clientTop + parseFloat(paddingTop) + inner.y) * box.height) / (offsetHeight || 1);
+  const hit = deepElementFromPoint(x, y);
+  if (hit === frame) return { point: { x, y }, scrolled: false };
+  // The browser does not always carry a frame's scrollIntoView to another site's document.
+  if (!hit) frame.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  return { obstacle: `the frame ${labelOf(frame)} ${whyUnreached(frame, hit)}` };
+}
+
+export function probe({ x, y }: Point): Obstacle | null {
+  const hit = deepElementFromPoint(x, y);
+  if (!hit) return { obstacle: "the pointer would leave the viewport" };
+  return isFrame(hit) ? { obstacle: `the pointer would enter the frame ${labelOf(hit)}`, frame: true } : null;
+}

@@ -1,0 +1,132 @@
+// Selects, custom dropdowns, checkboxes and file inputs.
+import type { ActContentMethods, Obstacle } from "../../shared/act.ts";
+import { Failure } from "../../shared/failure.ts";
+import type { Upload } from "../../shared/wire.gen.ts";
+import { labelOf } from "../snapshot/label.ts";
+import { aim } from "./aim.ts";
+import { HtmlDrag } from "./dragging.ts";
+import { announceChange } from "./editing.ts";
+import { controlOf, holds, isDisabled, isVisible, quoted, squeezed } from "./elements.ts";
+import { moveFocus } from "./focus.ts";
+
+const LISTED_OPTIONS = 20;
+const NATIVE_TOGGLE = "input[type=checkbox], input[type=radio]";
+const DROPDOWN = "[role=combobox], [role=listbox], [aria-haspopup]:not([aria-haspopup=false])";
+
+type Result<M extends keyof ActContentMethods> = ActContentMethods[M]["result"];
+
+function labelOfOption(option: Element): string {
+  if (option instanceof HTMLOptionElement) return squeezed(option.label);
+  return squeezed(option.ariaLabel ?? option.textContent ?? "");
+}
+
+/** A label wins over a value, and the exact spelling over another letter case. */
+function pick<T extends Element>(control: Element, options: T[], wanted: string): T | Obstacle {
+  const text = squeezed(wanted);
+  const valueOf = (each: T) =>
+    each instanceof HTMLOptionElement ? each.value : (each.getAttribute("data-value") ?? each.getAttribute("value"));
+  const option =
+    options.find((each) => labelOfOption(each) === text) ??
+    options.find((each) => valueOf(each) === wanted) ??
+    options.find((each) => labelOfOption(each).toLowerCase() === text.toLowerCase());
+  if (option) return isDisabled(option) ? { obstacle: `the option ${quoted(wanted)} is disabled` } : option;
+  const listed = options.slice(0, LISTED_OPTIONS).map((each) => quoted(labelOfOption(each)));
+  if (options.length > listed.length) listed.push(`${options.length - listed.length} more`);
+  return { obstacle: `${labelOf(control)} has no option ${quoted(wanted)}; it shows ${listed.join(", ") || "none"}` };
+}
+
+function selectOf(element: Element): HTMLSelectElement | undefined {
+  const select = controlOf(element, "select") as HTMLSelectElement | undefined;
+  return select && isVisible(select) ? select : undefined;
+}
+
+export function selected(element: Element): string[] {
+  return [...(selectOf(element)?.selectedOptions ?? [])].map(labelOfOption);
+}
+
+export function select(element: Element, wanted: string[]): Result<"actSelect"> {
+  const control = selectOf(element);
+  if (!control && (element.closest(DROPDOWN) || element.querySelector(DROPDOWN))) return null;
+  if (!control) {
+    const hint = "Click it, then click the option.";
+    throw new Failure("not_actionable", `${labelOf(element)} is not a select, a combobox or a listbox`, hint);
+  }
+  if (!control.multiple && wanted.length !== 1) {
+    throw new Failure("invalid_input", `${labelOf(control)} takes one option, not ${wanted.length}`);
+  }
+  if (isDisabled(control)) return { obstacle: `${labelOf(control)} is disabled` };
+  const chosen = new Set<HTMLOptionElement>();
+  for (const each of wanted) {
+    const option = pick(control, [...control.options], each);
+    if (!(option instanceof Element)) return option;
+    chosen.add(option);
+  }
+  moveFocus(control);
+  for (const option of control.options) if (control.multiple || chosen.has(option)) option.selected = chosen.has(option);
+  const labels = selected(control);
+  announceChange(control);
+  return { wanted: labels };
+}
+
+export function findOption(control: Element, candidates: Map<Element, number>, wanted: string): Result<"actOption"> {
+  const box = control.closest(DROPDOWN) ?? control.querySelector(DROPDOWN) ?? control;
+  const ids = `${box.getAttribute("aria-controls")} ${box.getAttribute("aria-owns")}`.split(" ");
+  const root = box.getRootNode() as Document | ShadowRoot;
+  const lists = box.role === "listbox" ? [box] : ids.flatMap((id) => root.getElementById(id) ?? []);
+  const isOwn = (option: Element) => lists.length === 0 || [control, ...lists].some((list) => holds(list, option));
+  // The options on show may be another dropdown's, or on their way out.
+  const shown = box.ariaExpanded === "false" ? [] : [...candidates.keys()].filter(isVisible).filter(isOwn);
+  const option = pick(control, shown, wanted);
+  if (!(option instanceof Element)) return { ...option, open: shown.length > 0 || box.ariaExpanded === "true" };
+  const several = option.closest("[aria-multiselectable=true]") !== null;
+  return { ref: candidates.get(option) ?? 0, selected: several && option.ariaSelected === "true" };
+}
+
+export function checked(element: Element): Result<"actChecked"> {
+  const aria = "[aria-checked], [aria-pressed]";
+  const control = element.matches(aria) ? element : (controlOf(element, NATIVE_TOGGLE) ?? controlOf(element, aria));
+  if (!control) {
+    throw new Failure("not_actionable", `${labelOf(element)} is not a checkbox, a radio or a switch`, "Use click.");
+  }
+  const label = labelOf(control);
+  if (control instanceof HTMLInputElement) {
+    return { label, checked: control.indeterminate ? "mixed" : control.checked, radio: control.type === "radio" };
+  }
+  const state = control.ariaChecked ?? control.ariaPressed;
+  return { label, checked: state === "mixed" ? state : state === "true", radio: control.role === "radio" };
+}
+
+function transferOf(files: Upload[]): DataTransfer {
+  const transfer = new DataTransfer();
+  for (const { name, mimeType: type, data = "" } of files) {
+    const text = atob(data);
+    // Uint8Array.from with a callback takes seconds for a large file.
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    transfer.items.add(new File([bytes], name, { type }));
+  }
+  return transfer;
+}
+
+/** A file input need not be visible, since most pages hide it behind a button. */
+export function upload(element: Element, files: Upload[]): Obstacle | null {
+  const input = controlOf(element, "input[type=file]") as HTMLInputElement | undefined;
+  if (!input) return dropFiles(element, files);
+  if (isDisabled(input)) return { obstacle: `${labelOf(input)} is disabled` };
+  if (files.length > 1 && !input.multiple) {
+    throw new Failure("invalid_input", `${labelOf(input)} takes one file, not ${files.length}`);
+  }
+  input.files = transferOf(files).files;
+  announceChange(input);
+  return null;
+}
+
+function dropFiles(zone: Element, files: Upload[]): Obstacle | null {
+  const spot = aim(zone, { enabled: true, onTop: true }, 0);
+  if ("obstacle" in spot) return spot;
+  const drag = new HtmlDrag(transferOf(files));
+  drag.moveTo(zone, spot.point);
+  if (drag.drop(spot.point)) return null;
+  const hint = "Name the file input, even a hidden one, with a selector such as input[type=file].";
+  throw new Failure("not_actionable", `${labelOf(zone)} is no file input, and takes no dropped files`, hint);
+}

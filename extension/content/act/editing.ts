@@ -1,0 +1,99 @@
+// Changes fields as a user would. In this world a value's setter is the browser's own, whatever a framework
+// has put on the element, so the framework sees a change that it did not make.
+import type { Field, Obstacle } from "../../shared/act.ts";
+import { Failure } from "../../shared/failure.ts";
+import { labelOf } from "../snapshot/label.ts";
+import { isDisabled, quoted } from "./elements.ts";
+import { fieldOf, isTextControl } from "./focus.ts";
+
+const COMMANDS = {
+  insertText: "insertText",
+  insertLineBreak: "insertLineBreak",
+  insertParagraph: "insertParagraph",
+  deleteContentBackward: "delete",
+  deleteContentForward: "forwardDelete",
+  historyUndo: "undo",
+  historyRedo: "redo",
+};
+/** The fields that take no typed text, with an example of their format. */
+const PICKERS: Record<string, string> = {
+  date: "2030-12-31",
+  time: "23:59",
+  "datetime-local": "2030-12-31T23:59",
+  month: "2030-12",
+  week: "2030-W52",
+  color: "#00aaff",
+  range: "42",
+};
+
+/** The fields that were typed into since their last `change`. */
+const uncommitted = new WeakSet<Element>();
+
+function mayInput(target: Element, inputType: string, data: string | null): boolean {
+  const init = { bubbles: true, cancelable: true, composed: true, inputType, data };
+  return target.dispatchEvent(new InputEvent("beforeinput", init));
+}
+
+/** execCommand edits at the caret, keeps the undo history and sends `input`, but no `beforeinput`. */
+export function edit(target: Element, inputType: keyof typeof COMMANDS, text?: string): void {
+  if (!mayInput(target, inputType, text ?? null)) return;
+  if (document.execCommand(COMMANDS[inputType], false, text)) uncommitted.add(target);
+}
+
+export function commit(target: Element): void {
+  if (uncommitted.delete(target)) target.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+export function announceChange(target: Element): void {
+  target.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  target.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+function requireField(element: Element): HTMLElement {
+  const field = fieldOf(element);
+  if (field) return field;
+  const hint = "Name an input, a textarea or an editor. Other controls take select, check, upload or click.";
+  throw new Failure("not_actionable", `${labelOf(element)} is not a text field`, hint);
+}
+
+function requireFormat(field: HTMLInputElement, text: string): void {
+  const { type } = field;
+  const example = type === "number" ? "42" : PICKERS[type];
+  if (!example) return;
+  // A colour or a range falls back to a default, where the others go empty.
+  const trial = Object.assign(document.createElement("input"), { type: type === "range" ? "number" : type });
+  if (type !== "color") trial.value = text;
+  const fits = type === "color" ? /^#[\da-f]{6}$/i.test(text) : trial.value !== "" || (!text && type !== "range");
+  if (fits) return;
+  throw new Failure("invalid_input", `${labelOf(field)} cannot hold ${quoted(text)}`, `Write it as ${example}.`);
+}
+
+export function describeField(element: Element, text: string | undefined): Field | Obstacle {
+  const field = requireField(element);
+  const label = labelOf(field);
+  if (text !== undefined) {
+    if (isDisabled(field)) return { obstacle: `${label} is disabled` };
+    if (field.matches(":is(input, textarea)[readonly], [aria-readonly=true i]")) {
+      return { obstacle: `${label} is read-only` };
+    }
+    if (field instanceof HTMLInputElement) requireFormat(field, text);
+  }
+  if (!isTextControl(field)) return { label, kind: "editor", value: field.innerText, secret: false };
+  const secret = field.type === "password" || /password|cc-|one-time-code/.test(field.autocomplete);
+  return { label, kind: field.type in PICKERS ? "picker" : "text", value: field.value, secret };
+}
+
+export function fill(element: Element, text: string): void {
+  const field = requireField(element);
+  const inputType = text ? "insertText" : "deleteContentBackward";
+  if (!isTextControl(field)) edit(field, inputType, text || undefined);
+  else if (field.type in PICKERS) {
+    field.value = text;
+    announceChange(field);
+  } else if (mayInput(field, inputType, text || null)) {
+    field.value = field.maxLength >= 0 && field.type !== "number" ? text.slice(0, field.maxLength) : text;
+    field.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType, data: text || null }));
+    uncommitted.add(field);
+    commit(field);
+  }
+}

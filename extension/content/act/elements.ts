@@ -1,0 +1,69 @@
+// Questions about elements that several kinds of step share.
+import { parentOf, shadowRootOf } from "../snapshot/tree.ts";
+
+/** The element and its ancestors in the flat tree, nearest first. */
+export function lineage(start: Element | null): Element[] {
+  const elements: Element[] = [];
+  for (let node: Node | null = start; node; node = parentOf(node)) if (node instanceof Element) elements.push(node);
+  return elements;
+}
+
+export function holds(outer: Element, inner: Element | null): boolean {
+  return lineage(inner).includes(outer);
+}
+
+/** What matches at any depth below `root`, in shadow roots too. */
+export function findDeep(root: Element | Document | ShadowRoot, selector: string, found: Element[] = []): Element[] {
+  const own = root instanceof Element && shadowRootOf(root);
+  if (own) findDeep(own, selector, found);
+  for (const element of root.querySelectorAll("*")) {
+    if (element.matches(selector)) found.push(element);
+    const shadow = shadowRootOf(element);
+    if (shadow) findDeep(shadow, selector, found);
+  }
+  return found;
+}
+
+/** The control that an element stands for: itself, that of a label, or the only one that it wraps. */
+export function controlOf(element: Element, selector: string): Element | undefined {
+  if (element.matches(selector)) return element;
+  if (element instanceof HTMLLabelElement && element.control?.matches(selector)) return element.control;
+  const inner = findDeep(element, selector);
+  return inner.length === 1 ? inner[0] : undefined;
+}
+
+export function labelsOf(element: Element): Element[] {
+  return [...((element as Partial<HTMLInputElement>).labels ?? [])];
+}
+
+export function isFrame(element: Element | null): boolean {
+  return element?.matches("iframe, frame, object, embed, fencedframe") ?? false;
+}
+
+/** A transparent element counts, since styled checkboxes and file inputs are made of those. */
+export function boxesOf(element: Element): DOMRect[] {
+  if (getComputedStyle(element).display === "contents") return [...element.children].flatMap(boxesOf);
+  if (!element.checkVisibility({ visibilityProperty: true })) return [];
+  return [...element.getClientRects()].filter(({ width, height }) => width > 0 && height > 0);
+}
+
+export function isVisible(element: Element): boolean {
+  return boxesOf(element).length > 0;
+}
+
+export function isDisabled(element: Element): boolean {
+  const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  return (
+    control.matches(":disabled") ||
+    lineage(control).some((each) => each.matches("button:disabled, [aria-disabled=true i]"))
+  );
+}
+
+/** Text as it is compared: one space between words, and none around them. */
+export function squeezed(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 80 ? `${text.slice(0, 80).toWellFormed()}…` : text);
+}

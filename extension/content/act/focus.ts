@@ -1,0 +1,100 @@
+import type { Focus } from "../../shared/act.ts";
+import { deepActiveElement } from "../snapshot/tree.ts";
+import { controlOf, findDeep, holds, isFrame, isVisible, lineage } from "./elements.ts";
+import { keysSeen } from "./witness.ts";
+
+export const EDITOR = "[contenteditable]:not([contenteditable=false i])";
+const NOT_FIELDS = ["button", "checkbox", "file", "hidden", "image", "radio", "reset", "submit"];
+export const FIELD = `textarea, input:not(${NOT_FIELDS.map((type) => `[type=${type}]`)}), ${EDITOR}`;
+const FOCUSABLE = `a[href], button, input, select, textarea, summary, [tabindex], ${EDITOR}`;
+
+export type TextControl = HTMLInputElement | HTMLTextAreaElement;
+
+export function isTextControl(element: Element | null): element is TextControl {
+  return (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && element.matches(FIELD);
+}
+
+export function isEditor(element: Element | null): element is HTMLElement {
+  return element instanceof HTMLElement && element.isContentEditable;
+}
+
+export function fieldOf(element: Element): HTMLElement | undefined {
+  return isEditor(element) ? element : (controlOf(element, FIELD) as HTMLElement | undefined);
+}
+
+/** A document whose window is not in front moves its focus without a word, so the events are made up then. */
+export function moveFocus(to: HTMLElement | undefined): void {
+  const from = deepActiveElement() as HTMLElement | null;
+  if (from === to) return;
+  const silent = !document.hasFocus();
+  const heard = new AbortController();
+  const options = { signal: heard.signal, capture: true };
+  for (const type of ["focus", "blur"]) (to ?? from)?.addEventListener(type, () => heard.abort(), options);
+  if (to) to.focus({ preventScroll: true });
+  else from?.blur();
+  const announce = silent && !heard.signal.aborted && deepActiveElement() !== from;
+  heard.abort();
+  if (!announce) return;
+  const left = from === document.body ? null : from;
+  for (const [target, type, relatedTarget] of [
+    [left, "blur", to],
+    [left, "focusout", to],
+    [to, "focus", left],
+    [to, "focusin", left],
+  ] as const) {
+    const bubbles = type === "focusin" || type === "focusout";
+    target?.dispatchEvent(new FocusEvent(type, { bubbles, composed: true, relatedTarget, view: window }));
+  }
+}
+
+/** What takes the focus when the pointer goes down on an element. */
+export function focusableAt(element: Element): HTMLElement | undefined {
+  return lineage(element).find((each) => each.matches(FOCUSABLE)) as HTMLElement | undefined;
+}
+
+function focusTargetOf(element: Element): HTMLElement | undefined {
+  if (element === document.body && !isEditor(element)) return undefined;
+  if (element.matches(FOCUSABLE) || isEditor(element)) return focusableAt(element) ?? document.body;
+  return fieldOf(element) ?? (controlOf(element, FOCUSABLE) as HTMLElement | undefined) ?? focusableAt(element);
+}
+
+export function focus(element: Element, caret: "keep" | "end" | "all"): void {
+  const target = focusTargetOf(element);
+  const had = deepActiveElement() === target;
+  moveFocus(target);
+  if (!target && window !== top) window.focus();
+  if (caret === "keep" || (caret === "end" && had)) return;
+  const field = fieldOf(element) ?? null;
+  if (isTextControl(field)) {
+    field.select();
+    // setSelectionRange refuses email and number fields.
+    if (caret === "end" && field.value) getSelection()?.modify("move", "forward", "documentboundary");
+  } else if (field) {
+    getSelection()?.selectAllChildren(field);
+    if (caret === "end") getSelection()?.collapseToEnd();
+  }
+}
+
+export function focused(element: Element | undefined): Focus {
+  const active = deepActiveElement();
+  const within = !!element && (holds(element, active) || active === focusTargetOf(element));
+  const state = { within, keys: keysSeen() };
+  if (isFrame(active)) return { on: "frame", ...state };
+  if (isTextControl(active) || isEditor(active)) return { on: "field", ...state };
+  return { on: !active || active === document.body ? "nothing" : "element", ...state };
+}
+
+/** Moves the focus as Tab does, within this document. */
+export function tabFrom(current: Element, backwards: boolean): void {
+  const scope = document.querySelector("dialog:modal") ?? document;
+  const stops = (findDeep(scope, FOCUSABLE) as HTMLElement[]).filter((each) => each === current || isTabStop(each));
+  const rank = ({ tabIndex }: HTMLElement) => (tabIndex > 0 ? tabIndex : Number.MAX_SAFE_INTEGER);
+  stops.sort((a, b) => rank(a) - rank(b));
+  if (backwards) stops.reverse();
+  moveFocus(stops[stops.indexOf(current as HTMLElement) + 1]);
+}
+
+function isTabStop(element: HTMLElement): boolean {
+  const listed = element.tabIndex >= 0 || (isEditor(element) && !element.hasAttribute("tabindex"));
+  return listed && !element.matches(":disabled, [inert], [inert] *") && isVisible(element);
+}

@@ -1,0 +1,58 @@
+// What the background's waits ask of a document. Nothing here uses a timer, since a hidden tab throttles those.
+import { shadowRootOf } from "../snapshot/tree.ts";
+import { squeezed } from "./elements.ts";
+
+/** A framework renders in a task of its own, and may run its effects in the one after. */
+const YIELDED_TASKS = 3;
+
+let leaving = false;
+
+/** The page knows of a navigation before the background does. */
+export function followNavigation(): void {
+  (globalThis as { navigation?: EventTarget }).navigation?.addEventListener("navigate", noteNavigation);
+}
+
+function noteNavigation(event: Event): void {
+  leaving ||= !(event as Event & { destination: { sameDocument: boolean } }).destination.sameDocument;
+}
+
+export async function yieldTasks(): Promise<{ leaving: boolean; hidden: boolean }> {
+  const { port1, port2 } = new MessageChannel();
+  for (let i = 0; i < YIELDED_TASKS; i++) {
+    await new Promise((resolve) => {
+      port1.onmessage = resolve;
+      port2.postMessage(null);
+    });
+  }
+  port1.close();
+  const state = { leaving, hidden: document.hidden };
+  leaving = false;
+  return state;
+}
+
+export function nextPaint(): Promise<null> {
+  return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => resolve(null))));
+}
+
+export function showsText(text: string): boolean {
+  const wanted = squeezed(text).toLowerCase();
+  const has = (root: Document | ShadowRoot): boolean => {
+    const nodes = root instanceof Document ? [root.body] : [...root.childNodes];
+    if (squeezed(nodes.map(renderedText).join("")).toLowerCase().includes(wanted)) return true;
+    return [...root.querySelectorAll("*")].some((element) => {
+      const shadow = shadowRootOf(element);
+      return shadow && isRendered(element) && has(shadow);
+    });
+  };
+  return has(document);
+}
+
+function isRendered(element: Element): boolean {
+  return element.checkVisibility() || getComputedStyle(element).display === "contents";
+}
+
+/** The innerText of an element that is not rendered is its source. */
+function renderedText(node: Node | null): string {
+  if (node instanceof Text) return node.data;
+  return node instanceof HTMLElement && isRendered(node) ? node.innerText : "";
+}

@@ -1,0 +1,83 @@
+// Sees where input really lands. The page can change between the last check and the press, so a press that
+// would hit something else is swallowed, which also makes it safe to try again.
+import type { Point, Verdict } from "../../shared/act.ts";
+import { labelOf } from "../snapshot/label.ts";
+import { deepElementFromPoint } from "../snapshot/tree.ts";
+import { reaches } from "./aim.ts";
+
+/** Should the background go away mid-step, the user's own clicks must not be swallowed for long. */
+const ARMED_MS = 3000;
+const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "contextmenu"] as const;
+const UNSEEN: Verdict = { pressed: false, missed: "", slipped: false, dragging: false, dropped: false };
+
+let watch: { element: Element; expires: number; verdict: Verdict; dragStart?: Event } | undefined;
+let lastMove: Point | null = null;
+let keys = 0;
+
+function onPress(event: MouseEvent): void {
+  if (!watch || Date.now() > watch.expires) return;
+  const { element, verdict } = watch;
+  const hit = () => deepElementFromPoint(event.clientX, event.clientY);
+  if (event.type === "pointerdown" && !verdict.pressed) {
+    verdict.pressed = true;
+    const under = hit();
+    if (!reaches(under, element)) verdict.missed = under ? labelOf(under) : "nothing";
+  }
+  if (event.type === "pointerup") verdict.slipped = !reaches(hit(), element);
+  if (!verdict.missed) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+function onKey(event: Event): void {
+  if (event.isTrusted) keys++;
+}
+
+function onMove({ isTrusted, clientX: x, clientY: y }: MouseEvent): void {
+  if (isTrusted) lastMove = { x, y };
+}
+
+function onDrag(event: Event): void {
+  if (watch && event.type === "dragstart") watch.dragStart = event;
+  else if (watch) watch.verdict.dropped = true;
+}
+
+/** The browser's own menu would stay open on the user's screen. */
+function suppressMenu(event: Event): void {
+  if (watch && Date.now() <= watch.expires) event.preventDefault();
+}
+
+/** Runs before the page's scripts, to be ahead of their listeners, and again since document.open() removes ours. */
+export function listen(): void {
+  for (const type of PRESS_EVENTS) addEventListener(type, onPress, true);
+  addEventListener("keydown", onKey, true);
+  addEventListener("dragstart", onDrag, true);
+  addEventListener("drop", onDrag, true);
+}
+
+export function followMoves(): void {
+  addEventListener("pointermove", onMove, true);
+}
+
+export function arm(element: Element): Point | null {
+  listen();
+  addEventListener("contextmenu", suppressMenu);
+  watch = { element, expires: Date.now() + ARMED_MS, verdict: { ...UNSEEN } };
+  return lastMove;
+}
+
+export function verdict(disarm: boolean): Verdict {
+  const seen = watch ? { ...watch.verdict, dragging: watch.dragStart?.defaultPrevented === false } : UNSEEN;
+  if (disarm) {
+    watch = undefined;
+    lastMove = null;
+    removeEventListener("contextmenu", suppressMenu);
+    removeEventListener("pointermove", onMove, true);
+  }
+  return seen;
+}
+
+export function keysSeen(): number {
+  listen();
+  return keys;
+}

@@ -1,0 +1,125 @@
+// Notes the work that a page's input handlers put off, so that a reply can wait for it. The wrappers are in
+// place only while steps run.
+import { eventField } from "../channel.ts";
+import {
+  append,
+  apply,
+  bindFunction,
+  dictionary,
+  getOwnPropertyDescriptor,
+  later,
+  NativeProxy,
+  replace,
+} from "../natives.ts";
+
+/** A debounce or a transition is shorter than this. A toast's expiry is longer. */
+const MAX_DELAY_MS = 500;
+// biome-ignore format: a table
+const INPUT_EVENTS = [
+  "pointerover", "pointerdown", "pointerup", "mouseover", "mouseenter", "mousedown", "mouseup", "click", "dblclick",
+  "auxclick", "contextmenu", "focus", "focusin", "keydown", "keyup", "beforeinput", "input", "change", "submit",
+  "scroll", "drop",
+];
+
+const { addEventListener, removeEventListener, dispatchEvent } = EventTarget.prototype;
+const NativePromise = Promise;
+const NativePointerEvent = PointerEvent;
+const elementPrototype = Element.prototype;
+const phaseOf = eventField(Event.prototype, "eventPhase");
+const typeOf = eventField(Event.prototype, "type");
+export const cancelTimer = bindFunction(clearTimeout, globalThis) as (id: number) => void;
+
+let undo: (() => void)[] = [];
+let handling: Event | null = null;
+/** For each of the page's timers, one of ours that fires right after it. */
+let shadows = dictionary<number>();
+let running = 0;
+let frames = false;
+let whenDone: ((value: null) => void) | null = null;
+
+function inHandler(): boolean {
+  return handling !== null && phaseOf(handling) !== 0;
+}
+
+function noteEvent(event: Event): void {
+  if (!inHandler()) handling = event;
+}
+
+function noteTimer(args: unknown[], id: unknown): void {
+  const delay = typeof args[1] === "number" ? args[1] : 0;
+  if (!inHandler() || delay > MAX_DELAY_MS || typeof id !== "number") return;
+  running++;
+  shadows[id] = later(() => forgetTimer(id), delay);
+}
+
+function forgetTimer(id: unknown): void {
+  const shadow = typeof id === "number" ? shadows[id] : undefined;
+  if (shadow === undefined) return;
+  cancelTimer(shadow);
+  delete shadows[id as number];
+  if (--running === 0) whenDone?.(null);
+}
+
+/** The browser grants no capture to a synthetic pointer. This event tells the content script to act as if it had. */
+function noteCapture(element: unknown): void {
+  if (!handling || !inHandler() || handling.isTrusted || typeOf(handling) !== "pointerdown") return;
+  const init = { __proto__: null, bubbles: true, composed: true, pointerId: 1, pointerType: "mouse" };
+  apply(dispatchEvent, element, [new NativePointerEvent("gotpointercapture", init)]);
+}
+
+function spyOn(holder: object, name: string, note: (args: unknown[], result: unknown, self: unknown) => void): void {
+  const original: unknown = getOwnPropertyDescriptor(holder, name)?.value;
+  if (typeof original !== "function") return;
+  const traps = {
+    __proto__: null,
+    apply(target: () => unknown, self: unknown, args: unknown[]) {
+      const result = apply(target, self, args);
+      note(args, result, self);
+      return result;
+    },
+  };
+  const spy = new NativeProxy(original, traps);
+  replace(holder, name, spy);
+  append(undo, () => {
+    if (getOwnPropertyDescriptor(holder, name)?.value === spy) replace(holder, name, original);
+  });
+}
+
+export function startWatching(): void {
+  if (undo.length > 0) return;
+  for (let i = 0; i < INPUT_EVENTS.length; i++) {
+    const listener = [INPUT_EVENTS[i], noteEvent, true];
+    apply(addEventListener, window, listener);
+    append(undo, () => apply(removeEventListener, window, listener));
+  }
+  spyOn(window, "setTimeout", noteTimer);
+  spyOn(window, "clearTimeout", (args) => forgetTimer(args[0]));
+  spyOn(window, "requestAnimationFrame", () => {
+    frames ||= inHandler();
+  });
+  spyOn(elementPrototype, "setPointerCapture", (_args, _result, element) => noteCapture(element));
+}
+
+export function stopWatching(): void {
+  for (let i = 0; i < undo.length; i++) undo[i]?.();
+  whenDone?.(null);
+  undo = [];
+  handling = whenDone = null;
+  shadows = dictionary();
+  running = 0;
+  frames = false;
+}
+
+export function takePending(): { timers: boolean; frames: boolean } {
+  const pending = { timers: running > 0, frames };
+  frames = false;
+  return pending;
+}
+
+export function timersDone(): Promise<null> | null {
+  whenDone?.(null);
+  if (running === 0) return null;
+  return new NativePromise((resolve) => {
+    whenDone = resolve;
+  });
+}
