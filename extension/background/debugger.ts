@@ -42,6 +42,8 @@ export class Attachment {
   readonly sessions = new Map<string, Session>();
   readonly root: Session;
   readonly ready: Promise<void>;
+  readonly ended = new Signal();
+  alive = true;
   users = 0;
   idle: ReturnType<typeof setTimeout> | undefined;
   private readonly adopting = new Set<Promise<unknown>>();
@@ -94,6 +96,24 @@ export class Attachment {
 
 const attachments = new Map<number, Attachment>();
 
+/** Keeps a tab attached until `release`. The caller checks the setting, and awaits `attachment.ready`. */
+export function holdDebugger(tabId: number): { attachment: Attachment; release: () => void } {
+  const attachment = attachments.get(tabId) ?? attach(tabId);
+  attachment.users++;
+  clearTimeout(attachment.idle);
+  const release = () => {
+    if (--attachment.users === 0 && attachment.alive) attachment.idle = setTimeout(() => detach(tabId), IDLE_MS);
+  };
+  return { attachment, release };
+}
+
+function attach(tabId: number): Attachment {
+  const attachment = new Attachment(tabId);
+  attachments.set(tabId, attachment);
+  attachment.ready.catch(() => attachment.alive && forget(tabId));
+  return attachment;
+}
+
 /** `need` completes "… needs the debugger". */
 export async function withDebugger<T>(
   page: Page,
@@ -109,16 +129,9 @@ export async function withDebugger<T>(
       page.details,
     );
   }
-  const tabId = page.tab.number;
-  const attachment = attachments.get(tabId) ?? new Attachment(tabId);
-  attachments.set(tabId, attachment);
-  attachment.users++;
-  clearTimeout(attachment.idle);
+  const { attachment, release } = holdDebugger(page.tab.number);
   try {
-    await attachment.ready.catch((thrown) => {
-      attachments.delete(tabId);
-      throw thrown;
-    });
+    await attachment.ready;
     return await use(attachment);
   } catch (thrown) {
     if (thrown instanceof Failure) throw thrown;
@@ -130,15 +143,17 @@ export async function withDebugger<T>(
       page.details,
     );
   } finally {
-    if (--attachment.users === 0 && attachments.get(tabId) === attachment) {
-      attachment.idle = setTimeout(() => detach(tabId), IDLE_MS);
-    }
+    release();
   }
 }
 
 function forget(tabId: number): void {
-  clearTimeout(attachments.get(tabId)?.idle);
+  const attachment = attachments.get(tabId);
+  if (!attachment) return;
+  clearTimeout(attachment.idle);
   attachments.delete(tabId);
+  attachment.alive = false;
+  attachment.ended.emit();
 }
 
 function detach(tabId: number): Promise<void> {

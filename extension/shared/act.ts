@@ -69,8 +69,8 @@ export interface Focus {
 
 export interface Field {
   label: string;
-  /** A `picker`, such as a date or a range, takes no typed text. */
-  kind: "text" | "editor" | "picker";
+  /** A `picker`, such as a date or a range, takes no typed text. A `passage` is a part of an editor. */
+  kind: "text" | "editor" | "passage" | "picker";
   value: string;
   secret: boolean;
 }

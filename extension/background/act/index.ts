@@ -1,9 +1,53 @@
 import { Failure } from "../../shared/failure.ts";
+import type { ActParams, ActResult, Step } from "../../shared/wire.gen.ts";
+import type { Tab } from "../tabs.ts";
+import { currentPage, findPage, goneFailure, isGone } from "../target.ts";
+import { LATE, until } from "../time.ts";
+import { chordOf, modifiersOf } from "./keys.ts";
+import { runBatch } from "./run.ts";
+import { followTraffic } from "./traffic.ts";
 
-export const actHandlers = {
-  act(): never {
-    throw new Failure("unsupported", "this extension cannot run steps");
-  },
-};
+/** For each tab, the end of the last batch in line. */
+const lines = new WeakMap<Tab, Promise<unknown>>();
 
-export function startAct(_ready: Promise<unknown>): void {}
+export const actHandlers = { act };
+
+export function startAct(_ready: Promise<unknown>): void {
+  followTraffic();
+}
+
+async function act({ id, steps, deadline }: ActParams): Promise<ActResult> {
+  steps.forEach(checkKeys);
+  const named = await findPage(id);
+  const { tab } = named;
+  const ahead = lines.get(tab) ?? Promise.resolve();
+  const finished = Promise.withResolvers<void>();
+  lines.set(
+    tab,
+    ahead.then(() => finished.promise),
+  );
+  try {
+    if ((await until(deadline, ahead)) === LATE) {
+      const details = { pageId: named.id, tabId: tab.id, done: 0 };
+      throw new Failure("timeout", "another call was acting on this tab all the while, so no step ran", "", details);
+    }
+    const page = id.startsWith("page-") ? named : await currentPage(tab);
+    if (!isGone(page)) return await runBatch(page, steps, deadline);
+    const gone = await goneFailure(page);
+    gone.details.done = 0;
+    throw gone;
+  } finally {
+    finished.resolve();
+  }
+}
+
+/** A misspelt key is refused before any step runs. */
+function checkKeys({ action, key, modifiers }: Step, index: number): void {
+  try {
+    modifiersOf(modifiers);
+    if (key !== undefined) chordOf(key);
+  } catch (thrown) {
+    if (thrown instanceof Failure) thrown.message = `step ${index + 1} (${action}): ${thrown.message}`;
+    throw thrown;
+  }
+}

@@ -10,7 +10,7 @@ const ALIGNMENTS: ScrollLogicalPosition[] = ["center", "end", "start"];
 const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]] as const;
 const CONTROLS = "a[href], button, input, select, textarea, summary, [role=button], [role=link], [role=checkbox]";
 
-/** Whether the pointer on `hit` acts on `element`. A control within it would take the click for itself. */
+/** Whether the pointer on `hit` acts on `element`. A link within its label takes the click for itself. */
 export function reaches(hit: Element | null, element: Element): boolean {
   if (!hit || isFrame(hit)) return false;
   if (holds(element, hit)) return true;

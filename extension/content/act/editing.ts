@@ -4,7 +4,7 @@ import type { Field, Obstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { isDisabled, quoted } from "./elements.ts";
-import { fieldOf, isTextControl } from "./focus.ts";
+import { fieldOf, isEditor, isTextControl } from "./focus.ts";
 
 const COMMANDS = {
   insertText: "insertText",
@@ -78,7 +78,9 @@ export function describeField(element: Element, text: string | undefined): Field
     }
     if (field instanceof HTMLInputElement) requireFormat(field, text);
   }
-  if (!isTextControl(field)) return { label, kind: "editor", value: field.innerText, secret: false };
+  if (!isTextControl(field)) {
+    return { label, kind: isEditor(field.parentElement) ? "passage" : "editor", value: field.innerText, secret: false };
+  }
   const secret = field.type === "password" || /password|cc-|one-time-code/.test(field.autocomplete);
   return { label, kind: field.type in PICKERS ? "picker" : "text", value: field.value, secret };
 }

@@ -1,15 +1,15 @@
 // Questions about elements that several kinds of step share.
-import { parentOf, shadowRootOf } from "../snapshot/tree.ts";
+import { isWithin, parentOf, shadowRootOf } from "../snapshot/tree.ts";
 
 /** The element and its ancestors in the flat tree, nearest first. */
 export function lineage(start: Element | null): Element[] {
   const elements: Element[] = [];
-  for (let node: Node | null = start; node; node = parentOf(node)) if (node instanceof Element) elements.push(node);
+  for (let each = start; each; each = parentOf(each)) elements.push(each);
   return elements;
 }
 
 export function holds(outer: Element, inner: Element | null): boolean {
-  return lineage(inner).includes(outer);
+  return isWithin(inner, outer);
 }
 
 /** What matches at any depth below `root`, in shadow roots too. */

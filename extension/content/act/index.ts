@@ -1,7 +1,7 @@
 import type { ActContentMethods } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { Handlers } from "../../shared/messages.ts";
-import { elementOf } from "../snapshot/refs.ts";
+import { elementOf, findElement } from "../snapshot/refs.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
 import { aim, probe, through } from "./aim.ts";
 import { checked, findOption, select, selected, upload } from "./choices.ts";
@@ -41,11 +41,8 @@ function optional(ref: number | undefined): Element | undefined {
 function surviving(refs: number[]): Map<Element, number> {
   const elements = new Map<Element, number>();
   for (const ref of refs) {
-    try {
-      elements.set(elementOf(ref), ref);
-    } catch {
-      // It was removed since it was found.
-    }
+    const element = findElement(ref);
+    if (element) elements.set(element, ref);
   }
   return elements;
 }

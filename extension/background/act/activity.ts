@@ -1,0 +1,106 @@
+// Keeps track of what the steps of one batch set off in the browser: requests, navigations and new tabs.
+import type { OpenedTab } from "../../shared/wire.gen.ts";
+import { isOpen, originOf } from "../access.ts";
+import { tabIdOf } from "../identity.ts";
+import { Signal } from "../signal.ts";
+import type { Tab } from "../tabs.ts";
+import { type NavigationEvent, navigationEvents, requestChanged, type SeenRequest, unpromptedLike } from "./traffic.ts";
+
+const MAX_OPENED = 20;
+/** A page that repeats a request this often is polling, and the next one is due whatever the step does. */
+const FAST_POLL = { count: 3, withinMs: 2000 };
+/** A save and the reload after it may share a URL. A third request is a poll. */
+const MAX_ALIKE = 2;
+
+export class Activity {
+  readonly changed = new Signal();
+  readonly opened: OpenedTab[] = [];
+  readonly requests = new Set<SeenRequest>();
+  /** The frames that are loading, and how far they are. */
+  readonly loading = new Map<number, NavigationEvent["phase"]>();
+  /** Whether a navigation has begun since the last input did. */
+  navigated = false;
+  /** Counts the requests and navigations that were taken for a step's. */
+  events = 0;
+  loadError = "";
+  /** During `input`, a request counts as the step's unless the page polls fast. In its `wake`, unless it polls. */
+  phase: "idle" | "input" | "wake" = "idle";
+  private readonly shapes = new Map<string, number>();
+  private readonly stops: (() => void)[];
+
+  constructor(private readonly tab: Tab) {
+    const { onCreatedNavigationTarget } = chrome.webNavigation;
+    const noteTab = ({ sourceTabId, tabId, url }: { sourceTabId: number; tabId: number; url: string }) => {
+      if (sourceTabId !== tab.number || this.opened.length >= MAX_OPENED) return;
+      this.opened.push({ tabId: tabIdOf(tabId), url: isOpen(url) ? url : originOf(url) });
+      this.changed.emit();
+    };
+    const noteRemoval = () => this.changed.emit();
+    onCreatedNavigationTarget.addListener(noteTab);
+    chrome.tabs.onRemoved.addListener(noteRemoval);
+    this.stops = [
+      () => onCreatedNavigationTarget.removeListener(noteTab),
+      () => chrome.tabs.onRemoved.removeListener(noteRemoval),
+      navigationEvents.listen((event) => event.tab === tab && this.noteNavigation(event)),
+      requestChanged.listen((event) => event.tab === tab && this.noteRequest(event.request)),
+    ];
+  }
+
+  get busy(): boolean {
+    return this.requests.size + this.loading.size > 0;
+  }
+
+  beginInput(): void {
+    this.phase = "input";
+    this.navigated = false;
+    this.shapes.clear();
+  }
+
+  /** Gives up on what is still open. */
+  rest(): void {
+    this.phase = "idle";
+    this.requests.clear();
+    this.loading.clear();
+  }
+
+  stop(): void {
+    for (const stop of this.stops) stop();
+  }
+
+  private noteNavigation({ frameId, phase, error }: NavigationEvent): void {
+    const ours = phase === "start" ? frameId === 0 || this.phase === "input" : this.loading.has(frameId);
+    if (!ours) return;
+    this.navigated = true;
+    this.events++;
+    // The document on its way out may still announce its own load.
+    const stale = this.loading.get(frameId) === "start" && (phase === "parsed" || phase === "loaded");
+    if (stale) return;
+    if (phase === "commit" && frameId === 0) {
+      this.requests.clear();
+      this.loading.clear();
+      this.loadError = "";
+    }
+    if (phase === "loaded" || phase === "failed") this.loading.delete(frameId);
+    else this.loading.set(frameId, phase);
+    if (frameId === 0 && error && !error.includes("ABORTED")) this.loadError = error;
+    this.changed.emit();
+  }
+
+  private noteRequest(request: SeenRequest): void {
+    if (!request.open) this.requests.delete(request);
+    else if (!request.claimed && this.isCaused(request)) {
+      request.claimed = true;
+      this.events++;
+      this.requests.add(request);
+      this.shapes.set(request.shape, (this.shapes.get(request.shape) ?? 0) + 1);
+    }
+    this.changed.emit();
+  }
+
+  private isCaused(request: SeenRequest): boolean {
+    if (this.phase === "idle") return false;
+    const alike = unpromptedLike(this.tab, request);
+    if (this.phase === "wake") return alike.length < MAX_ALIKE && (this.shapes.get(request.shape) ?? 0) < MAX_ALIKE;
+    return alike.filter(({ startedAt }) => startedAt > Date.now() - FAST_POLL.withinMs).length < FAST_POLL.count;
+  }
+}

@@ -1,0 +1,109 @@
+// Waits until a step's element can take input, and finds where.
+import { type Aim, isObstacle, type Needs, type Obstacle, type Point } from "../../shared/act.ts";
+import { Failure } from "../../shared/failure.ts";
+import type { ElementObject, Step } from "../../shared/wire.gen.ts";
+import { type Frame, FrameGone } from "../frame.ts";
+import { frameChain } from "../snapshot/frames.ts";
+import { locate } from "../snapshot/locate.ts";
+import { pause } from "../time.ts";
+import type { Batch } from "./batch.ts";
+import type { Spot } from "./devices.ts";
+
+export const PATIENCE_MS = 2000;
+const RETRY_MS = [0, 20, 50];
+const LAST_RETRY_MS = 100;
+/** One frame at 60 Hz: whatever moves has moved by then. */
+const STILL_MS = 17;
+const STILL_PX = 0.25;
+const FRAME_HINT = "Name an element inside the frame. If snapshot shows none, ask the user to allow the frame's site.";
+
+export const CLICKABLE: Needs = { enabled: true, onTop: true };
+
+export interface Located {
+  frame: Frame;
+  ref: number;
+}
+
+export interface Aimed extends Located, Spot {
+  /** The elements of the frames around it, or null if one of those is not allowed. */
+  chain: Located[] | null;
+  scrolled: boolean;
+  at: number;
+}
+
+/** Something is in the way that may pass. */
+export class NotYet extends Failure {
+  constructor(reason: string, hint = "") {
+    super("not_actionable", reason, hint);
+  }
+}
+
+export function unlessObstacle<T>(answer: T | Obstacle): T {
+  if (isObstacle(answer)) throw new NotYet(answer.obstacle, answer.frame ? FRAME_HINT : "");
+  return answer;
+}
+
+/** Repeats `attempt` while something is in the way and it has sent no input. */
+export async function patiently<T>(batch: Batch, step: Step, attempt: (tries: number) => Promise<T>): Promise<T> {
+  const giveUpAt = Math.min(Date.now() + (step.timeoutMs ?? PATIENCE_MS), batch.deadline);
+  const before = batch.progress;
+  for (let tries = 0; ; tries++) {
+    const delay = RETRY_MS[tries] ?? LAST_RETRY_MS;
+    try {
+      return await attempt(tries);
+    } catch (thrown) {
+      // What a selector found may have been rendered anew.
+      const replaced = thrown instanceof Failure && thrown.code === "stale_ref" && step.ref === undefined;
+      const passing = thrown instanceof NotYet || thrown instanceof FrameGone || replaced;
+      if (!passing || batch.progress !== before) throw thrown;
+      if (Date.now() + delay >= giveUpAt) {
+        throw thrown instanceof FrameGone ? new NotYet("the tab is loading another document") : thrown;
+      }
+    }
+    if (tries === 1) await batch.ensureFrames(await batch.top()).catch(() => {});
+    await pause(delay);
+  }
+}
+
+export async function find(batch: Batch, { ref, selector }: ElementObject): Promise<Located> {
+  const top = await batch.top();
+  const found = await batch.guard(locate(top.page, ref === undefined ? { selector } : { ref }));
+  if (!found) throw new NotYet(`nothing matches ${selector}`);
+  batch.touch(top);
+  batch.touch(found.frame);
+  return found;
+}
+
+export async function aimAt(batch: Batch, { frame, ref }: Located, needs: Needs, attempt: number): Promise<Aimed> {
+  const { point, scrolled } = unlessObstacle<Aim>(await batch.ask(frame, "actAim", { ref, needs, attempt }));
+  const at = Date.now();
+  const chain = frame.id === 0 ? [] : await batch.guard(frameChain(frame));
+  return { frame, ref, point, outer: await outward(batch, chain, point), chain, scrolled, at };
+}
+
+/** Carries a point to the top frame's viewport, and checks on the way that nothing covers it. */
+export async function outward(batch: Batch, chain: Located[] | null, start: Point): Promise<Point> {
+  let point = start;
+  for (const { frame, ref } of chain ?? []) {
+    ({ point } = unlessObstacle<Aim>(await batch.ask(frame, "actThrough", { ref, point })));
+  }
+  return point;
+}
+
+/** Looks again a frame later. */
+export async function requireStill(batch: Batch, first: Aimed, needs: Needs): Promise<void> {
+  await pause(first.at + STILL_MS - Date.now());
+  const { outer } = await aimAt(batch, first, needs, 0);
+  if (!isNear(outer, first.outer, STILL_PX)) throw new NotYet("the element keeps moving");
+}
+
+export function isNear(a: Point, b: Point, pixels: number): boolean {
+  return Math.hypot(a.x - b.x, a.y - b.y) <= pixels;
+}
+
+/** Finds an element that is visible, enabled, on top and still. */
+export async function findReady(batch: Batch, element: ElementObject, attempt: number, needs = CLICKABLE) {
+  const aimed = await aimAt(batch, await find(batch, element), needs, attempt);
+  await requireStill(batch, aimed, needs);
+  return aimed;
+}

@@ -1,0 +1,238 @@
+// What the steps of one call share. Every wait on the page goes through here, so that none outlasts the
+// deadline or a dialog, and all input does, so that none goes where it is not allowed.
+import type { Answer } from "../../shared/act.ts";
+import { Failure, messageOf } from "../../shared/failure.ts";
+import type { ContentMethods } from "../../shared/messages.ts";
+import type { Step } from "../../shared/wire.gen.ts";
+import { requireOpen } from "../access.ts";
+import { type Attachment, holdDebugger } from "../debugger.ts";
+import { type Frame, FrameGone } from "../frame.ts";
+import { settings } from "../settings.ts";
+import type { Signal } from "../signal.ts";
+import type { Page, Tab } from "../tabs.ts";
+import { findFrame, isGone, stuckFailure } from "../target.ts";
+import { LATE, until, within } from "../time.ts";
+import { Activity } from "./activity.ts";
+import { Dialogs, followDialogs } from "./dialogs.ts";
+import { isNavigating } from "./traffic.ts";
+
+/** How long past the deadline a page gets to show that it is slow rather than stuck. */
+const GRACE_MS = 400;
+const PAINT_MS = 200;
+const MAX_NOTES = 30;
+
+/** A dialog has opened, and the page will not answer until it closes. */
+export class Blocked extends Error {}
+
+/** How far the input of the running step has got. Once some is out, the step is never tried again. */
+export type Progress = "none" | "some" | "all";
+
+type Params<M extends keyof ContentMethods> = ContentMethods[M]["params"];
+type Result<M extends keyof ContentMethods> = Promise<ContentMethods[M]["result"]>;
+
+export class Batch {
+  readonly activity: Activity;
+  readonly dialogs: Dialogs;
+  readonly notes: string[] = [];
+  /** The dialogs that the hook answered ahead of their steps. */
+  readonly answered: string[] = [];
+  /** The frames that the running step sent input to. */
+  readonly touched = new Set<Frame>();
+  done = 0;
+  progress: Progress = "none";
+  /** What the running step has yet to verify, should the page not let it. */
+  unverified = "";
+  usedSynthetic = false;
+  attachFailed = false;
+  private completing = false;
+  private attachment: Attachment | undefined;
+  private awake = false;
+  private readonly watched = new Set<Frame>();
+  private readonly cleanups: (() => void)[] = [];
+
+  constructor(
+    readonly tab: Tab,
+    readonly steps: Step[],
+    readonly deadline: number,
+  ) {
+    this.activity = new Activity(tab);
+    this.dialogs = new Dialogs(tab);
+    this.dialogs.passed.listen(({ text, answered }) => {
+      if (!answered) this.note(`the browser closed a dialog at once, as it does in a background tab (${text})`);
+      else if (this.answered.length < steps.length) this.answered.push(text);
+    });
+  }
+
+  get trusted(): boolean {
+    return this.attachment?.alive === true;
+  }
+
+  beginStep(): void {
+    this.progress = "none";
+    this.completing = false;
+    this.unverified = "";
+  }
+
+  /** Says that the next input completes the step. What follows it is tidying up and checking. */
+  lastInput(): void {
+    this.completing = true;
+  }
+
+  note(text: string): void {
+    if (this.notes.length < MAX_NOTES) this.notes.push(`Step ${Math.min(this.done + 1, this.steps.length)}: ${text}.`);
+  }
+
+  top(): Promise<Frame> {
+    return this.guard(findFrame({ id: this.tab.id, deadline: this.deadline }, 0));
+  }
+
+  async guard<T>(work: Promise<T>): Promise<T> {
+    const result = await this.upTo(this.deadline + GRACE_MS, work);
+    if (result !== LATE) return result;
+    const consequence = this.progress === "none" ? "" : "; the input was sent and may yet take effect: don't repeat it";
+    throw await stuckFailure(this.tab.current as Page, consequence);
+  }
+
+  /** Like `until`, but a dialog ends the wait. */
+  async upTo<T>(time: number, work: Promise<T>): Promise<T | typeof LATE> {
+    const blocked = Promise.withResolvers<never>();
+    const stop = this.dialogs.opened.listen(() => blocked.reject(new Blocked()));
+    if (this.dialogs.current) blocked.reject(new Blocked());
+    return until(time, Promise.race([work, blocked.promise])).finally(stop);
+  }
+
+  /** Reports whether `holds` came true by `time`. It is looked at whenever `signal` emits. */
+  async when<T>(signal: Signal<T>, holds: () => boolean, time: number): Promise<boolean> {
+    if (holds()) return true;
+    const came = Promise.withResolvers<void>();
+    const stop = signal.listen(() => holds() && came.resolve());
+    return (await this.upTo(Math.min(time, this.deadline), came.promise).finally(stop)) !== LATE;
+  }
+
+  ask<M extends keyof ContentMethods>(frame: Frame, method: M, params: Params<M>): Result<M> {
+    return this.guard(frame.ask(method, params));
+  }
+
+  /** Has the content script change the page. */
+  async input<M extends keyof ContentMethods>(frame: Frame, method: M, params: Omit<Params<M>, "deadline">): Result<M> {
+    this.admit(frame);
+    try {
+      return await this.ask(frame, method, { ...params, deadline: this.deadline } as Params<M>);
+    } catch (thrown) {
+      if (!(thrown instanceof FrameGone) || this.progress === "none") throw thrown;
+      throw unknownOutcome("the document went away before it confirmed the input");
+    }
+  }
+
+  /** Sends real input meant for `frame`. The browser gives it to whatever document the tab shows by then. */
+  async send(frame: Frame, method: string, params: Record<string, unknown>): Promise<void> {
+    if (isNavigating(this.tab)) throw new FrameGone();
+    this.admit(frame);
+    const sent = this.command(method, params).catch((thrown) => {
+      throw unknownOutcome(`the debugger did not confirm the input: ${messageOf(thrown)}`);
+    });
+    await this.guard(sent);
+  }
+
+  /** Runs the sending of input that counts, as against a move of the pointer or of the focus. */
+  commit<T>(frame: Frame, dispatch: () => Promise<T>): Promise<T> {
+    if (this.trusted && isNavigating(this.tab)) throw new FrameGone();
+    this.admit(frame);
+    if (this.progress !== "all") this.progress = this.completing ? "all" : "some";
+    return dispatch();
+  }
+
+  /** Takes back a `commit` of which the page is known to have seen nothing. */
+  retract(to: Progress): void {
+    this.progress = to;
+    this.completing = false;
+  }
+
+  command(method: string, params: Record<string, unknown>): Promise<void> {
+    return this.attachment?.root.send(method, params) ?? Promise.reject(new Error("it is not attached"));
+  }
+
+  onProtocolEvent(method: string, listener: (params: unknown) => void): () => void {
+    return this.attachment?.root.events.listen((event) => event.method === method && listener(event.params)) ?? (() => {});
+  }
+
+  /** Attaches the debugger, if it can be had. */
+  async attach(): Promise<void> {
+    if (this.trusted || this.attachFailed || !settings.debugger) return;
+    const { attachment, release } = holdDebugger(this.tab.number);
+    this.cleanups.push(release);
+    try {
+      await this.guard(attachment.ready.then(() => followDialogs(this.tab, attachment)));
+    } catch (thrown) {
+      if (thrown instanceof Failure || thrown instanceof Blocked) throw thrown;
+      this.attachFailed = true;
+      this.note(`the debugger could not attach (${messageOf(thrown)}), so input is synthetic`);
+      return;
+    }
+    this.attachment = attachment;
+    this.dialogs.attached = true;
+    this.cleanups.unshift(
+      this.onProtocolEvent("Page.fileChooserOpened", () => this.note("it asked for a file: use an upload step")),
+    );
+    // The chooser would open on the user's screen, where no step can reach it.
+    this.switchOn("Page.setInterceptFileChooserDialog");
+  }
+
+  /** Has a hidden tab run its frames and timers until the batch ends, without bringing it to the front. */
+  wake(): boolean {
+    if (this.trusted && !this.awake) this.switchOn("Emulation.setFocusEmulationEnabled");
+    this.awake ||= this.trusted;
+    return this.awake;
+  }
+
+  /** Wakes the tab if it is hidden, and reports whether it runs frames now. */
+  async ensureFrames(frame: Frame): Promise<boolean> {
+    return this.awake || !(await this.ask(frame, "actYield", null)).hidden || this.wake();
+  }
+
+  async paint(frame: Frame): Promise<void> {
+    if (await this.ensureFrames(frame)) await this.guard(within(PAINT_MS, frame.ask("actPaint", null)));
+  }
+
+  /** Readies the hook of a frame that the running step is about to touch. */
+  touch(frame: Frame): void {
+    if (this.touched.has(frame)) return;
+    this.touched.add(frame);
+    this.watched.add(frame);
+    const answers = this.trusted ? [] : this.answersAhead();
+    frame.call("actWatch", { ms: this.deadline - Date.now(), answers }).catch(() => {});
+  }
+
+  close(): void {
+    for (const frame of this.watched) frame.call("actUnwatch", null).catch(() => {});
+    for (const cleanup of this.cleanups) cleanup();
+    this.activity.stop();
+    this.dialogs.stop();
+  }
+
+  private switchOn(method: string): void {
+    const set = (enabled: boolean) => void this.command(method, { enabled }).catch(() => {});
+    set(true);
+    this.cleanups.unshift(() => set(false));
+  }
+
+  private admit(frame: Frame): void {
+    requireOpen(frame.site, frame.ancestors, frame.page.details);
+    if (isGone(frame.page) || !this.tab.frames.has(frame)) throw new FrameGone();
+    if (this.dialogs.current) throw new Blocked();
+    if (Date.now() > this.deadline) {
+      throw new Failure("timeout", `the time ran out ${this.progress === "none" ? "before" : "during"} the input`);
+    }
+    if (this.activity.phase !== "input") this.activity.beginInput();
+  }
+
+  private answersAhead(): Answer[] {
+    const ahead = this.steps.slice(this.done + 1).filter(({ action }) => action !== "wait");
+    const end = ahead.findIndex(({ action }) => action !== "dialog");
+    return ahead.slice(0, end < 0 ? undefined : end).map(({ accept = false, text }) => ({ accept, text }));
+  }
+}
+
+export function unknownOutcome(reason: string): Failure {
+  return new Failure("outcome_unknown", reason, "Take a snapshot before you repeat the step: it may have taken effect.");
+}

@@ -1,0 +1,51 @@
+// The snapshot's diff over a batch, within the document that the batch ends on.
+import { isOpen } from "../access.ts";
+import { FrameGone } from "../frame.ts";
+import { watchChanges } from "../snapshot/changes.ts";
+import type { Page } from "../tabs.ts";
+import { LATE } from "../time.ts";
+import type { Batch } from "./batch.ts";
+
+/** Within the time that the host allows past any deadline. */
+const OVERTIME_MS = 1000;
+
+type Watch = Awaited<ReturnType<typeof watchChanges>>;
+
+/** A dialog keeps a page from being read, so the batch that answers it reports the changes. */
+const interrupted = new WeakMap<Page, Watch>();
+
+export class Changes {
+  private current: { page: Page; watch: Watch } | undefined;
+
+  constructor(private readonly batch: Batch) {
+    const page = batch.tab.current;
+    const watch = page && interrupted.get(page);
+    if (!page || !watch) return;
+    interrupted.delete(page);
+    if (batch.dialogs.current) this.current = { page, watch };
+    else watch.finish().catch(() => {});
+  }
+
+  /** Starts over if the tab shows another document than the one being watched. */
+  async follow(): Promise<void> {
+    const { page } = await this.batch.top();
+    if (this.current?.page === page) return;
+    try {
+      this.current = { page, watch: await this.batch.guard(watchChanges(page)) };
+    } catch (thrown) {
+      if (!(thrown instanceof FrameGone)) throw thrown;
+    }
+  }
+
+  async finish(last: Page): Promise<string> {
+    const { batch, current } = this;
+    if (current?.page !== last || batch.tab.closed || !isOpen(last.site)) return "";
+    if (batch.dialogs.current) {
+      interrupted.set(last, current.watch);
+      return "";
+    }
+    const diff = await batch.upTo(batch.deadline + OVERTIME_MS, current.watch.finish()).catch((): typeof LATE => LATE);
+    if (diff === LATE) batch.notes.push("What changed in the page could not be read.");
+    return diff === LATE ? "" : diff;
+  }
+}

@@ -1,0 +1,76 @@
+// The mouse and the keyboard, real through the debugger or made up by the content script.
+import type { Click, Key, Modifiers, Point } from "../../shared/act.ts";
+import type { Frame } from "../frame.ts";
+import type { Batch } from "./batch.ts";
+import { ON_MAC } from "./keys.ts";
+
+const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
+/** On macOS the menu bar carries out these shortcuts, and the debugger's keys pass it by. */
+const MAC_COMMANDS: Record<string, string> = { a: "selectAll", c: "copy", v: "paste", x: "cut", z: "undo", Z: "redo" };
+
+/** A place for the pointer, in its frame and in the top frame's viewport. */
+export interface Spot {
+  frame: Frame;
+  point: Point;
+  outer: Point;
+}
+
+export interface Devices {
+  readonly real: boolean;
+  move(spot: Spot, held?: Click): Promise<unknown>;
+  down(spot: Spot, click: Click): Promise<unknown>;
+  up(spot: Spot, click: Click): Promise<unknown>;
+  key(frame: Frame, key: Key, down: boolean): Promise<unknown>;
+  /** Replaces the selected text of the field that has the focus. */
+  replace(frame: Frame, ref: number, text: string): Promise<unknown>;
+}
+
+/** `reachable` says that every frame above is allowed, without which real input cannot be aimed. */
+export function devicesFor(batch: Batch, reachable = true): Devices {
+  if (batch.trusted && reachable) return realDevices(batch);
+  batch.usedSynthetic = true;
+  return {
+    real: false,
+    move: ({ frame, point }) => batch.input(frame, "actMove", { point }),
+    down: ({ frame, point }, click) => batch.input(frame, "actDown", { point, click }),
+    up: ({ frame, point }, click) => batch.input(frame, "actUp", { point, click }),
+    key: (frame, key, down) => batch.input(frame, "actKey", { key, down }),
+    replace: (frame, ref, text) => batch.input(frame, "actFill", { ref, text }),
+  };
+}
+
+function bitsOf({ altKey, ctrlKey, metaKey, shiftKey }: Modifiers): number {
+  return (altKey ? 1 : 0) | (ctrlKey ? 2 : 0) | (metaKey ? 4 : 0) | (shiftKey ? 8 : 0);
+}
+
+function realDevices(batch: Batch): Devices {
+  const mouse = (type: string, { frame, outer }: Spot, click: Click | undefined, held: boolean) =>
+    batch.send(frame, "Input.dispatchMouseEvent", {
+      type,
+      ...outer,
+      button: click?.button ?? "none",
+      buttons: click && held ? BUTTON_BITS[click.button] : 0,
+      force: held ? 0.5 : 0,
+      clickCount: type === "mouseMoved" ? 0 : click?.detail,
+      modifiers: click ? bitsOf(click.modifiers) : 0,
+    });
+  return {
+    real: true,
+    move: (spot, held) => mouse("mouseMoved", spot, held, held !== undefined),
+    down: (spot, click) => mouse("mousePressed", spot, click, true),
+    up: (spot, click) => mouse("mouseReleased", spot, click, false),
+    key(frame, { key, code, keyCode, text, modifiers }, down) {
+      const command = ON_MAC && down && modifiers.metaKey ? MAC_COMMANDS[key] : undefined;
+      return batch.send(frame, "Input.dispatchKeyEvent", {
+        type: down ? (text ? "keyDown" : "rawKeyDown") : "keyUp",
+        key,
+        code,
+        windowsVirtualKeyCode: keyCode,
+        text: down ? text : "",
+        modifiers: bitsOf(modifiers),
+        commands: command ? [command] : [],
+      });
+    },
+    replace: (frame, _ref, text) => batch.send(frame, "Input.insertText", { text }),
+  };
+}

@@ -1,0 +1,79 @@
+// Sends keys to where the focus is, which is looked up before each: a key can move it into any frame.
+import type { Focus, Key } from "../../shared/act.ts";
+import { Failure } from "../../shared/failure.ts";
+import type { Frame } from "../frame.ts";
+import { frameChain } from "../snapshot/frames.ts";
+import { type Aimed, NotYet } from "./aim.ts";
+import { type Batch, unknownOutcome } from "./batch.ts";
+import { type Devices, devicesFor } from "./devices.ts";
+import { released } from "./keys.ts";
+
+export class Keyboard {
+  readonly devices: Devices;
+  /** A frame under one that is not allowed. Its keys stay within it, since its focus cannot be traced from the top. */
+  private readonly confined: Frame | undefined;
+
+  constructor(
+    private readonly batch: Batch,
+    target?: Aimed,
+  ) {
+    this.confined = target?.chain === null ? target.frame : undefined;
+    this.devices = devicesFor(batch, !this.confined);
+  }
+
+  async focusOn({ frame, ref }: Aimed, caret: "keep" | "end" | "all"): Promise<void> {
+    await this.batch.input(frame, "actFocus", { ref, caret });
+    await this.requireFocusOn(frame, ref);
+  }
+
+  async requireFocusOn(frame: Frame, ref: number): Promise<void> {
+    const [own, holder] = await Promise.all([this.batch.ask(frame, "actFocused", { ref }), this.locate()]);
+    if (!own.within || holder?.frame !== frame) throw new NotYet("the element does not take or keep the focus");
+  }
+
+  async holder(): Promise<{ frame: Frame; focus: Focus }> {
+    const holder = await this.locate();
+    if (holder) return holder;
+    const hint = "Give the step a ref or selector outside that frame, or ask the user to allow the frame's site.";
+    throw new Failure("not_allowed", "the keyboard's focus is in a frame that is not allowed", hint);
+  }
+
+  /** Presses the keys in order, and releases them in reverse. `last` says that this completes the step. */
+  async press(chord: Key[], last: boolean): Promise<void> {
+    const { batch, devices } = this;
+    for (const key of chord) {
+      const { frame, focus } = await this.holder();
+      batch.touch(frame);
+      if (last && key === chord.at(-1)) batch.lastInput();
+      await batch.commit(frame, () => devices.key(frame, key, true));
+      if (devices.real && (await batch.ask(frame, "actFocused", {})).keys === focus.keys) {
+        throw unknownOutcome("a key was sent, but the document did not see it");
+      }
+    }
+    for (const key of chord.toReversed()) {
+      const holder = await this.locate();
+      if (holder) await devices.key(holder.frame, released(key), false);
+    }
+  }
+
+  private async locate(): Promise<{ frame: Frame; focus: Focus } | undefined> {
+    const { batch } = this;
+    const top = this.confined ?? (await batch.top());
+    const focus = await batch.ask(top, "actFocused", {});
+    if (focus.on !== "frame") return { frame: top, focus };
+    for (const frame of this.confined ? [] : batch.tab.framesOf(top.page)) {
+      if (frame === top || !(await this.isOnFocusPath(frame))) continue;
+      const focus = await batch.ask(frame, "actFocused", {});
+      if (focus.on !== "frame") return { frame, focus };
+    }
+    return undefined;
+  }
+
+  private async isOnFocusPath(frame: Frame): Promise<boolean> {
+    const chain = await this.batch.guard(frameChain(frame).catch(() => null));
+    for (const { frame: parent, ref } of chain ?? []) {
+      if (!(await this.batch.ask(parent, "actFocused", { ref })).within) return false;
+    }
+    return chain !== null;
+  }
+}

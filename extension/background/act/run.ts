@@ -1,0 +1,127 @@
+// Runs the steps of a batch in order, and says what they caused.
+import { errorObject, Failure } from "../../shared/failure.ts";
+import type { ActResult, ErrorObject, Step, StepAction } from "../../shared/wire.gen.ts";
+import { isOpen, requireOpen } from "../access.ts";
+import { FrameGone } from "../frame.ts";
+import { settings } from "../settings.ts";
+import type { Page } from "../tabs.ts";
+import { currentPage, goneFailure, refOf } from "../target.ts";
+import { Batch, Blocked } from "./batch.ts";
+import { Changes } from "./changes.ts";
+import { settle, yieldToPage } from "./settle.ts";
+import { dialog } from "./steps/dialog.ts";
+import { drag } from "./steps/drag.ts";
+import { check, select, upload } from "./steps/forms.ts";
+import { click, hover } from "./steps/pointer.ts";
+import { scroll } from "./steps/scroll.ts";
+import { fill, press, type } from "./steps/text.ts";
+import { wait } from "./steps/wait.ts";
+import { confirmNavigating, isNavigating } from "./traffic.ts";
+
+// biome-ignore format: a table
+const ACTIONS: Record<StepAction, (batch: Batch, step: Step) => Promise<void>> = {
+  click, hover, fill, type, press, select, check, scroll, drag, upload, dialog, wait,
+};
+
+export async function runBatch(first: Page, steps: Step[], deadline: number): Promise<ActResult> {
+  const { tab } = first;
+  const start = { url: first.url, entries: tab.sequence.last, requests: tab.requestSequence.last };
+  const earlier = new Set(tab.pages.values());
+  const batch = new Batch(tab, steps, deadline);
+  const changes = new Changes(batch);
+  try {
+    const failure = await runSteps(batch, changes);
+    const last = await currentPage(tab);
+    const diff = await changes.finish(last);
+    const { loadError, opened } = batch.activity;
+    if (loadError) batch.notes.push(`The page failed to load: ${loadError}.`);
+    if (tab.closed) batch.notes.push("The tab has closed.");
+    const visited = [...new Set([first, ...[...tab.pages.values()].filter((page) => !earlier.has(page)), last])];
+    const synthetic = batch.usedSynthetic || batch.attachFailed || !settings.debugger;
+    return {
+      ...(await refOf(last)),
+      done: batch.done,
+      input: synthetic ? "synthetic" : "trusted",
+      failure,
+      changes: diff,
+      navigated: last !== first || last.url !== start.url,
+      opened,
+      dialog: batch.dialogs.current,
+      notes: batch.notes,
+      entries: { from: start.entries, to: tab.sequence.last },
+      requests: { from: start.requests, to: tab.requestSequence.last },
+      documents: visited.filter(({ site }) => isOpen(site)).map(({ id }) => id),
+    };
+  } finally {
+    batch.close();
+  }
+}
+
+async function runSteps(batch: Batch, changes: Changes): Promise<ErrorObject | undefined> {
+  for (const step of batch.steps) {
+    batch.beginStep();
+    try {
+      await prepare(batch, step, changes);
+      await ACTIONS[step.action](batch, step);
+    } catch (thrown) {
+      const failure = await failureOf(batch, thrown);
+      if (failure) {
+        if (batch.progress !== "none") await afterStep(batch, yieldToPage);
+        return failure;
+      }
+    }
+    const next = batch.steps[batch.done + 1];
+    // A wait may be for something that is over by the time the page has settled.
+    const watchful = (next?.action === "wait" && !next.gone) || next?.action === "dialog";
+    await afterStep(batch, watchful ? yieldToPage : settle);
+    batch.touched.clear();
+    batch.done++;
+  }
+  return undefined;
+}
+
+async function prepare(batch: Batch, step: Step, changes: Changes): Promise<void> {
+  const { tab, dialogs, activity } = batch;
+  const page = await currentPage(tab);
+  if (tab.closed) throw await goneFailure(page);
+  if (step.action === "dialog" && (dialogs.current || batch.answered.length > 0)) return;
+  if (dialogs.current) throw new Blocked();
+  if (step.action === "wait" && (isNavigating(tab) || (step.url !== undefined && !isOpen(page.site)))) return;
+  if (step.action !== "dialog" && (await confirmNavigating(tab))) {
+    activity.loading.set(0, "start");
+    await settle(batch);
+  }
+  const { site, details } = await currentPage(tab);
+  requireOpen(site, [], details);
+  if (batch.steps.some(({ action }) => action !== "wait")) await batch.attach();
+  await changes.follow();
+}
+
+/** The step is done, whatever keeps the page from settling. */
+async function afterStep(batch: Batch, waitFor: (batch: Batch) => Promise<void>): Promise<void> {
+  try {
+    if (!batch.dialogs.current) await waitFor(batch);
+  } catch (thrown) {
+    if (thrown instanceof Failure && thrown.code === "page_busy") batch.note("the page has not answered since");
+  }
+}
+
+/** Gives undefined for what merely cut short the checks after a step's input. */
+async function failureOf(batch: Batch, thrown: unknown): Promise<ErrorObject | undefined> {
+  const { progress, unverified, tab, dialogs } = batch;
+  const blocked = thrown instanceof Blocked;
+  if (!blocked && !(thrown instanceof FrameGone) && !tab.closed) return errorObject(thrown);
+  if (progress === "all") {
+    const cause = blocked ? "a dialog opened" : "the document went away";
+    if (unverified) batch.note(`${cause} before ${unverified} could be read back`);
+    return undefined;
+  }
+  const consequence = progress === "none" ? ", so no input was sent" : " after a part of the input";
+  if (blocked) {
+    const hint = dialogs.current?.answerable ? "Answer it with a dialog step." : "Ask the user to answer it.";
+    return errorObject(new Failure("dialog_open", `a dialog blocks the page${consequence}`, hint));
+  }
+  const successor = tab.closed ? undefined : (await currentPage(tab)).id;
+  const message = `${tab.closed ? "the tab was closed" : "the document went away"}${consequence}`;
+  return errorObject(new Failure("page_gone", message, "See what the tab shows now.", { successor }));
+}

@@ -1,0 +1,79 @@
+// Waits for what a step set off, and for nothing else.
+import { type Frame, FrameGone } from "../frame.ts";
+import { pause } from "../time.ts";
+import type { Batch } from "./batch.ts";
+
+/** For requests, timers and frames. A navigation of the tab may take until the call's deadline. */
+const SETTLE_MS = 3000;
+/** For the rest of a document that has been parsed. */
+const AFTER_PARSE_MS = 1000;
+/** For the browser to announce a navigation that the page has asked for. */
+const ANNOUNCE_MS = 250;
+/** For the page to read a response and to make its next request. */
+const REACTION_MS = 15;
+const MAX_ROUNDS = 8;
+
+export async function settle(batch: Batch): Promise<void> {
+  const { activity, tab } = batch;
+  let giveUpAt = Date.now() + SETTLE_MS;
+  const idle = () => tab.closed || !activity.busy;
+  const parsed = () => tab.closed || !/start|commit/.test(activity.loading.get(0) ?? "");
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const seen = activity.events;
+    await Promise.all(framesToAsk(batch).map((frame) => runDeferred(batch, frame, giveUpAt)));
+    activity.phase = "wake";
+    if (idle() && (activity.events === seen || round > 0)) break;
+    if (!parsed()) {
+      if (!(await batch.when(activity.changed, parsed, batch.deadline))) break;
+      giveUpAt = Date.now() + AFTER_PARSE_MS;
+    }
+    if (!(await batch.when(activity.changed, () => idle() || !parsed(), giveUpAt))) break;
+    await pause(REACTION_MS);
+  }
+  if (!parsed()) batch.note("the tab is still loading");
+  else if (activity.requests.size > 0) batch.note("requests that it made are still open: wait for what you expect");
+  activity.rest();
+}
+
+/** Lets the page run the tasks that are queued, and no more. */
+export async function yieldToPage(batch: Batch): Promise<void> {
+  await Promise.all(framesToAsk(batch).map((frame) => ignoringGone(yieldFrame(batch, frame))));
+  batch.activity.phase = "wake";
+}
+
+function framesToAsk({ tab, touched }: Batch): Frame[] {
+  return tab.current ? tab.framesOf(tab.current).filter((frame) => frame.id === 0 || touched.has(frame)) : [];
+}
+
+async function ignoringGone(work: Promise<unknown>): Promise<void> {
+  await work.catch((thrown) => {
+    if (!(thrown instanceof FrameGone)) throw thrown;
+  });
+}
+
+/** Reports whether the tab is hidden. */
+async function yieldFrame(batch: Batch, frame: Frame): Promise<boolean> {
+  const { activity } = batch;
+  const { leaving, hidden } = await batch.ask(frame, "actYield", null);
+  if (leaving) await batch.when(activity.changed, () => activity.navigated, Date.now() + ANNOUNCE_MS);
+  return hidden;
+}
+
+function runDeferred(batch: Batch, frame: Frame, giveUpAt: number): Promise<void> {
+  const run = async () => {
+    const [hidden, pending] = await Promise.all([
+      yieldFrame(batch, frame),
+      batch.guard(frame.call("actPending", null)),
+    ]);
+    const { timers, frames } = { ...pending };
+    if (!timers && !frames) return;
+    batch.activity.phase = "wake";
+    if (hidden && !batch.wake() && frames) {
+      batch.note("the page asked for an animation frame, which it gets only once its tab is shown");
+    }
+    if (frames) await batch.paint(frame);
+    if (timers) await batch.upTo(Math.min(giveUpAt, batch.deadline), frame.call("actTimers", null));
+    await yieldFrame(batch, frame);
+  };
+  return ignoringGone(run());
+}

@@ -1,0 +1,158 @@
+import type { Point } from "../../../shared/act.ts";
+import { Failure } from "../../../shared/failure.ts";
+import type { Step } from "../../../shared/wire.gen.ts";
+import { LATE } from "../../time.ts";
+import { type Aimed, aimAt, CLICKABLE, find, type Located, NotYet, outward, patiently, unlessObstacle } from "../aim.ts";
+import { type Batch, unknownOutcome } from "../batch.ts";
+import type { Devices, Spot } from "../devices.ts";
+import { approach, arm, plainClick } from "./pointer.ts";
+
+/** Past the distance at which browsers and libraries take a press for a drag. */
+const NUDGE_PX = 12;
+/** Where the pointer stops on its way, as fractions of it. Libraries look at a place once it is visited twice. */
+const STOPS = [0.25, 0.5, 0.75, 1, 1];
+const INTERCEPT_MS = 1000;
+/** What is dragged often covers the place that it is going to. */
+const DROP_NEEDS = { enabled: false, onTop: false };
+
+export async function drag(batch: Batch, step: Step): Promise<void> {
+  const { to = {} } = step;
+  const hasElement = to.ref !== undefined || to.selector !== undefined;
+  const { gesture, target } = await patiently(batch, step, async (attempt) => {
+    const target = hasElement ? await find(batch, to) : undefined;
+    if (target) await aimAt(batch, target, { enabled: false, onTop: true }, attempt);
+    const { aimed, devices } = await approach(batch, step, CLICKABLE, attempt);
+    if (target && target.frame !== aimed.frame) {
+      throw new Failure("unsupported", "a drag cannot leave its frame", "Name a place in the same frame.");
+    }
+    const gesture = new Gesture(batch, aimed, devices);
+    if (!target) await gesture.spotAt(shifted(aimed.point, to));
+    await gesture.press();
+    return { gesture, target };
+  });
+  try {
+    await gesture.carry(target, to);
+  } finally {
+    gesture.end();
+  }
+}
+
+function shifted({ x, y }: Point, { dx = 0, dy = 0 }): Point {
+  return { x: x + dx, y: y + dy };
+}
+
+function between(from: Point, to: Point, fraction: number): Point {
+  return { x: from.x + (to.x - from.x) * fraction, y: from.y + (to.y - from.y) * fraction };
+}
+
+/** One drag, from the press to the release. */
+class Gesture {
+  private readonly click = plainClick();
+  private at: Spot;
+  private held = false;
+  /** What the page put into an HTML drag. The debugger carries it, since the system's own drag would follow the user's mouse. */
+  private readonly intercepted = Promise.withResolvers<unknown>();
+  private data: unknown;
+  private entered = false;
+  private stopIntercepting = () => {};
+
+  constructor(
+    private readonly batch: Batch,
+    private readonly start: Aimed,
+    private readonly devices: Devices,
+  ) {
+    this.at = start;
+  }
+
+  async spotAt(point: Point): Promise<Spot> {
+    const { frame, chain } = this.start;
+    unlessObstacle(await this.batch.ask(frame, "actProbe", { point }));
+    return { frame, point, outer: await outward(this.batch, chain, point) };
+  }
+
+  async press(): Promise<void> {
+    const { batch, start, devices } = this;
+    await batch.ensureFrames(start.frame);
+    await arm(batch, start, devices);
+    try {
+      await batch.commit(start.frame, () => devices.down(start, this.click));
+      this.held = true;
+      const { pressed, missed } = await batch.ask(start.frame, "actVerdict", { disarm: false });
+      if (!pressed) throw unknownOutcome("the press was sent, but the element's document did not see it");
+      if (!missed) return;
+      await this.release();
+      batch.retract("none");
+      throw new NotYet(`${missed} came between the pointer and the element`);
+    } catch (thrown) {
+      this.end();
+      throw thrown;
+    }
+  }
+
+  async carry(target: Located | undefined, offset: { dx?: number; dy?: number }): Promise<void> {
+    const { batch, start } = this;
+    await this.begin();
+    const base = target ? await aimAt(batch, target, DROP_NEEDS, 0) : start;
+    const end = await this.spotAt(shifted(base.point, offset));
+    await batch.paint(start.frame);
+    for (const fraction of STOPS) await this.pass(between(start.point, end.point, fraction));
+    await batch.paint(start.frame);
+    await this.moveTo(await this.spotAt(end.point));
+    batch.lastInput();
+    await batch.commit(start.frame, () => this.release());
+    await batch.ask(start.frame, "actYield", null);
+    const { dragging, dropped } = await batch.ask(start.frame, "actVerdict", { disarm: false });
+    if (dragging && !dropped) {
+      throw new Failure("not_actionable", "the drag began, but the place under the pointer took no drop");
+    }
+  }
+
+  /** Lets go of whatever is still held. */
+  end(): void {
+    const { batch, start } = this;
+    const ignore = () => {};
+    if (this.held && this.data) this.dragEvent("dragCancel").catch(ignore);
+    if (this.held) this.devices.up(this.at, this.click).catch(ignore);
+    this.stopIntercepting();
+    if (this.devices.real) batch.command("Input.setInterceptDrags", { enabled: false }).catch(ignore);
+    start.frame.ask("actVerdict", { disarm: true }).catch(ignore);
+  }
+
+  private async begin(): Promise<void> {
+    const { batch, start, devices } = this;
+    if (devices.real) {
+      this.stopIntercepting = batch.onProtocolEvent("Input.dragIntercepted", this.intercepted.resolve);
+      await batch.send(start.frame, "Input.setInterceptDrags", { enabled: true });
+    }
+    const side = start.point.x > NUDGE_PX ? -1 : 1;
+    await this.pass(shifted(start.point, { dx: side * NUDGE_PX }));
+    if (!devices.real || !(await batch.ask(start.frame, "actVerdict", { disarm: false })).dragging) return;
+    const event = await batch.upTo(Date.now() + INTERCEPT_MS, this.intercepted.promise);
+    if (event === LATE) throw new Failure("not_actionable", "the page began a drag that the browser did not take up");
+    this.data = (event as { data: unknown }).data;
+  }
+
+  /** Visits a point on the way, unless a frame lies there. */
+  private async pass(point: Point): Promise<void> {
+    const spot = await this.spotAt(point).catch((thrown) => {
+      if (!(thrown instanceof NotYet)) throw thrown;
+    });
+    if (spot) await this.moveTo(spot);
+  }
+
+  private async moveTo(spot: Spot): Promise<void> {
+    this.at = spot;
+    if (!this.data) await this.devices.move(spot, this.click);
+    else await this.dragEvent(this.entered ? "dragOver" : "dragEnter");
+    this.entered = this.data !== undefined;
+  }
+
+  private async release(): Promise<void> {
+    this.held = false;
+    await (this.data ? this.dragEvent("drop") : this.devices.up(this.at, this.click));
+  }
+
+  private dragEvent(type: string): Promise<void> {
+    return this.batch.send(this.at.frame, "Input.dispatchDragEvent", { type, ...this.at.outer, data: this.data });
+  }
+}

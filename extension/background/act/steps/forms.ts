@@ -1,0 +1,94 @@
+// select, check and upload.
+import { isObstacle } from "../../../shared/act.ts";
+import { Failure } from "../../../shared/failure.ts";
+import type { Step } from "../../../shared/wire.gen.ts";
+import { locateAll } from "../../snapshot/locate.ts";
+import { find, findReady, type Located, NotYet, patiently, unlessObstacle } from "../aim.ts";
+import type { Batch } from "../batch.ts";
+import { settle } from "../settle.ts";
+import { clickOn } from "./pointer.ts";
+import { noteScripted, readBack } from "./verify.ts";
+
+/** Runs input that the content script may turn down before it changes anything. */
+async function tryInput<T>(batch: Batch, { frame }: Located, input: () => Promise<T>): Promise<T> {
+  batch.lastInput();
+  const answer = await batch.commit(frame, input);
+  if (isObstacle(answer)) batch.retract("none");
+  return answer;
+}
+
+export async function select(batch: Batch, step: Step): Promise<void> {
+  const { options = [] } = step;
+  batch.unverified = "the choice";
+  const { control, native } = await patiently(batch, step, async (attempt) => {
+    const control = await findReady(batch, step, attempt);
+    const { frame, ref } = control;
+    const answer = await tryInput(batch, control, () => batch.input(frame, "actSelect", { ref, options }));
+    return { control, native: unlessObstacle<{ wanted: string[] } | null>(answer) };
+  });
+  if (!native) {
+    batch.beginStep();
+    return selectByClicks(batch, step, control);
+  }
+  noteScripted(batch);
+  const held = await readBack(batch, step, control, ({ frame, ref }) => batch.ask(frame, "actSelected", { ref }));
+  const [got, wanted] = [JSON.stringify(held), JSON.stringify(native.wanted)];
+  // A menu of actions goes back to its prompt, having done its work.
+  if (held && got !== wanted) batch.note(`the page then set the choice to ${got}, not ${wanted}`);
+}
+
+async function selectByClicks(batch: Batch, step: Step, control: Located): Promise<void> {
+  const { options = [] } = step;
+  if (options.length === 0) throw new Failure("invalid_input", "a custom dropdown needs at least one option");
+  const look = async (option: string) => {
+    const all = await batch.guard(locateAll(control.frame.page, "[role=option]"));
+    const candidates = all.filter(({ frame }) => frame === control.frame).map(({ ref }) => ref);
+    return batch.ask(control.frame, "actOption", { ref: control.ref, candidates, option });
+  };
+  for (const [index, option] of options.entries()) {
+    const first = await look(option);
+    if (isObstacle(first) && !first.open) await clickOn(batch, step, { ref: control.ref }, false);
+    const { ref, selected } = await patiently(batch, step, async () => {
+      const found = await look(option);
+      if (isObstacle(found)) throw new NotYet(found.obstacle);
+      return found;
+    });
+    if (!selected) await clickOn(batch, step, { ref }, index === options.length - 1);
+  }
+}
+
+export async function check(batch: Batch, step: Step): Promise<void> {
+  const { checked: wanted = true } = step;
+  const read = ({ frame, ref }: Located) => batch.ask(frame, "actChecked", { ref });
+  const { control, state } = await patiently(batch, step, async () => {
+    const control = await find(batch, step);
+    return { control, state: await read(control) };
+  });
+  const word = wanted ? "checked" : "unchecked";
+  if (state.checked === wanted) return batch.note(`${state.label} was ${word} already`);
+  if (state.radio && !wanted) {
+    throw new Failure("not_actionable", `${state.label} cannot be unchecked`, "Check another one of its group.");
+  }
+  batch.unverified = "the state";
+  await clickOn(batch, step, step, true);
+  let now = await readBack(batch, step, control, read);
+  if (state.checked === "mixed" && now?.checked === !wanted) {
+    await clickOn(batch, step, step, true);
+    now = await readBack(batch, step, control, read);
+  }
+  if (now && now.checked !== wanted) {
+    // The page may be asking its server first.
+    await settle(batch);
+    now = await readBack(batch, step, control, read);
+  }
+  if (now && now.checked !== wanted) throw new Failure("not_actionable", `${now.label} was clicked, but is not ${word}`);
+}
+
+export function upload(batch: Batch, step: Step): Promise<void> {
+  return patiently(batch, step, async () => {
+    const input = await find(batch, step);
+    const { frame, ref } = input;
+    unlessObstacle(await tryInput(batch, input, () => batch.input(frame, "actUpload", { ref, files: step.files ?? [] })));
+    noteScripted(batch);
+  });
+}

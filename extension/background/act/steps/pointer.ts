@@ -1,0 +1,99 @@
+// click and hover.
+import type { Click, Needs } from "../../../shared/act.ts";
+import type { ElementObject, Step } from "../../../shared/wire.gen.ts";
+import { type Aimed, aimAt, CLICKABLE, find, findReady, isNear, NotYet, outward, patiently, requireStill, unlessObstacle } from "../aim.ts";
+import { type Batch, unknownOutcome } from "../batch.ts";
+import { type Devices, devicesFor } from "../devices.ts";
+import { modifiersOf } from "../keys.ts";
+
+/** How far the place of an event may be from where it was sent, through rounding in nested frames. */
+const ROUNDING_PX = 2;
+
+export function plainClick(): Click {
+  return { button: "left", detail: 1, modifiers: modifiersOf() };
+}
+
+/** Brings the pointer to an element that is still there afterwards. */
+export async function approach(batch: Batch, element: ElementObject, needs: Needs, attempt: number) {
+  const aimed = await aimAt(batch, await find(batch, element), needs, attempt);
+  const devices = devicesFor(batch, aimed.chain !== null);
+  // The browser chooses among frames by what it painted last.
+  if (devices.real && (aimed.scrolled || aimed.frame.id !== 0)) await batch.paint(aimed.frame);
+  const moved = devices.move(aimed);
+  moved.catch(() => {});
+  // A real move is confirmed with the next frame or the next press, and a hidden tab has no frames.
+  if (!devices.real || aimed.frame.id !== 0) await moved;
+  await requireStill(batch, aimed, needs);
+  return { aimed, devices };
+}
+
+/** Has the frame watch the next press. */
+export async function arm(batch: Batch, { frame, ref, point }: Aimed, devices: Devices): Promise<void> {
+  const pointer = await batch.ask(frame, "actArm", { ref });
+  if (!devices.real || frame.id === 0 || (pointer && isNear(pointer, point, ROUNDING_PX))) return;
+  await batch.ask(frame, "actVerdict", { disarm: true });
+  throw new NotYet("the pointer does not arrive in the element's frame");
+}
+
+/** Presses and releases once. The page sees nothing of a press that would have hit another element. */
+async function clickOnce(batch: Batch, aimed: Aimed, devices: Devices, click: Click, last: boolean): Promise<void> {
+  const { frame } = aimed;
+  const before = batch.progress;
+  await arm(batch, aimed, devices);
+  const pressing = async () => {
+    await batch.commit(frame, () => devices.down(aimed, click));
+    if (last) batch.lastInput();
+    await batch.commit(frame, () => devices.up(aimed, click));
+  };
+  await pressing().catch((thrown) => {
+    frame.ask("actVerdict", { disarm: true }).catch(() => {});
+    throw thrown;
+  });
+  const { pressed, missed, slipped } = await batch.ask(frame, "actVerdict", { disarm: true });
+  if (!pressed) throw unknownOutcome("the click was sent, but the element's document did not see it");
+  if (missed) {
+    batch.retract(before);
+    throw new NotYet(`${missed} came between the pointer and the element`);
+  }
+  if (slipped && click.button === "left") {
+    batch.note("the element got mousedown but no click: it had moved or was covered by the release");
+  }
+}
+
+/** Clicks an element once, as a part of a step or as its end. */
+export function clickOn(batch: Batch, step: Step, element: ElementObject, last: boolean, click = plainClick()) {
+  return patiently(batch, step, async (attempt) => {
+    const { aimed, devices } = await approach(batch, element, CLICKABLE, attempt);
+    await clickOnce(batch, aimed, devices, click, last);
+    return { aimed, devices };
+  });
+}
+
+export async function click(batch: Batch, step: Step): Promise<void> {
+  const { button = "left", count = 1 } = step;
+  const first = { button, detail: 1, modifiers: modifiersOf(step.modifiers) };
+  const { aimed, devices } = await clickOn(batch, step, step, count === 1, first);
+  // The rest go to the same place, as a user's do, whatever the first has rendered there.
+  for (let detail = 2; detail <= count; detail++) {
+    await requireNoFrameOver(batch, aimed);
+    await batch.commit(aimed.frame, () => devices.down(aimed, { ...first, detail }));
+    if (detail === count) batch.lastInput();
+    await batch.commit(aimed.frame, () => devices.up(aimed, { ...first, detail }));
+  }
+}
+
+async function requireNoFrameOver(batch: Batch, { frame, point, chain }: Aimed): Promise<void> {
+  unlessObstacle(await batch.ask(frame, "actProbe", { point }));
+  await outward(batch, chain, point);
+}
+
+export function hover(batch: Batch, step: Step): Promise<void> {
+  return patiently(batch, step, async (attempt) => {
+    const aimed = await findReady(batch, step, attempt, { enabled: false, onTop: true });
+    const devices = devicesFor(batch, aimed.chain !== null);
+    if (devices.real) await batch.paint(aimed.frame);
+    else batch.note("a synthetic pointer sends events, but does not match :hover in CSS");
+    batch.lastInput();
+    await batch.commit(aimed.frame, () => devices.move(aimed));
+  });
+}

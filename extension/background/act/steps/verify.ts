@@ -1,0 +1,26 @@
+// What steps that set a value share.
+import { Failure } from "../../../shared/failure.ts";
+import type { Step } from "../../../shared/wire.gen.ts";
+import { find, type Located } from "../aim.ts";
+import type { Batch } from "../batch.ts";
+
+/** Reads an element once the page has had its turn. Gives undefined, with a note, if the element is gone by then. */
+export async function readBack<T>(batch: Batch, step: Step, element: Located, read: (at: Located) => Promise<T>) {
+  await batch.ask(element.frame, "actYield", null);
+  const isGone = (thrown: unknown) => thrown instanceof Failure && /stale_ref|not_actionable/.test(thrown.code);
+  try {
+    return await read(element).catch(async (thrown) => {
+      if (!isGone(thrown) || step.selector === undefined) throw thrown;
+      return read(await find(batch, step));
+    });
+  } catch (thrown) {
+    if (!isGone(thrown)) throw thrown;
+    batch.note(`the element went away, so ${batch.unverified} could not be read back`);
+    return undefined;
+  }
+}
+
+/** The browser's own pickers are out of the debugger's reach, and a page can tell. */
+export function noteScripted(batch: Batch): void {
+  if (batch.trusted) batch.note("set by script, so its events are not trusted");
+}

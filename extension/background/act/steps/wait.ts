@@ -1,0 +1,62 @@
+import { Failure } from "../../../shared/failure.ts";
+import type { Step } from "../../../shared/wire.gen.ts";
+import { isOpen } from "../../access.ts";
+import { FrameGone } from "../../frame.ts";
+import { locateAll } from "../../snapshot/locate.ts";
+import { currentPage, goneFailure, refOf } from "../../target.ts";
+import { pause } from "../../time.ts";
+import type { Batch } from "../batch.ts";
+
+const POLL_MS = 25;
+/** Looking takes at most a fifth of a large page's time. */
+const REST_FACTOR = 4;
+const MAX_REST_MS = 500;
+
+export async function wait(batch: Batch, step: Step): Promise<void> {
+  const startedAt = Date.now();
+  const giveUpAt = Math.min(startedAt + (step.timeoutMs ?? Number.POSITIVE_INFINITY), batch.deadline);
+  if ([step.url, step.text, step.selector, step.ref].every((each) => each === undefined)) {
+    await batch.upTo(giveUpAt, new Promise(() => {}));
+    return;
+  }
+  for (;;) {
+    const lookedAt = Date.now();
+    const unmet = await unmetIn(batch, step).catch((thrown) => {
+      if (thrown instanceof FrameGone) return "the tab is loading another document";
+      throw thrown;
+    });
+    if (!unmet) return;
+    if (Date.now() >= giveUpAt) {
+      const hint = "Take a snapshot to see the page's state, or give the step a longer timeoutMs.";
+      throw new Failure("timeout", `after ${Date.now() - startedAt} ms, ${unmet}`, hint);
+    }
+    const rest = Math.min(Math.max(POLL_MS, (Date.now() - lookedAt) * REST_FACTOR), MAX_REST_MS);
+    await batch.upTo(Math.min(Date.now() + rest, giveUpAt), pause(rest));
+  }
+}
+
+/** Says which condition does not hold, if any. */
+async function unmetIn(batch: Batch, { url, text, selector, ref, gone = false }: Step): Promise<string> {
+  const page = await currentPage(batch.tab);
+  if (batch.tab.closed) throw await goneFailure(page);
+  if (url !== undefined) {
+    // Of a site that is not allowed this is the origin alone, so that waiting reveals no more than `pages` does.
+    const { url: shown } = await refOf(page);
+    if (shown.toLowerCase().includes(url.toLowerCase()) === gone) return `the tab is at ${shown}`;
+    if (!isOpen(page.site) && text === undefined && selector === undefined && ref === undefined) return "";
+    if (!isOpen(page.site)) return `the tab is at ${shown}, which is not allowed`;
+  }
+  if (text === undefined && selector === undefined && ref === undefined) return "";
+  const top = await batch.top();
+  if (batch.trusted) await batch.ensureFrames(top);
+  const frames = batch.tab.framesOf(top.page);
+  const shows = async (params: (frame: (typeof frames)[number]) => { text?: string; refs?: number[] }) =>
+    (await Promise.all(frames.map((frame) => batch.ask(frame, "actShows", params(frame))))).includes(true);
+  const state = gone ? "is still there" : "has not appeared";
+  if (text !== undefined && (await shows(() => ({ text }))) === gone) return `the text ${JSON.stringify(text)} ${state}`;
+  if (ref !== undefined && (await shows(() => ({ refs: [ref] }))) === gone) return `[${ref}] ${state}`;
+  if (selector === undefined) return "";
+  const matches = await batch.guard(locateAll(top.page, selector));
+  const visible = await shows((frame) => ({ refs: matches.filter((each) => each.frame === frame).map(({ ref }) => ref) }));
+  return visible === gone ? `${selector} ${state}` : "";
+}

@@ -1,0 +1,88 @@
+// Follows what tabs load also between batches: a step must know of a navigation that is under way, and tell
+// its own requests from those that the page makes anyway.
+import { requestEvents } from "../network/index.ts";
+import { Signal } from "../signal.ts";
+import { type Tab, tabs } from "../tabs.ts";
+
+const REMEMBERED = 100;
+const REMEMBERED_MS = 30_000;
+
+export interface NavigationEvent {
+  tab: Tab;
+  frameId: number;
+  phase: "start" | "commit" | "parsed" | "loaded" | "failed";
+  error?: string;
+}
+
+export interface SeenRequest {
+  /** The URL without its query and its numbers, which differ from one poll to the next. */
+  shape: string;
+  startedAt: number;
+  open: boolean;
+  /** A step counted it as its own. */
+  claimed: boolean;
+}
+
+export const navigationEvents = new Signal<NavigationEvent>();
+/** Emits a request at its start, and again at its end. */
+export const requestChanged = new Signal<{ tab: Tab; request: SeenRequest }>();
+
+const navigating = new WeakSet<Tab>();
+const recent = new WeakMap<Tab, Map<string, SeenRequest>>();
+
+/** Whether the tab may show another document at any moment. */
+export function isNavigating(tab: Tab): boolean {
+  return navigating.has(tab);
+}
+
+/** Asks the browser, in case the end of a navigation was never announced. */
+export async function confirmNavigating(tab: Tab): Promise<boolean> {
+  if (navigating.has(tab) && (await chrome.tabs.get(tab.number).catch(() => undefined))?.status !== "loading") {
+    navigating.delete(tab);
+  }
+  return navigating.has(tab);
+}
+
+/** The earlier requests of the same shape that no step caused. */
+export function unpromptedLike(tab: Tab, request: SeenRequest): SeenRequest[] {
+  return [...(recent.get(tab)?.values() ?? [])].filter(
+    (each) =>
+      each !== request && each.shape === request.shape && !each.claimed && each.startedAt > Date.now() - REMEMBERED_MS,
+  );
+}
+
+export function followTraffic(): void {
+  const { webNavigation } = chrome;
+  const relay =
+    (phase: NavigationEvent["phase"]) =>
+    (details: { tabId: number; frameId: number; documentLifecycle?: string; error?: string }) => {
+      const { tabId, frameId, documentLifecycle, error } = details;
+      const tab = tabs.get(tabId);
+      if (!tab || documentLifecycle === "prerender") return;
+      if (frameId === 0 && phase === "start") navigating.add(tab);
+      if (frameId === 0 && (phase === "commit" || phase === "failed")) navigating.delete(tab);
+      navigationEvents.emit({ tab, frameId, phase, error });
+    };
+  webNavigation.onBeforeNavigate.addListener(relay("start"));
+  webNavigation.onCommitted.addListener(relay("commit"));
+  webNavigation.onDOMContentLoaded.addListener(relay("parsed"));
+  webNavigation.onCompleted.addListener(relay("loaded"));
+  webNavigation.onErrorOccurred.addListener(relay("failed"));
+
+  requestEvents.listen(({ tab, key, phase, url, type, streaming }) => {
+    const requests = recent.get(tab) ?? new Map<string, SeenRequest>();
+    recent.set(tab, requests);
+    if (phase === "start" && !streaming && !/socket|eventsource|media|ping|beacon/.test(type) && !requests.has(key)) {
+      const shape = url.slice(0, 300).replace(/[?#].*|\d+/g, "");
+      requests.set(key, { shape, startedAt: Date.now(), open: true, claimed: false });
+      for (const [old, each] of requests) {
+        if (requests.size <= REMEMBERED) break;
+        if (!(each.claimed && each.open) || each.startedAt < Date.now() - REMEMBERED_MS) requests.delete(old);
+      }
+    }
+    const request = requests.get(key);
+    if (!request) return;
+    request.open &&= phase === "start";
+    requestChanged.emit({ tab, request });
+  });
+}
