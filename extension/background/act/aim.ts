@@ -2,8 +2,8 @@
 import { type Aim, isObstacle, type Needs, type Obstacle, type Point } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { ElementObject, Step } from "../../shared/wire.gen.ts";
-import { type Frame, FrameGone } from "../frame.ts";
-import { frameChain } from "../snapshot/frames.ts";
+import { FrameGone } from "../frame.ts";
+import { frameChain, type Located } from "../snapshot/frames.ts";
 import { locate } from "../snapshot/locate.ts";
 import { pause } from "../time.ts";
 import type { Batch } from "./batch.ts";
@@ -18,11 +18,6 @@ const STILL_PX = 0.25;
 const FRAME_HINT = "Name an element inside the frame. If snapshot shows none, ask the user to allow the frame's site.";
 
 export const CLICKABLE: Needs = { enabled: true, onTop: true };
-
-export interface Located {
-  frame: Frame;
-  ref: number;
-}
 
 export interface Aimed extends Located, Spot {
   /** The elements of the frames around it, or null if one of those is not allowed. */

@@ -153,7 +153,9 @@ export class Batch {
   }
 
   onProtocolEvent(method: string, listener: (params: unknown) => void): () => void {
-    return this.attachment?.root.events.listen((event) => event.method === method && listener(event.params)) ?? (() => {});
+    return (
+      this.attachment?.root.events.listen((event) => event.method === method && listener(event.params)) ?? (() => {})
+    );
   }
 
   /** Attaches the debugger, if it can be had. */
@@ -234,5 +236,9 @@ export class Batch {
 }
 
 export function unknownOutcome(reason: string): Failure {
-  return new Failure("outcome_unknown", reason, "Take a snapshot before you repeat the step: it may have taken effect.");
+  return new Failure(
+    "outcome_unknown",
+    reason,
+    "Take a snapshot before you repeat the step: it may have taken effect.",
+  );
 }

@@ -5,7 +5,12 @@ import { Failure } from "../../shared/failure.ts";
 export const ON_MAC = navigator.userAgent.includes("Macintosh");
 
 const NONE: Modifiers = { altKey: false, ctrlKey: false, metaKey: false, shiftKey: false };
-const FLAGS: Record<string, keyof Modifiers> = { Alt: "altKey", Control: "ctrlKey", Meta: "metaKey", Shift: "shiftKey" };
+const FLAGS: Record<string, keyof Modifiers> = {
+  Alt: "altKey",
+  Control: "ctrlKey",
+  Meta: "metaKey",
+  Shift: "shiftKey",
+};
 // biome-ignore format: a table
 const NAMED: Record<string, number> = {
   Backspace: 8, Tab: 9, Enter: 13, Shift: 16, Control: 17, Alt: 18, Pause: 19, CapsLock: 20, Escape: 27, PageUp: 33,

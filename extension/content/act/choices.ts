@@ -23,11 +23,11 @@ function labelOfOption(option: Element): string {
 /** A label wins over a value, and the exact spelling over another letter case. */
 function pick<T extends Element>(control: Element, options: T[], wanted: string): T | Obstacle {
   const text = squeezed(wanted);
-  const valueOf = (each: T) =>
+  const valueIn = (each: T) =>
     each instanceof HTMLOptionElement ? each.value : (each.getAttribute("data-value") ?? each.getAttribute("value"));
   const option =
     options.find((each) => labelOfOption(each) === text) ??
-    options.find((each) => valueOf(each) === wanted) ??
+    options.find((each) => valueIn(each) === wanted) ??
     options.find((each) => labelOfOption(each).toLowerCase() === text.toLowerCase());
   if (option) return isDisabled(option) ? { obstacle: `the option ${quoted(wanted)} is disabled` } : option;
   const listed = options.slice(0, LISTED_OPTIONS).map((each) => quoted(labelOfOption(each)));
@@ -62,7 +62,8 @@ export function select(element: Element, wanted: string[]): Result<"actSelect"> 
     chosen.add(option);
   }
   moveFocus(control);
-  for (const option of control.options) if (control.multiple || chosen.has(option)) option.selected = chosen.has(option);
+  for (const option of control.options)
+    if (control.multiple || chosen.has(option)) option.selected = chosen.has(option);
   const labels = selected(control);
   announceChange(control);
   return { wanted: labels };

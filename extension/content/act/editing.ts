@@ -79,7 +79,9 @@ export function describeField(element: Element, text: string | undefined): Field
     if (field instanceof HTMLInputElement) requireFormat(field, text);
   }
   if (!isTextControl(field)) {
-    return { label, kind: isEditor(field.parentElement) ? "passage" : "editor", value: field.innerText, secret: false };
+    // biome-ignore lint/performance/useDomNodeTextContent: textContent has no breaks between an editor's lines
+    const value = field.innerText;
+    return { label, kind: isEditor(field.parentElement) ? "passage" : "editor", value, secret: false };
   }
   const secret = field.type === "password" || /password|cc-|one-time-code/.test(field.autocomplete);
   return { label, kind: field.type in PICKERS ? "picker" : "text", value: field.value, secret };

@@ -19,7 +19,8 @@ listen();
 /** Wraps what changes the page. */
 function input<Params extends { deadline: number }, Result>(run: (params: Params) => Result) {
   return (params: Params) => {
-    if (Date.now() > params.deadline) throw new Failure("timeout", "the page got to the input too late, and dropped it");
+    if (Date.now() > params.deadline)
+      throw new Failure("timeout", "the page got to the input too late, and dropped it");
     followNavigation();
     return run(params);
   };

@@ -54,5 +54,6 @@ function isRendered(element: Element): boolean {
 /** The innerText of an element that is not rendered is its source. */
 function renderedText(node: Node | null): string {
   if (node instanceof Text) return node.data;
+  // biome-ignore lint/performance/useDomNodeTextContent: textContent includes what is hidden
   return node instanceof HTMLElement && isRendered(node) ? node.innerText : "";
 }

@@ -67,6 +67,7 @@ type ActResult struct {
 // Effects is what steps caused, besides entries.
 type Effects struct {
 	PageEffects
+	Requests []RequestSummary `json:"requests" help:"The requests made meanwhile"`
 }
 
 // PageEffects is the part of Effects that the browser reports.
@@ -154,7 +155,7 @@ func renderAct(text *Text, _ *ActInput, out *ActResult) {
 }
 
 func (e *Effects) none() bool {
-	return e.Changes == "" && !e.Navigated && len(e.Opened)+len(e.Notes) == 0 && e.Dialog == nil
+	return e.Changes == "" && !e.Navigated && len(e.Opened)+len(e.Requests)+len(e.Notes) == 0 && e.Dialog == nil
 }
 
 func (e *Effects) render(text *Text) {
@@ -180,6 +181,7 @@ func (e *Effects) render(text *Text) {
 			text.Note("The changes are cut: take a snapshot for the rest.")
 		}
 	}
+	e.renderRequests(text)
 }
 
 func (d *Dialog) render(text *Text) {
@@ -190,5 +192,29 @@ func (d *Dialog) render(text *Text) {
 	text.Line("A dialog (%s) blocks the page. %s", OneLine(d.Type, 20), next)
 	if d.Message != "" {
 		text.FromPage(Printable(d.Message))
+	}
+}
+
+// shownRequests bounds the requests in the text; the JSON form has all of them.
+const shownRequests = 10
+
+// renderRequests leaves out the scripts, styles and images that loaded well.
+func (e *Effects) renderRequests(text *Text) {
+	var failed, calls []RequestSummary
+	for _, request := range e.Requests {
+		if request.Error != "" || request.Status >= http.StatusBadRequest {
+			failed = append(failed, request)
+		} else if request.Type == "fetch" || request.Type == "xhr" || request.Type == "document" {
+			calls = append(calls, request)
+		}
+	}
+	telling := append(failed, calls...)
+	shown := 0
+	if len(telling) > 0 {
+		text.Note("Requests:")
+		shown = RenderRequests(text, telling[:min(len(telling), shownRequests)])
+	}
+	if rest := len(e.Requests) - shown; rest > 0 {
+		text.Note("%s: see network.", Count(rest, "other request", "other requests"))
 	}
 }

@@ -16,6 +16,7 @@ func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*
 	}
 	out := &api.ActResult{PageRef: ran.PageRef, Done: ran.Done, Input: ran.Input, Logs: h.loggedDuring(ctx, ran)}
 	out.PageEffects = ran.PageEffects
+	out.Requests = h.requestsBetween(ran.TabID, ran.Requests.From, ran.Requests.To)
 	if ran.Failure == nil {
 		return out, nil
 	}

@@ -24,7 +24,11 @@ export async function dialog(batch: Batch, { accept = false, text, timeoutMs = P
 
 function unanswerable(batch: Batch, { type }: Dialog): Failure {
   if (batch.dialogs.seenByDebugger) {
-    return new Failure("not_allowed", `the ${type} belongs to a site that is not allowed`, "Ask the user to answer it.");
+    return new Failure(
+      "not_allowed",
+      `the ${type} belongs to a site that is not allowed`,
+      "Ask the user to answer it.",
+    );
   }
   const hint =
     "Ask the user to answer it, or reload the tab. Next time put the dialog step into the same call, " +

@@ -1,8 +1,9 @@
 import type { Point } from "../../../shared/act.ts";
 import { Failure } from "../../../shared/failure.ts";
 import type { Step } from "../../../shared/wire.gen.ts";
+import type { Located } from "../../snapshot/frames.ts";
 import { LATE } from "../../time.ts";
-import { type Aimed, aimAt, CLICKABLE, find, type Located, NotYet, outward, patiently, unlessObstacle } from "../aim.ts";
+import { type Aimed, aimAt, CLICKABLE, find, NotYet, outward, patiently, unlessObstacle } from "../aim.ts";
 import { type Batch, unknownOutcome } from "../batch.ts";
 import type { Devices, Spot } from "../devices.ts";
 import { approach, arm, plainClick } from "./pointer.ts";

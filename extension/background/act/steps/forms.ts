@@ -2,8 +2,9 @@
 import { isObstacle } from "../../../shared/act.ts";
 import { Failure } from "../../../shared/failure.ts";
 import type { Step } from "../../../shared/wire.gen.ts";
+import type { Located } from "../../snapshot/frames.ts";
 import { locateAll } from "../../snapshot/locate.ts";
-import { find, findReady, type Located, NotYet, patiently, unlessObstacle } from "../aim.ts";
+import { find, findReady, NotYet, patiently, unlessObstacle } from "../aim.ts";
 import type { Batch } from "../batch.ts";
 import { settle } from "../settle.ts";
 import { clickOn } from "./pointer.ts";
@@ -81,14 +82,17 @@ export async function check(batch: Batch, step: Step): Promise<void> {
     await settle(batch);
     now = await readBack(batch, step, control, read);
   }
-  if (now && now.checked !== wanted) throw new Failure("not_actionable", `${now.label} was clicked, but is not ${word}`);
+  if (now && now.checked !== wanted)
+    throw new Failure("not_actionable", `${now.label} was clicked, but is not ${word}`);
 }
 
 export function upload(batch: Batch, step: Step): Promise<void> {
   return patiently(batch, step, async () => {
     const input = await find(batch, step);
     const { frame, ref } = input;
-    unlessObstacle(await tryInput(batch, input, () => batch.input(frame, "actUpload", { ref, files: step.files ?? [] })));
+    unlessObstacle(
+      await tryInput(batch, input, () => batch.input(frame, "actUpload", { ref, files: step.files ?? [] })),
+    );
     noteScripted(batch);
   });
 }

@@ -1,7 +1,20 @@
 // click and hover.
 import type { Click, Needs } from "../../../shared/act.ts";
 import type { ElementObject, Step } from "../../../shared/wire.gen.ts";
-import { type Aimed, aimAt, CLICKABLE, find, findReady, isNear, NotYet, outward, patiently, requireStill, unlessObstacle } from "../aim.ts";
+import { FrameGone } from "../../frame.ts";
+import {
+  type Aimed,
+  aimAt,
+  CLICKABLE,
+  find,
+  findReady,
+  isNear,
+  NotYet,
+  outward,
+  patiently,
+  requireStill,
+  unlessObstacle,
+} from "../aim.ts";
 import { type Batch, unknownOutcome } from "../batch.ts";
 import { type Devices, devicesFor } from "../devices.ts";
 import { modifiersOf } from "../keys.ts";
@@ -47,6 +60,8 @@ async function clickOnce(batch: Batch, aimed: Aimed, devices: Devices, click: Cl
   };
   await pressing().catch((thrown) => {
     frame.ask("actVerdict", { disarm: true }).catch(() => {});
+    // Some links navigate on the press, and the release must not follow into the next document.
+    if (thrown instanceof FrameGone && last && batch.progress !== before) batch.progress = "all";
     throw thrown;
   });
   const { pressed, missed, slipped } = await batch.ask(frame, "actVerdict", { disarm: true });

@@ -1,7 +1,8 @@
 // What steps that set a value share.
 import { Failure } from "../../../shared/failure.ts";
 import type { Step } from "../../../shared/wire.gen.ts";
-import { find, type Located } from "../aim.ts";
+import type { Located } from "../../snapshot/frames.ts";
+import { find } from "../aim.ts";
 import type { Batch } from "../batch.ts";
 
 /** Reads an element once the page has had its turn. Gives undefined, with a note, if the element is gone by then. */

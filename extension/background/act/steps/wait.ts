@@ -53,10 +53,13 @@ async function unmetIn(batch: Batch, { url, text, selector, ref, gone = false }:
   const shows = async (params: (frame: (typeof frames)[number]) => { text?: string; refs?: number[] }) =>
     (await Promise.all(frames.map((frame) => batch.ask(frame, "actShows", params(frame))))).includes(true);
   const state = gone ? "is still there" : "has not appeared";
-  if (text !== undefined && (await shows(() => ({ text }))) === gone) return `the text ${JSON.stringify(text)} ${state}`;
+  if (text !== undefined && (await shows(() => ({ text }))) === gone)
+    return `the text ${JSON.stringify(text)} ${state}`;
   if (ref !== undefined && (await shows(() => ({ refs: [ref] }))) === gone) return `[${ref}] ${state}`;
   if (selector === undefined) return "";
   const matches = await batch.guard(locateAll(top.page, selector));
-  const visible = await shows((frame) => ({ refs: matches.filter((each) => each.frame === frame).map(({ ref }) => ref) }));
+  const visible = await shows((frame) => ({
+    refs: matches.filter((each) => each.frame === frame).map(({ ref }) => ref),
+  }));
   return visible === gone ? `${selector} ${state}` : "";
 }
