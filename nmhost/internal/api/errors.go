@@ -61,7 +61,8 @@ var Codes = []CodeInfo{
 	{Timeout, http.StatusGatewayTimeout, "The call ran out of time; the page still answers.", "Raise timeoutMs if it needs longer."},
 	{PageBusy, http.StatusGatewayTimeout, "The page's main thread does not answer.",
 		"Try again shortly; if it stays busy, ask the user to resume, reload or close the tab."},
-	{DialogOpen, http.StatusConflict, "An alert, confirm or prompt blocks the page.", "Ask the user to close the dialog."},
+	{DialogOpen, http.StatusConflict, "An alert, confirm or prompt blocks the page.",
+		"Answer it with a dialog step of act, or ask the user to close it."},
 	{StaleRef, http.StatusConflict, "The element of this ref is gone.", "Take a new snapshot and use its refs."},
 	{NotActionable, http.StatusConflict, "The element cannot take the action.", "Take a snapshot to see the page's state."},
 	{OutcomeUnknown, http.StatusBadGateway, "The link broke during the call, which may or may not have taken effect.",
@@ -100,13 +101,14 @@ type Error struct {
 
 // Details holds what a program needs in order to recover from an Error.
 type Details struct {
-	PageID    string  `json:"pageId,omitempty"`
-	TabID     string  `json:"tabId,omitempty"`
-	URL       string  `json:"url,omitempty"`
-	Successor string  `json:"successor,omitempty" help:"The document now in the tab of a page that is gone"`
-	Done      *int    `json:"done,omitempty" help:"How many steps of an act succeeded before the one that failed"`
-	Line      int     `json:"line,omitempty" help:"The line of the submitted code that threw"`
-	Logs      []Entry `json:"logs,omitempty" help:"What the page logged before the call failed"`
+	PageID    string   `json:"pageId,omitempty"`
+	TabID     string   `json:"tabId,omitempty"`
+	URL       string   `json:"url,omitempty"`
+	Successor string   `json:"successor,omitempty" help:"The document now in the tab of a page that is gone"`
+	Done      *int     `json:"done,omitempty" help:"How many steps of an act succeeded before the one that failed"`
+	Line      int      `json:"line,omitempty" help:"The line of the submitted code that threw"`
+	Logs      []Entry  `json:"logs,omitempty" help:"What the page logged before the call failed"`
+	Caused    *Effects `json:"caused,omitempty" help:"What else the steps of an act caused before it failed"`
 }
 
 // ErrorBody is an Error as HTTP and `--json` carry it.
@@ -182,6 +184,9 @@ func (e *Error) Render(text *Text) {
 		text.FromPage(message)
 	} else {
 		text.Line("%s: %s", code, message)
+	}
+	if e.Details.Caused != nil {
+		e.Details.Caused.render(text)
 	}
 	e.Details.Logs = renderCaused(text, e.Details.Logs)
 	text.Note("%s", Cut(Printable(e.Hint), maxHintChars))
