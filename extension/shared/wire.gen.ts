@@ -99,6 +99,7 @@ export interface Details {
   done?: number;
   line?: number;
   logs?: Entry[];
+  caused?: Effects;
 }
 
 export interface Dialog {
@@ -109,6 +110,15 @@ export interface Dialog {
 
 export const DIRECTION_VALUES = ["up","down","left","right"] as const;
 export type Direction = (typeof DIRECTION_VALUES)[number];
+
+export interface Effects {
+  changes: string;
+  navigated?: boolean;
+  opened?: OpenedTab[];
+  dialog?: Dialog;
+  notes?: string[];
+  requests: RequestSummary[];
+}
 
 export interface ElementObject {
   ref?: number;
@@ -310,6 +320,23 @@ export interface Release {
 
 export interface RequestBatch {
   requests: RawRequest[];
+}
+
+export interface RequestSummary {
+  id: number;
+  seq: number;
+  pageId: string;
+  method: string;
+  url: string;
+  type: RequestType;
+  status: number;
+  error?: string;
+  durationMs: number;
+  failed?: boolean;
+  pending?: boolean;
+  streaming?: boolean;
+  via?: string;
+  redirects?: Redirect[];
 }
 
 export interface RequestSyncParams {
