@@ -278,7 +278,7 @@ test("demo debugs the shop, whatever the user's settings, and leaves nothing beh
   Object.assign(user.env, { TABWIRE_HOME: user.home, TABWIRE_DENY: "127.0.0.1" });
   assert.match(
     await user.text(["demo"]),
-    /\$ nmhost pages.*Corner Shop.*\$ nmhost logs.*TypeError.*shop\.js:10.*\$ nmhost eval.*Teapot €24\.00/s,
+    /\$ nmhost pages.*Corner Shop.*\$ nmhost logs.*TypeError.*src\/shop\.js:10.*--id.*ISO 4217.*\$ nmhost eval.*Teapot €24\.00/s,
   );
   assert.equal(fs.existsSync(user.home), false);
   assert.deepEqual(fs.readdirSync(user.temp), []);
