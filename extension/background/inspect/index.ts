@@ -1,3 +1,20 @@
-export const inspectHandlers = {};
+import type { InspectParams, InspectReply } from "../../shared/wire.gen.ts";
+import { screenshot } from "../screenshot/index.ts";
+import { findFrame, refOf, whileAlive } from "../target.ts";
+import { chooseElement } from "./choose.ts";
+import { inspectElement } from "./element.ts";
+import { pickedIn } from "./picking.ts";
+
+export const inspectHandlers = { inspect, screenshot };
 
 export function startInspect(_ready: Promise<unknown>): void {}
+
+async function inspect(params: InspectParams): Promise<InspectReply> {
+  const top = await findFrame(params, 0);
+  const { page } = top;
+  const found = await whileAlive(page, params.deadline, async () => {
+    const chosen = await (params.picked ? pickedIn(page) : chooseElement(page, params));
+    return chosen ? inspectElement(chosen, params.deadline) : { ...(await top.ask("measureVitals", null)), creation: "" };
+  });
+  return { ...(await refOf(page)), ...found };
+}

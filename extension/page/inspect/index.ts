@@ -1,3 +1,45 @@
-export const inspectHandlers = {};
+// Tells what only the page's own world knows of an element: its framework's handlers and components.
+import { type Examination, type InspectPageMethods, SUBJECT_EVENT, SUBJECT_FIELD } from "../../shared/inspect.ts";
+import { type Handlers, HOOK_PROPERTY } from "../../shared/messages.ts";
+import { onWire } from "../channel.ts";
+import { append, apply, defineProperty, findProperty, peek } from "../natives.ts";
+import { Findings } from "./findings.ts";
+import { findProperties } from "./properties.ts";
+import { findReact } from "./react.ts";
+import { findVue } from "./vue.ts";
 
-export function installInspect(): void {}
+const { getTargetRanges } = InputEvent.prototype;
+const startContainer = findProperty(StaticRange.prototype, "startContainer")?.get;
+
+/** The subject, then all that its events pass on their way up. */
+let path: object[] = [];
+
+export const inspectHandlers: Handlers<InspectPageMethods> = {
+  examine(): Examination {
+    const findings = new Findings();
+    findReact(path, findings);
+    findVue(path, findings);
+    findProperties(path, findings);
+    hold({ path, functions: findings.functions });
+    return findings.examination;
+  },
+  release() {
+    path = [];
+    hold(null);
+    return null;
+  },
+};
+
+function hold(value: object | null): void {
+  const descriptor = { __proto__: null, value, configurable: true };
+  defineProperty(peek(window, HOOK_PROPERTY) as object, SUBJECT_FIELD, descriptor as PropertyDescriptor);
+}
+
+export function installInspect(): void {
+  onWire(SUBJECT_EVENT, (event) => {
+    const ranges: StaticRange[] = apply(getTargetRanges, event, []);
+    path = [];
+    for (let i = 0; startContainer && i < ranges.length; i++) append(path, apply(startContainer, ranges[i], []));
+    append(path, window);
+  });
+}

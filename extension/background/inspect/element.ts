@@ -1,0 +1,78 @@
+// Puts together what the content script, the hook and the debugger each know of an element.
+import { Failure } from "../../shared/failure.ts";
+import { type Examination, MAX_LISTENERS } from "../../shared/inspect.ts";
+import type { Component, InspectReply, Listener } from "../../shared/wire.gen.ts";
+import type { Frame } from "../frame.ts";
+import { LATE, until } from "../time.ts";
+import { Turns } from "../turns.ts";
+import type { Chosen } from "./choose.ts";
+import { checkExamination } from "./examination.ts";
+import { type Insight, lookInside } from "./insight.ts";
+
+/** Kept back from the deadline, for answering without the debugger if it stalls. */
+const FALLBACK_MS = 500;
+const NEEDS_DEBUGGER = "listeners from addEventListener, source lines, and rules under @container or @scope";
+
+/** A frame's hook holds one subject at a time. */
+const turns = new Turns<Frame>();
+
+export async function inspectElement(
+  { frame, ref }: Chosen,
+  deadline: number,
+): Promise<Pick<InspectReply, "element" | "missing" | "creation">> {
+  // First, since the debugger's bar moves things when it appears.
+  const description = await frame.ask("describeElement", { ref });
+  const missing: string[] = [];
+  const { labels, examination, insight } = await turns.take(frame, async () => {
+    try {
+      const labels = await frame.ask("handOver", { ref });
+      const examination = checkExamination(await frame.call("examine", null));
+      const insight = await until(deadline - FALLBACK_MS, lookInside(frame, examination)).catch((thrown) => {
+        if (!(thrown instanceof Failure)) throw thrown;
+        missing.push(`${NEEDS_DEBUGGER}: ${thrown.message}`);
+        return null;
+      });
+      if (insight === LATE) missing.push(`${NEEDS_DEBUGGER}: the debugger did not answer in time`);
+      return { labels, examination, insight: insight === LATE ? null : insight };
+    } finally {
+      frame.call("release", null).catch(() => {}); // The page has gone.
+    }
+  });
+  const { styles, rules, missing: unseen } = await frame.ask("explainStyles", { ref, matched: insight?.rules ?? null });
+  const listeners = listenersOf(examination, insight, labels);
+  if (listeners.length > MAX_LISTENERS) missing.push(`listeners past the nearest ${MAX_LISTENERS}`);
+  const components = componentsOf(examination, insight);
+  return {
+    element: { ref, frame: frame.id, ...description, styles, rules, listeners: listeners.slice(0, MAX_LISTENERS), components },
+    missing: [...missing, ...unseen],
+    creation: examination.creation,
+  };
+}
+
+function listenersOf({ handlers, reactRoots }: Examination, insight: Insight | null, labels: string[]): Listener[] {
+  // The debugger sees all that the hook does, but for React's, which are no listeners to the browser.
+  const fromHook = handlers
+    .filter(({ via }) => !insight || via === "react")
+    .map(({ type, depth, via, name, code, index }) => ({
+      type,
+      depth,
+      flags: via === "property" ? [] : [via],
+      function: name,
+      code,
+      source: insight?.positions[index],
+    }));
+  // React gives an empty onclick to whatever has an onClick, and to its root.
+  const isFiller = ({ code }: Listener) => reactRoots.length > 0 && /^function\s*[\w$]*\(\)\s*{\s*}$/.test(code);
+  return [...fromHook, ...(insight?.listeners ?? [])]
+    .filter((listener) => !isFiller(listener))
+    .sort((a, b) => a.depth - b.depth)
+    .map(({ depth, ...listener }) => ({ ...listener, on: depth > 0 ? labels[depth] : undefined }));
+}
+
+function componentsOf({ components }: Examination, insight: Insight | null): Component[] {
+  return components.map(({ framework, name, file, index }) => ({
+    framework,
+    name,
+    source: file ? { url: file, line: 0, column: 0 } : insight?.positions[index],
+  }));
+}

@@ -1,0 +1,71 @@
+// Finds where a function of the page was written.
+import type { Position } from "../../shared/wire.gen.ts";
+import { textOf } from "../capture.ts";
+import type { RemoteObject } from "../contexts.ts";
+import type { Session } from "../debugger.ts";
+
+const MAX_WRAPPERS = 3;
+
+export interface Location {
+  scriptId: string;
+  lineNumber: number;
+  columnNumber: number;
+}
+
+export interface PlacedFunction {
+  function: string;
+  code: string;
+  source?: Position;
+  vue: boolean;
+}
+
+/** An object's own properties and the engine's internal ones. No getter runs. */
+export async function propertiesOf(session: Session, objectId?: string): Promise<Map<string, RemoteObject | undefined>> {
+  if (!objectId) return new Map();
+  type Properties = { name: string; value?: RemoteObject }[];
+  const { result, internalProperties = [] } = await session.send<{ result: Properties; internalProperties?: Properties }>(
+    "Runtime.getProperties",
+    { objectId, ownProperties: true },
+  );
+  return new Map([...result, ...internalProperties].map(({ name, value }) => [name, value]));
+}
+
+export class Scripts {
+  private constructor(
+    private readonly session: Session,
+    private readonly urls: Map<string, string>,
+  ) {}
+
+  /** Only the Debugger domain names scripts. It is switched off in the same breath, so that nothing stays paused. */
+  static async list(session: Session): Promise<Scripts> {
+    const urls = new Map<string, string>();
+    const stop = session.events.listen(({ method, params }) => {
+      const { scriptId, url } = params as { scriptId: string; url: string };
+      if (method === "Debugger.scriptParsed") urls.set(scriptId, url);
+    });
+    await Promise.all([session.send("Debugger.enable"), session.send("Debugger.disable")]).finally(stop);
+    return new Scripts(session, urls);
+  }
+
+  positionOf(location: Location | undefined): Position | undefined {
+    const url = location && this.urls.get(location.scriptId);
+    return url ? { url: textOf(url, 1000), line: location.lineNumber + 1, column: location.columnNumber + 1 } : undefined;
+  }
+
+  /** Looks through bind() and through Vue's wrapper. */
+  async place(objectId: string | undefined, code = "", wrappers = 0): Promise<PlacedFunction> {
+    const properties = await propertiesOf(this.session, objectId);
+    const ofVue = properties.has("attached") ? properties.get("value") : undefined;
+    const inner = properties.get("[[TargetFunction]]") ?? ofVue;
+    if (inner?.type === "function" && wrappers < MAX_WRAPPERS) {
+      const placed = await this.place(inner.objectId, inner.description, wrappers + 1);
+      return { ...placed, vue: placed.vue || inner === ofVue };
+    }
+    return {
+      function: textOf(properties.get("name")?.value, 100),
+      code: textOf(code, 300),
+      source: this.positionOf(properties.get("[[FunctionLocation]]")?.value as Location | undefined),
+      vue: false,
+    };
+  }
+}

@@ -1,0 +1,53 @@
+// Asks the debugger about the subject that the hook holds.
+import { type Examination, type MatchedRule, SUBJECT_FIELD } from "../../shared/inspect.ts";
+import { HOOK_PROPERTY } from "../../shared/messages.ts";
+import type { Position } from "../../shared/wire.gen.ts";
+import { type Context, contextOf } from "../contexts.ts";
+import { type Attachment, withDebugger } from "../debugger.ts";
+import type { Frame } from "../frame.ts";
+import { Turns } from "../turns.ts";
+import { propertiesOf, Scripts } from "./functions.ts";
+import { listenersAlong, type PlacedListener } from "./listeners.ts";
+import { matchedRules } from "./rules.ts";
+
+const OBJECT_GROUP = "tabwire-inspect";
+
+export interface Insight {
+  rules: MatchedRule[];
+  listeners: PlacedListener[];
+  /** Of the hook's functions, by index. */
+  positions: (Position | undefined)[];
+}
+
+/** Frames share a session, and with it the domains that are switched on and off here. */
+const turns = new Turns<Attachment>();
+
+export function lookInside(frame: Frame, { reactRoots }: Examination): Promise<Insight> {
+  return withDebugger(frame.page, "that", async (attachment) => {
+    const context = await contextOf(attachment, frame);
+    const { session } = context;
+    return turns.take(attachment, async () => {
+      try {
+        const [path, functions, scripts] = await Promise.all([
+          heldObjects(context, "path"),
+          heldObjects(context, "functions"),
+          Scripts.list(session),
+        ]);
+        const [rules, listeners, placed] = await Promise.all([
+          matchedRules(session, path[0]),
+          listenersAlong(session, scripts, path, reactRoots),
+          Promise.all(functions.map((objectId) => scripts.place(objectId))),
+        ]);
+        return { rules, listeners, positions: placed.map(({ source }) => source) };
+      } finally {
+        await session.send("Runtime.releaseObjectGroup", { objectGroup: OBJECT_GROUP });
+      }
+    });
+  });
+}
+
+async function heldObjects(context: Context, list: "path" | "functions"): Promise<(string | undefined)[]> {
+  const { result } = await context.evaluate(`${HOOK_PROPERTY}.${SUBJECT_FIELD}.${list}`, { objectGroup: OBJECT_GROUP });
+  const items = [...(await propertiesOf(context.session, result.objectId))];
+  return items.filter(([name]) => /^\d+$/.test(name)).map(([, value]) => value?.objectId);
+}

@@ -1,0 +1,106 @@
+// Asks the browser's own style engine which rules match, and where they are written.
+import type { MatchedRule } from "../../shared/inspect.ts";
+import type { Position } from "../../shared/wire.gen.ts";
+import { textOf } from "../capture.ts";
+import type { Session } from "../debugger.ts";
+
+interface SheetHeader {
+  styleSheetId: string;
+  sourceURL: string;
+  ownerNode?: number;
+  /** Made or changed by a script, so that its lines are not those of a file. */
+  isMutable: boolean;
+  isInline: boolean;
+  hasSourceURL?: boolean;
+  startLine: number;
+  startColumn: number;
+}
+
+interface Range {
+  startLine: number;
+  startColumn: number;
+}
+
+type Preludes = { text: string; source?: string }[];
+
+interface Rule {
+  origin: string;
+  styleSheetId?: string;
+  selectorList: { text: string; selectors: { range?: Range }[] };
+  style: { range?: Range; cssProperties: { name: string; value: string; important?: boolean; disabled?: boolean; range?: Range }[] };
+  nestingSelectors?: string[];
+  media?: Preludes;
+  supports?: Preludes;
+  containerQueries?: Preludes;
+  layers?: Preludes;
+  scopes?: Preludes;
+}
+
+interface Matches {
+  /** Weakest first. */
+  matchedCSSRules?: { rule: Rule }[];
+  inherited?: Matches[];
+}
+
+export async function matchedRules(session: Session, objectId: string | undefined): Promise<MatchedRule[]> {
+  const headers = new Map<string | undefined, SheetHeader>();
+  const stop = session.events.listen(({ method, params }) => {
+    const { header } = params as { header: SheetHeader };
+    if (method === "CSS.styleSheetAdded") headers.set(header.styleSheetId, header);
+  });
+  try {
+    await Promise.all([session.send("DOM.getDocument", { depth: 0 }), session.send("CSS.enable")]);
+    const { nodeId } = await session.send<{ nodeId: number }>("DOM.requestNode", { objectId });
+    const own = await session.send<Matches>("CSS.getMatchedStylesForNode", { nodeId });
+    const rules = [own, ...(own.inherited ?? [])].flatMap(({ matchedCSSRules = [] }, depth) =>
+      matchedCSSRules
+        .filter(({ rule }) => rule.origin === "regular")
+        .reverse()
+        .map(async ({ rule }) => ({
+          selector: selectorOf(rule),
+          source: await sourceOf(session, rule, headers.get(rule.styleSheetId)),
+          depth,
+          cssText: cssTextOf(rule),
+        })),
+    );
+    return await Promise.all(rules);
+  } finally {
+    stop();
+    // Left on, they would report every change of the page.
+    await Promise.all([session.send("CSS.disable"), session.send("DOM.disable")]);
+  }
+}
+
+function selectorOf({ layers, media, supports, containerQueries, scopes, nestingSelectors = [], selectorList }: Rule): string {
+  const atRules = Object.entries({ layer: layers, media, supports, container: containerQueries, scope: scopes }).flatMap(
+    ([name, preludes = []]) => preludes.map(({ text }) => `@${name} ${text}`),
+  );
+  return [...atRules, ...nestingSelectors.toReversed(), selectorList.text].filter(Boolean).join(" » ");
+}
+
+/** The list holds the declarations as written, which have a range, and then their longhands. */
+function cssTextOf({ style: { cssProperties } }: Rule): string {
+  const written = cssProperties.filter(({ range }) => range);
+  return (written.length > 0 ? written : cssProperties)
+    .filter(({ disabled }) => !disabled)
+    .map(({ name, value, important }) => `${name}: ${value.replace(/!\s*important\s*$/i, "")}${important ? " !important" : ""}`)
+    .join(";");
+}
+
+async function sourceOf(session: Session, rule: Rule, header: SheetHeader | undefined): Promise<Position | undefined> {
+  if (!header) return undefined;
+  const inFile = header.sourceURL && !header.isMutable;
+  const url = textOf(inFile ? header.sourceURL : (await viteFileOf(session, header)) || header.sourceURL, 1000);
+  const range = rule.selectorList.selectors[0]?.range ?? rule.style.range;
+  if (!inFile || !range) return url ? { url, line: 0, column: 0 } : undefined;
+  const column = range.startColumn + (range.startLine === 0 ? header.startColumn : 0);
+  return { url, line: header.startLine + range.startLine + 1, column: column + 1 };
+}
+
+/** Vite's development server turns each file into a style element, and names the file on it. */
+async function viteFileOf(session: Session, { ownerNode }: SheetHeader): Promise<string> {
+  if (!ownerNode) return "";
+  const { node } = await session.send<{ node: { attributes?: string[] } }>("DOM.describeNode", { backendNodeId: ownerNode });
+  const at = node.attributes?.indexOf("data-vite-dev-id") ?? -1;
+  return at < 0 ? "" : (node.attributes?.[at + 1] ?? "");
+}

@@ -1,0 +1,74 @@
+// Gets a page's pixels: from the window if the tab is in view, else through the debugger.
+import { Failure } from "../../shared/failure.ts";
+import type { Rect } from "../../shared/rect.ts";
+import type { Stage } from "../../shared/screenshot.ts";
+import { withDebugger } from "../debugger.ts";
+import type { Frame } from "../frame.ts";
+import type { Page } from "../tabs.ts";
+import { Turns } from "../turns.ts";
+import type { Plan } from "./plan.ts";
+
+/** The browser allows two captures in a second. */
+const QUOTA = 2;
+const QUOTA_MS = 1050;
+
+export interface Capture {
+  /** A PNG in base64. */
+  data: string;
+  /** What it shows, in CSS pixels from the page's corner. */
+  area: Rect;
+}
+
+const turns = new Turns<typeof chrome.tabs>();
+const recentCaptures: number[] = [];
+
+export async function capture({ page }: Frame, stage: Stage, plan: Plan, deadline: number): Promise<Capture> {
+  if (plan.beyondViewport) return { data: await captureArea(page, stage, plan), area: plan.area };
+  const fromWindow = stage.visible && (await captureWindow(page, deadline));
+  const data =
+    fromWindow ||
+    (await withDebugger(page, "a screenshot of a tab that is not in view", async ({ root }) => {
+      return (await root.send<{ data: string }>("Page.captureScreenshot")).data;
+    }));
+  return { data, area: stage.viewport };
+}
+
+async function captureArea(page: Page, { pixelRatio }: Stage, { area, scale }: Plan): Promise<string> {
+  // A clip is measured before the tab's zoom is taken out.
+  const zoom = await chrome.tabs.getZoom(page.tab.number);
+  const [x, y, width, height] = [area.x, area.y, area.width, area.height].map((length) => length * zoom);
+  const clip = { x, y, width, height, scale: scale / pixelRatio };
+  return withDebugger(page, "a screenshot of more than the viewport", async ({ root }) => {
+    return (await root.send<{ data: string }>("Page.captureScreenshot", { clip, captureBeyondViewport: true })).data;
+  });
+}
+
+/** The browser pictures whichever tab a window shows, so this gives null unless it was ours throughout. */
+async function captureWindow(page: Page, deadline: number): Promise<string | null> {
+  const readyAt = await turns.take(chrome.tabs, awaitQuota);
+  if (readyAt >= deadline) throw new Failure("timeout", "the browser allows two screenshots a second", "", page.details);
+  let switched = false;
+  const noteSwitch = () => {
+    switched = true;
+  };
+  chrome.tabs.onActivated.addListener(noteSwitch);
+  try {
+    const before = await chrome.tabs.get(page.tab.number);
+    if (!before.active) return null;
+    const url = await chrome.tabs.captureVisibleTab(before.windowId, { format: "png" });
+    const after = await chrome.tabs.get(page.tab.number);
+    return switched || !after.active || after.windowId !== before.windowId ? null : url.slice(url.indexOf(",") + 1);
+  } catch {
+    return null; // As while a tab is dragged, or before its first paint. The debugger may still do it.
+  } finally {
+    chrome.tabs.onActivated.removeListener(noteSwitch);
+  }
+}
+
+async function awaitQuota(): Promise<number> {
+  const oldest = recentCaptures.length < QUOTA ? 0 : (recentCaptures.shift() ?? 0);
+  const wait = oldest + QUOTA_MS - Date.now();
+  if (wait > 0) await new Promise((resolve) => setTimeout(resolve, wait));
+  recentCaptures.push(Date.now());
+  return Date.now();
+}

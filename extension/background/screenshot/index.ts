@@ -1,0 +1,74 @@
+import { Failure } from "../../shared/failure.ts";
+import type { Rect } from "../../shared/rect.ts";
+import type { ScreenshotParams, ScreenshotReply, Shot } from "../../shared/wire.gen.ts";
+import type { Frame } from "../frame.ts";
+import { type Chosen, chooseElement } from "../inspect/choose.ts";
+import { frameChain } from "../snapshot/frames.ts";
+import { withLabels } from "../snapshot/labels.ts";
+import type { Tab } from "../tabs.ts";
+import { findFrame, refOf, whileAlive } from "../target.ts";
+import { Turns } from "../turns.ts";
+import { capture } from "./capture.ts";
+import { encode } from "./encode.ts";
+import { planShot } from "./plan.ts";
+import { Staging } from "./staging.ts";
+
+/** How often a page may get a new frame during a shot before the call gives up. */
+const ATTEMPTS = 3;
+
+const turns = new Turns<Tab>();
+
+export async function screenshot(params: ScreenshotParams): Promise<ScreenshotReply> {
+  const top = await findFrame(params, 0);
+  const { page } = top;
+  const shot = await turns.take(page.tab, async () => {
+    if (Date.now() >= params.deadline) throw new Failure("timeout", "earlier screenshots took all the time", "", page.details);
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const staging = new Staging(top, params.deadline);
+      const taken = await whileAlive(page, params.deadline, () => shoot(top, staging, params)).finally(() => staging.restore());
+      if (taken) return taken;
+    }
+    const hint = "Try again once the page has settled.";
+    throw new Failure("page_busy", "frames that are not allowed kept appearing during the screenshot", hint, page.details);
+  });
+  return { ...(await refOf(page)), ...shot };
+}
+
+/** Null if the picture may show what it must not. */
+async function shoot(top: Frame, staging: Staging, params: ScreenshotParams): Promise<Shot | null> {
+  const { page } = top;
+  const notes: string[] = [];
+  const element = await chooseElement(page, params);
+  const box = element && (await revealElement(element, staging, notes));
+  const veiled = await staging.veilClosedFrames();
+  if (veiled > 0) notes.push(`Frames that are not allowed are blanked: ${veiled}.`);
+  const stage = await top.ask("measureStage", null);
+  const plan = planShot(stage, box, params);
+
+  const take = async () => {
+    await staging.awaitPaint(params.labels);
+    return capture(top, stage, plan, params.deadline);
+  };
+  const raw = await (params.labels ? withLabels(page, take, { fullPage: plan.beyondViewport }) : take());
+  if (!(await staging.held())) return null;
+  await staging.restore();
+  return { ...(await encode(raw, plan, params)), parts: plan.parts, notes: [...notes, ...plan.notes] };
+}
+
+/** Gives what shows of the element, in the top frame's viewport. */
+async function revealElement(element: Chosen, staging: Staging, notes: string[]): Promise<Rect | null> {
+  const chain = await frameChain(element.frame);
+  if (!chain) {
+    const hint = "Ask the user to allow the site of the frame around it, which pages lists.";
+    throw new Failure("not_allowed", "the element lies within a frame that is not allowed", hint, element.frame.page.details);
+  }
+  let box: Rect | null = null;
+  let clipped = false;
+  for (const { frame, ref } of [element, ...chain]) {
+    const shown = await staging.reveal(frame, ref, box);
+    box = shown.box;
+    clipped ||= shown.clipped;
+  }
+  if (clipped) notes.push("Part of the element is cut off by what surrounds it.");
+  return box;
+}

@@ -1,0 +1,87 @@
+// What one screenshot changes in a page, and the way back.
+import type { Rect } from "../../shared/rect.ts";
+import { isOpen, requireOpen } from "../access.ts";
+import type { Frame } from "../frame.ts";
+import { connectFrame, type FrameInfo, survey } from "../injection.ts";
+import { frameChain } from "../snapshot/frames.ts";
+import { within } from "../time.ts";
+
+/** A frame in another process may be stuck while the page is not. */
+const CHILD_MS = 1000;
+/** How long after the deadline a frame puts things back by itself. */
+const UNDO_MS = 1000;
+
+export class Staging {
+  private readonly changed = new Set<Frame>();
+  private closed = new Set<number>();
+  private readonly undoAt: number;
+
+  constructor(
+    private readonly top: Frame,
+    deadline: number,
+  ) {
+    this.undoAt = deadline + UNDO_MS;
+  }
+
+  reveal(frame: Frame, ref: number, inner: Rect | null): Promise<{ box: Rect; clipped: boolean }> {
+    this.changed.add(frame);
+    return frame.ask("reveal", { ref, inner, undoAt: this.undoAt });
+  }
+
+  /** Blanks every frame that is not known to be allowed, and says how many. */
+  async veilClosedFrames(): Promise<number> {
+    const { page } = this.top;
+    const all = await survey(page.tab);
+    this.closed = closedAmong(all);
+    if (this.closed.size === 0) return 0;
+
+    const keep = new Map<Frame, number[]>([[this.top, []]]);
+    const children = all.filter(({ id }) => id !== 0 && !this.closed.has(id));
+    for (const child of await Promise.all(children.map((each) => this.placeOf(each)))) {
+      if (!child) continue;
+      // Parents come first. One that is blanked takes its children with it.
+      if (keep.get(child.parent)?.push(child.ref)) keep.set(child.frame, []);
+    }
+    const counts = [...keep].map(([frame, refs]) => {
+      this.changed.add(frame);
+      return frame.ask("veilFrames", { keep: refs, undoAt: this.undoAt });
+    });
+    return (await Promise.all(counts)).reduce((sum, count) => sum + count);
+  }
+
+  /** The element that holds an allowed frame. Null for one that does not answer, which is blanked as well. */
+  private async placeOf(info: FrameInfo): Promise<{ frame: Frame; parent: Frame; ref: number } | null> {
+    const find = async () => {
+      const frame = await connectFrame(info, Date.now() + CHILD_MS);
+      if (typeof frame === "symbol") return null;
+      const holder = (await frameChain(frame))?.[0];
+      return holder ? { frame, parent: holder.frame, ref: holder.ref } : null;
+    };
+    const place = await within(CHILD_MS, find()).catch(() => null);
+    return typeof place === "symbol" ? null : place;
+  }
+
+  async awaitPaint(topChanged: boolean): Promise<void> {
+    const frames = new Set(topChanged ? [this.top, ...this.changed] : this.changed);
+    await Promise.all([...frames].map((frame) => frame.ask("awaitPaint", null)));
+  }
+
+  /** Whether all that is not allowed now was blanked before the shot. Throws if the page itself has gone or closed. */
+  async held(): Promise<boolean> {
+    const { page } = this.top;
+    const closed = closedAmong(await survey(page.tab));
+    requireOpen(this.top.site, [], page.details);
+    await this.top.ask("measureStage", null);
+    return [...closed].every((id) => this.closed.has(id));
+  }
+
+  async restore(): Promise<void> {
+    const restored = [...this.changed].map((frame) => frame.ask("restoreStage", null));
+    this.changed.clear();
+    await within(CHILD_MS, Promise.allSettled(restored));
+  }
+}
+
+function closedAmong(frames: FrameInfo[]): Set<number> {
+  return new Set(frames.filter(({ site, ancestors }) => !isOpen(site, ancestors)).map(({ id }) => id));
+}

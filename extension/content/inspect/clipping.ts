@@ -1,0 +1,78 @@
+// Finds the ancestors that cut an element off.
+import type { Rect } from "../../shared/rect.ts";
+import { parentOf } from "../snapshot/tree.ts";
+
+const FAR = 1e9;
+
+export interface Clipper {
+  element: Element;
+  /** Whether a user can scroll it. */
+  scrolls: boolean;
+  /** What it lets show, in the viewport. */
+  opening(): Rect;
+}
+
+export function* ancestorsOf(element: Element): Generator<Element> {
+  for (let node = parentOf(element); node; node = parentOf(node)) if (node instanceof Element) yield node;
+}
+
+/** Nearest first. A positioned element escapes the ancestors below its containing block. */
+export function clippersOf(element: Element): Clipper[] {
+  const clippers: Clipper[] = [];
+  let { position } = getComputedStyle(element);
+  let inner = element;
+  for (const ancestor of ancestorsOf(element)) {
+    if (inner.matches(":modal, :popover-open")) break;
+    inner = ancestor;
+    const style = getComputedStyle(ancestor);
+    if (!holds(style, position)) continue;
+    position = style.position;
+    const [clipsX, clipsY] = [style.overflowX !== "visible", style.overflowY !== "visible"];
+    if ((!clipsX && !clipsY) || style.display === "inline" || givesOverflowToViewport(ancestor)) continue;
+    clippers.push({
+      element: ancestor,
+      scrolls: /auto|scroll/.test(style.overflow),
+      opening() {
+        const { x, y, width, height } = paddingBoxOf(ancestor);
+        return { x: clipsX ? x : -FAR, y: clipsY ? y : -FAR, width: clipsX ? width : 2 * FAR, height: clipsY ? height : 2 * FAR };
+      },
+    });
+  }
+  return clippers;
+}
+
+function holds(style: CSSStyleDeclaration, position: string): boolean {
+  if (style.display === "contents") return false;
+  if (position !== "absolute" && position !== "fixed") return true;
+  const holdsFixed = style.transform !== "none" || style.filter !== "none" || /paint|layout|strict|content/.test(style.contain);
+  return holdsFixed || (position === "absolute" && style.position !== "static");
+}
+
+function givesOverflowToViewport(element: Element): boolean {
+  const root = document.documentElement;
+  return element === root || (element === document.body && getComputedStyle(root).overflow === "visible");
+}
+
+/** How much transforms enlarge an element. */
+export function scaleOf(element: Element): number {
+  const laidOut = element instanceof HTMLElement ? element.offsetWidth : 0;
+  const { width } = element.getBoundingClientRect();
+  return laidOut > 0 && Math.abs(width - laidOut) >= 1 ? width / laidOut : 1;
+}
+
+export function paddingBoxOf(element: Element): Rect {
+  const { x, y } = element.getBoundingClientRect();
+  const scale = scaleOf(element);
+  return {
+    x: x + element.clientLeft * scale,
+    y: y + element.clientTop * scale,
+    width: element.clientWidth * scale,
+    height: element.clientHeight * scale,
+  };
+}
+
+/** The viewport, less its scrollbars. */
+export function viewportBox(): Rect {
+  const { clientWidth, clientHeight } = document.scrollingElement ?? document.documentElement;
+  return { x: 0, y: 0, width: clientWidth, height: clientHeight };
+}

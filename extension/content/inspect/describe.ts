@@ -1,0 +1,138 @@
+// An element's box, and what hides, covers or disables it.
+import type { InspectContentMethods } from "../../shared/inspect.ts";
+import { encloses, isEmpty, overlap, type Rect } from "../../shared/rect.ts";
+import { labelOf } from "../snapshot/label.ts";
+import { deepElementFromPoint } from "../snapshot/tree.ts";
+import { ancestorsOf, clippersOf, viewportBox } from "./clipping.ts";
+
+const MAX_ATTRIBUTES = 20;
+const MAX_VALUE = 200;
+/** Where a box is probed for what lies on top, as shares of its width and height. */
+const PROBES = [
+  [0.5, 0.5],
+  [0.2, 0.2],
+  [0.8, 0.2],
+  [0.2, 0.8],
+  [0.8, 0.8],
+] as const;
+
+export function describeElement(element: Element): InspectContentMethods["describeElement"]["result"] {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const { margin, borderWidth: border, padding } = getComputedStyle(element);
+  const lineage = [element, ...ancestorsOf(element)];
+  const hidden = whyHidden(element, lineage);
+  const placement = hidden.length > 0 ? { drawn: false, findings: [] } : placementOf(element, lineage);
+  const round = (length: number) => Math.round(length * 100) / 100;
+  return {
+    label: labelOf(element),
+    tag: startTag(element),
+    box: { x: round(x), y: round(y), width: round(width), height: round(height), margin, border, padding },
+    visible: placement.drawn,
+    findings: [...hidden, ...placement.findings, ...whyInactive(element, lineage)],
+  };
+}
+
+/** Frameworks copy what is typed into attributes, so any that holds a field's value is left out. */
+function startTag(element: Element): string {
+  const typed = element instanceof HTMLInputElement && !/^(button|submit|reset|checkbox|radio)$/.test(element.type);
+  const secret = typed && element.type === "password" ? element.value : "";
+  const attributes = [...element.attributes]
+    .filter(({ name, value }) => !(typed && name === "value") && !(secret && name !== "type" && value.includes(secret)))
+    .slice(0, MAX_ATTRIBUTES)
+    .map(({ name, value }) => (value ? ` ${name}=${JSON.stringify(shorten(value))}` : ` ${name}`));
+  return `<${element.localName}${attributes.join("")}>`.toWellFormed();
+}
+
+function shorten(value: string): string {
+  return value.length > MAX_VALUE ? `${value.slice(0, MAX_VALUE)}…` : value;
+}
+
+function where(culprit: Element, element: Element): string {
+  return culprit === element ? "" : ` on its ancestor ${labelOf(culprit)}`;
+}
+
+/** The ancestor at which an inherited value starts. */
+function originOf(lineage: Element[], property: "visibility" | "pointerEvents"): Element | undefined {
+  const values = lineage.map((each) => getComputedStyle(each)[property]);
+  return lineage.find((_, i) => values[i + 1] !== values[0]);
+}
+
+function whyHidden(element: Element, lineage: Element[]): string[] {
+  const reasons: string[] = [];
+  for (const each of lineage) {
+    const style = getComputedStyle(each);
+    const on = () => where(each, element);
+    if (style.display === "none") {
+      reasons.push(`hidden by display: none${each.hasAttribute("hidden") ? " (the hidden attribute)" : ""}${on()}`);
+    }
+    if (style.opacity === "0") reasons.push(`hidden by opacity: 0${on()}`);
+    if (style.clipPath === "inset(50%)" || style.clipPath === "inset(100%)") {
+      reasons.push(`hidden by clip-path: ${style.clipPath}${on()}`);
+    }
+    if (each === element || element.checkVisibility()) continue;
+    if (style.contentVisibility === "hidden") reasons.push(`hidden by content-visibility: hidden${on()}`);
+    if (each instanceof HTMLDetailsElement && !each.open) reasons.push(`hidden inside the closed ${labelOf(each)}`);
+  }
+  const { visibility, display } = getComputedStyle(element);
+  if (visibility === "hidden" || visibility === "collapse") {
+    reasons.push(`hidden by visibility: ${visibility}${where(originOf(lineage, "visibility") ?? element, element)}`);
+  }
+  if (reasons.length > 0) return reasons;
+  if (display === "contents") return ["it has no box of its own: display: contents"];
+  if (!element.checkVisibility()) return ["hidden: its parent does not draw it, as when no slot takes it"];
+  return isEmpty(element.getBoundingClientRect()) ? ["its box has zero size"] : [];
+}
+
+function placementOf(element: Element, lineage: Element[]): { drawn: boolean; findings: string[] } {
+  const findings: string[] = [];
+  let box: Rect = element.getBoundingClientRect();
+  for (const { element: clipper, scrolls, opening } of clippersOf(element)) {
+    if (encloses(opening(), box)) continue;
+    box = overlap(box, opening());
+    const how = scrolls ? "scrolled out of view in" : `clipped by overflow: ${getComputedStyle(clipper).overflow} on`;
+    findings.push(`${isEmpty(box) ? "" : "partly "}${how} ${labelOf(clipper)}`);
+    if (isEmpty(box)) return { drawn: scrolls, findings };
+  }
+  const onScreen = overlap(box, viewportBox());
+  findings.push(...(isEmpty(onScreen) ? ["outside the viewport"] : whatCovers(element, lineage, onScreen)));
+  return { drawn: true, findings };
+}
+
+function whatCovers(element: Element, lineage: Element[], box: Rect): string[] {
+  const covers = new Map<Element, number>();
+  for (const [across, down] of PROBES) {
+    const hit = deepElementFromPoint(box.x + box.width * across, box.y + box.height * down);
+    if (!hit || hit === element || [...ancestorsOf(hit)].includes(element)) continue;
+    // An ancestor also shows through round corners, gaps between lines and an element that takes no pointer.
+    if (lineage.includes(hit) && !liesUnder(element, box)) continue;
+    covers.set(hit, (covers.get(hit) ?? 0) + 1);
+  }
+  return [...covers].map(([cover, hits]) => {
+    const layer = [cover, ...ancestorsOf(cover)].find((each) => getComputedStyle(each).zIndex !== "auto") ?? cover;
+    const { position, zIndex } = getComputedStyle(layer);
+    const stacking = `position: ${position}; z-index: ${zIndex}${where(layer, cover)}`;
+    return `${hits < PROBES.length ? "partly " : ""}covered by ${labelOf(cover)} (${stacking})`;
+  });
+}
+
+/** Whether the element is hit at its centre, but not first. */
+function liesUnder(element: Element, box: Rect): boolean {
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const stack = root.elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+  return stack.includes(element) && !element.contains(stack[0] ?? null);
+}
+
+function whyInactive(element: Element, lineage: Element[]): string[] {
+  const reasons: string[] = [];
+  if (element.matches(":disabled")) {
+    reasons.push(`disabled${where(element.closest("[disabled]") ?? element, element)}`);
+  }
+  const inert = lineage.find((each) => each.hasAttribute("inert"));
+  if (inert) reasons.push(`takes no input: inert${where(inert, element)}`);
+  const modal = document.querySelector("dialog:modal");
+  if (modal && !lineage.some((each) => each.matches(":modal"))) reasons.push(`takes no input behind the modal ${labelOf(modal)}`);
+  if (getComputedStyle(element).pointerEvents === "none") {
+    reasons.push(`takes no clicks: pointer-events: none${where(originOf(lineage, "pointerEvents") ?? element, element)}`);
+  }
+  return reasons;
+}

@@ -1,0 +1,45 @@
+import type { Handlers } from "../../shared/messages.ts";
+import type { ScreenshotContentMethods, Stage } from "../../shared/screenshot.ts";
+import { elementOf } from "../snapshot/refs.ts";
+import { reveal } from "./reveal.ts";
+import { undoAll, undoBy } from "./undo.ts";
+import { veilFrames } from "./veil.ts";
+
+/** A change is committed with the first frame, and the third does not start before it is ready to draw. */
+const FRAMES_TO_PAINT = 3;
+/** A frame that is scrolled away is not painted at all. */
+const PAINT_MS = 500;
+
+export const screenshotHandlers: Handlers<ScreenshotContentMethods> = {
+  measureStage,
+  reveal({ ref, inner, undoAt }) {
+    undoBy(undoAt);
+    return reveal(elementOf(ref), inner);
+  },
+  veilFrames({ keep, undoAt }) {
+    undoBy(undoAt);
+    return veilFrames(keep.map((ref) => elementOf(ref)));
+  },
+  async awaitPaint() {
+    const late = new Promise((resolve) => setTimeout(resolve, PAINT_MS));
+    for (let i = 0; i < FRAMES_TO_PAINT && !document.hidden; i++) {
+      await Promise.race([late, new Promise(requestAnimationFrame)]);
+    }
+    return null;
+  },
+  restoreStage() {
+    undoAll();
+    return null;
+  },
+};
+
+function measureStage(): Stage {
+  const root = document.scrollingElement ?? document.documentElement;
+  return {
+    viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+    pageWidth: root.scrollWidth,
+    pageHeight: root.scrollHeight,
+    pixelRatio: devicePixelRatio,
+    visible: !document.hidden,
+  };
+}

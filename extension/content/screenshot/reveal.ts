@@ -1,0 +1,57 @@
+// Scrolls an element into view for a moment. scrollIntoView() would also move the frames above, with no way back.
+import { Failure } from "../../shared/failure.ts";
+import { encloses, isEmpty, overlap, type Rect } from "../../shared/rect.ts";
+import { clippersOf, paddingBoxOf, scaleOf, viewportBox } from "../inspect/clipping.ts";
+import { labelOf } from "../snapshot/label.ts";
+import { onUndo } from "./undo.ts";
+
+export function reveal(element: Element, inner: Rect | null): { box: Rect; clipped: boolean } {
+  const whole = () => (inner ? placeInFrame(element, inner) : element.getBoundingClientRect());
+  const openings: (() => Rect)[] = [];
+  const shown = () => openings.reduce((box, opening) => overlap(box, opening()), whole());
+  for (const { element: scroller, opening } of clippersOf(element)) {
+    bringInto(opening(), shown(), scroller);
+    openings.push(opening);
+  }
+  const viewport = viewportBox();
+  const { width, height } = shown();
+  // What the top frame's viewport cannot hold is pictured where it lies.
+  if (window !== top || (width <= viewport.width + 1 && height <= viewport.height + 1)) {
+    bringInto(viewport, shown(), document.scrollingElement ?? document.documentElement);
+    openings.push(viewportBox);
+  }
+  const box = shown();
+  if (isEmpty(box) || !element.checkVisibility({ visibilityProperty: true })) {
+    throw new Failure("not_actionable", `nothing of ${labelOf(element)} shows`, "inspect says why.");
+  }
+  return { box: { x: box.x, y: box.y, width: box.width, height: box.height }, clipped: !encloses(box, whole()) };
+}
+
+function placeInFrame(frame: Element, inner: Rect): Rect {
+  const { x, y } = paddingBoxOf(frame);
+  const { paddingLeft, paddingTop } = getComputedStyle(frame);
+  const scale = scaleOf(frame);
+  return {
+    x: x + (Number.parseFloat(paddingLeft) + inner.x) * scale,
+    y: y + (Number.parseFloat(paddingTop) + inner.y) * scale,
+    width: inner.width * scale,
+    height: inner.height * scale,
+  };
+}
+
+function bringInto(opening: Rect, box: Rect, scroller: Element): void {
+  if (isEmpty(box) || encloses(opening, box)) return;
+  const { scrollLeft: left, scrollTop: top } = scroller;
+  onUndo(() => scroller.scrollTo({ left, top, behavior: "instant" }));
+  scroller.scrollBy({
+    left: distance(box.x, box.width, opening.x, opening.width),
+    top: distance(box.y, box.height, opening.y, opening.height),
+    behavior: "instant",
+  });
+}
+
+/** How far to scroll along one axis. The middle is clear of sticky headers. */
+function distance(start: number, size: number, openingStart: number, openingSize: number): number {
+  if (start >= openingStart && start + size <= openingStart + openingSize) return 0;
+  return start - openingStart - Math.max(0, (openingSize - size) / 2);
+}

@@ -1,0 +1,25 @@
+import type { Rect } from "./rect.ts";
+
+/** A top frame's measures, in CSS pixels. */
+export interface Stage {
+  /** Where the window is on the page, scrollbars included. */
+  viewport: Rect;
+  pageWidth: number;
+  pageHeight: number;
+  pixelRatio: number;
+  visible: boolean;
+}
+
+export interface ScreenshotContentMethods {
+  measureStage: { params: null; result: Stage };
+  /**
+   * Scrolls an element into view, or with `inner` that part of the frame which the element holds. Gives what shows
+   * of it, in this frame's viewport. Like `veilFrames`, it is undone by `restoreStage`, or else at `undoAt`.
+   */
+  reveal: { params: { ref: number; inner: Rect | null; undoAt: number }; result: { box: Rect; clipped: boolean } };
+  /** Blanks every frame but those in `keep`, and says how many that were. */
+  veilFrames: { params: { keep: number[]; undoAt: number }; result: number };
+  /** Answers once what has changed is on the screen. */
+  awaitPaint: { params: null; result: null };
+  restoreStage: { params: null; result: null };
+}

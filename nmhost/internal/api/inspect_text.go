@@ -1,0 +1,151 @@
+package api
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+func renderInspect(text *Text, _ *InspectInput, out *InspectResult) {
+	if text.Agent {
+		text.Header(out.PageRef)
+	}
+	if out.Element != nil {
+		out.Element.render(text)
+	}
+	if out.Vitals != nil {
+		out.Vitals.render(text)
+	}
+	for _, missing := range out.Missing {
+		text.Note("Missing: %s", OneLine(missing, 250))
+	}
+}
+
+func (e *Inspection) render(text *Text) {
+	title := fmt.Sprintf("[%d] %s", e.Ref, OneLine(e.Label, 200))
+	if e.Frame != 0 {
+		title += fmt.Sprintf(" (frame %d)", e.Frame)
+	}
+	text.FromPage(text.Paint(Bold, title) + "\n" + OneLine(e.Tag, 600) + "\nbox: " + OneLine(e.Box.line(), 300))
+	for _, finding := range e.Findings {
+		text.FromPage(text.Paint(Yellow, "! "+OneLine(finding, 400)))
+	}
+	left := 0
+	fitSection(text, "components", &e.Components, Component.line, &left)
+	fitSection(text, "listeners", &e.Listeners, Listener.line, &left)
+	if len(e.Styles) > 0 {
+		var styles []string
+		for _, name := range slices.Sorted(maps.Keys(e.Styles)) {
+			styles = append(styles, name+": "+e.Styles[name])
+		}
+		text.FromPage(text.Paint(Cyan, "styles:") + " " + OneLine(strings.Join(styles, "; "), text.Room()/2))
+	}
+	fitSection(text, "rules, strongest first", &e.Rules, StyleRule.line, &left)
+	if left > 0 {
+		text.Note("%d more did not fit. `nmhost inspect --ref %d` prints all.", left, e.Ref)
+	}
+}
+
+// fitSection writes a titled list, drops from it what does not fit and adds that to left.
+func fitSection[T any](text *Text, title string, items *[]T, line func(T) string, left *int) {
+	heading := text.Paint(Cyan, title+":") + "\n"
+	for i, item := range *items {
+		if !text.FromPage(heading + "  " + OneLine(line(item), 2000)) {
+			*left += len(*items) - i
+			*items = (*items)[:i]
+			return
+		}
+		heading = ""
+	}
+}
+
+func (b BoxModel) line() string {
+	line := fmt.Sprintf("%g×%g at %g,%g", b.Width, b.Height, b.X, b.Y)
+	for _, edge := range [][2]string{{"margin", b.Margin}, {"border", b.Border}, {"padding", b.Padding}} {
+		if edge[1] != "0px" {
+			line += "; " + edge[0] + " " + edge[1]
+		}
+	}
+	return line
+}
+
+func (c Component) line() string { return c.Framework + " <" + c.Name + ">" + placeSuffix(c.Source) }
+
+func (l Listener) line() string {
+	line := l.Type
+	if len(l.Flags) > 0 {
+		line += " [" + strings.Join(l.Flags, ", ") + "]"
+	}
+	if l.On != "" {
+		line += " on " + l.On
+	}
+	if l.Function != "" && l.Source != nil {
+		return line + ": " + l.Function + placeSuffix(l.Source)
+	}
+	return line + ": " + OneLine(l.Code, 80) + placeSuffix(l.Source)
+}
+
+func (r StyleRule) line() string {
+	var line strings.Builder
+	line.WriteString(r.Selector + placeSuffix(r.Source))
+	if r.InheritedFrom != "" {
+		line.WriteString(" inherited from " + r.InheritedFrom)
+	}
+	line.WriteString(" {")
+	for _, declaration := range r.Declarations {
+		line.WriteString(" " + declaration.Name + ": " + declaration.Value)
+		if declaration.Important {
+			line.WriteString(" !important")
+		}
+		if declaration.Overridden {
+			line.WriteString(" (overridden)")
+		}
+		line.WriteString(";")
+	}
+	return line.String() + " }"
+}
+
+func placeSuffix(position *Position) string {
+	if position == nil {
+		return ""
+	}
+	return " (" + position.short() + ")"
+}
+
+func (v *Vitals) render(text *Text) {
+	// The bounds of good and poor are those of the Web Vitals programme.
+	for _, vital := range []struct {
+		name, unit string
+		measure    *Measure
+		good, poor float64
+	}{
+		{"TTFB", " ms", v.TTFB, 800, 1800},
+		{"FCP", " ms", v.FCP, 1800, 3000},
+		{"LCP", " ms", v.LCP, 2500, 4000},
+		{"CLS", "", v.CLS, 0.1, 0.25},
+		{"INP", " ms", v.INP, 200, 500},
+	} {
+		if vital.measure == nil {
+			continue
+		}
+		rating := text.Paint(Green, "good")
+		if vital.measure.Value > vital.poor {
+			rating = text.Paint(Red, "poor")
+		} else if vital.measure.Value > vital.good {
+			rating = text.Paint(Yellow, "needs work")
+		}
+		text.FromPage(strings.TrimSpace(fmt.Sprintf("%s %g%s (%s) %s",
+			vital.name, vital.measure.Value, vital.unit, rating, OneLine(vital.measure.Cause, 200))))
+	}
+	if v.LongTaskCount == 0 {
+		text.FromPage("no long tasks")
+	}
+	left := 0
+	fitSection(text, Count(v.LongTaskCount, "long task", "long tasks"), &v.LongTasks, Stretch.line, &left)
+	fitSection(text, "slowest resources", &v.SlowestResources, Stretch.line, &left)
+}
+
+func (s Stretch) line() string {
+	return fmt.Sprintf("%d ms from %d ms %s", s.DurationMs, s.StartMs, Cut(s.URL, 200))
+}
