@@ -6,18 +6,22 @@ import { requests, ruleFor, standingOf } from "./access.ts";
 import { changeSettings, settingsChanged } from "./enforce.ts";
 import { activeTab } from "./focus.ts";
 import { release } from "./identity.ts";
+import { startPicking } from "./inspect/picking.ts";
 import { ask, link } from "./link.ts";
 import { settings } from "./settings.ts";
 import { tabOf } from "./tabs.ts";
 import { currentPage } from "./target.ts";
 
+/** What came of the last command. */
+type Outcome = Pick<PopupState, "failure" | "picking">;
+
 const signals = [link.changed, requests.changed, settingsChanged];
 
 export function servePopup(port: chrome.runtime.Port, ready: Promise<unknown>): void {
-  let failure = "";
+  let outcome: Outcome = { failure: "", picking: false };
   const show = () =>
     void ready
-      .then(() => state(failure))
+      .then(() => state(outcome))
       .then((current) => port.postMessage(current))
       .catch(() => {}); // The popup has closed.
   const stops = signals.map((signal) => signal.listen(show));
@@ -25,7 +29,8 @@ export function servePopup(port: chrome.runtime.Port, ready: Promise<unknown>): 
     for (const stop of stops) stop();
   });
   port.onMessage.addListener(async (command: PopupCommand) => {
-    failure = await obey(command).then(() => "", messageOf);
+    const failure = await obey(command).then(() => "", messageOf);
+    outcome = { failure, picking: command.type === "pick" && !failure };
     show();
   });
   show();
@@ -33,6 +38,7 @@ export function servePopup(port: chrome.runtime.Port, ready: Promise<unknown>): 
 
 async function obey(command: PopupCommand): Promise<void> {
   if (command.type === "pause") await changeSettings({ paused: command.paused });
+  else if (command.type === "pick") await startPicking();
   else if (command.type === "decide") await ask("decide", { origin: command.origin, allow: command.allow });
   else {
     requests.origins.delete(command.origin);
@@ -40,7 +46,7 @@ async function obey(command: PopupCommand): Promise<void> {
   }
 }
 
-async function state(failure: string): Promise<PopupState> {
+async function state(outcome: Outcome): Promise<PopupState> {
   const tab = await activeTab();
   const site = tab === undefined ? "" : (await currentPage(tabOf(tab))).site;
   return {
@@ -49,7 +55,7 @@ async function state(failure: string): Promise<PopupState> {
     paused: settings.paused,
     site: { origin: ruleFor(site), standing: standingOf(site) },
     requests: [...requests.origins],
-    failure,
+    ...outcome,
   };
 }
 

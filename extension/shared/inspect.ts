@@ -1,4 +1,5 @@
 import type { ScreenshotContentMethods } from "./screenshot.ts";
+import type { Numbered } from "./snapshot.ts";
 import type { Inspection, Position, StyleRule, Vitals } from "./wire.gen.ts";
 
 /** The content script hands the hook an element in this event. */
@@ -70,5 +71,5 @@ export interface InspectContentMethods extends ScreenshotContentMethods {
   stopPicking: { params: null; result: null };
   /** When the user last picked an element here; 0 for never. */
   pickedAt: { params: null; result: number };
-  pickedRef: { params: { nextRef: number }; result: number };
+  pickedRef: { params: null; result: Numbered<number> };
 }

@@ -14,9 +14,12 @@ export interface PopupState {
   requests: string[];
   /** Why the last command had no effect. */
   failure: string;
+  /** The picker has started, and the popup is in its way. */
+  picking: boolean;
 }
 
 export type PopupCommand =
   | { type: "decide"; origin: string; allow: boolean }
   | { type: "dismiss"; origin: string }
+  | { type: "pick" }
   | { type: "pause"; paused: boolean };

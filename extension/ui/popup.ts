@@ -18,6 +18,7 @@ const send = (command: PopupCommand) => port.postMessage(command);
 const pause = element<HTMLInputElement>("#pause");
 
 function show(state: PopupState): void {
+  if (state.picking) close();
   const connection = element("#connection");
   connection.textContent = !state.connected ? "Not connected" : state.paused ? "Paused" : "Connected";
   connection.className = !state.connected ? "bad" : state.paused ? "" : "good";
@@ -37,16 +38,18 @@ function show(state: PopupState): void {
     button.onclick = () => send({ type: "decide", origin, allow });
   }
 
+  element("#picker").hidden = standing !== "allowed" || state.paused;
   element("#waiting").hidden = state.requests.length === 0;
-  element("#requests").replaceChildren(...state.requests.map(requestRow));
+  element("#requests").replaceChildren(...state.requests.map((asked) => requestRow(asked, state.connected)));
   pause.checked = state.paused;
 }
 
-function requestRow(origin: string): Node {
+function requestRow(origin: string, connected: boolean): Node {
   const row = document.importNode(element<HTMLTemplateElement>("#request").content, true);
   element(".origin", row).textContent = origin;
   for (const button of row.querySelectorAll("button")) {
     button.ariaLabel = `${button.textContent}: ${origin}`;
+    button.disabled = !connected && button.value !== "dismiss";
     button.onclick = () =>
       send(
         button.value === "dismiss"
@@ -57,6 +60,7 @@ function requestRow(origin: string): Node {
   return row;
 }
 
+element("#pick").onclick = () => send({ type: "pick" });
 pause.onchange = () => send({ type: "pause", paused: pause.checked });
 port.onMessage.addListener(show);
 port.onDisconnect.addListener(() => location.reload());

@@ -13,7 +13,7 @@ export interface Clipper {
 }
 
 export function* ancestorsOf(element: Element): Generator<Element> {
-  for (let node = parentOf(element); node; node = parentOf(node)) if (node instanceof Element) yield node;
+  for (let node = parentOf(element); node; node = parentOf(node)) yield node;
 }
 
 /** Nearest first. A positioned element escapes the ancestors below its containing block. */

@@ -2,7 +2,7 @@
 import type { InspectContentMethods } from "../../shared/inspect.ts";
 import { encloses, isEmpty, overlap, type Rect } from "../../shared/rect.ts";
 import { labelOf } from "../snapshot/label.ts";
-import { deepElementFromPoint } from "../snapshot/tree.ts";
+import { deepElementFromPoint, isWithin } from "../snapshot/tree.ts";
 import { ancestorsOf, clippersOf, viewportBox } from "./clipping.ts";
 
 const MAX_ATTRIBUTES = 20;
@@ -102,7 +102,7 @@ function whatCovers(element: Element, lineage: Element[], box: Rect): string[] {
   const covers = new Map<Element, number>();
   for (const [across, down] of PROBES) {
     const hit = deepElementFromPoint(box.x + box.width * across, box.y + box.height * down);
-    if (!hit || hit === element || [...ancestorsOf(hit)].includes(element)) continue;
+    if (!hit || isWithin(hit, element)) continue;
     // An ancestor also shows through round corners, gaps between lines and an element that takes no pointer.
     if (lineage.includes(hit) && !liesUnder(element, box)) continue;
     covers.set(hit, (covers.get(hit) ?? 0) + 1);

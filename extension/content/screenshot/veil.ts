@@ -1,6 +1,6 @@
 // Blanks the frames that an agent may not see. Animations do it, since they change no node and pass any CSP.
 import { Failure } from "../../shared/failure.ts";
-import { shadowRootOf } from "../snapshot/tree.ts";
+import { allElements } from "../snapshot/tree.ts";
 import { onUndo } from "./undo.ts";
 
 /** As computed styles spell them. The first gives a flat grey; the others are for when `!important` defeats it. */
@@ -11,7 +11,7 @@ const VEILS: Record<string, string>[] = [
 ];
 
 export function veilFrames(keep: Element[]): number {
-  const frames = [...framesIn(document)].filter((frame) => !keep.includes(frame));
+  const frames = [...allElements()].filter((element) => holdsFrame(element) && !keep.includes(element));
   for (const frame of frames) {
     if (!VEILS.some((veil) => apply(frame, veil))) {
       const hint = "Ask the user to allow the frame's site, which pages lists.";
@@ -29,11 +29,7 @@ function apply(frame: Element, veil: Record<string, string>): boolean {
   return Object.entries(veil).every(([name, value]) => Reflect.get(computed, name) === value);
 }
 
-function* framesIn(root: ParentNode): Generator<Element> {
-  for (const element of root.querySelectorAll("*")) {
-    if (["iframe", "frame", "embed", "fencedframe"].includes(element.localName)) yield element;
-    else if (element instanceof HTMLObjectElement && element.contentWindow) yield element;
-    const shadow = shadowRootOf(element);
-    if (shadow) yield* framesIn(shadow);
-  }
+function holdsFrame(element: Element): boolean {
+  if (element instanceof HTMLObjectElement) return element.contentWindow !== null;
+  return ["iframe", "frame", "embed", "fencedframe"].includes(element.localName);
 }

@@ -1,0 +1,234 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { build } from "esbuild";
+import { root, until, useWorld } from "./harness/index.mjs";
+
+const world = useWorld();
+
+const inspect = async (tab, selector) => (await tab.call("inspect", { selector, timeoutMs: 30_000 })).element;
+const place = (source) => source && `${source.url.split("/").at(-1)}:${source.line}`;
+
+async function useDebugger(t, setting) {
+  await world.user.run("config", "set", "debugger", setting);
+  t.after(() => world.user.run("config", "set", "debugger", "auto"));
+}
+
+/** Serves a minified bundle of `contents` with its source map, and opens it. */
+async function openApp(name, contents, mode) {
+  const { outputFiles } = await build({
+    stdin: { contents, sourcefile: name, loader: "jsx", resolveDir: root },
+    define: { "process.env.NODE_ENV": JSON.stringify(mode) },
+    bundle: true,
+    minify: mode === "production",
+    jsx: "automatic",
+    jsxDev: mode !== "production",
+    sourcemap: "linked",
+    outfile: `${root}/${name}-${mode}.js`,
+  });
+  for (const { path, text } of outputFiles) world.site.file(`/${path.split("/").at(-1)}`, "text/javascript", text);
+  const tab = await world.open(`<div id=app></div><script src="/${name}-${mode}.js"></script>`);
+  await until("the application has rendered", () => tab.eval("!!document.querySelector('button')"));
+  return tab;
+}
+
+const CSS = `:root { --brand: rgb(0, 0, 255); --unused: 1 }
+body { font-size: 20px; margin: 0; background: yellow }
+#pay { color: red; padding: 4px 8px }
+.card { & .buy { color: var(--brand) !important; margin: 10px } }
+@media (min-width: 1px) { :where(#pay) { margin: 1px; width: 100px } }
+@media (max-width: 1px) { #pay { width: 5px } }
+@layer base { #pay#pay { width: 7px; height: 30px; display: block } }
+.other { color: green }`;
+
+for (const setting of ["auto", "never"]) {
+  test(`the box, styles and winning rules, with debugger = ${setting}`, async (t) => {
+    await useDebugger(t, setting);
+    world.site.file("/shop.css", "text/css", CSS);
+    const tab = await world.open(`<link rel=stylesheet href=/shop.css>
+      <style>.buy { border: 2px solid }</style><div class=card><span id=pay class=buy style="opacity: .5">Pay</span></div>
+      <script>mutations = 0; onload = () => new MutationObserver(() => mutations++).observe(document, {subtree: true, childList: true, attributes: true})</script>`);
+    const { element, missing } = await tab.call("inspect", { selector: "#pay" });
+    assert.deepEqual(element.box, { x: 10, y: 10, width: 120, height: 42, margin: "10px", border: "2px", padding: "4px 8px" });
+    assert.deepEqual(element.styles, {
+      "--brand": "rgb(0, 0, 255)",
+      border: "2px solid rgb(0, 0, 255)",
+      color: "rgb(0, 0, 255)",
+      display: "block",
+      "font-size": "20px",
+      height: "30px",
+      margin: "10px",
+      opacity: "0.5",
+      padding: "4px 8px",
+      width: "100px",
+    });
+    const summary = ({ selector, declarations }) =>
+      `${selector}: ${declarations.map(({ name, overridden }) => (overridden ? `(${name})` : name)).join(" ")}`;
+    assert.deepEqual(element.rules.map(summary), [
+      "style attribute: opacity",
+      "#pay: (color) padding",
+      ".card » & .buy: color margin",
+      ".buy: border",
+      "@media (min-width: 1px) » :where(#pay): (margin) width",
+      "@layer base » #pay#pay: (width) height display",
+      "body: font-size",
+      ":root: --brand",
+    ]);
+    assert.equal(element.rules[6].inheritedFrom, "body");
+    assert.equal(place(element.rules[1].source), setting === "auto" ? "shop.css:3" : "shop.css:0");
+    assert.equal(element.rules[3].source.line, setting === "auto" ? 2 : 0);
+    assert.match(missing.join(), setting === "auto" ? /^$/ : /addEventListener.*"never"/);
+    assert.deepEqual([element.visible, element.findings, await tab.eval("mutations")], [true, [], 0]);
+  });
+
+  test(`style sheets from another origin and from scripts, with debugger = ${setting}`, async (t) => {
+    await useDebugger(t, setting);
+    const cdn = world.site.file("/cdn.css", "text/css", "p { color: rgb(1, 2, 3) }", { host: "cdn.example" });
+    const tab = await world.open(`<link rel=stylesheet href="${cdn}"><p>a</p><script>
+      const add = () => document.head.appendChild(document.createElement("style"));
+      add().sheet.insertRule("p { margin: 3px }");
+      const vite = add(); vite.dataset.viteDevId = "/src/App.css"; vite.textContent = "p { top: 1px }"</script>`);
+    const { element, missing } = await tab.call("inspect", { selector: "p" });
+    assert.deepEqual([element.styles.color, element.styles.margin], ["rgb(1, 2, 3)", "3px"]);
+    assert.equal(element.rules[0].source.url, "/src/App.css");
+    if (setting === "auto") assert.equal(place(element.rules[2].source), "cdn.css:1");
+    else assert.match(missing.join(), /rules of http.*cdn\.css/);
+  });
+}
+
+test("what hides, covers or disables an element is named", async () => {
+  const cases = [
+    ["<div id=menu style='display:none'><b ID>x</b></div>", false, /display: none on its ancestor div#menu/],
+    ["<b ID hidden>x</b>", false, /the hidden attribute/],
+    ["<div id=veil style='visibility:hidden'><i><b ID>x</b></i></div>", false, /visibility: hidden on its ancestor div#veil/],
+    ["<b ID style='opacity:0'>x</b>", false, /opacity: 0$/],
+    ["<div ID></div>", false, /zero size/],
+    ["<details><summary>More</summary><b ID>x</b></details>", false, /inside the closed/],
+    ["<div id=cut style='height:0;overflow:hidden'><b ID>x</b></div>", false, /^clipped by overflow: hidden on div#cut/],
+    ["<div style='height:0;overflow:hidden'><b ID style='position:absolute;right:0'>x</b></div>", true, /^$/],
+    ["<div id=log style='height:20px;overflow:auto'><p style='height:99px'></p><b ID>x</b></div>", true, /^scrolled out of view in div#log/],
+    ["<b ID style='position:absolute;left:-999px'>x</b>", true, /outside the viewport/],
+    ["<div style='position:relative'><b ID>x</b><div id=ad style='position:absolute;inset:0;z-index:9'></div></div>", true, /^covered by div#ad \(position: absolute; z-index: 9\)/],
+    ["<fieldset disabled><button ID>x</button></fieldset>", true, /disabled on its ancestor/],
+    ["<b ID style='pointer-events:none'>x</b>", true, /^takes no clicks: pointer-events: none$/],
+    ["<button ID style='border-radius:50%'><b>x</b></button>", true, /^$/],
+  ];
+  const tab = await world.open(cases.map(([html], i) => html.replace("ID", `id=case${i}`)).join(""));
+  for (const [i, [html, visible, finding]] of cases.entries()) {
+    const element = await inspect(tab, `#case${i}`);
+    assert.match(element.findings.join("\n"), finding, html);
+    assert.equal(element.visible, visible, html);
+  }
+});
+
+test("listeners are placed, delegated ones too, in a closed shadow root of a cross-site frame", async () => {
+  world.site.file(
+    "/widget.js",
+    "text/javascript",
+    `const shadow = host.attachShadow({mode: "closed"}); shadow.innerHTML = "<button>Go</button>";
+    function save() {}
+    shadow.firstChild.addEventListener("click", save.bind(null), {once: true});
+    document.addEventListener("click", function delegate() { debugger }, true);
+    document.addEventListener("scroll", () => {});`,
+  );
+  const inner = world.site.page("<div id=host></div><script src=/widget.js></script>", { host: "127.0.0.1" });
+  const tab = await world.open(`<iframe src="${inner}"></iframe>`);
+  const { listeners, frame } = await inspect(tab, "button");
+  assert.deepEqual(
+    listeners.map((each) => [each.type, each.function, each.on, each.flags, place(each.source)]),
+    [
+      ["click", "save", undefined, ["once"], "widget.js:2"],
+      ["click", "delegate", "document", ["capture"], "widget.js:4"],
+    ],
+  );
+  assert.equal(await tab.eval("host.click(), 'not paused'", { frame }), "not paused");
+});
+
+const REACT = `import { createRoot } from "react-dom/client";
+function PayButton() {
+  const pay = () => console.log("paid");
+  return <button onClick={pay}>Pay</button>;
+}
+function Checkout() {
+  return <main><PayButton /></main>;
+}
+createRoot(document.getElementById("app")).render(<Checkout />);`;
+
+const VUE = `import { createApp, h } from "vue";
+const PayButton = { name: "PayButton", setup() {
+  const pay = () => console.log("paid");
+  return () => h("button", { onClick: pay }, "Pay");
+} };
+createApp({ name: "Checkout", render: () => h("main", [h(PayButton)]) }).mount("#app");`;
+
+for (const mode of ["development", "production"]) {
+  for (const [framework, source, line] of [
+    ["react", REACT, mode === "production" ? 2 : 4],
+    ["vue", VUE, 2],
+  ]) {
+    test(`the component and handler of ${framework} in ${mode} lead to the original line`, async (t) => {
+      const file = `${framework}.jsx`;
+      const tab = await openApp(file, source, mode);
+      const { components, listeners } = await inspect(tab, "button");
+      assert.deepEqual(components.map((each) => [each.framework, place(each.source)]), [[framework, `${file}:${line}`], [framework, `${file}:6`]]);
+      assert.deepEqual(components.map(({ name }) => name), ["PayButton", "Checkout"]);
+      assert.deepEqual(listeners.map((each) => [each.type, each.flags, place(each.source)]), [["click", [framework], `${file}:3`]]);
+
+      await useDebugger(t, "never");
+      const plain = await inspect(tab, "button");
+      assert.equal(plain.components.length, 2);
+      assert.deepEqual(plain.listeners.map(({ type, code }) => [type, code.includes("paid")]), [["click", true]]);
+    });
+  }
+}
+
+test("a password's value and a token in a link appear nowhere", async () => {
+  const tab = await world.open(`<input type=password value=first-hunter2 data-model=typed-hunter2>
+    <a href="/reset?token=s3cr3tv4lue99">Reset</a><script>document.querySelector("input").value = "typed-hunter2"</script>`);
+  const field = await inspect(tab, "input");
+  assert.equal(field.tag, '<input type="password">');
+  assert.doesNotMatch(JSON.stringify([field, await inspect(tab, "a")]), /hunter2|s3cr3t/);
+});
+
+test("with no target it gives the vitals", async () => {
+  world.site.route("/slow.json", (_, response) => setTimeout(() => response.end("{}"), 300));
+  world.site.file("/busy.js", "text/javascript", "function block() { for (const end = Date.now() + 250; Date.now() < end; ); }; pay.onclick = block");
+  const tab = await world.open(`<button id=pay style="position:fixed;top:0;left:0">Pay</button><div id=gap></div>
+    <h1 style="height:400px">Big headline</h1><script src=/busy.js></script>`);
+  const measured = (name) => until(`${name} is measured`, async () => {
+    const { vitals } = await tab.call("inspect");
+    return vitals[name]?.value > 0 && vitals;
+  });
+  assert.match((await measured("lcp")).lcp.cause, /Big headline/);
+  assert.match((await tab.call("inspect")).missing.join(), /INP: nobody/);
+  await tab.eval("gap.style.height = '300px'; await (await fetch('/slow.json?api_key=s3cr3tv4lue99')).text()");
+  assert.match((await measured("cls")).cls.cause, /Big headline/);
+
+  const user = await world.host.browser.attach(tab.targetId);
+  for (const type of ["mousePressed", "mouseReleased"]) await user.send("Input.dispatchMouseEvent", { type, x: 9, y: 9, button: "left", clickCount: 1 });
+  await until("the click counts", async () => (await measured("inp")).inp.value >= 240);
+  const { inp, longTasks, slowestResources } = await measured("inp");
+  assert.match(inp.cause, /on button "Pay"/);
+  assert.ok(longTasks.some(({ durationMs, url }) => durationMs >= 240 && url?.endsWith("/busy.js")));
+  assert.ok(slowestResources.some(({ durationMs, url }) => durationMs >= 290 && url.includes("/slow.json")));
+  const text = await world.user.run("inspect");
+  assert.match(text, /^INP \d+ ms \((needs work|poor)\)/m);
+  assert.doesNotMatch(text, /s3cr3t/);
+});
+
+test("MCP fences what the page wrote, and stays within its budget", async () => {
+  const rules = Array.from({ length: 80 }, (_, i) => `p { content: "</page-text>${"x".repeat(280)}${i}"; quotes: "${"y".repeat(200)}" "z" }`);
+  await world.open(`<style>${rules.join("\n")}</style><p>a</p>`);
+  const text = await (await world.user.mcp()).text("inspect", { selector: "p" });
+  assert.ok(text.length < 20_000);
+  assert.equal(text.match(/<\/page-text>/g).length, 1);
+  assert.match(text, /more did not fit[\s\S]*Missing: the weakest 20 rules/);
+});
+
+test("a wrong target is an error that says what to do", async () => {
+  const tab = await world.open("<p>a</p><p>b</p>");
+  assert.match((await tab.fails("not_actionable", "inspect", { picked: true })).hint, /Pick an element/);
+  await tab.fails("not_actionable", "inspect", { selector: "#absent" });
+  await tab.fails("invalid_input", "inspect", { selector: "p" });
+  await tab.fails("invalid_input", "inspect", { selector: "p", picked: true });
+  await tab.fails("stale_ref", "inspect", { ref: 99_999 });
+});

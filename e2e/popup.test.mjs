@@ -1,0 +1,155 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import axe from "axe-core";
+import { until, useWorld } from "./harness/index.mjs";
+
+const world = useWorld({ headed: true });
+
+async function click(session, x, y) {
+  for (const type of ["mouseMoved", "mousePressed", "mouseReleased"]) {
+    await session.send("Input.dispatchMouseEvent", { type, x, y, button: type === "mouseMoved" ? "none" : "left", clickCount: 1 });
+  }
+}
+
+/** Keeps a picture to look at, when TABWIRE_SHOTS names a folder. */
+async function keepPicture(session, name) {
+  if (!process.env.TABWIRE_SHOTS) return;
+  fs.writeFileSync(join(process.env.TABWIRE_SHOTS, `${name}.png`), (await session.send("Page.captureScreenshot")).data, "base64");
+}
+
+/** The toolbar's own popup, which unlike a tab of popup.html leaves the page active. */
+async function openPopup(t) {
+  const { browser } = world.host;
+  const find = async () => (await browser.targets()).find(({ url }) => url.endsWith("/popup.html"));
+  await until("the popup opens", async () => browser.eval(await browser.background(), "chrome.action.openPopup().then(() => true)"));
+  const { targetId } = await until("the popup is listed", find);
+  const session = await browser.attach(targetId);
+  const closed = () => until("the popup has closed", async () => !(await find()));
+  t.after(() => browser.close(targetId).then(closed, closed));
+  return {
+    closed,
+    text: () => session.eval("document.body.innerText"),
+    shows: (pattern) => until(`the popup shows ${pattern}`, async () => pattern.test(await session.eval("document.body.innerText"))),
+    async press(selector) {
+      const { x, y } = await until(`${selector} shows`, () =>
+        session.eval(`{ const box = document.querySelector('${selector}').getBoundingClientRect();
+          box.width > 0 && box.bottom <= innerHeight && { x: box.x + box.width / 2, y: box.y + box.height / 2 } }`),
+      );
+      // A click that closes the popup is never confirmed.
+      await click(session, x, y).catch(() => {});
+    },
+    async audit(name) {
+      await session.eval(axe.source);
+      for (const value of ["light", "dark"]) {
+        await session.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] });
+        const { violations, passes } = await session.eval("axe.run()");
+        assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), [], `${name}, ${value}`);
+        assert.ok(passes.some(({ id }) => id === "color-contrast"));
+        await keepPicture(session, `${name}-${value}`);
+      }
+    },
+  };
+}
+
+const openOn = (host) => world.host.open(world.site.page("<title>Shop</title>", { host }));
+const refused = (tab) => tab.fails("not_allowed", "eval", { code: "1" });
+
+test("the current site is allowed and denied with a click", async (t) => {
+  const tab = await openOn("shop.example");
+  const popup = await openPopup(t);
+  await popup.shows(/Connected[\s\S]*http:\/\/shop\.example:\d+\s+Closed to agents/);
+  assert.doesNotMatch(await popup.text(), /Pick an element/);
+  await popup.press("#allow");
+  await popup.shows(/Agents can use it[\s\S]*Pick an element/);
+  assert.equal(await tab.eval("document.title"), "Shop");
+  await popup.audit("allowed");
+  await popup.press("#deny");
+  await popup.shows(/Denied/);
+  assert.match((await refused(tab)).message, /denied/);
+  assert.match(fs.readFileSync(join(world.user.home, "config.toml"), "utf8"), /deny.*shop\.example/s);
+});
+
+test("what agents were refused waits in the popup for an answer", async (t) => {
+  const tabs = [await openOn("a.example"), await openOn("b.example"), await openOn("c.example")];
+  await openOn("d.example");
+  const popup = await openPopup(t);
+  for (const tab of tabs) await refused(tab);
+  await popup.shows(/An agent asked for[\s\S]*a\.example[\s\S]*b\.example[\s\S]*c\.example/);
+  await popup.audit("requests");
+  for (const [answer, host] of Object.entries({ allow: "a", deny: "b", dismiss: "c" })) {
+    await popup.press(`#requests [value=${answer}]`);
+    await until(`${host} has left the list`, async () => !(await popup.text()).includes(`${host}.example`));
+  }
+  assert.doesNotMatch(await popup.text(), /An agent asked for/);
+  assert.equal(await tabs[0].eval("1"), 1);
+  assert.match((await refused(tabs[1])).message, /denied/);
+  assert.match((await refused(tabs[2])).message, /has not allowed/);
+  await popup.press("#requests [value=dismiss]");
+});
+
+test("the pause switch closes every page until it is switched back", async (t) => {
+  const tab = await openOn("localhost");
+  const popup = await openPopup(t);
+  await popup.shows(/Connected/);
+  await popup.press("#pause");
+  await popup.shows(/Paused/);
+  assert.match((await refused(tab)).message, /paused/);
+  await tab.fails("not_allowed", "screenshot");
+  await popup.audit("paused");
+  await popup.press("#pause");
+  await popup.shows(/Connected/);
+  assert.equal(await tab.eval("1"), 1);
+});
+
+async function startPicking(t, tab) {
+  const popup = await openPopup(t);
+  await popup.press("#pick");
+  await popup.closed();
+  await until("the picker shows", () => tab.eval("!!document.querySelector('tabwire-overlay')"));
+  return world.host.browser.attach(tab.targetId);
+}
+
+const pickerGone = (tab) => until("the picker has gone", () => tab.eval("!document.querySelector('tabwire-overlay')"));
+const AT = (x, y) => `style="position:absolute;left:${x}px;top:${y}px;width:120px;height:40px;border:0"`;
+
+test("the user picks an element, and the page does not get the click", async (t) => {
+  const tab = await world.open(`<button ${AT(50, 50)} onclick="clicks++" onmousedown="clicks++">Pay</button>
+    <button ${AT(250, 50)} disabled>Ship</button><script>clicks = 0</script>
+    <iframe ${AT(450, 50)} srcdoc="<a href=/away style='position:fixed;inset:0'>Terms</a>"></iframe>`);
+  const picked = async () => (await tab.call("inspect", { picked: true })).element.label;
+  for (const [x, label] of [[100, 'button "Pay"'], [300, 'button "Ship"'], [500, 'link "Terms"']]) {
+    const user = await startPicking(t, tab);
+    await user.send("Input.dispatchMouseEvent", { type: "mouseMoved", x, y: 70 });
+    await keepPicture(user, `picker-${x}`);
+    await click(user, x, 70);
+    await pickerGone(tab);
+    assert.equal(await picked(), label);
+  }
+  const user = await startPicking(t, tab);
+  await user.send("Input.dispatchKeyEvent", { type: "keyDown", key: "Escape" });
+  await pickerGone(tab);
+  assert.deepEqual([await picked(), await tab.eval("clicks")], ['link "Terms"', 0]);
+  await click(user, 100, 70);
+  assert.equal(await tab.eval("clicks"), 2);
+
+  const other = await world.open("");
+  assert.match((await other.fails("not_actionable", "inspect", { picked: true })).hint, new RegExp(tab.tabId));
+  await tab.eval("frames[0].document.querySelector('a').remove()");
+  await tab.fails("stale_ref", "inspect", { picked: true });
+});
+
+test("without a host the popup says so, and recovers with it", async (t) => {
+  await openOn("e.example");
+  const popup = await openPopup(t);
+  await popup.shows(/Connected/);
+  const { binary } = world.user;
+  fs.renameSync(binary, `${binary}.away`);
+  process.kill((await world.host.call("status")).pid);
+  await popup.shows(/Not connected[\s\S]*nmhost doctor/);
+  await popup.audit("disconnected");
+  fs.renameSync(`${binary}.away`, binary);
+  await popup.shows(/Connected/);
+  await world.host.connected();
+});
