@@ -73,8 +73,8 @@ type Listener struct {
 	Type     string    `json:"type"`
 	On       string    `json:"on,omitempty" help:"Where it is, if not on the element"`
 	Flags    []string  `json:"flags" help:"Of capture, once, passive, react and vue"`
-	Function string    `json:"function"`
-	Code     string    `json:"code" help:"The start of the function as it runs"`
+	Function string    `json:"function" help:"Its name as it runs"`
+	Code     string    `json:"code" help:"Its original line, or without a source map its start"`
 	Source   *Position `json:"source,omitempty"`
 }
 

@@ -80,10 +80,7 @@ func (l Listener) line() string {
 	if l.On != "" {
 		line += " on " + l.On
 	}
-	if l.Function != "" && l.Source != nil {
-		return line + ": " + l.Function + placeSuffix(l.Source)
-	}
-	return line + ": " + OneLine(l.Code, 80) + placeSuffix(l.Source)
+	return line + ": " + OneLine(l.Code, 100) + placeSuffix(l.Source)
 }
 
 func (r StyleRule) line() string {

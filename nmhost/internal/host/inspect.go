@@ -1,9 +1,14 @@
 package host
 
 import (
+	"cmp"
 	"context"
+	"regexp"
+	"strings"
+	"sync"
 
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/mapper"
 	"tabwire/nmhost/internal/redact"
 	"tabwire/nmhost/internal/stack"
 	"tabwire/nmhost/internal/wire"
@@ -30,26 +35,50 @@ func (h *Host) inspect(ctx context.Context, target wire.Target, in *api.InspectI
 	return &reply.InspectResult, nil
 }
 
-// mapInspection moves the positions of listeners and components to their original source.
+// mapInspection moves positions to their original source, and undoes what minifying did to code and names.
 func (h *Host) mapInspection(ctx context.Context, page api.PageRef, element *api.Inspection) {
 	var frames []api.StackFrame
 	var positions []*api.Position
-	add := func(function string, position *api.Position) {
+	add := func(position *api.Position) {
 		if position != nil && position.Line > 0 {
-			frames = append(frames, api.StackFrame{Function: function, Position: *position})
-			positions = append(positions, position)
+			frames, positions = append(frames, api.StackFrame{Position: *position}), append(positions, position)
 		}
 	}
 	for _, listener := range element.Listeners {
-		add(listener.Function, listener.Source)
+		add(listener.Source)
 	}
 	for _, component := range element.Components {
-		add(component.Name, component.Source)
+		add(component.Source)
 	}
+	for _, rule := range element.Rules {
+		if rule.Source != nil && strings.Contains(rule.Source.URL, ".css") {
+			add(rule.Source)
+		}
+	}
+	lines := map[*api.Position]string{}
 	for i, frame := range h.mapFrames(ctx, page, element.Frame, frames) {
+		if frame.Position != *positions[i] {
+			// The maps have arrived, so this does not wait again.
+			lines[positions[i]] = h.mapping.Trace(mapper.Frame{PageID: page.PageID, ID: element.Frame}, frames[i:i+1]).Await(ctx).Code
+		}
 		*positions[i] = frame.Position
 	}
+	for i, listener := range element.Listeners {
+		if line := lines[listener.Source]; line != "" {
+			element.Listeners[i].Code = line
+		}
+	}
+	for i, component := range element.Components {
+		if name := declaredComponent().FindStringSubmatch(lines[component.Source]); name != nil && component.Framework == "react" {
+			element.Components[i].Name = cmp.Or(name[1], name[2])
+		}
+	}
 }
+
+// declaredComponent matches a line that starts a component, and not one that keeps some JSX in a variable.
+var declaredComponent = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:export (?:default )?)?(?:(?:function|class) ([A-Z][\w$]*)|const ([A-Z][\w$]*).*(?:=>|function))`)
+})
 
 func maskInspection(mask *redact.Masker, element *api.Inspection) {
 	maskSource := func(position *api.Position) {
