@@ -48,7 +48,15 @@ for (const setting of ["auto", "never"]) {
       <style>.buy { border: 2px solid }</style><div class=card><span id=pay class=buy style="opacity: .5">Pay</span></div>
       <script>mutations = 0; onload = () => new MutationObserver(() => mutations++).observe(document, {subtree: true, childList: true, attributes: true})</script>`);
     const { element, missing } = await tab.call("inspect", { selector: "#pay" });
-    assert.deepEqual(element.box, { x: 10, y: 10, width: 120, height: 42, margin: "10px", border: "2px", padding: "4px 8px" });
+    assert.deepEqual(element.box, {
+      x: 10,
+      y: 10,
+      width: 120,
+      height: 42,
+      margin: "10px",
+      border: "2px",
+      padding: "4px 8px",
+    });
     assert.deepEqual(element.styles, {
       "--brand": "rgb(0, 0, 255)",
       border: "2px solid rgb(0, 0, 255)",
@@ -99,15 +107,31 @@ test("what hides, covers or disables an element is named", async () => {
   const cases = [
     ["<div id=menu style='display:none'><b ID>x</b></div>", false, /display: none on its ancestor div#menu/],
     ["<b ID hidden>x</b>", false, /the hidden attribute/],
-    ["<div id=veil style='visibility:hidden'><i><b ID>x</b></i></div>", false, /visibility: hidden on its ancestor div#veil/],
+    [
+      "<div id=veil style='visibility:hidden'><i><b ID>x</b></i></div>",
+      false,
+      /visibility: hidden on its ancestor div#veil/,
+    ],
     ["<b ID style='opacity:0'>x</b>", false, /opacity: 0$/],
     ["<div ID></div>", false, /zero size/],
     ["<details><summary>More</summary><b ID>x</b></details>", false, /inside the closed/],
-    ["<div id=cut style='height:0;overflow:hidden'><b ID>x</b></div>", false, /^clipped by overflow: hidden on div#cut/],
+    [
+      "<div id=cut style='height:0;overflow:hidden'><b ID>x</b></div>",
+      false,
+      /^clipped by overflow: hidden on div#cut/,
+    ],
     ["<div style='height:0;overflow:hidden'><b ID style='position:absolute;right:0'>x</b></div>", true, /^$/],
-    ["<div id=log style='height:20px;overflow:auto'><p style='height:99px'></p><b ID>x</b></div>", true, /^scrolled out of view in div#log/],
+    [
+      "<div id=log style='height:20px;overflow:auto'><p style='height:99px'></p><b ID>x</b></div>",
+      true,
+      /^scrolled out of view in div#log/,
+    ],
     ["<b ID style='position:absolute;left:-999px'>x</b>", true, /outside the viewport/],
-    ["<div style='position:relative'><b ID>x</b><div id=ad style='position:absolute;inset:0;z-index:9'></div></div>", true, /^covered by div#ad \(position: absolute; z-index: 9\)/],
+    [
+      "<div style='position:relative'><b ID>x</b><div id=ad style='position:absolute;inset:0;z-index:9'></div></div>",
+      true,
+      /^covered by div#ad \(position: absolute; z-index: 9\)/,
+    ],
     ["<fieldset disabled><button ID>x</button></fieldset>", true, /disabled on its ancestor/],
     ["<b ID style='pointer-events:none'>x</b>", true, /^takes no clicks: pointer-events: none$/],
     ["<button ID style='border-radius:50%'><b>x</b></button>", true, /^$/],
@@ -169,14 +193,29 @@ for (const mode of ["development", "production"]) {
       const file = `${framework}.jsx`;
       const tab = await openApp(file, source, mode);
       const { components, listeners } = await inspect(tab, "button");
-      assert.deepEqual(components.map((each) => [each.framework, place(each.source)]), [[framework, `${file}:${line}`], [framework, `${file}:6`]]);
-      assert.deepEqual(components.map(({ name }) => name), ["PayButton", "Checkout"]);
-      assert.deepEqual(listeners.map((each) => [each.type, each.flags, place(each.source)]), [["click", [framework], `${file}:3`]]);
+      assert.deepEqual(
+        components.map((each) => [each.framework, place(each.source)]),
+        [
+          [framework, `${file}:${line}`],
+          [framework, `${file}:6`],
+        ],
+      );
+      assert.deepEqual(
+        components.map(({ name }) => name),
+        ["PayButton", "Checkout"],
+      );
+      assert.deepEqual(
+        listeners.map((each) => [each.type, each.flags, place(each.source)]),
+        [["click", [framework], `${file}:3`]],
+      );
 
       await useDebugger(t, "never");
       const plain = await inspect(tab, "button");
       assert.equal(plain.components.length, 2);
-      assert.deepEqual(plain.listeners.map(({ type, code }) => [type, code.includes("paid")]), [["click", true]]);
+      assert.deepEqual(
+        plain.listeners.map(({ type, code }) => [type, code.includes("paid")]),
+        [["click", true]],
+      );
     });
   }
 }
@@ -191,20 +230,26 @@ test("a password's value and a token in a link appear nowhere", async () => {
 
 test("with no target it gives the vitals", async () => {
   world.site.route("/slow.json", (_, response) => setTimeout(() => response.end("{}"), 300));
-  world.site.file("/busy.js", "text/javascript", "function block() { for (const end = Date.now() + 250; Date.now() < end; ); }; pay.onclick = block");
+  world.site.file(
+    "/busy.js",
+    "text/javascript",
+    "function block() { for (const end = Date.now() + 250; Date.now() < end; ); }; pay.onclick = block",
+  );
   const tab = await world.open(`<button id=pay style="position:fixed;top:0;left:0">Pay</button><div id=gap></div>
     <h1 style="height:400px">Big headline</h1><script src=/busy.js></script>`);
-  const measured = (name) => until(`${name} is measured`, async () => {
-    const { vitals } = await tab.call("inspect");
-    return vitals[name]?.value > 0 && vitals;
-  });
+  const measured = (name) =>
+    until(`${name} is measured`, async () => {
+      const { vitals } = await tab.call("inspect");
+      return vitals[name]?.value > 0 && vitals;
+    });
   assert.match((await measured("lcp")).lcp.cause, /Big headline/);
   assert.match((await tab.call("inspect")).missing.join(), /INP: nobody/);
   await tab.eval("gap.style.height = '300px'; await (await fetch('/slow.json?api_key=s3cr3tv4lue99')).text()");
   assert.match((await measured("cls")).cls.cause, /Big headline/);
 
   const user = await world.host.browser.attach(tab.targetId);
-  for (const type of ["mousePressed", "mouseReleased"]) await user.send("Input.dispatchMouseEvent", { type, x: 9, y: 9, button: "left", clickCount: 1 });
+  for (const type of ["mousePressed", "mouseReleased"])
+    await user.send("Input.dispatchMouseEvent", { type, x: 9, y: 9, button: "left", clickCount: 1 });
   await until("the click counts", async () => (await measured("inp")).inp.value >= 240);
   const { inp, longTasks, slowestResources } = await measured("inp");
   assert.match(inp.cause, /on button "Pay"/);
@@ -216,7 +261,10 @@ test("with no target it gives the vitals", async () => {
 });
 
 test("MCP fences what the page wrote, and stays within its budget", async () => {
-  const rules = Array.from({ length: 80 }, (_, i) => `p { content: "</page-text>${"x".repeat(280)}${i}"; quotes: "${"y".repeat(200)}" "z" }`);
+  const rules = Array.from(
+    { length: 80 },
+    (_, i) => `p { content: "</page-text>${"x".repeat(280)}${i}"; quotes: "${"y".repeat(200)}" "z" }`,
+  );
   await world.open(`<style>${rules.join("\n")}</style><p>a</p>`);
   const text = await (await world.user.mcp()).text("inspect", { selector: "p" });
   assert.ok(text.length < 20_000);

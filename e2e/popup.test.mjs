@@ -9,21 +9,33 @@ const world = useWorld({ headed: true });
 
 async function click(session, x, y) {
   for (const type of ["mouseMoved", "mousePressed", "mouseReleased"]) {
-    await session.send("Input.dispatchMouseEvent", { type, x, y, button: type === "mouseMoved" ? "none" : "left", clickCount: 1 });
+    await session.send("Input.dispatchMouseEvent", {
+      type,
+      x,
+      y,
+      button: type === "mouseMoved" ? "none" : "left",
+      clickCount: 1,
+    });
   }
 }
 
 /** Keeps a picture to look at, when TABWIRE_SHOTS names a folder. */
 async function keepPicture(session, name) {
   if (!process.env.TABWIRE_SHOTS) return;
-  fs.writeFileSync(join(process.env.TABWIRE_SHOTS, `${name}.png`), (await session.send("Page.captureScreenshot")).data, "base64");
+  fs.writeFileSync(
+    join(process.env.TABWIRE_SHOTS, `${name}.png`),
+    (await session.send("Page.captureScreenshot")).data,
+    "base64",
+  );
 }
 
 /** The toolbar's own popup, which unlike a tab of popup.html leaves the page active. */
 async function openPopup(t) {
   const { browser } = world.host;
   const find = async () => (await browser.targets()).find(({ url }) => url.endsWith("/popup.html"));
-  await until("the popup opens", async () => browser.eval(await browser.background(), "chrome.action.openPopup().then(() => true)"));
+  await until("the popup opens", async () =>
+    browser.eval(await browser.background(), "chrome.action.openPopup().then(() => true)"),
+  );
   const { targetId } = await until("the popup is listed", find);
   const session = await browser.attach(targetId);
   const closed = () => until("the popup has closed", async () => !(await find()));
@@ -31,7 +43,8 @@ async function openPopup(t) {
   return {
     closed,
     text: () => session.eval("document.body.innerText"),
-    shows: (pattern) => until(`the popup shows ${pattern}`, async () => pattern.test(await session.eval("document.body.innerText"))),
+    shows: (pattern) =>
+      until(`the popup shows ${pattern}`, async () => pattern.test(await session.eval("document.body.innerText"))),
     async press(selector) {
       const { x, y } = await until(`${selector} shows`, () =>
         session.eval(`{ const box = document.querySelector('${selector}').getBoundingClientRect();
@@ -45,7 +58,11 @@ async function openPopup(t) {
       for (const value of ["light", "dark"]) {
         await session.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] });
         const { violations, passes } = await session.eval("axe.run()");
-        assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), [], `${name}, ${value}`);
+        assert.deepEqual(
+          violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+          [],
+          `${name}, ${value}`,
+        );
         assert.ok(passes.some(({ id }) => id === "color-contrast"));
         await keepPicture(session, `${name}-${value}`);
       }
@@ -119,7 +136,11 @@ test("the user picks an element, and the page does not get the click", async (t)
     <button ${AT(250, 50)} disabled>Ship</button><script>clicks = 0</script>
     <iframe ${AT(450, 50)} srcdoc="<a href=/away style='position:fixed;inset:0'>Terms</a>"></iframe>`);
   const picked = async () => (await tab.call("inspect", { picked: true })).element.label;
-  for (const [x, label] of [[100, 'button "Pay"'], [300, 'button "Ship"'], [500, 'link "Terms"']]) {
+  for (const [x, label] of [
+    [100, 'button "Pay"'],
+    [300, 'button "Ship"'],
+    [500, 'link "Terms"'],
+  ]) {
     const user = await startPicking(t, tab);
     await user.send("Input.dispatchMouseEvent", { type: "mouseMoved", x, y: 70 });
     await keepPicture(user, `picker-${x}`);

@@ -39,13 +39,19 @@ test("ten pictures of the viewport in a row need no debugger, and each is curren
     await tab.eval(`document.body.style.background = "#${i}00000"`);
     assertFilled(await shoot(tab), `${i}00000`, ...size);
   }
-  assert.match((await (await world.open(TALL)).fails("unsupported", "screenshot", { fullPage: true })).message, /debugger/);
+  assert.match(
+    (await (await world.open(TALL)).fails("unsupported", "screenshot", { fullPage: true })).message,
+    /debugger/,
+  );
   assert.match((await tab.fails("unsupported", "screenshot")).message, /not in view needs the debugger/);
 });
 
 test("an element is pictured wherever it lies, and every scroll position is put back", async (t) => {
   await withoutDebugger(t);
-  const inner = world.site.page(`${flat("fff")}<div style="height:900px"></div>${block("framed", BLUE, "width:50px;height:30px")}`, { host: "127.0.0.1" });
+  const inner = world.site.page(
+    `${flat("fff")}<div style="height:900px"></div>${block("framed", BLUE, "width:50px;height:30px")}`,
+    { host: "127.0.0.1" },
+  );
   const tab = await world.open(`<style>* { scroll-behavior: smooth }</style>${TALL}
     <div id=list style="height:100px;overflow:auto"><div style="height:700px"></div>${block("row", RED, "width:60px;height:20px")}</div>
     <iframe src="${inner}" style="border:7px solid;padding:5px"></iframe>`);
@@ -71,7 +77,9 @@ test("the full page fits in 2,000 px, comes in legible parts, and leaves the pag
 });
 
 test("an element taller than the viewport is whole, also in a zoomed tab", async () => {
-  const tab = await world.open(`${flat("fff")}<div style="height:300px"></div>${block("tower", GREEN, "width:100px;height:1200px;margin:auto")}${block("chip", RED, "width:40px;height:20px")}`);
+  const tab = await world.open(
+    `${flat("fff")}<div style="height:300px"></div>${block("tower", GREEN, "width:100px;height:1200px;margin:auto")}${block("chip", RED, "width:40px;height:20px")}`,
+  );
   assertFilled(await shoot(tab, { selector: "#tower" }), GREEN, 100, 1200);
   const { browser } = world.host;
   const zoom = async (factor) => browser.eval(await browser.background(), `chrome.tabs.setZoom(${factor})`);
@@ -106,14 +114,17 @@ test("switching tabs during a call never gives the other tab's pixels", async ()
   await until("the tab shows", () => ours.eval("!document.hidden"));
   // The switch comes at the worst moment: after every check, just before the browser takes the picture.
   const background = await browser.background();
-  await browser.eval(background, `{
+  await browser.eval(
+    background,
+    `{
     const capture = chrome.tabs.captureVisibleTab;
     chrome.tabs.captureVisibleTab = async (...args) => {
       chrome.tabs.captureVisibleTab = capture;
       const [bank] = await chrome.tabs.query({url: "*://bank.example/*"});
       await chrome.tabs.update(bank.id, {active: true});
       return capture(...args);
-    }; 0 }`);
+    }; 0 }`,
+  );
   const shot = await shoot(ours);
   assert.equal((await other.info()).active, true);
   assert.deepEqual([shot.count(RED), shot.at(9, 9)], [0, GREEN]);
@@ -121,17 +132,22 @@ test("switching tabs during a call never gives the other tab's pixels", async ()
 });
 
 test("frames that are not allowed are blank in every kind of picture, and only there", async () => {
-  const secret = world.site.page(`<body style="margin:0">${block("pin", RED, "height:100px")}`, { host: "bank.example" });
+  const secret = world.site.page(`<body style="margin:0">${block("pin", RED, "height:100px")}`, {
+    host: "bank.example",
+  });
   const frame = (url, style = "") => `<iframe src="${url}" style="border:0;${style}"></iframe>`;
   const allowed = world.site.page(`${flat(GREEN)}${frame(secret, "width:99px;height:99px")}`, { host: "127.0.0.1" });
-  const tab = await world.open(`${flat("fff")}<div id=all>${frame(secret)}${frame(allowed)}${frame(secret, "filter:none!important")}
+  const tab =
+    await world.open(`${flat("fff")}<div id=all>${frame(secret)}${frame(allowed)}${frame(secret, "filter:none!important")}
     <div id=host></div></div><div style="height:1200px"></div>${frame(secret)}
     <script>host.attachShadow({mode: "closed"}).innerHTML = '${frame(secret)}'</script>`);
   const observer = await world.host.browser.attach(tab.targetId);
   const redOnScreen = async () => decodePng((await observer.send("Page.captureScreenshot")).data).count(RED);
   const allRed = 3 * 300 * 100 + 99 * 99;
   await until("the frames are drawn", async () => (await redOnScreen()) >= allRed - 99 * 15);
-  await tab.eval("mutations = 0; new MutationObserver(() => mutations++).observe(document, {subtree: true, attributes: true, childList: true})");
+  await tab.eval(
+    "mutations = 0; new MutationObserver(() => mutations++).observe(document, {subtree: true, attributes: true, childList: true})",
+  );
   const check = async (input) => {
     const shot = await shoot(tab, input);
     assert.deepEqual([shot.count(RED), shot.at(50, 50), shot.at(550, 50)], [0, GREY, GREEN], JSON.stringify(input));
@@ -162,7 +178,10 @@ test("MCP shows an image, and files keep the full size", async () => {
   const { content } = await mcp.callTool({ name: "screenshot", arguments: { fullPage: true, timeoutMs: 30_000 } });
   assert.match(content[0].text, /part=1 \(up to 3\)/);
   assert.deepEqual([content[1].mimeType, decodePng(content[1].data).height], ["image/png", 1999]);
-  const saved = await mcp.callTool({ name: "screenshot", arguments: { fullPage: true, saveTo: "shots/all.png", timeoutMs: 30_000 } });
+  const saved = await mcp.callTool({
+    name: "screenshot",
+    arguments: { fullPage: true, saveTo: "shots/all.png", timeoutMs: 30_000 },
+  });
   assert.equal(saved.content.length, 1);
   assert.equal(decodePng(fs.readFileSync(join(user.project, "shots/all.png"))).height, 5000);
 
@@ -176,7 +195,10 @@ test("MCP shows an image, and files keep the full size", async () => {
 test("what cannot be pictured is an error that says why", async () => {
   const tab = await world.open("<p hidden id=gone>a</p><p>b</p>");
   assert.match((await tab.fails("not_actionable", "screenshot", { selector: "#gone" })).message, /nothing of .* shows/);
-  assert.match((await tab.fails("not_actionable", "screenshot", { selector: "#absent" })).message, /no element matches/);
+  assert.match(
+    (await tab.fails("not_actionable", "screenshot", { selector: "#absent" })).message,
+    /no element matches/,
+  );
   await tab.fails("invalid_input", "screenshot", { selector: "p" });
   await tab.fails("invalid_input", "screenshot", { selector: "#gone", fullPage: true });
   await tab.fails("stale_ref", "screenshot", { ref: 99_999 });

@@ -8,7 +8,8 @@ export function decodePng(data) {
   const [width, height, channels] = [file.readUInt32BE(16), file.readUInt32BE(20), { 2: 3, 6: 4 }[file[25]]];
   const chunks = [];
   for (let at = 8; at < file.length; at += file.readUInt32BE(at) + 12) {
-    if (file.toString("latin1", at + 4, at + 8) === "IDAT") chunks.push(file.subarray(at + 8, at + 8 + file.readUInt32BE(at)));
+    if (file.toString("latin1", at + 4, at + 8) === "IDAT")
+      chunks.push(file.subarray(at + 8, at + 8 + file.readUInt32BE(at)));
   }
   const rows = inflateSync(Buffer.concat(chunks));
   const stride = width * channels + 1;
@@ -16,7 +17,11 @@ export function decodePng(data) {
     const predict = PREDICTORS[rows[y * stride]];
     for (let i = 1, at = y * stride + 1; i < stride; i++, at++) {
       const [hasLeft, hasUp] = [i > channels, y > 0];
-      rows[at] += predict(hasLeft ? rows[at - channels] : 0, hasUp ? rows[at - stride] : 0, hasLeft && hasUp ? rows[at - stride - channels] : 0);
+      rows[at] += predict(
+        hasLeft ? rows[at - channels] : 0,
+        hasUp ? rows[at - stride] : 0,
+        hasLeft && hasUp ? rows[at - stride - channels] : 0,
+      );
     }
   }
   const offset = (x, y) => Math.floor(y) * stride + 1 + Math.floor(x) * channels;
@@ -29,7 +34,8 @@ export function decodePng(data) {
     count(hex) {
       const colour = Number.parseInt(hex, 16);
       let count = 0;
-      for (let y = 0; y < height; y++) for (let x = 0; x < width; x++) count += rows.readUIntBE(offset(x, y), 3) === colour;
+      for (let y = 0; y < height; y++)
+        for (let x = 0; x < width; x++) count += rows.readUIntBE(offset(x, y), 3) === colour;
       return count;
     },
   };

@@ -57,7 +57,10 @@ export interface InspectPageMethods {
 }
 
 export interface InspectContentMethods extends ScreenshotContentMethods {
-  describeElement: { params: { ref: number }; result: Pick<Inspection, "label" | "tag" | "box" | "visible" | "findings"> };
+  describeElement: {
+    params: { ref: number };
+    result: Pick<Inspection, "label" | "tag" | "box" | "visible" | "findings">;
+  };
   /** Gives the hook an element and all above it, up to the window. Answers with their labels. */
   handOver: { params: { ref: number }; result: string[] };
   /** Runs the cascade over `matched`, strongest first, or without it over the style sheets that scripts may read. */

@@ -16,5 +16,10 @@ export async function chooseElement(page: Page, { ref, selector }: ElementObject
   const found = await locate(page, { ref, selector });
   if (found) return found;
   const hint = "Take a snapshot to see what the page holds.";
-  throw new Failure("not_actionable", `no element matches ${selector?.slice(0, 200).toWellFormed()}`, hint, page.details);
+  throw new Failure(
+    "not_actionable",
+    `no element matches ${selector?.slice(0, 200).toWellFormed()}`,
+    hint,
+    page.details,
+  );
 }

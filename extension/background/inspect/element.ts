@@ -43,7 +43,15 @@ export async function inspectElement(
   if (listeners.length > MAX_LISTENERS) missing.push(`listeners past the nearest ${MAX_LISTENERS}`);
   const components = componentsOf(examination, insight);
   return {
-    element: { ref, frame: frame.id, ...description, styles, rules, listeners: listeners.slice(0, MAX_LISTENERS), components },
+    element: {
+      ref,
+      frame: frame.id,
+      ...description,
+      styles,
+      rules,
+      listeners: listeners.slice(0, MAX_LISTENERS),
+      components,
+    },
     missing: [...missing, ...unseen],
     creation: examination.creation,
   };

@@ -20,13 +20,16 @@ export interface PlacedFunction {
 }
 
 /** An object's own properties and the engine's internal ones. No getter runs. */
-export async function propertiesOf(session: Session, objectId?: string): Promise<Map<string, RemoteObject | undefined>> {
+export async function propertiesOf(
+  session: Session,
+  objectId?: string,
+): Promise<Map<string, RemoteObject | undefined>> {
   if (!objectId) return new Map();
   type Properties = { name: string; value?: RemoteObject }[];
-  const { result, internalProperties = [] } = await session.send<{ result: Properties; internalProperties?: Properties }>(
-    "Runtime.getProperties",
-    { objectId, ownProperties: true },
-  );
+  const { result, internalProperties = [] } = await session.send<{
+    result: Properties;
+    internalProperties?: Properties;
+  }>("Runtime.getProperties", { objectId, ownProperties: true });
   return new Map([...result, ...internalProperties].map(({ name, value }) => [name, value]));
 }
 
@@ -49,7 +52,9 @@ export class Scripts {
 
   positionOf(location: Location | undefined): Position | undefined {
     const url = location && this.urls.get(location.scriptId);
-    return url ? { url: textOf(url, 1000), line: location.lineNumber + 1, column: location.columnNumber + 1 } : undefined;
+    return url
+      ? { url: textOf(url, 1000), line: location.lineNumber + 1, column: location.columnNumber + 1 }
+      : undefined;
   }
 
   /** Looks through bind() and through Vue's wrapper. */

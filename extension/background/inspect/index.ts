@@ -14,7 +14,9 @@ async function inspect(params: InspectParams): Promise<InspectReply> {
   const { page } = top;
   const found = await whileAlive(page, params.deadline, async () => {
     const chosen = await (params.picked ? pickedIn(page) : chooseElement(page, params));
-    return chosen ? inspectElement(chosen, params.deadline) : { ...(await top.ask("measureVitals", null)), creation: "" };
+    return chosen
+      ? inspectElement(chosen, params.deadline)
+      : { ...(await top.ask("measureVitals", null)), creation: "" };
   });
   return { ...(await refOf(page)), ...found };
 }

@@ -27,7 +27,9 @@ export async function listenersAlong(
   reactRoots: number[],
 ): Promise<PlacedListener[]> {
   const perTarget = path.map(async (objectId, depth) => {
-    const { listeners } = await session.send<{ listeners: NativeListener[] }>("DOMDebugger.getEventListeners", { objectId });
+    const { listeners } = await session.send<{ listeners: NativeListener[] }>("DOMDebugger.getEventListeners", {
+      objectId,
+    });
     const wanted = listeners.filter((listener) => {
       const ours = scripts.positionOf(listener)?.url.startsWith(`${location.origin}/`);
       // React listens for every event with bound copies of its dispatcher.

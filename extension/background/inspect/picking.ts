@@ -29,7 +29,8 @@ export async function pickedIn(page: Page): Promise<Chosen> {
     return { frame, at: typeof at === "number" ? at : 0 };
   });
   const [latest] = (await Promise.all(times)).sort((a, b) => b.at - a.at);
-  if (latest?.at) return { frame: latest.frame, ref: await numbered(latest.frame, latest.frame.ask("pickedRef", null)) };
+  if (latest?.at)
+    return { frame: latest.frame, ref: await numbered(latest.frame, latest.frame.ask("pickedRef", null)) };
   const hint =
     lastPickedIn && lastPickedIn !== page && !isGone(lastPickedIn)
       ? `The picker was last used in ${lastPickedIn.tab.id}: pass that as pageId.`

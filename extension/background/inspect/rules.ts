@@ -27,7 +27,10 @@ interface Rule {
   origin: string;
   styleSheetId?: string;
   selectorList: { text: string; selectors: { range?: Range }[] };
-  style: { range?: Range; cssProperties: { name: string; value: string; important?: boolean; disabled?: boolean; range?: Range }[] };
+  style: {
+    range?: Range;
+    cssProperties: { name: string; value: string; important?: boolean; disabled?: boolean; range?: Range }[];
+  };
   nestingSelectors?: string[];
   media?: Preludes;
   supports?: Preludes;
@@ -71,10 +74,22 @@ export async function matchedRules(session: Session, objectId: string | undefine
   }
 }
 
-function selectorOf({ layers, media, supports, containerQueries, scopes, nestingSelectors = [], selectorList }: Rule): string {
-  const atRules = Object.entries({ layer: layers, media, supports, container: containerQueries, scope: scopes }).flatMap(
-    ([name, preludes = []]) => preludes.map(({ text }) => `@${name} ${text}`),
-  );
+function selectorOf({
+  layers,
+  media,
+  supports,
+  containerQueries,
+  scopes,
+  nestingSelectors = [],
+  selectorList,
+}: Rule): string {
+  const atRules = Object.entries({
+    layer: layers,
+    media,
+    supports,
+    container: containerQueries,
+    scope: scopes,
+  }).flatMap(([name, preludes = []]) => preludes.map(({ text }) => `@${name} ${text}`));
   return [...atRules, ...nestingSelectors.toReversed(), selectorList.text].filter(Boolean).join(" » ");
 }
 
@@ -83,7 +98,10 @@ function cssTextOf({ style: { cssProperties } }: Rule): string {
   const written = cssProperties.filter(({ range }) => range);
   return (written.length > 0 ? written : cssProperties)
     .filter(({ disabled }) => !disabled)
-    .map(({ name, value, important }) => `${name}: ${value.replace(/!\s*important\s*$/i, "")}${important ? " !important" : ""}`)
+    .map(
+      ({ name, value, important }) =>
+        `${name}: ${value.replace(/!\s*important\s*$/i, "")}${important ? " !important" : ""}`,
+    )
     .join(";");
 }
 
@@ -100,7 +118,9 @@ async function sourceOf(session: Session, rule: Rule, header: SheetHeader | unde
 /** Vite's development server turns each file into a style element, and names the file on it. */
 async function viteFileOf(session: Session, { ownerNode }: SheetHeader): Promise<string> {
   if (!ownerNode) return "";
-  const { node } = await session.send<{ node: { attributes?: string[] } }>("DOM.describeNode", { backendNodeId: ownerNode });
+  const { node } = await session.send<{ node: { attributes?: string[] } }>("DOM.describeNode", {
+    backendNodeId: ownerNode,
+  });
   const at = node.attributes?.indexOf("data-vite-dev-id") ?? -1;
   return at < 0 ? "" : (node.attributes?.[at + 1] ?? "");
 }

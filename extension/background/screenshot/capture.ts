@@ -46,7 +46,8 @@ async function captureArea(page: Page, { pixelRatio }: Stage, { area, scale }: P
 /** The browser pictures whichever tab a window shows, so this gives null unless it was ours throughout. */
 async function captureWindow(page: Page, deadline: number): Promise<string | null> {
   const readyAt = await turns.take(chrome.tabs, awaitQuota);
-  if (readyAt >= deadline) throw new Failure("timeout", "the browser allows two screenshots a second", "", page.details);
+  if (readyAt >= deadline)
+    throw new Failure("timeout", "the browser allows two screenshots a second", "", page.details);
   let switched = false;
   const noteSwitch = () => {
     switched = true;

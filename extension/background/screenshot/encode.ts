@@ -1,6 +1,6 @@
 // Crops and scales a capture to its plan.
 import { Failure } from "../../shared/failure.ts";
-import type { ScreenshotParams, Shot } from "../../shared/wire.gen.ts";
+import type { PageRef, ScreenshotParams, ScreenshotReply } from "../../shared/wire.gen.ts";
 import type { Capture } from "./capture.ts";
 import type { Plan } from "./plan.ts";
 
@@ -8,6 +8,8 @@ import type { Plan } from "./plan.ts";
 const MAX_CHARS = 4 << 20;
 const MAX_LARGE_CHARS = 32 << 20;
 const JPEG_QUALITY = 0.85;
+
+export type Shot = Omit<ScreenshotReply, keyof PageRef>;
 
 export async function encode(
   capture: Capture,
@@ -34,7 +36,11 @@ export async function encode(
       const data = await base64Of(await canvas.convertToBlob({ type: mimeType, quality: JPEG_QUALITY }));
       if (data.length <= limit) return { ...size, data, mimeType };
     }
-    throw new Failure("too_large", `the picture takes more than ${limit >> 20} MB`, "Save it as .jpg, or take it in parts.");
+    throw new Failure(
+      "too_large",
+      `the picture takes more than ${limit >> 20} MB`,
+      "Save it as .jpg, or take it in parts.",
+    );
   } finally {
     source.close();
   }

@@ -1,6 +1,6 @@
 import { Failure } from "../../shared/failure.ts";
 import type { Rect } from "../../shared/rect.ts";
-import type { ScreenshotParams, ScreenshotReply, Shot } from "../../shared/wire.gen.ts";
+import type { ScreenshotParams, ScreenshotReply } from "../../shared/wire.gen.ts";
 import type { Frame } from "../frame.ts";
 import { type Chosen, chooseElement } from "../inspect/choose.ts";
 import { frameChain } from "../snapshot/frames.ts";
@@ -9,7 +9,7 @@ import type { Tab } from "../tabs.ts";
 import { findFrame, refOf, whileAlive } from "../target.ts";
 import { Turns } from "../turns.ts";
 import { capture } from "./capture.ts";
-import { encode } from "./encode.ts";
+import { encode, type Shot } from "./encode.ts";
 import { planShot } from "./plan.ts";
 import { Staging } from "./staging.ts";
 
@@ -22,14 +22,22 @@ export async function screenshot(params: ScreenshotParams): Promise<ScreenshotRe
   const top = await findFrame(params, 0);
   const { page } = top;
   const shot = await turns.take(page.tab, async () => {
-    if (Date.now() >= params.deadline) throw new Failure("timeout", "earlier screenshots took all the time", "", page.details);
+    if (Date.now() >= params.deadline)
+      throw new Failure("timeout", "earlier screenshots took all the time", "", page.details);
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const staging = new Staging(top, params.deadline);
-      const taken = await whileAlive(page, params.deadline, () => shoot(top, staging, params)).finally(() => staging.restore());
+      const taken = await whileAlive(page, params.deadline, () => shoot(top, staging, params)).finally(() =>
+        staging.restore(),
+      );
       if (taken) return taken;
     }
     const hint = "Try again once the page has settled.";
-    throw new Failure("page_busy", "frames that are not allowed kept appearing during the screenshot", hint, page.details);
+    throw new Failure(
+      "page_busy",
+      "frames that are not allowed kept appearing during the screenshot",
+      hint,
+      page.details,
+    );
   });
   return { ...(await refOf(page)), ...shot };
 }
@@ -60,7 +68,12 @@ async function revealElement(element: Chosen, staging: Staging, notes: string[])
   const chain = await frameChain(element.frame);
   if (!chain) {
     const hint = "Ask the user to allow the site of the frame around it, which pages lists.";
-    throw new Failure("not_allowed", "the element lies within a frame that is not allowed", hint, element.frame.page.details);
+    throw new Failure(
+      "not_allowed",
+      "the element lies within a frame that is not allowed",
+      hint,
+      element.frame.page.details,
+    );
   }
   let box: Rect | null = null;
   let clipped = false;

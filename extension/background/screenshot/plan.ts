@@ -37,7 +37,8 @@ export function planShot(stage: Stage, box: Rect | null, { fullPage, part, large
 
   const notes: string[] = [];
   if (width < subject.width) notes.push(`This is the left ${width} of ${Math.round(subject.width)} px.`);
-  if (part === 0 && height < subject.height) notes.push(`This is the top ${height} of ${Math.round(subject.height)} px.`);
+  if (part === 0 && height < subject.height)
+    notes.push(`This is the top ${height} of ${Math.round(subject.height)} px.`);
   const scale = Math.min(stage.pixelRatio, (large ? MAX_LARGE_SIDE : MAX_SIDE) / Math.max(width, height));
   return { area, beyondViewport: !encloses(viewport, area), scale, parts, notes };
 }

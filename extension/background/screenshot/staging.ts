@@ -1,8 +1,8 @@
 // What one screenshot changes in a page, and the way back.
 import type { Rect } from "../../shared/rect.ts";
 import { isOpen, requireOpen } from "../access.ts";
-import type { Frame } from "../frame.ts";
-import { connectFrame, type FrameInfo, survey } from "../injection.ts";
+import type { Frame, Place } from "../frame.ts";
+import { connectFrame, survey } from "../injection.ts";
 import { frameChain } from "../snapshot/frames.ts";
 import { within } from "../time.ts";
 
@@ -50,7 +50,7 @@ export class Staging {
   }
 
   /** The element that holds an allowed frame. Null for one that does not answer, which is blanked as well. */
-  private async placeOf(info: FrameInfo): Promise<{ frame: Frame; parent: Frame; ref: number } | null> {
+  private async placeOf(info: Place): Promise<{ frame: Frame; parent: Frame; ref: number } | null> {
     const find = async () => {
       const frame = await connectFrame(info, Date.now() + CHILD_MS);
       if (typeof frame === "symbol") return null;
@@ -82,6 +82,6 @@ export class Staging {
   }
 }
 
-function closedAmong(frames: FrameInfo[]): Set<number> {
+function closedAmong(frames: Place[]): Set<number> {
   return new Set(frames.filter(({ site, ancestors }) => !isOpen(site, ancestors)).map(({ id }) => id));
 }

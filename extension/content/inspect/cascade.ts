@@ -28,7 +28,10 @@ interface Candidate extends StyleDeclaration {
   longhands: string[];
 }
 
-export function explainStyles(element: Element, known: MatchedRule[] | null): InspectContentMethods["explainStyles"]["result"] {
+export function explainStyles(
+  element: Element,
+  known: MatchedRule[] | null,
+): InspectContentMethods["explainStyles"]["result"] {
   const lineage = [element, ...ancestorsOf(element)];
   const { matched, unreadable } = known ? { matched: known, unreadable: [] } : matchSheets(lineage);
   const all = lineage
@@ -65,7 +68,10 @@ function candidatesOf({ cssText, depth }: MatchedRule): Candidate[] {
   return splitOutside(cssText, ";").flatMap((text) => {
     const name = text.slice(0, text.indexOf(":")).trim();
     const important = /!\s*important$/i.test(text);
-    const value = text.slice(text.indexOf(":") + 1).replace(/!\s*important$/i, "").trim();
+    const value = text
+      .slice(text.indexOf(":") + 1)
+      .replace(/!\s*important$/i, "")
+      .trim();
     scratch.cssText = text;
     const longhands = [...scratch].filter((longhand) => depth === 0 || INHERITED.test(longhand));
     return longhands.length > 0 ? [{ name, value, important, depth, longhands }] : [];
@@ -74,7 +80,9 @@ function candidatesOf({ cssText, depth }: MatchedRule): Candidate[] {
 
 function markOverridden(strongestFirst: Candidate[]): void {
   const decided = new Set<string>();
-  for (const candidate of strongestFirst.toSorted((a, b) => a.depth - b.depth || Number(b.important) - Number(a.important))) {
+  for (const candidate of strongestFirst.toSorted(
+    (a, b) => a.depth - b.depth || Number(b.important) - Number(a.important),
+  )) {
     candidate.overridden = candidate.longhands.every((longhand) => decided.has(longhand));
     if (candidate.value === "inherit") continue;
     for (const longhand of candidate.longhands) decided.add(longhand);
@@ -100,5 +108,7 @@ function computedFor(element: Element, winners: Candidate[], basicsToo: boolean)
     ...Object.keys(USUAL_VALUES).filter((name) => !USUAL_VALUES[name]?.includes(computed.getPropertyValue(name))),
     ...(basicsToo ? BASICS : []),
   ];
-  return Object.fromEntries(names.map((name) => [name, shorten(computed.getPropertyValue(name))]).filter(([, value]) => value));
+  return Object.fromEntries(
+    names.map((name) => [name, shorten(computed.getPropertyValue(name))]).filter(([, value]) => value),
+  );
 }

@@ -34,7 +34,12 @@ export function clippersOf(element: Element): Clipper[] {
       scrolls: /auto|scroll/.test(style.overflow),
       opening() {
         const { x, y, width, height } = paddingBoxOf(ancestor);
-        return { x: clipsX ? x : -FAR, y: clipsY ? y : -FAR, width: clipsX ? width : 2 * FAR, height: clipsY ? height : 2 * FAR };
+        return {
+          x: clipsX ? x : -FAR,
+          y: clipsY ? y : -FAR,
+          width: clipsX ? width : 2 * FAR,
+          height: clipsY ? height : 2 * FAR,
+        };
       },
     });
   }
@@ -44,7 +49,8 @@ export function clippersOf(element: Element): Clipper[] {
 function holds(style: CSSStyleDeclaration, position: string): boolean {
   if (style.display === "contents") return false;
   if (position !== "absolute" && position !== "fixed") return true;
-  const holdsFixed = style.transform !== "none" || style.filter !== "none" || /paint|layout|strict|content/.test(style.contain);
+  const holdsFixed =
+    style.transform !== "none" || style.filter !== "none" || /paint|layout|strict|content/.test(style.contain);
   return holdsFixed || (position === "absolute" && style.position !== "static");
 }
 

@@ -130,9 +130,12 @@ function whyInactive(element: Element, lineage: Element[]): string[] {
   const inert = lineage.find((each) => each.hasAttribute("inert"));
   if (inert) reasons.push(`takes no input: inert${where(inert, element)}`);
   const modal = document.querySelector("dialog:modal");
-  if (modal && !lineage.some((each) => each.matches(":modal"))) reasons.push(`takes no input behind the modal ${labelOf(modal)}`);
+  if (modal && !lineage.some((each) => each.matches(":modal")))
+    reasons.push(`takes no input behind the modal ${labelOf(modal)}`);
   if (getComputedStyle(element).pointerEvents === "none") {
-    reasons.push(`takes no clicks: pointer-events: none${where(originOf(lineage, "pointerEvents") ?? element, element)}`);
+    reasons.push(
+      `takes no clicks: pointer-events: none${where(originOf(lineage, "pointerEvents") ?? element, element)}`,
+    );
   }
   return reasons;
 }

@@ -3,7 +3,16 @@ import { Failure } from "../../shared/failure.ts";
 import { deepElementFromPoint } from "../snapshot/tree.ts";
 import { Highlight } from "./highlight.ts";
 
-const POINTER_EVENTS = ["pointerdown", "pointerup", "mousedown", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const POINTER_EVENTS = [
+  "pointerdown",
+  "pointerup",
+  "mousedown",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+];
 const CONFIRM_MS = 1500;
 
 let picked: { element: WeakRef<Element>; at: number } | undefined;
@@ -32,7 +41,10 @@ class Picking {
   }
 
   private on(type: string, listener: (event: Event) => void): void {
-    addEventListener(type, (event) => event.isTrusted && listener(event), { capture: true, signal: this.listening.signal });
+    addEventListener(type, (event) => event.isTrusted && listener(event), {
+      capture: true,
+      signal: this.listening.signal,
+    });
   }
 
   private follow(pointer: PointerEvent | undefined): Element | null {
@@ -51,7 +63,8 @@ class Picking {
     // The rest of this click is yet to come, unless a new one starts first.
     const rest = new AbortController();
     const options = { capture: true, signal: AbortSignal.any([rest.signal, AbortSignal.timeout(CONFIRM_MS)]) };
-    for (const type of ["mouseup", "click"]) addEventListener(type, (later) => later.isTrusted && swallow(later), options);
+    for (const type of ["mouseup", "click"])
+      addEventListener(type, (later) => later.isTrusted && swallow(later), options);
     for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => rest.abort(), options);
   }
 

@@ -56,9 +56,12 @@ class Sheets {
       const parent = outer.parent ? selectorText.replaceAll("&", () => `:is(${outer.parent})`) : selectorText;
       return { ...within(selectorText), parent };
     }
-    if (rule instanceof CSSMediaRule) return matchMedia(rule.conditionText).matches ? within(`@media ${rule.conditionText}`) : null;
-    if (rule instanceof CSSSupportsRule) return CSS.supports(rule.conditionText) ? within(`@supports ${rule.conditionText}`) : null;
-    if (rule instanceof CSSLayerBlockRule) return { ...within(`@layer ${rule.name}`), layer: this.declare(outer, rule.name) };
+    if (rule instanceof CSSMediaRule)
+      return matchMedia(rule.conditionText).matches ? within(`@media ${rule.conditionText}`) : null;
+    if (rule instanceof CSSSupportsRule)
+      return CSS.supports(rule.conditionText) ? within(`@supports ${rule.conditionText}`) : null;
+    if (rule instanceof CSSLayerBlockRule)
+      return { ...within(`@layer ${rule.name}`), layer: this.declare(outer, rule.name) };
     if (rule instanceof CSSLayerStatementRule) for (const name of rule.nameList) this.declare(outer, name);
     if (rule instanceof CSSImportRule) {
       this.addSheet(rule.styleSheet, rule.layerName === null ? outer.layer : this.declare(outer, rule.layerName));

@@ -34,7 +34,9 @@ export function watchInteractions(): void {
 
 function noteInteractions(entries: PerformanceEntry[]): void {
   interactions = [...interactions, ...(entries as Interaction[]).filter(({ interactionId }) => interactionId)]
-    .sort((a, b) => b.duration - a.duration || b.processingEnd - b.processingStart - (a.processingEnd - a.processingStart))
+    .sort(
+      (a, b) => b.duration - a.duration || b.processingEnd - b.processingStart - (a.processingEnd - a.processingStart),
+    )
     .filter((entry, i, all) => all.findIndex(({ interactionId }) => interactionId === entry.interactionId) === i)
     .slice(0, KEPT_INTERACTIONS);
 }

@@ -28,13 +28,21 @@ export class Findings {
     const { handlers } = this.examination;
     if (typeof fn !== "function" || handlers.length >= MAX_LISTENERS) return;
     if (depth > 0 && !includes(INPUT_EVENTS, type)) return;
-    append(handlers, { index: this.hold(fn), name: textField(fn, "name"), type, depth, via, code: cut(sourceOf(fn), MAX_CODE) });
+    append(handlers, {
+      index: this.hold(fn),
+      name: textField(fn, "name"),
+      type,
+      depth,
+      via,
+      code: cut(sourceOf(fn), MAX_CODE),
+    });
   }
 
   /** `fn` is any function from the component's source. */
   addComponent(framework: FoundComponent["framework"], name: string, fn: unknown, file = ""): void {
     const { components } = this.examination;
-    if (components.length < MAX_COMPONENTS) append(components, { index: this.hold(fn), name: name || "Anonymous", framework, file });
+    if (components.length < MAX_COMPONENTS)
+      append(components, { index: this.hold(fn), name: name || "Anonymous", framework, file });
   }
 
   private hold(fn: unknown): number {

@@ -12,7 +12,8 @@ export function findVue(path: object[], findings: Findings): void {
     // A development build marks each element. In others, only the application's root leads to it.
     instance ??= field(node, "__vueParentComponent");
     const tree = field(node, "_vnode");
-    for (let below = 0; tree && !instance && below < depth; below++) instance = ownerIn(tree, path[below], undefined, 0);
+    for (let below = 0; tree && !instance && below < depth; below++)
+      instance = ownerIn(tree, path[below], undefined, 0);
   }
   for (let hops = 0; isObject(instance) && hops < MAX_DEPTH; hops++, instance = field(instance, "parent")) {
     const type = field(instance, "type");
