@@ -19,6 +19,7 @@ async function openApp(name, contents, mode) {
     stdin: { contents, sourcefile: name, loader: "jsx", resolveDir: root },
     define: { "process.env.NODE_ENV": JSON.stringify(mode) },
     bundle: true,
+    write: false,
     minify: mode === "production",
     jsx: "automatic",
     jsxDev: mode !== "production",
@@ -34,7 +35,7 @@ async function openApp(name, contents, mode) {
 const CSS = `:root { --brand: rgb(0, 0, 255); --unused: 1 }
 body { font-size: 20px; margin: 0; background: yellow }
 #pay { color: red; padding: 4px 8px }
-.card { & .buy { color: var(--brand) !important; margin: 10px } }
+.card { & .buy { margin: 10px; color: var(--brand) !important } }
 @media (min-width: 1px) { :where(#pay) { margin: 1px; width: 100px } }
 @media (max-width: 1px) { #pay { width: 5px } }
 @layer base { #pay#pay { width: 7px; height: 30px; display: block } }
@@ -74,7 +75,7 @@ for (const setting of ["auto", "never"]) {
     assert.deepEqual(element.rules.map(summary), [
       "style attribute: opacity",
       "#pay: (color) padding",
-      ".card » & .buy: color margin",
+      ".card » & .buy: margin color",
       ".buy: border",
       "@media (min-width: 1px) » :where(#pay): (margin) width",
       "@layer base » #pay#pay: (width) height display",
@@ -192,7 +193,11 @@ for (const mode of ["development", "production"]) {
     test(`the component and handler of ${framework} in ${mode} lead to the original line`, async (t) => {
       const file = `${framework}.jsx`;
       const tab = await openApp(file, source, mode);
-      const { components, listeners } = await inspect(tab, "button");
+      // No reply waits long for a map, and a development build's is large.
+      const { components, listeners } = await until("the map has arrived", async () => {
+        const element = await inspect(tab, "button");
+        return element.listeners[0].source.url.endsWith(".jsx") && element;
+      });
       assert.deepEqual(
         components.map((each) => [each.framework, place(each.source)]),
         [
@@ -244,7 +249,12 @@ test("with no target it gives the vitals", async () => {
     });
   assert.match((await measured("lcp")).lcp.cause, /Big headline/);
   assert.match((await tab.call("inspect")).missing.join(), /INP: nobody/);
-  await tab.eval("gap.style.height = '300px'; await (await fetch('/slow.json?api_key=s3cr3tv4lue99')).text()");
+  // A shift just after the window has got its size does not count.
+  await until("a shift counts", async () => {
+    await tab.eval("gap.style.height = gap.offsetHeight ? 0 : '300px'; await new Promise(requestAnimationFrame)");
+    return (await tab.call("inspect")).vitals.cls.value > 0;
+  });
+  await tab.eval("await (await fetch('/slow.json?api_key=s3cr3tv4lue99')).text()");
   assert.match((await measured("cls")).cls.cause, /Big headline/);
 
   const user = await world.host.browser.attach(tab.targetId);

@@ -16,7 +16,7 @@ const TALL = `${flat("fff")}${block("head", RED, "height:100px")}<div style="hei
 const GEOMETRY = "[scrollX, scrollY, innerWidth, document.documentElement.clientWidth]";
 
 async function shoot(tab, input) {
-  const result = await tab.call("screenshot", { timeoutMs: 30_000, ...input });
+  const result = await tab.call("screenshot", { timeoutMs: 15_000, ...input });
   const picture = decodePng(result.data);
   assert.deepEqual([picture.width, picture.height], [result.width, result.height]);
   return { ...result, ...picture };

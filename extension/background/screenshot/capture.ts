@@ -2,10 +2,10 @@
 import { Failure } from "../../shared/failure.ts";
 import type { Rect } from "../../shared/rect.ts";
 import type { Stage } from "../../shared/screenshot.ts";
-import { withDebugger } from "../debugger.ts";
 import type { Frame } from "../frame.ts";
 import type { Page } from "../tabs.ts";
 import { Turns } from "../turns.ts";
+import { captureWithDebugger } from "./devtools.ts";
 import type { Plan } from "./plan.ts";
 
 /** The browser allows two captures in a second. */
@@ -22,25 +22,11 @@ export interface Capture {
 const turns = new Turns<typeof chrome.tabs>();
 const recentCaptures: number[] = [];
 
-export async function capture({ page }: Frame, stage: Stage, plan: Plan, deadline: number): Promise<Capture> {
-  if (plan.beyondViewport) return { data: await captureArea(page, stage, plan), area: plan.area };
-  const fromWindow = stage.visible && (await captureWindow(page, deadline));
-  const data =
-    fromWindow ||
-    (await withDebugger(page, "a screenshot of a tab that is not in view", async ({ root }) => {
-      return (await root.send<{ data: string }>("Page.captureScreenshot")).data;
-    }));
-  return { data, area: stage.viewport };
-}
-
-async function captureArea(page: Page, { pixelRatio }: Stage, { area, scale }: Plan): Promise<string> {
-  // A clip is measured before the tab's zoom is taken out.
-  const zoom = await chrome.tabs.getZoom(page.tab.number);
-  const [x, y, width, height] = [area.x, area.y, area.width, area.height].map((length) => length * zoom);
-  const clip = { x, y, width, height, scale: scale / pixelRatio };
-  return withDebugger(page, "a screenshot of more than the viewport", async ({ root }) => {
-    return (await root.send<{ data: string }>("Page.captureScreenshot", { clip, captureBeyondViewport: true })).data;
-  });
+/** Null if the window has changed size since `stage` was measured. */
+export async function capture({ page }: Frame, stage: Stage, plan: Plan, deadline: number): Promise<Capture | null> {
+  const fromWindow = !plan.beyondViewport && stage.visible && (await captureWindow(page, deadline));
+  const data = fromWindow || (await captureWithDebugger(page, stage, plan, deadline));
+  return data ? { data, area: plan.beyondViewport ? plan.area : stage.viewport } : null;
 }
 
 /** The browser pictures whichever tab a window shows, so this gives null unless it was ours throughout. */

@@ -13,8 +13,8 @@ import { encode, type Shot } from "./encode.ts";
 import { planShot } from "./plan.ts";
 import { Staging } from "./staging.ts";
 
-/** How often a page may get a new frame during a shot before the call gives up. */
-const ATTEMPTS = 3;
+/** How often a page may get a new frame or a new size during a shot before the call gives up. */
+const ATTEMPTS = 4;
 
 const turns = new Turns<Tab>();
 
@@ -34,7 +34,7 @@ export async function screenshot(params: ScreenshotParams): Promise<ScreenshotRe
     const hint = "Try again once the page has settled.";
     throw new Failure(
       "page_busy",
-      "frames that are not allowed kept appearing during the screenshot",
+      "the window kept changing size, or getting frames that are not allowed",
       hint,
       page.details,
     );
@@ -42,7 +42,7 @@ export async function screenshot(params: ScreenshotParams): Promise<ScreenshotRe
   return { ...(await refOf(page)), ...shot };
 }
 
-/** Null if the picture may show what it must not. */
+/** Null if the picture may show what it must not, or the window changed size under it. */
 async function shoot(top: Frame, staging: Staging, params: ScreenshotParams): Promise<Shot | null> {
   const { page } = top;
   const notes: string[] = [];
@@ -52,13 +52,14 @@ async function shoot(top: Frame, staging: Staging, params: ScreenshotParams): Pr
   if (veiled > 0) notes.push(`Frames that are not allowed are blanked: ${veiled}.`);
   const stage = await top.ask("measureStage", null);
   const plan = planShot(stage, box, params);
+  if (plan.beyondViewport) await staging.holdLayout();
 
   const take = async () => {
     await staging.awaitPaint(params.labels);
     return capture(top, stage, plan, params.deadline);
   };
   const raw = await (params.labels ? withLabels(page, take, { fullPage: plan.beyondViewport }) : take());
-  if (!(await staging.held())) return null;
+  if (!raw || !(await staging.held())) return null;
   await staging.restore();
   return { ...(await encode(raw, plan, params)), parts: plan.parts, notes: [...notes, ...plan.notes] };
 }

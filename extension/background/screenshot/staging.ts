@@ -28,6 +28,11 @@ export class Staging {
     return frame.ask("reveal", { ref, inner, undoAt: this.undoAt });
   }
 
+  holdLayout(): Promise<null> {
+    this.changed.add(this.top);
+    return this.top.ask("holdLayout", { undoAt: this.undoAt });
+  }
+
   /** Blanks every frame that is not known to be allowed, and says how many. */
   async veilClosedFrames(): Promise<number> {
     const { page } = this.top;

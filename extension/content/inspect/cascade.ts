@@ -1,5 +1,6 @@
 // Works out which declarations win, and so which computed values the page has changed.
 import type { InspectContentMethods, MatchedRule } from "../../shared/inspect.ts";
+import { shorten } from "../../shared/snapshot.ts";
 import type { StyleDeclaration, StyleRule } from "../../shared/wire.gen.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { ancestorsOf } from "./clipping.ts";
@@ -48,18 +49,21 @@ export function explainStyles(
   const rules: StyleRule[] = all.flatMap(({ selector, source, depth, candidates: own }) => {
     const declarations = own
       .filter((each) => relevant.has(each))
-      .map(({ name, value, important, overridden }) => ({ name, value: shorten(value), important, overridden }));
+      .map(({ name, value, important, overridden }) => ({
+        name,
+        value: shorten(value, MAX_VALUE),
+        important,
+        overridden,
+      }));
     const inheritedFrom = depth > 0 && declarations.length > 0 ? labelOf(lineage[depth] ?? element) : undefined;
-    return declarations.length > 0 ? [{ selector: shorten(selector), source, inheritedFrom, declarations }] : [];
+    return declarations.length > 0
+      ? [{ selector: shorten(selector, MAX_VALUE), source, inheritedFrom, declarations }]
+      : [];
   });
   const missing = unreadable.slice(0, 5).map((url) => `the rules of ${url.split("?")[0]}, which scripts may not read`);
   if (rules.length > MAX_RULES) missing.push(`the weakest ${rules.length - MAX_RULES} rules`);
   const winners = [...relevant].filter(({ overridden }) => !overridden);
   return { styles: computedFor(element, winners, unreadable.length > 0), rules: rules.slice(0, MAX_RULES), missing };
-}
-
-function shorten(text: string): string {
-  return (text.length > MAX_VALUE ? `${text.slice(0, MAX_VALUE)}…` : text).toWellFormed();
 }
 
 /** The browser's own parser drops what is invalid, and expands shorthands. */
@@ -109,6 +113,6 @@ function computedFor(element: Element, winners: Candidate[], basicsToo: boolean)
     ...(basicsToo ? BASICS : []),
   ];
   return Object.fromEntries(
-    names.map((name) => [name, shorten(computed.getPropertyValue(name))]).filter(([, value]) => value),
+    names.map((name) => [name, shorten(computed.getPropertyValue(name), MAX_VALUE)]).filter(([, value]) => value),
   );
 }

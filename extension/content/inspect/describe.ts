@@ -1,6 +1,7 @@
 // An element's box, and what hides, covers or disables it.
 import type { InspectContentMethods } from "../../shared/inspect.ts";
 import { encloses, isEmpty, overlap, type Rect } from "../../shared/rect.ts";
+import { shorten } from "../../shared/snapshot.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { deepElementFromPoint, isWithin } from "../snapshot/tree.ts";
 import { ancestorsOf, clippersOf, viewportBox } from "./clipping.ts";
@@ -39,12 +40,8 @@ function startTag(element: Element): string {
   const attributes = [...element.attributes]
     .filter(({ name, value }) => !(typed && name === "value") && !(secret && name !== "type" && value.includes(secret)))
     .slice(0, MAX_ATTRIBUTES)
-    .map(({ name, value }) => (value ? ` ${name}=${JSON.stringify(shorten(value))}` : ` ${name}`));
+    .map(({ name, value }) => (value ? ` ${name}=${JSON.stringify(shorten(value, MAX_VALUE))}` : ` ${name}`));
   return `<${element.localName}${attributes.join("")}>`.toWellFormed();
-}
-
-function shorten(value: string): string {
-  return value.length > MAX_VALUE ? `${value.slice(0, MAX_VALUE)}…` : value;
 }
 
 function where(culprit: Element, element: Element): string {

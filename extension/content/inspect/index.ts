@@ -27,11 +27,12 @@ export const inspectHandlers: Handlers<InspectContentMethods> = {
   handOver({ ref }) {
     const element = elementOf(ref);
     const elements = [element, ...ancestorsOf(element)];
-    // Ranges are the one field of an event that carries a node out of a shadow root unchanged.
-    const targetRanges = [...elements, document].map(
-      (node) => new StaticRange({ startContainer: node, startOffset: 0, endContainer: node, endOffset: 0 }),
-    );
-    wire.dispatchEvent(new InputEvent(SUBJECT_EVENT, { targetRanges }));
+    // An event on a node would swap an element in a shadow root for its host. On a plain target it does not.
+    const courier = new EventTarget();
+    wire.dispatchEvent(new MouseEvent(SUBJECT_EVENT, { relatedTarget: courier }));
+    for (const relatedTarget of [...elements, document]) {
+      courier.dispatchEvent(new MouseEvent(SUBJECT_EVENT, { relatedTarget }));
+    }
     return [...elements.map((each) => labelOf(each)), "document", "window"];
   },
 };

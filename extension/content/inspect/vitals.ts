@@ -1,8 +1,11 @@
 // Reads the page's vitals from what the browser has kept of its performance timeline.
+import { shorten } from "../../shared/snapshot.ts";
 import type { Measure, Stretch, Vitals } from "../../shared/wire.gen.ts";
 import { labelOf } from "../snapshot/label.ts";
+import { closest, isOffLimits } from "../snapshot/tree.ts";
 
 const LISTED = 5;
+const MAX_TEXT = 40;
 const KEPT_INTERACTIONS = 10;
 /** How many entries of a type Chromium keeps, unless the page says otherwise. */
 const BUFFER_SIZES = { "layout-shift": 150, longtask: 200, resource: 250 };
@@ -76,7 +79,11 @@ export function measureVitals(): { vitals: Vitals; missing: string[] } {
 
 function nameOf(node: Node | null | undefined): string | undefined {
   const element = node instanceof Element ? node : node?.parentElement;
-  return element ? labelOf(element) : undefined;
+  if (!element) return undefined;
+  const label = labelOf(element);
+  // Unlike textContent, innerText leaves out scripts and what is hidden.
+  const text = element instanceof HTMLElement && !closest(element, isOffLimits) ? element.innerText.trim() : "";
+  return label.includes('"') || !text ? label : `${label} ${JSON.stringify(shorten(text, MAX_TEXT))}`;
 }
 
 /** CLS is the worst burst: shifts less than a second apart, over at most five. */

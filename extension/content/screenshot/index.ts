@@ -1,6 +1,7 @@
 import type { Handlers } from "../../shared/messages.ts";
 import type { ScreenshotContentMethods, Stage } from "../../shared/screenshot.ts";
 import { elementOf } from "../snapshot/refs.ts";
+import { holdLayout } from "./layout.ts";
 import { reveal } from "./reveal.ts";
 import { undoAll, undoBy } from "./undo.ts";
 import { veilFrames } from "./veil.ts";
@@ -19,6 +20,11 @@ export const screenshotHandlers: Handlers<ScreenshotContentMethods> = {
   veilFrames({ keep, undoAt }) {
     undoBy(undoAt);
     return veilFrames(keep.map((ref) => elementOf(ref)));
+  },
+  holdLayout({ undoAt }) {
+    undoBy(undoAt);
+    holdLayout();
+    return null;
   },
   async awaitPaint() {
     const late = new Promise((resolve) => setTimeout(resolve, PAINT_MS));

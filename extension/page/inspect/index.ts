@@ -1,21 +1,22 @@
 // Tells what only the page's own world knows of an element: its framework's handlers and components.
 import { type Examination, type InspectPageMethods, SUBJECT_EVENT, SUBJECT_FIELD } from "../../shared/inspect.ts";
 import { type Handlers, HOOK_PROPERTY } from "../../shared/messages.ts";
-import { onWire } from "../channel.ts";
-import { append, apply, defineProperty, findProperty, peek } from "../natives.ts";
+import { eventField, onWire } from "../channel.ts";
+import { append, apply, defineProperty, peek } from "../natives.ts";
 import { Findings } from "./findings.ts";
 import { findProperties } from "./properties.ts";
 import { findReact } from "./react.ts";
 import { findVue } from "./vue.ts";
 
-const { getTargetRanges } = InputEvent.prototype;
-const startContainer = findProperty(StaticRange.prototype, "startContainer")?.get;
+const { addEventListener } = EventTarget.prototype;
+const relatedTargetOf = eventField(MouseEvent.prototype, "relatedTarget");
 
 /** The subject, then all that its events pass on their way up. */
 let path: object[] = [];
 
 export const inspectHandlers: Handlers<InspectPageMethods> = {
   examine(): Examination {
+    append(path, window);
     const findings = new Findings();
     findReact(path, findings);
     findVue(path, findings);
@@ -36,10 +37,9 @@ function hold(value: object | null): void {
 }
 
 export function installInspect(): void {
-  onWire(SUBJECT_EVENT, (event) => {
-    const ranges: StaticRange[] = apply(getTargetRanges, event, []);
+  onWire(SUBJECT_EVENT, (offer) => {
     path = [];
-    for (let i = 0; startContainer && i < ranges.length; i++) append(path, apply(startContainer, ranges[i], []));
-    append(path, window);
+    const receive = (event: Event) => append(path, relatedTargetOf(event) as object);
+    apply(addEventListener, relatedTargetOf(offer), [SUBJECT_EVENT, receive]);
   });
 }
