@@ -189,7 +189,7 @@ test("MCP shows an image, and files keep the full size", async () => {
   assert.deepEqual([data, fs.readFileSync(path).toString("hex", 0, 2)], [undefined, "ffd8"]);
   const [, named] = (await user.run("screenshot")).match(/^Saved \d+×\d+ px to (.*\.png)$/m);
   assert.equal(decodePng(fs.readFileSync(named)).at(5, 5), RED);
-  assert.equal((await user.cli(["screenshot", "--save-to", "main.go"])).code, 2);
+  assert.match((await user.cli(["screenshot", "--save-to", "main.go"])).stderr, /PNG or JPEG/);
 });
 
 test("what cannot be pictured is an error that says why", async () => {

@@ -81,8 +81,8 @@ function nameOf(node: Node | null | undefined): string | undefined {
   const element = node instanceof Element ? node : node?.parentElement;
   if (!element) return undefined;
   const label = labelOf(element);
-  // Unlike textContent, innerText leaves out scripts and what is hidden.
-  const text = element instanceof HTMLElement && !closest(element, isOffLimits) ? element.innerText.trim() : "";
+  const ownText = [...element.childNodes].map((child) => (child instanceof Text ? child.data : " ")).join("");
+  const text = closest(element, isOffLimits) ? "" : ownText.replace(/\s+/g, " ").trim();
   return label.includes('"') || !text ? label : `${label} ${JSON.stringify(shorten(text, MAX_TEXT))}`;
 }
 
