@@ -2,8 +2,10 @@
 
 export interface ToBrowser {
   act: { params: ActParams; result: ActResult };
+  inspect: { params: InspectParams; result: InspectReply };
   navigate: { params: NavigateParams; result: NavigateResult };
   syncRequests: { params: RequestSyncParams; result: RequestSyncResult };
+  screenshot: { params: ScreenshotParams; result: ScreenshotReply };
   snapshot: { params: SnapshotParams; result: SnapshotResult };
   sourceMap: { params: SourceMapParams; result: SourceMapText };
   configure: { params: Settings; result: Record<string, never> };
@@ -62,6 +64,16 @@ export interface Batch {
   dropped: number;
 }
 
+export interface BoxModel {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  margin: string;
+  border: string;
+  padding: string;
+}
+
 export interface BrowserStatus {
   focusedAt: number;
   paused: boolean;
@@ -69,6 +81,12 @@ export interface BrowserStatus {
 
 export const CODE_VALUES = ["invalid_input","too_large","no_browser","no_page","page_not_found","page_gone","not_allowed","unsupported","eval_error","timeout","page_busy","dialog_open","stale_ref","not_actionable","outcome_unknown","model_error"] as const;
 export type Code = (typeof CODE_VALUES)[number];
+
+export interface Component {
+  framework: string;
+  name: string;
+  source?: Position;
+}
 
 export interface Control {
   ref: number;
@@ -182,11 +200,58 @@ export interface Identity {
 export const INPUTKIND_VALUES = ["trusted","synthetic"] as const;
 export type InputKind = (typeof INPUTKIND_VALUES)[number];
 
+export interface InspectParams {
+  id: string;
+  deadline: number;
+  ref?: number;
+  selector?: string;
+  picked: boolean;
+}
+
+export interface InspectReply {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+  element?: Inspection;
+  vitals?: Vitals;
+  missing: string[];
+  creation: string;
+}
+
+export interface Inspection {
+  ref: number;
+  frame?: number;
+  label: string;
+  tag: string;
+  box: BoxModel;
+  visible: boolean;
+  findings: string[];
+  styles: Record<string, string>;
+  rules: StyleRule[];
+  listeners: Listener[];
+  components: Component[];
+}
+
 export const KIND_VALUES = ["console","exception","rejection","resource","network","csp","navigation","browser"] as const;
 export type Kind = (typeof KIND_VALUES)[number];
 
 export const LEVEL_VALUES = ["debug","log","info","warn","error"] as const;
 export type Level = (typeof LEVEL_VALUES)[number];
+
+export interface Listener {
+  type: string;
+  on?: string;
+  flags: string[];
+  function: string;
+  code: string;
+  source?: Position;
+}
+
+export interface Measure {
+  value: number;
+  cause?: string;
+}
 
 export const MOUSEBUTTON_VALUES = ["left","right","middle"] as const;
 export type MouseButton = (typeof MOUSEBUTTON_VALUES)[number];
@@ -369,6 +434,32 @@ export interface Rule {
   dir?: string;
 }
 
+export interface ScreenshotParams {
+  id: string;
+  deadline: number;
+  ref?: number;
+  selector?: string;
+  fullPage: boolean;
+  part: number;
+  labels: boolean;
+  large: boolean;
+  jpeg: boolean;
+}
+
+export interface ScreenshotReply {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+  data?: string;
+  mimeType: string;
+  width: number;
+  height: number;
+  scale: number;
+  parts: number;
+  notes: string[];
+}
+
 export interface ScriptsOwner {
   pageId: string;
   frame: number;
@@ -457,6 +548,26 @@ export interface Step {
 export const STEPACTION_VALUES = ["click","hover","fill","type","press","select","check","scroll","drag","upload","dialog","wait"] as const;
 export type StepAction = (typeof STEPACTION_VALUES)[number];
 
+export interface Stretch {
+  startMs: number;
+  durationMs: number;
+  url?: string;
+}
+
+export interface StyleDeclaration {
+  name: string;
+  value: string;
+  important?: boolean;
+  overridden?: boolean;
+}
+
+export interface StyleRule {
+  selector: string;
+  source?: Position;
+  inheritedFrom?: string;
+  declarations: StyleDeclaration[];
+}
+
 export interface SyncParams {
   id: string;
   deadline: number;
@@ -493,4 +604,15 @@ export interface Upload {
 export interface Viewport {
   width: number;
   height: number;
+}
+
+export interface Vitals {
+  ttfb?: Measure;
+  fcp?: Measure;
+  lcp?: Measure;
+  cls?: Measure;
+  inp?: Measure;
+  longTaskCount: number;
+  longTasks: Stretch[];
+  slowestResources: Stretch[];
 }
