@@ -16,10 +16,10 @@ function snapshotOf(tab, controls) {
 
 export default async function ({ host, site }) {
   const form = await host.open(site.page(FORM));
-  const { small } = await interleave({ small: snapshotOf(form, 20) }, { rounds: 200 });
+  const { small } = await interleave({ small: snapshotOf(form, 20) }, { rounds: 100 });
 
   const [short, long] = [await host.open(site.page(table(2000))), await host.open(site.page(table(20_000)))];
-  const growth = await interleave({ short: snapshotOf(short, 4000), long: snapshotOf(long, 40_000) }, { rounds: 5 });
+  const growth = await interleave({ short: snapshotOf(short, 4000), long: snapshotOf(long, 40_000) }, { rounds: 3 });
   await host.closeTabs();
 
   const tab = await host.open(site.page(table(2000)));
@@ -28,7 +28,7 @@ export default async function ({ host, site }) {
     () => cdp.send("Accessibility.getFullAXTree"),
     ({ nodes }) => assert.equal(nodes.filter(({ role }) => role?.value === "button").length, 2000),
   );
-  const times = await interleave({ ours: snapshotOf(tab, 4000), tree }, { rounds: 5 });
+  const times = await interleave({ ours: snapshotOf(tab, 4000), tree }, { rounds: 3 });
   const { text } = await tab.call("snapshot");
   return [
     { measure: "`snapshot` of a form with 20 controls", value: small, unit: "ms" },

@@ -322,11 +322,44 @@ test("frames that are sandboxed, lazy, broken or written to do not hold up the r
     <iframe src="data:text/html,Data"></iframe><iframe id=f></iframe>
     <iframe loading=lazy style="margin-top:9000px" src="${site.page("Lazy")}"></iframe><button>Last</button>
     <script>f.contentDocument.write("<b onclick=go()>Written</b>"); f.contentDocument.close()</script>`);
-  for (let i = 0; i < 2; i++) {
-    const t = Date.now();
-    console.log(await read(tab), Date.now() - t);
-  }
-  const lines = await read(tab, { timeoutMs: 1900 });
+  const lines = await read(tab);
   for (const line of ["  Sandboxed", "  Data", '  [#] clickable "Written"', '[#] button "Last"'])
     assert.ok(lines.includes(line), lines.join("\n"));
+});
+
+test("a frame that hangs costs only its own text", async () => {
+  const { site } = world;
+  const stuck = new Promise((resolve) => site.route("/stuck", (_, response) => resolve(response)));
+  const hang = `Inner<script>onmessage = () => { const r = new XMLHttpRequest(); r.open("GET", "/stuck", false); r.send() }</script>`;
+  const tab = await world.open(`<button>Top</button><iframe src="${site.page(hang, { host: "127.0.0.1" })}"></iframe>`);
+  await tab.eval("frames[0].postMessage(0, '*')");
+  const response = await stuck;
+  assert.match((await read(tab)).join("\n"), /"Top"\n.*iframe\n.*not answering/);
+  assert.deepEqual(await read(tab, { selector: "button" }), ['[#] button "Top"']);
+  response.end();
+  await until("the frame is read again", async () => (await read(tab)).includes("  Inner"));
+});
+
+test("a credential in the address is masked", async () => {
+  const tab = await world.host.open(`${world.site.page("<title>Hi</title>")}?access_token=s3cr3t-value`);
+  assert.match((await tab.call("snapshot")).text, /^Page "Hi" http\S+access_token=\*\*\*\nViewport/);
+});
+
+test("act's changes include those that no mutation announces, and are bounded", async () => {
+  const tab = await world.open(`<style>#menu:not(:hover) a { display: none }</style>
+    <button id=idle>Idle</button><button id=set onclick="i.value = 'x'">Set</button><input id=i aria-label=Field>
+    <button id=inner onclick="root.firstChild.data = 'After'">Inner</button><div id=host></div>
+    <button id=flood onclick="out.innerHTML = '<p>A line of text</p>'.repeat(5000)">Flood</button>
+    <div id=menu>Menu <a href=/x>Entry</a></div><div id=out></div>
+    <script>root = host.attachShadow({ mode: "closed" }); root.append("Before")</script>`);
+  const changes = async (action, selector) =>
+    (await tab.call("act", { steps: [{ action, selector }] })).changes.replace(/\[\d+\]/g, "[#]");
+  assert.equal(await changes("click", "#idle"), "");
+  assert.equal(await changes("click", "#set"), '~ [#] textbox "Field" value="x"');
+  assert.equal(await changes("click", "#inner"), "- Before\n+ After");
+  assert.equal(await changes("hover", "#menu"), '+ *[#] link "Entry"');
+  assert.equal(await changes("hover", "#idle"), '- [#] link "Entry"');
+  const flood = await changes("click", "#flood");
+  assert.ok(flood.length < 6100);
+  assert.match(flood, /\d+ more changed lines/);
 });

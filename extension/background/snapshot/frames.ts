@@ -3,6 +3,7 @@ import type { Box } from "../../shared/snapshot.ts";
 import { isOpen } from "../access.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import type { Page } from "../tabs.ts";
+import { LATE, within } from "../time.ts";
 import { numbered } from "./refs.ts";
 
 /** An element, by its frame and its ref. */
@@ -11,6 +12,10 @@ export interface Located {
   ref: number;
 }
 
+/** How long a frame in another process may keep the rest of the page waiting. */
+export const FRAME_MS = 2000;
+
+const stalled = new WeakSet<Frame>();
 const owners = new WeakMap<Frame, Located>();
 
 /** The frames of a page that are connected and allowed now, the top one first. */
@@ -24,13 +29,29 @@ export function unlessGone<T>(frame: Frame, work: Promise<T>, otherwise: T): Pro
   return work.catch((thrown) => (thrown instanceof FrameGone && frame.id !== 0 ? otherwise : Promise.reject(thrown)));
 }
 
+/** Gives LATE if a frame is slow to answer, and from then on at once, until it has. */
+export async function unlessStalled<T>(frame: Frame, work: () => Promise<T>): Promise<T | typeof LATE> {
+  if (stalled.has(frame)) return LATE;
+  const working = work();
+  const result = await within(FRAME_MS, working);
+  if (result === LATE) {
+    stalled.add(frame);
+    void Promise.allSettled([working]).then(() => stalled.delete(frame));
+  }
+  return result;
+}
+
+export function knownOwnerOf(frame: Frame): Located | undefined {
+  const known = owners.get(frame);
+  return known && openFrames(frame.page).includes(known.frame) ? known : undefined;
+}
+
 /** The element that holds a frame. Null for the top frame, and when the parent is not allowed. */
 export async function ownerOf(frame: Frame): Promise<Located | null> {
   if (frame.id === 0) return null;
-  const { tab } = frame.page;
-  const known = owners.get(frame);
-  if (known && tab.frames.has(known.frame) && isOpen(known.frame.site, known.frame.ancestors)) return known;
-  const details = await chrome.webNavigation.getFrame({ tabId: tab.number, frameId: frame.id });
+  const known = knownOwnerOf(frame);
+  if (known) return known;
+  const details = await chrome.webNavigation.getFrame({ tabId: frame.page.tab.number, frameId: frame.id });
   const parent = openFrames(frame.page).find(({ id }) => id === details?.parentFrameId);
   if (!parent) return null;
   const ref = await numbered(parent, parent.ask("frameOwner", { key: await identify(frame, parent) }));

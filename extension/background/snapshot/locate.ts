@@ -4,7 +4,8 @@ import { shorten } from "../../shared/snapshot.ts";
 import type { ElementObject } from "../../shared/wire.gen.ts";
 import type { Frame } from "../frame.ts";
 import type { Page } from "../tabs.ts";
-import { isOffLimits, type Located, openFrames, unlessGone } from "./frames.ts";
+import { LATE } from "../time.ts";
+import { isOffLimits, type Located, openFrames, unlessGone, unlessStalled } from "./frames.ts";
 import { numbered } from "./refs.ts";
 
 const MAX_LISTED = 10;
@@ -35,7 +36,14 @@ async function search(page: Page, selector: string, labels: number): Promise<(Lo
     const matches = await numbered(frame, frame.ask("matchSelector", { selector, labels }));
     return matches.length === 0 || (await isOffLimits(frame)) ? [] : matches.map((match) => ({ frame, ...match }));
   };
-  return (await Promise.all(openFrames(page).map((frame) => unlessGone(frame, inFrame(frame), [])))).flat();
+  const frames = openFrames(page);
+  const ask = (frame: Frame) => unlessGone(frame, inFrame(frame), []);
+  const answers = await Promise.all(
+    frames.map((frame) => (frame.id === 0 ? ask(frame) : unlessStalled(frame, () => ask(frame)))),
+  );
+  const found = answers.flatMap((answer) => (answer === LATE ? [] : answer));
+  // Only once every frame has answered is it true that nothing matches.
+  return found.length === 0 && answers.includes(LATE) ? (await Promise.all(frames.map(ask))).flat() : found;
 }
 
 /** Takes the first frame that has it, so that a busy frame holds up only its own refs. */

@@ -41,7 +41,7 @@ export async function snapshot(params: SnapshotParams): Promise<SnapshotResult> 
   return {
     ...(await refOf(page)),
     text: lines.join("\n"),
-    elements: lines.flatMap(refsIn).flatMap((ref) => controls.get(ref) ?? []),
+    elements: [...new Set(lines.flatMap(refsIn))].flatMap((ref) => controls.get(ref) ?? []),
     notes: taken.notes,
     start: `${id}-${line}`,
     cursor: end < taken.lines.length ? `${id}-${end}` : undefined,

@@ -1,16 +1,14 @@
 // Reads a page: each frame by itself, and then one within the other.
-import { escapeRefs, quote, type Reading, shorten } from "../../shared/snapshot.ts";
+import { quote, type Reading, shorten } from "../../shared/snapshot.ts";
 import type { Control } from "../../shared/wire.gen.ts";
 import { isOpen, originOf } from "../access.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import { connectFrame, survey } from "../injection.ts";
 import type { Page } from "../tabs.ts";
-import { LATE, until, within } from "../time.ts";
-import { type Located, openFrames, ownerOf, unlessGone } from "./frames.ts";
+import { LATE } from "../time.ts";
+import { FRAME_MS, knownOwnerOf, type Located, openFrames, ownerOf, unlessGone, unlessStalled } from "./frames.ts";
 import { numbered } from "./refs.ts";
 
-/** How long a frame in another process may keep the rest of the page waiting. */
-const FRAME_MS = 2000;
 const MAX_NOTED_ORIGINS = 3;
 
 export interface ReadOptions {
@@ -29,6 +27,8 @@ export interface PageText {
   notes: string[];
 }
 
+/** The documents that did not connect in time. Nobody waits for one twice. */
+const unreachable = new WeakMap<Page, Set<string>>();
 const latest = new WeakMap<Frame, Reading>();
 
 export function readPage(page: Page, options: ReadOptions): Promise<PageText> {
@@ -65,7 +65,7 @@ class PageReader {
     let lines = await this.linesOf(top);
     // Nothing says where they are, or whether they show.
     for (const frame of (await this.pairing)?.stranded ?? []) {
-      const title = `iframe ${escapeRefs(shorten(frame.url, 200))}, within a frame that is not allowed`;
+      const title = `iframe of ${originOf(frame.site)}, within a frame that is not allowed`;
       lines = lines.concat(title, indented(await this.linesOfInner(frame), ""));
     }
     return lines;
@@ -95,8 +95,10 @@ class PageReader {
   }
 
   private async linesOfInner(frame: Frame): Promise<string[]> {
-    const lines = await within(FRAME_MS, unlessGone(frame, this.linesOf(frame), ["(the frame is loading)"]));
-    return lines === LATE ? ["(the frame does not answer; snapshot its ref later)"] : lines;
+    const read = () => unlessGone(frame, this.linesOf(frame), ["(the frame is loading)"]);
+    // A frame that was asked for gets all the time that the call has.
+    const lines = await (this.options.roots ? read() : unlessStalled(frame, read));
+    return lines === LATE ? ["(the frame does not answer; snapshot its ref to wait for it)"] : lines;
   }
 
   private async readFrame(frame: Frame, roots: number[] | undefined): Promise<Reading> {
@@ -119,14 +121,18 @@ class PageReader {
     const inElement = new Map<number, Frame>();
     const stranded: Frame[] = [];
     const pair = async (place: (typeof places)[number]) => {
-      const frame = await connectFrame(place, deadline);
-      if (frame === LATE) return;
-      const owner = await ownerOf(frame);
+      const frame = await connectFrame(place, unreachable.get(this.page)?.has(place.documentId) ? 0 : deadline);
+      if (frame === LATE) {
+        unreachable.set(this.page, (unreachable.get(this.page) ?? new Set<string>()).add(place.documentId));
+        return;
+      }
+      const owner = knownOwnerOf(frame) ?? (await unlessStalled(frame, () => ownerOf(frame)));
+      if (owner === LATE) return;
       if (owner) inElement.set(owner.ref, frame);
       else if (closed.some(({ site }) => site === place.ancestors[0])) stranded.push(frame);
     };
     // A frame that cannot be reached says so in its place in the text.
-    await until(deadline, Promise.allSettled(places.filter((place) => !closed.includes(place)).map(pair)));
+    await Promise.allSettled(places.filter((place) => !closed.includes(place)).map(pair));
     return { inElement, stranded: stranded.sort((a, b) => a.id - b.id) };
   }
 }

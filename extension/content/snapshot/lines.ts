@@ -1,5 +1,5 @@
 // Lays out what a walk found as lines of text.
-import { escapeRefs, type Reading } from "../../shared/snapshot.ts";
+import { escapeRefs, type Reading, shorten } from "../../shared/snapshot.ts";
 import { squeeze } from "./name.ts";
 import { refOf } from "./refs.ts";
 import { type Described, textOfControl } from "./state.ts";
@@ -91,7 +91,7 @@ class Writer {
   private addControl(control: Described, hasContent: boolean): void {
     const { element, role, name, value, checked, disabled } = control;
     const ref = refOf(element);
-    this.controls.push({ ref, role, name: name.toWellFormed(), value: value?.toWellFormed(), checked, disabled });
+    this.controls.push({ ref, role, name: listed(name), value: value && listed(value), checked, disabled });
     this.separate();
     this.append(textOfControl(control, ref, hasContent));
     if (role === "iframe") {
@@ -115,6 +115,11 @@ class Writer {
     this.line += (this.line ? " " : "") + this.lead + text;
     this.lead = "";
   }
+}
+
+/** A name or a value for the list of controls, where it cannot be broken into lines. */
+function listed(text: string): string {
+  return shorten(text, MAX_LINE).toWellFormed();
 }
 
 /** Breaks a long line at spaces, or failing that between characters. */

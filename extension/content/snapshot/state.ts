@@ -56,11 +56,12 @@ function addValue(control: Described, namer: Namer, inFull: boolean): void {
   if (input?.type === "range") states.push(`range=${Number(input.min)}..${Number(input.max || 100)}`);
   const value = fieldValue(element) ?? (input ? undefined : namer.textOf(element));
   if (value === undefined) return;
-  control.value = inFull ? value : shorten(value, MAX_VALUE);
+  control.value = value;
+  const shown = inFull ? value : shorten(value, MAX_VALUE);
   const placeholder = element.getAttribute("placeholder");
-  if (value) states.push(`value=${quote(control.value)}`);
+  if (value) states.push(`value=${quote(shown)}`);
   else if (placeholder?.trim() && placeholder !== control.name) states.push(`placeholder=${quote(placeholder)}`);
-  if (control.value !== value) states.push(`(${value.length} characters; snapshot its ref for all)`);
+  if (shown !== value) states.push(`(${value.length} characters; snapshot its ref for all)`);
 }
 
 function addChecked(control: Described): void {

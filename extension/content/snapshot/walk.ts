@@ -214,9 +214,11 @@ export class Walk {
       const isIcon = handled && !element.textContent.trim() && context.owner.textContent.trim() !== "";
       return isIcon && context.owner.matches("[role]:not(a, button, [contenteditable])") ? "clickable" : "";
     }
+    const beginsPointer = context.pointer && !outer.pointer;
+    if (!handled && !beginsPointer && !element.hasAttributes()) return "";
     if (element === document.body || element === document.documentElement) return "";
     if (element.getAttribute("draggable") === "true") return "draggable";
-    if (handled || (context.pointer && !outer.pointer)) return this.namer.captionsAField(element) ? "" : "clickable";
+    if (handled || beginsPointer) return this.namer.captionsAField(element) ? "" : "clickable";
     return Number.parseInt(element.getAttribute("tabindex") ?? "", 10) >= 0 ? "focusable" : "";
   }
 
