@@ -25,6 +25,8 @@ export interface Call {
   /** When the page had its response or its error; 0 before that. */
   settledAt: number;
   aborted: boolean;
+  /** The page got an error that it had not asked for. */
+  refused: boolean;
 }
 
 /** Gives a URL as it goes on the wire. */
@@ -46,7 +48,8 @@ export class Exchange {
   /** Undefined for a navigation that has not produced its document yet. */
   home: Home | undefined;
   call: Call | undefined;
-  onNetwork = false;
+  /** When webRequest saw it start; 0 if it has not. */
+  seenAt = 0;
   readonly firstUrl: string;
   readonly firstMethod: string;
   readonly redirects: Redirect[] = [];
@@ -54,6 +57,8 @@ export class Exchange {
   statusText = "";
   protocol = "";
   error = "";
+  /** What an apparent abort was, if the page turns out not to have asked for it. */
+  errorIfRefused = "";
   via = "";
   answeredAt = 0;
   endedAt = 0;
@@ -72,6 +77,10 @@ export class Exchange {
   ) {
     this.firstUrl = url;
     this.firstMethod = method;
+  }
+
+  get onNetwork(): boolean {
+    return this.seenAt > 0;
   }
 
   get failed(): boolean {

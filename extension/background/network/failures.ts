@@ -1,8 +1,8 @@
-// Explains failed requests, and logs each failed load once.
+// Logs each failed load once.
 import type { BrokenReport } from "../../shared/network.ts";
-import { isOpen, originOf } from "../access.ts";
+import { isOpen } from "../access.ts";
 import { checkedEntry, emit } from "../capture.ts";
-import { type Exchange, type Home, headerIn, plainUrl } from "./exchange.ts";
+import { type Exchange, type Home, plainUrl } from "./exchange.ts";
 import { ledgerOf, noteLoad } from "./homes.ts";
 import { inOrder } from "./queue.ts";
 
@@ -37,23 +37,4 @@ export function logBrokenElement(home: Home, { tag, url, time }: Omit<BrokenRepo
   if (importFailed || ledger.loads.get(plainUrl(url))?.failed) return;
   const text = `Failed to load <${tag}> ${url.slice(0, LOGGED_URL)}`;
   emit(home, [checkedEntry({ time, level: "error", kind: "resource", text })]);
-}
-
-/** The browser tells extensions only "failed" of a CORS error, so the cause is worked out from the headers. */
-export function explainError(exchange: Exchange, error: string, origin: string | undefined): string {
-  const { home, url, status, responseHeaders, requestHeaders } = exchange;
-  if (error !== "net::ERR_FAILED" || !home || !origin) return error;
-  const blocked = (reason: string) => `${error}, blocked by CORS: ${reason}`;
-  if (status === 0) {
-    const preflight = originOf(url) === origin ? undefined : ledgerOf(home).preflights.get(url);
-    return preflight ? blocked(`its preflight, answered with ${preflight}, did not allow it`) : error;
-  }
-  const sender = headerIn(requestHeaders, "origin");
-  if (!sender || sender === originOf(url)) return error;
-  const allowed = headerIn(responseHeaders, "access-control-allow-origin");
-  if (allowed === undefined) return blocked("the response has no Access-Control-Allow-Origin");
-  if (allowed !== "*" && allowed !== sender)
-    return blocked(`Access-Control-Allow-Origin is ${allowed.slice(0, 100)}, not ${sender}`);
-  const credentials = headerIn(responseHeaders, "access-control-allow-credentials");
-  return allowed === "*" || credentials !== "true" ? blocked("the response does not allow credentials") : error;
 }

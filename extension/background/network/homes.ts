@@ -39,6 +39,8 @@ export async function homeOf(tab: Tab, documentId: string): Promise<Home | undef
 export class Ledger {
   /** Fetches that only webRequest, or only the hook, has reported so far. Oldest first. */
   readonly unmatched = new Set<Exchange>();
+  /** The latest fetches that the page aborted, which may be paired with the wrong request. */
+  readonly aborted = new Set<Exchange>();
   /** The calls that the hook has more to say about, by its id. */
   readonly calls = new Map<number, Exchange>();
   /** The latest load of each URL, other than by fetch or XHR. */

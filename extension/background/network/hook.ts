@@ -14,11 +14,12 @@ import type { RawBody, RequestType } from "../../shared/wire.gen.ts";
 import { textOf } from "../capture.ts";
 import type { Frame } from "../frame.ts";
 import type { Tab } from "../tabs.ts";
+import { heedPage } from "./errors.ts";
 import { ABORTED, Exchange, plainUrl } from "./exchange.ts";
 import { logBrokenElement, logFailure } from "./failures.ts";
 import { ledgerOf, MAX_LEDGER, noteLoad, trim } from "./homes.ts";
-import { awaitMatch, stopMatching, takeRequest } from "./matching.ts";
-import { list, publish, unsent } from "./outbox.ts";
+import { awaitMatch, noteAbort, stopMatching, takeMispaired, takeRequest } from "./matching.ts";
+import { discard, list, publish, unsent } from "./outbox.ts";
 
 const WORKER = "service worker";
 const MAX_HEADERS = 100;
@@ -85,7 +86,15 @@ function called(frame: Frame, report: CallReport): void {
   const type = report.type === "xhr" ? "xhr" : "fetch";
   const exchange = takeRequest(frame, method, url, time) ?? new Exchange(frame.page.tab, type, method, url, time);
   const id = numberOf(report.id, Number.MAX_SAFE_INTEGER);
-  exchange.call = { frame, id, time, caller: textOf(report.caller, MAX_STACK), settledAt: 0, aborted: false };
+  exchange.call = {
+    frame,
+    id,
+    time,
+    caller: textOf(report.caller, MAX_STACK),
+    settledAt: 0,
+    aborted: false,
+    refused: false,
+  };
   exchange.type = type;
   trim(ledgerOf(frame).calls.set(id, exchange), MAX_LEDGER);
   if (exchange.onNetwork) {
@@ -101,25 +110,43 @@ function called(frame: Frame, report: CallReport): void {
 }
 
 function settled(frame: Frame, report: OutcomeReport): void {
-  const exchange = ledgerOf(frame).calls.get(report.id);
-  if (!exchange?.call) return;
-  const time = timeOf(report.time);
-  Object.assign(exchange.call, { settledAt: time, aborted: report.aborted === true });
-  if (!exchange.onNetwork) {
-    exchange.status = numberOf(report.status, 999);
-    exchange.responseHeaders = headersOf(report.headers);
-    exchange.error = exchange.call.aborted ? ABORTED : textOf(report.error, 300);
-    exchange.answeredAt = time;
-    if (!exchange.streaming) exchange.endedAt = time;
-    if (!exchange.call.aborted) stopMatching(frame, exchange);
-    if (exchange.id > 0 && !exchange.call.aborted) exchange.via = WORKER;
-    else if (exchange.error !== "" && !exchange.call.aborted) {
-      exchange.error += " (it was never sent: a policy blocked it, or the call is invalid)";
+  const status = numberOf(report.status, 999);
+  const claimed = ledgerOf(frame).calls.get(report.id);
+  const exchange = claimed && !claimed.onNetwork && status > 0 ? repaired(frame, claimed, status) : claimed;
+  const call = exchange?.call;
+  if (!call) return;
+  call.settledAt = timeOf(report.time);
+  call.aborted = report.aborted === true;
+  const error = textOf(report.error, 300);
+  call.refused = error !== "" && !call.aborted;
+  if (call.aborted) noteAbort(frame, exchange);
+  else stopMatching(frame, exchange);
+
+  if (exchange.onNetwork) heedPage(exchange);
+  else {
+    Object.assign(exchange, { status, responseHeaders: headersOf(report.headers), answeredAt: call.settledAt });
+    if (!exchange.streaming) exchange.endedAt = call.settledAt;
+    if (call.aborted) exchange.error = ABORTED;
+    else if (exchange.id > 0) Object.assign(exchange, { error, via: WORKER });
+    else if (call.refused) {
+      exchange.error = `${error} (it was never sent: a policy blocked it, or the call is invalid)`;
       list(exchange);
     }
-    if (exchange.id > 0) logFailure(exchange);
   }
+  if (exchange.id > 0) logFailure(exchange);
   publish(exchange);
+}
+
+/** Gives the exchange that a call belongs to, moving it there if an aborted call holds its place. */
+function repaired(frame: Frame, retry: Exchange, status: number): Exchange {
+  const request = takeMispaired(frame, retry, status);
+  if (!request || !retry.call) return retry;
+  const { call, type, requestBody } = retry;
+  Object.assign(request, { call, type, requestBody, responseBody: undefined });
+  ledgerOf(frame).calls.set(call.id, request);
+  stopMatching(frame, retry);
+  discard(retry);
+  return request;
 }
 
 function gotBody(frame: Frame, { event, id, body }: BodyReport): void {

@@ -6,6 +6,7 @@ import { ledgerOf, MAX_LEDGER, trim } from "./homes.ts";
 const CLOCK_SLACK_MS = 5;
 /** A request that is aborted at once can reach the browser after the page has seen it fail. */
 const ABORT_SLACK_MS = 1000;
+const MAX_ABORTED = 50;
 
 /** Takes the call that made a request which started at `time`. */
 export function takeCall(home: Home, method: string, url: string, time: number): Exchange | undefined {
@@ -37,6 +38,23 @@ export function awaitMatch(home: Home, exchange: Exchange): void {
 
 export function stopMatching(home: Home, exchange: Exchange): void {
   ledgerOf(home).unmatched.delete(exchange);
+}
+
+export function noteAbort(home: Home, exchange: Exchange): void {
+  trim(ledgerOf(home).aborted.add(exchange), MAX_ABORTED);
+}
+
+/**
+ * A call that is aborted at once may never reach webRequest, and is then paired with the request of its retry.
+ * That shows when the retry is answered without a request. This finds the request that it should have had.
+ */
+export function takeMispaired(home: Home, retry: Exchange, status: number): Exchange | undefined {
+  const { aborted } = ledgerOf(home);
+  for (const each of aborted) {
+    const fits = each.onNetwork && each.status === status && each.seenAt + CLOCK_SLACK_MS >= retry.startedAt;
+    if (fits && isSame(each, retry.firstMethod, retry.firstUrl)) return take(aborted, each);
+  }
+  return undefined;
 }
 
 function closesAt({ settledAt, aborted }: Call): number {

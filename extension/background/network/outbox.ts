@@ -64,7 +64,7 @@ export function drain(): void {
   clearTimeout(timer);
   timer = undefined;
   if (!link.up) return;
-  const all = [...changed];
+  const all = [...changed].filter(({ finished }) => finished);
   changed.clear();
   const requests = all.flatMap((exchange) => {
     const { home, seq } = exchange;

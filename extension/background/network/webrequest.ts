@@ -4,8 +4,9 @@ import type { RequestType } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
 import { type Tab, tabOf } from "../tabs.ts";
 import { abandonNavigation, beginNavigation } from "./documents.ts";
+import { explainError } from "./errors.ts";
 import { ABORTED, Exchange, type Home, headerIn, plainUrl } from "./exchange.ts";
-import { explainError, logFailure } from "./failures.ts";
+import { logFailure } from "./failures.ts";
 import { homeOf, ledgerOf, MAX_LEDGER, noteLoad, trim } from "./homes.ts";
 import { awaitMatch, stopMatching, takeCall } from "./matching.ts";
 import { discard, list, publish } from "./outbox.ts";
@@ -71,7 +72,9 @@ async function started(details: Started): Promise<void> {
 
   const called = home && type === "fetch" ? takeCall(home, method, url, timeStamp) : undefined;
   const exchange = called ?? new Exchange(tab, type, method, url, timeStamp);
-  Object.assign(exchange, { home, method, onNetwork: true, via: "" });
+  Object.assign(exchange, { home, method, seenAt: timeStamp, via: "" });
+  // A call that the page has aborted already ends as webRequest says.
+  if (exchange.seq === 0) Object.assign(exchange, { error: "", answeredAt: 0, endedAt: 0 });
   running.set(requestId, exchange);
   list(exchange);
   if (!home) beginNavigation(exchange);
@@ -153,13 +156,13 @@ function redirected(exchange: Exchange, details: chrome.webRequest.OnBeforeRedir
 }
 
 function completed(exchange: Exchange, details: chrome.webRequest.OnCompletedDetails): void {
-  exchange.status = details.statusCode;
+  Object.assign(exchange, { status: details.statusCode, error: "" });
   if (details.fromCache) exchange.via = "cache";
   end(exchange, details.timeStamp);
 }
 
 function failed(exchange: Exchange, details: chrome.webRequest.OnErrorOccurredDetails): void {
-  exchange.error = explainError(exchange, details.error, details.initiator);
+  explainError(exchange, details.error, details.initiator);
   end(exchange, details.timeStamp);
   if (details.error === ABORTED) abandonNavigation(exchange);
 }
