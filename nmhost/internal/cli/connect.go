@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -13,7 +14,7 @@ import (
 )
 
 func (a *app) connectCommand() *cobra.Command {
-	var project, printOnly bool
+	var flags connectFlags
 	var names, completions []string
 	for _, agent := range agents.All() {
 		names = append(names, agent.Name)
@@ -36,14 +37,20 @@ func (a *app) connectCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
-			return a.connectAgent(agent, project, printOnly)
+			if flags.journal && agent.Name != "claude" {
+				return usageError{errors.New("--journal needs the hooks of Claude Code; for Codex, run `nmhost journal import`")}
+			}
+			return a.connectAgent(agent, flags)
 		},
 	}
-	cmd.Flags().BoolVar(&project, "project", false, "write the settings of the project in this folder, not your own")
-	cmd.Flags().BoolVar(&printOnly, "print", false, "print the entry and write nothing")
+	cmd.Flags().BoolVar(&flags.project, "project", false, "write the settings of the project in this folder, not your own")
+	cmd.Flags().BoolVar(&flags.printOnly, "print", false, "print the entry and write nothing")
+	cmd.Flags().BoolVar(&flags.journal, "journal", false, "also add the hooks that record Claude Code's conversations in the journal")
 	a.jsonFlag(cmd)
 	return cmd
 }
+
+type connectFlags struct{ project, printOnly, journal bool }
 
 // connection is what `connect --json` prints.
 type connection struct {
@@ -51,10 +58,12 @@ type connection struct {
 	File    string `json:"file"`
 	Changed bool   `json:"changed"`
 	Entry   string `json:"entry"`
+	// Hooks is the second file, under --journal.
+	Hooks *connection `json:"hooks,omitempty"`
 }
 
-func (a *app) connectAgent(agent agents.Agent, project, printOnly bool) error {
-	file, err := agentFile(agent, project)
+func (a *app) connectAgent(agent agents.Agent, flags connectFlags) error {
+	file, err := agentFile(agent, flags.project)
 	if err != nil {
 		return err
 	}
@@ -67,25 +76,60 @@ func (a *app) connectAgent(agent agents.Agent, project, printOnly bool) error {
 		return err
 	}
 	result := connection{Agent: agent.Name, File: file, Entry: strings.TrimSpace(entry)}
-	if !printOnly {
+	if !flags.printOnly {
 		if result.Changed, err = agent.Connect(file, binary); err != nil {
-			return api.Errorf(api.InvalidInput, "%v", err).
-				WithHint("The file is unchanged. Correct it and run this again, or add this by hand:\n" + result.Entry)
+			return unchangedFile(err, result.Entry)
 		}
 	}
-	if a.json {
-		return a.printJSON(result)
+	if flags.journal {
+		if result.Hooks, err = connectHooks(agent, binary, flags); err != nil {
+			return err
+		}
 	}
-	return a.printText(func(text *api.Text) {
+	return a.printEither(result, func(text *api.Text) {
 		switch {
-		case printOnly:
+		case flags.printOnly:
 			text.Line("%s", result.Entry)
 		case result.Changed:
 			text.Line("Wrote the server tabwire to %s. Restart %s to load it.", file, agent.Title)
 		default:
 			text.Line("%s already has the server tabwire, in %s.", agent.Title, file)
 		}
+		switch hooks := result.Hooks; {
+		case hooks == nil:
+		case flags.printOnly:
+			text.Line("%s", hooks.Entry)
+		case hooks.Changed:
+			text.Line("Wrote the journal's hooks to %s. New conversations will be recorded.", hooks.File)
+		default:
+			text.Line("%s already has the journal's hooks, in %s.", agent.Title, hooks.File)
+		}
 	})
+}
+
+func connectHooks(agent agents.Agent, binary string, flags connectFlags) (*connection, error) {
+	system, err := agents.ThisSystem()
+	project := ""
+	if flags.project {
+		project, err = os.Getwd()
+	}
+	if err != nil {
+		return nil, err
+	}
+	entry, err := agents.HooksEntry(binary)
+	hooks := &connection{Agent: agent.Name, File: system.ClaudeHooksFile(project), Entry: strings.TrimSpace(entry)}
+	if err != nil || flags.printOnly {
+		return hooks, err
+	}
+	if hooks.Changed, err = agents.ConnectHooks(hooks.File, binary); err != nil {
+		return nil, unchangedFile(err, hooks.Entry)
+	}
+	return hooks, nil
+}
+
+func unchangedFile(err error, entry string) error {
+	return api.Errorf(api.InvalidInput, "%v", err).
+		WithHint("The file is unchanged. Correct it and run this again, or add this by hand:\n" + entry)
 }
 
 func agentFile(agent agents.Agent, project bool) (string, error) {

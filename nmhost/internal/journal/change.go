@@ -1,9 +1,12 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
+
+	"tabwire/nmhost/internal/api"
 )
 
 // Change is a write as data, so that it can wait in the spool: a pointer to a struct that survives JSON.
@@ -29,8 +32,9 @@ func (s *Store) Submit(ctx context.Context, changes ...Change) (spooled bool, er
 	}
 	for _, change := range changes {
 		cleaner := &Cleaner{masker: guard.Masker}
-		if err := change.Prepare(cleaner); err != nil || cleaner.err != nil {
-			return false, errors.Join(cleaner.err, err)
+		prepared := change.Prepare(cleaner)
+		if err := cmp.Or(cleaner.err, prepared); err != nil {
+			return false, failure{ErrRefused, api.AsError(err)}
 		}
 	}
 	err = s.Write(ctx, func(tx *Tx) error { return applyAll(tx, changes) })

@@ -55,6 +55,7 @@ func (change *Copy) prepareLinks(c *Cleaner) {
 	for _, hash := range s.UnboundFrom {
 		s.Links = append(s.Links, Link{CommitHash: hash, Source: Unbound})
 	}
+	s.CommitHash, s.UnboundFrom = "", nil
 	for i := range s.Links {
 		link := &s.Links[i]
 		link.Source = cmp.Or(link.Source, Imported)

@@ -94,12 +94,8 @@ func (e *Entry) Apply(tx *Tx) error {
 }
 
 func (e *Entry) newSession() Session {
-	start := e.Time
-	for _, turn := range e.Turns {
-		start = min(start, turn.Time)
-	}
 	return Session{
-		ID: e.SessionID, Origin: cmp.Or(e.Origin, FromAgent), CreatedAt: start, ActiveAt: start,
+		ID: e.SessionID, Origin: cmp.Or(e.Origin, FromAgent), CreatedAt: e.Time, ActiveAt: e.Time,
 		Provider: Unknown, Model: Unknown, Source: cmp.Or(e.Source, Unknown), Usage: Usage{Estimated: true},
 	}
 }
@@ -142,10 +138,18 @@ func (e *Entry) update(s *Session) {
 	} else if s.Usage.Estimated && s.TurnCount == 0 {
 		s.Usage.Input, s.Usage.Output = estimateTokens(s.Prompt), estimateTokens(s.Reasoning, s.Response)
 	}
-	before, _ := ParseTime(string(s.ActiveAt))
+	before := s.spanMs()
 	s.ActiveAt = max(s.ActiveAt, e.Time)
-	after, _ := ParseTime(string(s.ActiveAt))
-	s.DurationMs = cmp.Or(e.DurationMs, s.DurationMs+after.Sub(before).Milliseconds())
+	for _, turn := range e.Turns {
+		s.CreatedAt = min(s.CreatedAt, turn.Time)
+	}
+	s.DurationMs = cmp.Or(e.DurationMs, s.DurationMs+s.spanMs()-before)
+}
+
+func (s *Session) spanMs() int64 {
+	start, _ := ParseTime(string(s.CreatedAt))
+	end, _ := ParseTime(string(s.ActiveAt))
+	return end.UnixMilli() - start.UnixMilli()
 }
 
 // keepLatest adds a paragraph, and drops the oldest text past runningTextBytes.

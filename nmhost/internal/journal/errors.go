@@ -13,6 +13,7 @@ import (
 // Kinds of failure that a caller may test for with errors.Is. Each such error also holds an *api.Error.
 var (
 	ErrNotFound   = errors.New("not in the journal")
+	ErrRefused    = errors.New("the change is not fit to be stored")
 	ErrBusy       = errors.New("the journal is busy")
 	ErrNewer      = errors.New("the journal is of a newer version")
 	ErrUnreadable = errors.New("the journal is damaged, or has another key")

@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -115,6 +116,7 @@ func (s *Store) Session(ctx context.Context, id string) (Session, error) {
 // ImportMark says how much of a transcript needs no importing.
 type ImportMark struct {
 	Exists bool
+	Usage  Usage
 	// Keys are the ImportKeys of the session's turns.
 	Keys map[string]bool
 	// DeletedThrough is the last activity of the session when the user deleted it, if they did.
@@ -129,12 +131,15 @@ func (s *Store) ImportMark(ctx context.Context, id string) (ImportMark, error) {
 		for _, key := range keys {
 			mark.Keys[key] = true
 		}
-		if err == nil {
-			mark.Exists, err = One[bool](tx, `SELECT true FROM sessions WHERE id = ?`, id)
+		if err != nil {
+			return mark, err
 		}
-		if err == nil {
-			mark.DeletedThrough, err = One[api.Time](tx, `SELECT active_at FROM deleted_sessions WHERE id = ?`, id)
+		session, err := tx.sessionRow(id)
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return mark, err
 		}
+		mark.Exists, mark.Usage = err == nil, session.Usage
+		mark.DeletedThrough, err = One[api.Time](tx, `SELECT active_at FROM deleted_sessions WHERE id = ?`, id)
 		return mark, err
 	})
 }

@@ -1,0 +1,197 @@
+// Package importer reads agents' transcripts, and exports of journals, into the journal. All are JSON Lines,
+// and each row shows by its fields which kind it is.
+package importer
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/journal"
+)
+
+const (
+	maxLineBytes = 256 << 20
+	maxProblems  = 20
+	// A batch is one transaction, short enough for other writers to wait out.
+	batchSessions = 200
+	batchBytes    = 1 << 20
+)
+
+// Summary counts what an import did.
+type Summary struct {
+	Files int `json:"files"`
+	// Sessions counts the new ones, and Updated the known ones that gained something.
+	Sessions  int `json:"sessions"`
+	Updated   int `json:"updated"`
+	Unchanged int `json:"unchanged"`
+	Turns     int `json:"turns"`
+	// Spooled counts the sessions that wait for a busy journal, and are in no other count.
+	Spooled int `json:"spooled"`
+	// SkippedLines counts the lines of transcripts that are not JSON.
+	SkippedLines int `json:"skippedLines"`
+	// Failed counts the files and the sessions that could not be imported. Problems names the first of them.
+	Failed   int      `json:"failed"`
+	Problems []string `json:"problems,omitempty"`
+}
+
+// Importer imports any number of files, and sums them up. Its methods fail only when the journal does.
+type Importer struct {
+	Store   *journal.Store
+	Summary Summary
+}
+
+func (im *Importer) problem(format string, args ...any) {
+	if im.Summary.Failed++; len(im.Summary.Problems) < maxProblems {
+		im.Summary.Problems = append(im.Summary.Problems, fmt.Sprintf(format, args...))
+	}
+}
+
+// Path imports a file, or the .jsonl files in and below a folder. In a folder, files of other kinds are no fault.
+func (im *Importer) Path(ctx context.Context, path string) error {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return im.file(ctx, path, true)
+	}
+	// The separator makes the walk follow a folder that is itself a link.
+	return filepath.WalkDir(path+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			im.problem("%v", err)
+		case entry.Type().IsRegular() && strings.EqualFold(filepath.Ext(path), ".jsonl"):
+			return im.file(ctx, path, false)
+		}
+		return nil
+	})
+}
+
+func (im *Importer) file(ctx context.Context, path string, named bool) error {
+	file, err := os.Open(path)
+	if err != nil {
+		im.problem("%v", err)
+		return nil
+	}
+	defer file.Close()
+	return im.read(ctx, path, file, named)
+}
+
+// Stream imports what it reads, under a name for the problems.
+func (im *Importer) Stream(ctx context.Context, name string, input io.Reader) error {
+	return im.read(ctx, name, input, true)
+}
+
+// row has the fields that tell the kinds apart, and those of a transcript's rows.
+type row struct {
+	Type      string          `json:"type"`
+	Timestamp string          `json:"timestamp"`
+	Payload   json.RawMessage `json:"payload"`
+	CreatedAt json.RawMessage `json:"createdAt"`
+	claudeRow
+}
+
+// reading is the state of one file.
+type reading struct {
+	*Importer
+	name        string
+	transcripts transcripts
+	codex       codexReader
+	batch       []numberedCopy
+	batchSize   int
+	records     int
+	lines       int
+	badLines    []int
+}
+
+func (im *Importer) read(ctx context.Context, name string, input io.Reader, named bool) error {
+	r := &reading{Importer: im, name: name}
+	lines := bufio.NewScanner(transform.NewReader(input, unicode.BOMOverride(encoding.Nop.NewDecoder())))
+	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
+	unfinished := false
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		unfinished = atEOF && bytes.IndexByte(data, '\n') < 0
+		return bufio.ScanLines(data, atEOF)
+	})
+	number := 0
+	for lines.Scan() {
+		number++
+		if err := errors.Join(ctx.Err(), r.line(ctx, number, lines.Bytes(), unfinished)); err != nil {
+			return err
+		}
+	}
+	if err := lines.Err(); err != nil {
+		im.problem("%s, line %d: %v; the rest was not read", name, number+1, err)
+	}
+	return r.finish(ctx, named)
+}
+
+func (r *reading) line(ctx context.Context, number int, line []byte, unfinished bool) error {
+	// A byte order mark in the middle comes from joining files.
+	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
+		return nil
+	}
+	r.lines++
+	var fields row
+	if !decode(line, &fields) {
+		// An agent may be writing its last line right now.
+		if !unfinished || r.records > 0 {
+			r.badLines = append(r.badLines, number)
+		}
+		return nil
+	}
+	switch {
+	case fields.Payload != nil:
+		r.codex.read(&r.transcripts, fields)
+	case fields.SessionID != "":
+		readClaude(&r.transcripts, fields)
+	case fields.Type == "" && fields.CreatedAt != nil:
+		return r.record(ctx, number, line)
+	}
+	return nil
+}
+
+// decode reports whether data is JSON. A field of an unexpected type stays empty: the formats change without notice.
+func decode(data []byte, into any) bool {
+	err := json.Unmarshal(data, into)
+	return err == nil || errors.As(err, new(*json.UnmarshalTypeError))
+}
+
+func (r *reading) finish(ctx context.Context, named bool) error {
+	switch {
+	case r.records > 0:
+		for _, number := range r.badLines {
+			r.problem("%s, line %d: not JSON, or cut short", r.name, number)
+		}
+	case len(r.transcripts) > 0:
+		r.Summary.SkippedLines += len(r.badLines)
+	case named && r.lines > 0:
+		r.problem("%s has no session: expected JSON Lines, in UTF-8 or UTF-16 with a byte order mark, from Claude Code, "+
+			"Codex, AgentLog or `nmhost journal export`", r.name)
+		return nil
+	default:
+		return nil
+	}
+	r.Summary.Files++
+	for _, t := range r.transcripts {
+		if err := r.store(ctx, t); isRefusal(err) {
+			r.problem("%s: %s", r.name, api.AsError(err).Message)
+		} else if err != nil {
+			return err
+		}
+	}
+	return r.flush(ctx)
+}
+
+// isRefusal tells a fault of one session from a failure of the journal.
+func isRefusal(err error) bool { return errors.Is(err, journal.ErrRefused) }

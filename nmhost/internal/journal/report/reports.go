@@ -1,0 +1,151 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"tabwire/nmhost/internal/journal"
+)
+
+// How much of a session a report quotes.
+const (
+	titleChars   = 200
+	excerptChars = 600
+	listedItems  = 20
+	listedFiles  = 200
+)
+
+func (e *exporter) weeklyReport() error {
+	m := &markdown{out: e.out}
+	stats, err := e.tx.Stats(e.Filter)
+	if err != nil {
+		return err
+	}
+	m.line("# %s\n", e.weekly)
+	if stats.Total == 0 {
+		m.line("%s", e.noSession)
+		return m.err
+	}
+	m.line(e.span+"\n", stats.ByDay[0].Date, stats.ByDay[len(stats.ByDay)-1].Date)
+	m.line(e.totals, stats.Total, stats.Bound, stats.Commits, stats.Usage.Input, stats.Usage.Output)
+	if stats.Usage.Estimated {
+		m.line("%s", e.estimated)
+	}
+	var week, day string
+	return e.each(journal.Summary, func(s journal.Session) error {
+		started, _ := journal.ParseTime(string(s.CreatedAt))
+		started = started.Local()
+		if monday := started.AddDate(0, 0, -(int(started.Weekday())+6)%7).Format(time.DateOnly); monday != week {
+			week = monday
+			m.line("\n## "+e.week, week)
+		}
+		if date := started.Format(time.DateOnly); date != day {
+			day = date
+			m.line("\n### %s\n", day)
+		}
+		m.line("- %s %s (%s)", started.Format("15:04"), inline(s.Prompt, titleChars), e.byline(s))
+		e.details(m, s)
+		return m.err
+	})
+}
+
+func (e *exporter) byline(s journal.Session) string {
+	if s.Origin == journal.FromCommit {
+		return e.fromCommit
+	}
+	return inline(s.Model, titleChars) + ", " + code(s.ID)
+}
+
+func (e *exporter) details(m *markdown, s journal.Session) {
+	var commits []string
+	for _, hash := range hashes(s) {
+		commits = append(commits, shortHash(hash))
+	}
+	for _, detail := range [][2]string{
+		{e.outcome, inline(outcome(s), excerptChars)}, {e.note, inline(s.Note, excerptChars)},
+		{e.files, firstItems(s.Files)}, {e.commits, firstItems(commits)}, {e.tags, firstItems(s.Tags)},
+	} {
+		if detail[1] != "" {
+			m.line("  - %s: %s", detail[0], detail[1])
+		}
+	}
+}
+
+func firstItems(items []string) string {
+	if len(items) > listedItems {
+		return codeList(items[:listedItems]) + ", …"
+	}
+	return codeList(items)
+}
+
+// outcome prefers the agent's own summary to its last message.
+func outcome(s journal.Session) string { return cmp.Or(s.Task, s.Response) }
+
+// pullRequest takes a pass for each section, and so holds no more than a bounded list of files and errors.
+func (e *exporter) pullRequest() error {
+	m := &markdown{out: e.out}
+	m.line("## %s\n", e.why)
+	err := e.each(journal.Summary, func(s journal.Session) error {
+		m.line("- %s", inline(s.Prompt, excerptChars))
+		if s.Reasoning != "" {
+			m.line("  - %s: %s", e.reasoning, inline(s.Reasoning, excerptChars))
+		}
+		return m.err
+	})
+	if e.count == 0 || err != nil {
+		m.line("%s", e.noSession)
+		return cmp.Or(err, m.err)
+	}
+	m.line("\n## %s\n", e.changes)
+	files, errorsSeen := boundedSet{limit: listedFiles}, boundedSet{limit: listedItems}
+	err = e.each(journal.Whole, func(s journal.Session) error {
+		m.line("- %s (%s)", inline(cmp.Or(outcome(s), s.Prompt), excerptChars), e.byline(s))
+		for _, commit := range s.Commits {
+			if commit.ReplacedBy == "" {
+				m.line("  - %s %s", shortHash(commit.Hash), inline(commit.Message, titleChars))
+			}
+		}
+		files.add(s.Files...)
+		for _, evidence := range s.Evidence {
+			if evidence.Fingerprint != "" {
+				errorsSeen.add(evidence.Text)
+			}
+		}
+		return m.err
+	})
+	files.write(m, e.files, e.moreFiles)
+	errorsSeen.write(m, e.browser, "…")
+	return cmp.Or(err, m.err)
+}
+
+type boundedSet struct {
+	limit    int
+	items    map[string]bool
+	overflow bool
+}
+
+func (b *boundedSet) add(items ...string) {
+	if b.items == nil {
+		b.items = map[string]bool{}
+	}
+	for _, item := range items {
+		if len(b.items) < b.limit {
+			b.items[item] = true
+		}
+		b.overflow = b.overflow || !b.items[item]
+	}
+}
+
+func (b *boundedSet) write(m *markdown, heading, more string) {
+	if len(b.items) > 0 {
+		m.line("\n## %s\n", heading)
+	}
+	for _, item := range slices.Sorted(maps.Keys(b.items)) {
+		m.line("- %s", code(item))
+	}
+	if b.overflow {
+		m.line("- %s", more)
+	}
+}
