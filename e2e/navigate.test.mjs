@@ -42,6 +42,15 @@ test("open loads an address as typed in a background tab, and gives its status a
   assert.equal(await listed(page.tabId), undefined);
 });
 
+test("the server sees a first-party visit, with its strict cookies", async () => {
+  const first = await open("", { headers: { "set-cookie": "strict=1; SameSite=Strict" } });
+  const url = world.site.route("/echo", ({ headers }, response) =>
+    response.writeHead(200, { "content-type": "text/html" }).end(`<title>${headers.cookie}</title>`),
+  );
+  assert.equal((await go("open", { url })).title, "strict=1");
+  assert.equal((await go("goto", { pageId: first.tabId, url })).title, "strict=1");
+});
+
 test("chatter doesn't crowd out a boot error", async () => {
   const page = await open("<script>for (let i = 0; i < 400; i++) console.log(i); console.error('last')</script>");
   assert.deepEqual(texts(page), ["last"]);

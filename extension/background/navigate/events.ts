@@ -1,4 +1,5 @@
 // Queues what the browser says about navigations, so that one loop can read it in order.
+import { Signal } from "../signal.ts";
 import { until } from "../time.ts";
 
 export type NavigationEvent = { tabId: number } & (
@@ -17,6 +18,13 @@ interface Source<Listener> {
   removeListener(listener: Listener): void;
 }
 
+// This listener stays for good: adding or removing one of webRequest's empties the back/forward cache.
+const responses = new Signal<NavigationEvent>();
+chrome.webRequest.onResponseStarted.addListener(
+  ({ tabId, statusCode }) => responses.emit({ tabId, type: "response", status: statusCode }),
+  { urls: ["<all_urls>"], types: ["main_frame"] },
+);
+
 /** Listens to every tab, since a new tab's first events can come before its id is known. */
 export class NavigationEvents {
   private readonly queue: NavigationEvent[] = [];
@@ -24,7 +32,7 @@ export class NavigationEvents {
   private arrived = Promise.withResolvers<void>();
 
   constructor() {
-    const { webNavigation, webRequest, tabs } = chrome;
+    const { webNavigation, tabs } = chrome;
     const top = ({ frameId }: Frame, event: NavigationEvent) => frameId === 0 && this.add(event);
     const moved = ({ tabId, frameId, url, transitionQualifiers }: Commit) => {
       const inHistory = transitionQualifiers.includes("forward_back");
@@ -44,11 +52,7 @@ export class NavigationEvents {
     this.on(webNavigation.onReferenceFragmentUpdated, moved);
     this.on(tabs.onRemoved, (tabId) => this.add({ tabId, type: "removed" }));
     this.on(tabs.onUpdated, (tabId, { status }) => status === "complete" && this.add({ tabId, type: "stopped" }));
-
-    const responded = ({ tabId, statusCode }: { tabId: number; statusCode: number }) =>
-      this.add({ tabId, type: "response", status: statusCode });
-    webRequest.onResponseStarted.addListener(responded, { urls: ["<all_urls>"], types: ["main_frame"] });
-    this.removers.push(() => webRequest.onResponseStarted.removeListener(responded));
+    this.removers.push(responses.listen((event) => this.add(event)));
   }
 
   /** The tab's next event, or nothing if none has come by `time`. */

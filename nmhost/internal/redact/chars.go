@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // ellipsis ends text that was cut.
 const ellipsis = "…"
@@ -50,6 +53,17 @@ func all(text string, is func(byte) bool) bool { return skip(text, 0, is) == len
 
 func some(text string, is func(byte) bool) bool {
 	return !all(text, func(c byte) bool { return !is(c) })
+}
+
+// indexBy lazily groups a table by one byte of each row, so that most words meet no row at all.
+func indexBy[T any](rows []T, byteOf func(T) byte) func() *[256][]T {
+	return sync.OnceValue(func() *[256][]T {
+		var index [256][]T
+		for _, row := range rows {
+			index[byteOf(row)] = append(index[byteOf(row)], row)
+		}
+		return &index
+	})
 }
 
 // listed reports whether a list of lower-case words, with a space around each, holds word in any case.

@@ -50,6 +50,8 @@ var endings = [...]ending{
 	{"sessionid", session}, {"sessid", session}, {"signature", signature},
 }
 
+var endingsByLast = indexBy(endings[:], func(e ending) byte { return e.text[len(e.text)-1] })
+
 // qualifiers may follow an ending, as in password_confirmation. Any other word makes the name one of
 // something else, as in token_type.
 var qualifiers = [...]string{
@@ -71,9 +73,9 @@ func kindOf(text string) kind {
 		}
 	}
 	for name := letters[:n]; len(name) > 0; name = withoutQualifier(name) {
-		for i := range endings {
-			if endsIn(name, endings[i].text) {
-				return endings[i].kind
+		for _, ending := range endingsByLast()[name[len(name)-1]] {
+			if endsIn(name, ending.text) {
+				return ending.kind
 			}
 		}
 	}

@@ -34,9 +34,11 @@ var providers = [...]provider{
 	{prefix: "shpat_", least: 30}, {prefix: "dop_v1_", least: 30}, {prefix: "sb_secret_", least: 20},
 }
 
+var providersByFirst = indexBy(providers[:], func(p provider) byte { return p.prefix[0] })
+
 // maskShapes masks what is a credential wherever it stands.
 func maskShapes(text string) string {
-	e := editor{text: text}
+	e, byFirst := editor{text: text}, providersByFirst()
 	for i := 0; i < len(text); {
 		var from, to int
 		with := Mark
@@ -60,8 +62,8 @@ func maskShapes(text string) string {
 			}
 		case c|0x20 == 'b':
 			from, to = schemeCredential(text[i:])
-		case isOneOf(c, "srwgxAyGnphSd"):
-			to = providerKeyLength(text[i:])
+		case byFirst[c] != nil:
+			to = providerKeyLength(text[i:], byFirst[c])
 		}
 		if to > from {
 			e.replace(i+from, i+to, with)
@@ -75,10 +77,9 @@ func maskShapes(text string) string {
 	return e.result()
 }
 
-func providerKeyLength(text string) int {
-	for i := range providers {
-		p := &providers[i]
-		if p.prefix[0] != text[0] || !strings.HasPrefix(text, p.prefix) {
+func providerKeyLength(text string, candidates []provider) int {
+	for _, p := range candidates {
+		if p.prefix[1] != at(text, 1) || !strings.HasPrefix(text, p.prefix) {
 			continue
 		}
 		end := skip(text, len(p.prefix), func(c byte) bool { return isWord(c) || isOneOf(c, p.also) })
