@@ -55,6 +55,7 @@ test("chatter doesn't crowd out a boot error", async () => {
   const page = await open("<script>for (let i = 0; i < 400; i++) console.log(i); console.error('last')</script>");
   assert.deepEqual(texts(page), ["last"]);
   assert.match(page.note, /logs/);
+  assert.deepEqual((await open("<script>for (let i = 0; i < 40; i++) console.log(i)</script>")).logs, []);
 });
 
 test("bad input is refused before anything happens", async () => {

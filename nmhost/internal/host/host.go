@@ -47,6 +47,7 @@ type handler func(ctx context.Context, input json.RawMessage) (any, error)
 func New(options Options) *Host {
 	h := &Host{Options: options, pool: buffer.NewPool(api.MaxBufferBytes), handlers: map[string]handler{}}
 	h.settings = newSettings(options.ConfigPath)
+	h.settings.refresh() // Entries can arrive before the first call, and need the user's patterns.
 	h.entries = buffer.NewStream[api.Entry](h.pool, api.EntriesPerTab, api.ErrorsPerTab)
 	h.receivers = map[string]func(json.RawMessage) error{}
 	on(h, wire.Entries, h.addEntries)

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,19 +37,18 @@ func (h *Host) navigate(ctx context.Context, target wire.Target, in *api.Navigat
 
 // bootEntries returns what the page logged while it loaded, and a note on what that leaves out.
 func (h *Host) bootEntries(ctx context.Context, arrived *wire.NavigateResult) (entries []api.Entry, note string) {
-	entries = h.entriesBetween(ctx, arrived.PageRef, arrived.From, arrived.To)
-	if len(entries) <= maxBootEntries {
-		return entries, ""
+	first := func(limit int, level api.Level) []api.Entry {
+		return h.entries.Select(buffer.Query[api.Entry]{
+			Scope: buffer.Scope{TabID: arrived.TabID, PageID: arrived.PageID}, After: &arrived.From, Limit: limit,
+			Match: func(entry *api.Entry) bool { return entry.Seq <= arrived.To && (level == "" || entry.Level == level) },
+		}).Values
 	}
-	entries = entries[:0]
-	for _, level := range []api.Level{api.LevelError, api.LevelWarn} {
-		if room := maxBootEntries - len(entries); room > 0 {
-			entries = append(entries, h.entries.Select(buffer.Query[api.Entry]{
-				Scope: buffer.Scope{TabID: arrived.TabID, PageID: arrived.PageID}, After: &arrived.From, Limit: room,
-				Match: func(entry *api.Entry) bool { return entry.Seq <= arrived.To && entry.Level == level },
-			}).Values...)
-		}
+	if entries = first(maxBootEntries+1, ""); len(entries) <= maxBootEntries {
+		return h.mapEntries(ctx, entries), ""
 	}
-	slices.SortFunc(entries, func(a, b api.Entry) int { return int(a.Seq - b.Seq) })
+	entries = append(first(maxBootEntries, api.LevelError), first(maxBootEntries, api.LevelWarn)...)
+	entries = entries[:min(len(entries), maxBootEntries)]
+	slices.SortFunc(entries, func(a, b api.Entry) int { return cmp.Compare(a.Seq, b.Seq) })
+	entries = h.mapEntries(ctx, entries)
 	return entries, fmt.Sprintf("Only the first errors and warnings are shown: logs since %d has everything.", arrived.From)
 }
