@@ -52,7 +52,27 @@ async function roundTrips(user, host, site) {
   ];
 }
 
+/** The worst case for the line that counts unseen errors: a full buffer in which no two errors are neighbours. */
+async function amongErrors(user, host, site) {
+  const [quiet, faulty] = [await host.open(site.page("")), await host.open(site.page(""))];
+  for (let batch = 0; batch < 25; batch++) {
+    await faulty.eval("for (let i = 0; i < 100; i++) { console.error('failed', i); console.log('retrying') }");
+  }
+  const mcp = await BareMcp.start(user);
+  const evaluate = (tab, ending) =>
+    timed(
+      () => mcp.text("debug_web", { action: "eval", code: "6 * 7", pageId: tab.tabId }),
+      (text) => assert.ok(text.includes("\n42\n") && text.includes(ending), text),
+    );
+  const { without, among } = await interleave(
+    { without: evaluate(quiet, quiet.pageId), among: evaluate(faulty, "2500 unseen errors") },
+    { rounds: 300 },
+  );
+  await mcp.close();
+  return { measure: "`eval` with 2,500 unseen errors", value: among, unit: "ms", baseline: without, against: "none" };
+}
+
 export default async function ({ user, host, site }) {
   const memory = await idleMemory(host);
-  return [...(await roundTrips(user, host, site)), await startUp(user), memory];
+  return [...(await roundTrips(user, host, site)), await amongErrors(user, host, site), await startUp(user), memory];
 }

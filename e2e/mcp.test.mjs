@@ -21,7 +21,7 @@ const actionsIn = (tools) => tools.find(({ name }) => name === "debug_web").inpu
 const lastLine = (text) => text.trimEnd().split("\n").at(-1);
 const unseen = (text) => Number(lastLine(text).match(/^(\d+) unseen errors? /)?.[1] ?? 0);
 
-test("with no browser the tools are listed, a call says what to do, and a later browser is found", async (t) => {
+test("with no browser the tools are listed, a call says what to do, and later browsers are found", async (t) => {
   const user = new User();
   t.after(() => user.stop());
   const client = await user.mcp();
@@ -31,8 +31,15 @@ test("with no browser the tools are listed, a call says what to do, and a later 
   const { isError, content } = await client.callTool({ name: "debug_web", arguments: { action: "pages" } });
   assert.ok(isError);
   assert.match(content[0].text, /^no_browser: .*\n.*nmhost doctor/);
-  await user.startBrowser();
+  const first = await user.startBrowser();
   assert.match(await client.text("dsh_debug_web", { action: "pages" }), /^\* tab-/m);
+
+  const title = (input) => client.text("debug_web", { action: "eval", code: "document.title", ...input });
+  await first.open(world.site.page("<title>first</title>"));
+  assert.doesNotMatch(await title(), /another tab/);
+  await (await user.startBrowser()).open(world.site.page("<title>second</title>"));
+  await until("the other profile is noticed", async () => /^first$.*looking at another tab/ms.test(await title()));
+  assert.match(await title({ pageId: "active" }), /^second$/m);
 });
 
 test("revision 2026-07-28 needs no initialize, and the server exits with its input", async () => {

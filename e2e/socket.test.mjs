@@ -86,14 +86,18 @@ test("logs gives the newest, or pages on from since", async () => {
   assert.deepEqual(await tab.texts({ since: rest.next }), []);
 });
 
-test("waitMs returns on a match across a reload, when the tab closes, and else empty", async () => {
+test("waitMs returns on a match across a reload, when its page is gone, and else empty", async () => {
   const tab = await world.open("<script>console.log(sessionStorage.again ? 'ready' : 'first')</script>");
   assert.deepEqual(await tab.texts({ match: "ready", waitMs: 50 }), []);
   const waiting = tab.call("logs", { match: "ready", waitMs: 120_000 });
+  const onDocument = tab.call("logs", { pageId: tab.pageId, match: "ready", waitMs: 120_000 });
   await tab.eval("console.log('noise'); sessionStorage.again = 1");
   await tab.leave("location.reload()");
   const { entries, pageId } = await waiting;
   assert.deepEqual([entries.map(({ text }) => text), pageId], [["ready"], tab.pageId]);
+
+  const replaced = await onDocument;
+  assert.deepEqual([replaced.entries, replaced.gone], [[], true]);
 
   const inVain = tab.call("logs", { match: "never", waitMs: 120_000 });
   await tab.eval("0");
@@ -125,6 +129,16 @@ test("the WebSocket runs calls side by side, and survives bad messages", async (
   assert.equal((await rpc.call("subscribe", { level: "loud" })).error.code, -32602);
   const { error } = await rpc.call("eval", { pageId, code: "throw 1" });
   assert.deepEqual([error.code, error.data.code], [-32000, "eval_error"]);
+});
+
+test("a subscriber is told what a flood cost", async (t) => {
+  const tab = await world.open("");
+  const rpc = await openRpc(t);
+  const { subscription } = (await rpc.call("subscribe", { pageId: tab.tabId, level: "error" })).result;
+  await tab.eval("for (let i = 0; i < 6000; i++) console.log(i); console.error('last')");
+  await until("the error is pushed", () => rpc.pushed("entry", subscription).length === 1);
+  const { captured, buffered } = await tab.info();
+  assert.deepEqual([captured, rpc.pushed("dropped", subscription).at(-1).dropped], [6001, 6001 - buffered]);
 });
 
 test("subscribe pushes each match once and in order, across a reload, until the tab closes", async (t) => {

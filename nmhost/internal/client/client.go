@@ -15,8 +15,11 @@ import (
 	"tabwire/nmhost/internal/socket"
 )
 
-// statusTimeout keeps one stopped browser from holding up the others.
-const statusTimeout = 2 * time.Second
+// These keep one stopped browser from holding up the others.
+const (
+	statusTimeout = 2 * time.Second
+	glanceTimeout = 250 * time.Millisecond
+)
 
 // Client reaches every host of a home. It looks for them anew on each call, so browsers and agents may
 // start in any order.
@@ -62,6 +65,19 @@ func (c *Client) Hosts(ctx context.Context) (live []api.HostStatus, silent []err
 	}
 	slices.SortStableFunc(live, func(a, b api.HostStatus) int { return cmp.Compare(b.FocusedAt, a.FocusedAt) })
 	return live, silent
+}
+
+// InBackground reports whether the user was in another browser profile more recently than in that of
+// the id. It is for remarks, so it does not wait for a slow host.
+func (c *Client) InBackground(ctx context.Context, id string) bool {
+	if len(socket.List(c.home)) < 2 {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
+	defer cancel()
+	live, _ := c.Hosts(ctx)
+	profile, _ := api.ProfileOf(id)
+	return slices.IndexFunc(live, func(host api.HostStatus) bool { return host.Profile == profile }) > 0
 }
 
 // Call implements api.Caller.

@@ -10,6 +10,10 @@ import (
 	"tabwire/nmhost/internal/wire"
 )
 
+// goneCheck paces the question whether a document that a call waits on is still there, which the browser
+// does not announce.
+const goneCheck = 500 * time.Millisecond
+
 // view is a page whose captures have all arrived, and the part of its tab's buffers that a call covers.
 type view struct {
 	*wire.SyncResult
@@ -43,8 +47,12 @@ func read[T any](ctx context.Context, h *Host, stream *buffer.Stream[T], params 
 	}
 	query := buffer.Query[T]{Scope: page.scope, After: window.Since, Limit: window.Size(), Match: match}
 	found := stream.Select(query)
-	if len(found.Values) == 0 && window.WaitMs > 0 && !page.Gone {
-		awaitMatch(ctx, h.pool, stream, query, found.Next, window.Wait())
+	for giveUp := time.Now().Add(window.Wait()); len(found.Values) == 0 && !page.Gone && time.Now().Before(giveUp); {
+		wait := time.Until(giveUp)
+		if !params.WholeTab {
+			wait = min(wait, goneCheck)
+		}
+		awaitMatch(ctx, h.pool, stream, query, found.Next, wait)
 		// The tab may hold another document by now, or one that is not allowed.
 		params.ID, params.History = page.scope.PageID, false
 		if params.WholeTab {

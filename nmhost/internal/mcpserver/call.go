@@ -22,7 +22,7 @@ func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 		result = failed(failure)
 	} else if page, ok := result.Value.(api.AboutPage); ok && !closesTab(request.Params) {
 		s.memory.use(page.Page().TabID)
-		elsewhere = !page.Page().Active
+		elsewhere = !page.Page().Active || s.caller.InBackground(ctx, page.Page().TabID)
 	}
 	reply := s.reply(result, func(text *api.Text) {
 		if elsewhere {

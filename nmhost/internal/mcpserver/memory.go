@@ -29,7 +29,7 @@ func (m *memory) use(tab string) {
 // stays remembered, since there is never a fallback to another; the hint says how to move on.
 func (m *memory) failed(failure *api.Error) {
 	switch failure.Code {
-	case api.EvalError, api.Timeout, api.PageBusy, api.DialogOpen, api.StaleRef, api.NotActionable:
+	case api.EvalError, api.Timeout, api.PageBusy, api.DialogOpen, api.StaleRef, api.NotActionable, api.InvalidInput:
 		if failure.Details.TabID != "" {
 			m.use(failure.Details.TabID)
 		}

@@ -27,10 +27,17 @@ type Options struct {
 	Structured bool
 }
 
+// Browsers is the way to all of the user's browsers.
+type Browsers interface {
+	api.Caller
+	// InBackground reports whether the user has left the browser profile of a tab for another.
+	InBackground(ctx context.Context, tabID string) bool
+}
+
 // Server serves one MCP connection.
 type Server struct {
 	sdk     *mcp.Server
-	caller  api.Caller
+	caller  Browsers
 	files   api.Files
 	options Options
 	memory  memory
@@ -49,7 +56,7 @@ func Sets() []string {
 }
 
 // New builds the server. It needs no browser until a tool is called.
-func New(caller api.Caller, files api.Files, options Options) (*Server, error) {
+func New(caller Browsers, files api.Files, options Options) (*Server, error) {
 	for _, set := range options.Sets {
 		if !slices.Contains(Sets(), set) {
 			return nil, fmt.Errorf("there is no set of tools named %q; the sets are %s", set, strings.Join(Sets(), ", "))
