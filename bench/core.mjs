@@ -52,7 +52,7 @@ async function roundTrips(user, host, site) {
   ];
 }
 
-/** The worst case for the line that counts unseen errors: a full buffer in which no two errors are neighbours. */
+/** What the line that counts unseen errors costs on a full buffer. */
 async function amongErrors(user, host, site) {
   const [quiet, faulty] = [await host.open(site.page("")), await host.open(site.page(""))];
   for (let batch = 0; batch < 25; batch++) {

@@ -1,31 +1,34 @@
 package api
 
-import "reflect"
+import (
+	"encoding/binary"
+	"reflect"
+)
 
 // PageErrors names the error entries that a host holds of one document.
 type PageErrors struct {
 	PageID string `json:"pageId"`
-	// Runs holds the first and the last seq of each unbroken run, in order, so that a flood stays short.
-	Runs [][2]int64 `json:"runs"`
+	// Steps holds each seq's distance from the one before, as varints: a list of thousands of numbers
+	// would slow every call on a faulty page.
+	Steps []byte `json:"steps"`
+	last  int64
 }
 
 // Add appends a seq, which must be above all earlier ones.
 func (p *PageErrors) Add(seq int64) {
-	if last := len(p.Runs) - 1; last >= 0 && p.Runs[last][1] == seq-1 {
-		p.Runs[last][1] = seq
-	} else {
-		p.Runs = append(p.Runs, [2]int64{seq, seq})
-	}
+	p.Steps, p.last = binary.AppendUvarint(p.Steps, uint64(seq-p.last)), seq
 }
 
-// Seqs yields each seq, in order.
-func (p *PageErrors) Seqs(yield func(int64) bool) {
-	for _, run := range p.Runs {
-		for seq := run[0]; seq <= run[1]; seq++ {
-			if !yield(seq) {
-				return
-			}
+// Seqs returns the seqs, in order.
+func (p *PageErrors) Seqs() []int64 {
+	seqs, seq := make([]int64, 0, len(p.Steps)), int64(0)
+	for rest := p.Steps; ; {
+		step, size := binary.Uvarint(rest)
+		if size <= 0 {
+			return seqs
 		}
+		seq += int64(step)
+		seqs, rest = append(seqs, seq), rest[size:]
 	}
 }
 

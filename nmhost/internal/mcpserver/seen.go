@@ -43,18 +43,19 @@ func (s *seenErrors) page(pageID string) map[int64]bool {
 
 // missing counts the errors that neither an earlier reply nor this one shows, and gives the first one's seq.
 func (s *seenErrors) missing(held *api.PageErrors, showing []api.Entry) (count int, first int64) {
-	if len(held.Runs) == 0 {
+	seqs := held.Seqs()
+	if len(seqs) == 0 {
 		return 0, 0
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	seen, shown := s.pages[held.PageID], map[int64]bool{}
 	// What the host has let go of never comes back.
-	maps.DeleteFunc(seen, func(seq int64, _ bool) bool { return seq < held.Runs[0][0] })
+	maps.DeleteFunc(seen, func(seq int64, _ bool) bool { return seq < seqs[0] })
 	for _, entry := range showing {
 		shown[entry.Seq] = true
 	}
-	for seq := range held.Seqs {
+	for _, seq := range seqs {
 		if !seen[seq] && !shown[seq] {
 			if count++; count == 1 {
 				first = seq

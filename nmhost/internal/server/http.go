@@ -34,7 +34,7 @@ func serveCall(caller api.Caller, w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		output, err = caller.Call(api.WithSession(r.Context(), session), r.PathValue("operation"), input)
 	}
-	if session.Errors != nil && len(session.Errors.Runs) > 0 {
+	if session.Errors != nil && len(session.Errors.Steps) > 0 {
 		report, _ := api.Marshal(session.Errors)
 		w.Header().Set(api.HeaderErrors, string(report))
 	}
