@@ -97,6 +97,18 @@ test("a connection stays on its tab, says when the user is elsewhere, and never 
   assert.match(await client.eval("document.title"), /page_gone.*pageId=active/s);
 });
 
+test("a connection moves to a tab that it opens, and not to one that it closes", async () => {
+  const users = await world.open("<title>theirs</title>");
+  const client = await agent();
+  await client.text("navigate", { action: "open", url: world.site.page("<title>mine</title>") });
+  assert.match(await client.eval("document.title"), /^mine$/m);
+  await client.text("navigate", { action: "close", pageId: users.tabId });
+  assert.equal(await users.info(), undefined);
+  const reply = await client.eval("document.title");
+  assert.match(reply, /^mine$/m);
+  await client.text("navigate", { action: "close", pageId: reply.split(" ")[0] });
+});
+
 test("several agents work at once, each on its own tab", async () => {
   const agents = [];
   for (const name of ["a", "b", "c"]) {
@@ -127,7 +139,8 @@ test("--read-only offers and runs nothing that changes a page, and --tools picks
 
   const names = async (set) => (await toolsOf(await agent("--tools", set))).map(({ name }) => name);
   const [debug, act] = [await names("debug"), await names("act")];
-  assert.ok(debug.includes("debug_web") && act.includes("act"));
+  assert.ok(debug.includes("debug_web"));
+  assert.deepEqual(act, ["act", "navigate", "snapshot"]);
   assert.deepEqual([...debug, ...act].sort(), await names("debug,act"));
   assert.equal((await world.user.cli(["mcp", "--tools", "dance"])).code, 2);
 });
