@@ -24,12 +24,11 @@ const (
 	queryTool     = "query_historical_interaction"
 )
 
-// journalToolList is offered under --read-only too, since it changes no page.
-func journalToolList(sets []string) []*mcp.Tool {
-	if len(sets) > 0 && !slices.Contains(sets, journalSet) {
+func journalToolList(options Options) []*mcp.Tool {
+	if len(options.Sets) > 0 && !slices.Contains(options.Sets, journalSet) {
 		return nil
 	}
-	return []*mcp.Tool{
+	tools := []*mcp.Tool{
 		{
 			Name: logTurnTool, InputSchema: schemaOf(reflect.TypeFor[turnInput]()),
 			Description: "Record a message in the user's journal. Omit session_id to start a session, then pass the one returned. token_usage is the running total.",
@@ -44,6 +43,18 @@ func journalToolList(sets []string) []*mcp.Tool {
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true},
 		},
 	}
+	return slices.DeleteFunc(tools, func(tool *mcp.Tool) bool { return options.ReadOnly && tool.Annotations == nil })
+}
+
+// addJournalTools offers the tools, unless there is no store. The store stays closed until one is called.
+func addJournalTools(server *mcp.Server, store *journal.Store, options Options) *journalTools {
+	j := &journalTools{store: store, structured: options.Structured}
+	if store != nil {
+		for _, tool := range journalToolList(options) {
+			server.AddTool(tool, j.call)
+		}
+	}
+	return j
 }
 
 // journalTools answers one connection's calls of the journal's tools.
