@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -69,6 +70,10 @@ func (a *app) operationCommand(op api.Operation) *cobra.Command {
 			if values[field.Name], err = argumentValue(field, value); err != nil {
 				return usageError{err}
 			}
+		}
+		// A terminal shows no picture, so it goes to a file.
+		if spec.Name == api.Screenshot.Name && !a.json && values["saveTo"] == nil {
+			values["saveTo"] = "screenshot-" + time.Now().Format("20060102-150405.000") + ".png"
 		}
 		input, err := api.Marshal(values)
 		if err != nil {
