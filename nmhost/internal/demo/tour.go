@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -27,10 +28,11 @@ type step struct {
 // Tour debugs the shop, which is loading at url in the active tab. It shows each call as the command it is,
 // and fails at the first whose result is not what the shop's fault must give.
 func Tour(ctx context.Context, caller api.Caller, url string, show func(func(*api.Text)) error) error {
-	if err := awaitCrash(ctx, caller); err != nil {
+	requestID, err := awaitCrash(ctx, caller)
+	if err != nil {
 		return fmt.Errorf("the demo failed: %w", err)
 	}
-	for _, s := range steps(url) {
+	for _, s := range steps(url, requestID) {
 		input, err := api.Marshal(s.input)
 		if err != nil {
 			return err
@@ -56,22 +58,31 @@ func Tour(ctx context.Context, caller api.Caller, url string, show func(func(*ap
 	})
 }
 
-// awaitCrash asks again while the extension still sees the blank tab, or the shop has yet to fail.
-func awaitCrash(ctx context.Context, caller api.Caller) error {
+// awaitCrash asks again while the extension still sees the blank tab, or the shop has yet to fail. It returns
+// the id of the request that failed.
+func awaitCrash(ctx context.Context, caller api.Caller) (requestID int64, err error) {
 	for deadline := time.Now().Add(bootTimeout); ; time.Sleep(25 * time.Millisecond) {
-		out, err := api.Logs.Call(ctx, caller, &api.LogsInput{Level: "error"})
-		if err == nil && len(out.Entries) > 0 {
-			return nil
+		logs, err := api.Logs.Call(ctx, caller, &api.LogsInput{Level: "error"})
+		if err == nil && slices.ContainsFunc(logs.Entries, isBootError) {
+			var network *api.NetworkResult
+			network, err = api.Network.Call(ctx, caller, &api.NetworkInput{Failed: true})
+			if err == nil && len(network.Requests) > 0 && network.Pending == 0 {
+				return network.Requests[0].ID, nil
+			}
 		}
 		if ctx.Err() != nil || time.Now().After(deadline) {
-			return cmp.Or(ctx.Err(), err, errors.New("the page's boot error was not captured"))
+			return 0, cmp.Or(ctx.Err(), err, errors.New("the page's boot error was not captured and mapped"))
 		}
 	}
 }
 
-func steps(url string) []step {
+func isBootError(entry api.Entry) bool {
+	return entry.Source != nil && entry.Source.URL == sourcePath && strings.Contains(entry.Code, "toFixed")
+}
+
+func steps(url string, requestID int64) []step {
 	isShop := func(p api.Page) bool { return p.URL == url && p.Access == api.Allowed }
-	isBootError := func(e api.Entry) bool { return e.Kind == "exception" && strings.Contains(e.Text, "toFixed") }
+	isRefused := func(r api.RequestSummary) bool { return r.ID == requestID && r.Status == http.StatusUnprocessableEntity }
 	return []step{
 		{
 			purpose: `A shop is stuck at "Loading…". Which tab is it?`,
@@ -79,13 +90,25 @@ func steps(url string) []step {
 			worked: func(result any) bool { return slices.ContainsFunc(result.(*api.PagesResult).Pages, isShop) },
 		},
 		{
-			purpose: "What went wrong while it booted?",
+			purpose: "What went wrong? The script is minified, but the error names its original line.",
 			command: "nmhost logs", op: api.Logs, input: api.LogsInput{},
 			worked: func(result any) bool { return slices.ContainsFunc(result.(*api.LogsResult).Entries, isBootError) },
 		},
-		evalStep("Which product has no price?", `products.find(p => p.price === null).name`, "Teapot"),
-		evalStep("Does a price fix it? Try it in the live page.",
-			`products[1].price = 24; render(); document.querySelector("#shelf").innerText`,
+		{
+			purpose: "A price is missing. Which request failed?",
+			command: "nmhost network --failed", op: api.Network, input: api.NetworkInput{Failed: true},
+			worked: func(result any) bool { return slices.ContainsFunc(result.(*api.NetworkResult).Requests, isRefused) },
+		},
+		{
+			purpose: "What did the server say?",
+			command: fmt.Sprintf("nmhost network --id %d", requestID), op: api.Network, input: api.NetworkInput{ID: &requestID},
+			worked: func(result any) bool {
+				request := result.(*api.NetworkResult).Request
+				return request != nil && strings.Contains(request.ResponseBody, "such as EUR")
+			},
+		},
+		evalStep("Does the right currency fix it? Try it in the live page.",
+			`await load("EUR"); document.querySelector("#shelf").innerText`,
 			"Kettle €39.00\nTeapot €24.00\nMug €8.50"),
 	}
 }
