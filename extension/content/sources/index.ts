@@ -27,8 +27,13 @@ async function findMap(url: string, builds: Build[], deadline: number): Promise<
   if (!map) return null;
   if (mapUrl.startsWith("data:")) return { url: script.url, text: textOf(map) };
   // The map is the server's latest, so the script has to be as well. Asking last also catches a rebuild meanwhile.
-  const latest = isBlob ? script : await download(url, "no-store", deadline);
-  return latest && digestOf(latest) === digestOf(script) ? { url: map.url, text: textOf(map) } : null;
+  return isBlob || (await isStillServed(url, script, builds, deadline)) ? { url: map.url, text: textOf(map) } : null;
+}
+
+async function isStillServed(url: string, script: Download, builds: Build[], deadline: number): Promise<boolean> {
+  const latest = await download(url, "no-store", deadline);
+  // A new comment moves the original lines and leaves the minified code as it was, so validators count too.
+  return latest !== null && digestOf(latest) === digestOf(script) && isLoadedBuild(url, latest, builds);
 }
 
 function mapReference(script: Download): string | undefined {
