@@ -11,7 +11,7 @@ import { settings } from "../settings.ts";
 import type { Signal } from "../signal.ts";
 import type { Page, Tab } from "../tabs.ts";
 import { findFrame, isGone, stuckFailure } from "../target.ts";
-import { LATE, until, within } from "../time.ts";
+import { LATE, until } from "../time.ts";
 import { Activity } from "./activity.ts";
 import { Dialogs, followDialogs } from "./dialogs.ts";
 import { isNavigating } from "./traffic.ts";
@@ -20,9 +20,17 @@ import { isNavigating } from "./traffic.ts";
 const GRACE_MS = 400;
 const PAINT_MS = 200;
 const MAX_NOTES = 30;
+const CHECK_FIRST = "Take a snapshot before you repeat the step: it may have taken effect.";
 
 /** A dialog has opened, and the page will not answer until it closes. */
 export class Blocked extends Error {}
+
+/** The browser turned a command down unsent, as it does once another extension puts a frame into the page. */
+export class DebuggerRefused extends Failure {
+  constructor() {
+    super("outcome_unknown", "the debugger was lost in the middle of the input", CHECK_FIRST);
+  }
+}
 
 /** How far the input of the running step has got. Once some is out, the step is never tried again. */
 export type Progress = "none" | "some" | "all";
@@ -129,6 +137,7 @@ export class Batch {
     if (isNavigating(this.tab)) throw new FrameGone();
     this.admit(frame);
     const sent = this.command(method, params).catch((thrown) => {
+      if (/not attached|^Cannot access/.test(messageOf(thrown))) throw this.giveUpDebugger(thrown);
       throw unknownOutcome(`the debugger did not confirm the input: ${messageOf(thrown)}`);
     });
     await this.guard(sent);
@@ -167,8 +176,7 @@ export class Batch {
       await this.guard(attachment.ready.then(() => followDialogs(this.tab, attachment)));
     } catch (thrown) {
       if (thrown instanceof Failure || thrown instanceof Blocked) throw thrown;
-      this.attachFailed = true;
-      this.note(`the debugger could not attach (${messageOf(thrown)}), so input is synthetic`);
+      this.giveUpDebugger(thrown);
       return;
     }
     this.attachment = attachment;
@@ -193,7 +201,7 @@ export class Batch {
   }
 
   async paint(frame: Frame): Promise<void> {
-    if (await this.ensureFrames(frame)) await this.guard(within(PAINT_MS, frame.ask("actPaint", null)));
+    if (await this.ensureFrames(frame)) await this.upTo(Date.now() + PAINT_MS, frame.ask("actPaint", null));
   }
 
   /** Readies the hook of a frame that the running step is about to touch. */
@@ -210,6 +218,15 @@ export class Batch {
     for (const cleanup of this.cleanups) cleanup();
     this.activity.stop();
     this.dialogs.stop();
+  }
+
+  private giveUpDebugger(thrown: unknown): DebuggerRefused {
+    if (!this.attachFailed)
+      this.note(`input is synthetic, since the browser refused the debugger (${messageOf(thrown)})`);
+    this.attachFailed = true;
+    this.attachment = undefined;
+    this.dialogs.attached = false;
+    return new DebuggerRefused();
   }
 
   private switchOn(method: string): void {
@@ -236,9 +253,5 @@ export class Batch {
 }
 
 export function unknownOutcome(reason: string): Failure {
-  return new Failure(
-    "outcome_unknown",
-    reason,
-    "Take a snapshot before you repeat the step: it may have taken effect.",
-  );
+  return new Failure("outcome_unknown", reason, CHECK_FIRST);
 }

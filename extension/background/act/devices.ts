@@ -1,7 +1,7 @@
 // The mouse and the keyboard, real through the debugger or made up by the content script.
 import type { Click, Key, Modifiers, Point } from "../../shared/act.ts";
 import type { Frame } from "../frame.ts";
-import type { Batch } from "./batch.ts";
+import { type Batch, DebuggerRefused } from "./batch.ts";
 import { ON_MAC } from "./keys.ts";
 
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
@@ -27,7 +27,29 @@ export interface Devices {
 
 /** `reachable` says that every frame above is allowed, without which real input cannot be aimed. */
 export function devicesFor(batch: Batch, reachable = true): Devices {
-  if (batch.trusted && reachable) return realDevices(batch);
+  if (!batch.trusted || !reachable) return syntheticDevices(batch);
+  // A password manager adds its frame when a field gets the focus, which is in the middle of a step.
+  let current = realDevices(batch);
+  const use = (input: (devices: Devices) => Promise<unknown>) =>
+    input(current).catch((thrown) => {
+      if (!(thrown instanceof DebuggerRefused)) throw thrown;
+      current = syntheticDevices(batch);
+      return input(current);
+    });
+  return {
+    get real() {
+      return current.real;
+    },
+    move: (spot, held) => (held ? current.move(spot, held) : use((devices) => devices.move(spot))),
+    down: (spot, click) => use((devices) => devices.down(spot, click)),
+    // A synthetic release does not complete a real press.
+    up: (spot, click) => current.up(spot, click),
+    key: (frame, key, down) => use((devices) => devices.key(frame, key, down)),
+    replace: (frame, ref, text) => use((devices) => devices.replace(frame, ref, text)),
+  };
+}
+
+function syntheticDevices(batch: Batch): Devices {
   batch.usedSynthetic = true;
   return {
     real: false,

@@ -1,10 +1,11 @@
 // Knows which dialog blocks a tab. The debugger can answer only one that it saw open; the hook announces all.
 import type { Answer } from "../../shared/act.ts";
 import type { Dialog } from "../../shared/wire.gen.ts";
-import { isOpen, originOf, siteOf } from "../access.ts";
+import { isOpen, originOf } from "../access.ts";
 import { textOf } from "../capture.ts";
 import { type Attachment, holdDebugger } from "../debugger.ts";
 import type { Frame } from "../frame.ts";
+import { webUrl } from "../policy.ts";
 import { frameConnected } from "../ports.ts";
 import { Signal } from "../signal.ts";
 import type { Tab } from "../tabs.ts";
@@ -82,9 +83,12 @@ export class Dialogs {
   get current(): Dialog | undefined {
     const dialog = seen.get(this.tab);
     if (dialog) {
-      const site = siteOf(dialog.url, this.tab.current?.site ?? "");
-      const answerable = isOpen(site, [this.tab.current?.site ?? ""]);
-      const message = answerable ? textOf(dialog.message, MAX_MESSAGE) : `from ${originOf(site)}, which is not allowed`;
+      const { current: page } = this.tab;
+      // A frame without an address of its own is allowed if the hook is in it.
+      const answerable = !!page && (webUrl(dialog.url) ? isOpen(dialog.url, [page.site]) : dialogOf(page) !== "");
+      const message = answerable
+        ? textOf(dialog.message, MAX_MESSAGE)
+        : `from ${originOf(dialog.url)}, which is not allowed`;
       return { type: dialog.type, message, answerable };
     }
     const announced = this.tab.current && !this.unconfirmed ? dialogOf(this.tab.current) : "";
@@ -124,7 +128,7 @@ export class Dialogs {
         this.passed.emit({ text: textOf(`${message.kind}: ${message.message}`, MAX_MESSAGE), answered: true });
       } else if (message.type === "dialog") {
         clearTimeout(this.timer);
-        if (this.unconfirmed) this.passed.emit({ text: this.unconfirmed, answered: false });
+        if (this.unconfirmed && !this.attached) this.passed.emit({ text: this.unconfirmed, answered: false });
         this.unconfirmed = seen.has(this.tab) ? "" : frame.dialog;
         const wait = this.attached ? CONFIRM_MS.attached : CONFIRM_MS.alone;
         if (this.unconfirmed) this.timer = setTimeout(() => this.confirm(), wait);

@@ -16,8 +16,19 @@ export function reaches(hit: Element | null, element: Element): boolean {
   if (holds(element, hit)) return true;
   const control = lineage(hit).find((each) => each.matches(CONTROLS));
   if (labelsOf(element).some((label) => holds(label, hit) && !(control && holds(label, control)))) return true;
+  if (isCaptionOf(hit, element)) return true;
   // The icon or caption of a button often lets the pointer through to the button.
   return control === hit && holds(hit, element) && getComputedStyle(element).pointerEvents === "none";
+}
+
+/** A custom dropdown draws its value over its input, within one box of about the input's height. */
+function isCaptionOf(hit: Element, element: Element): boolean {
+  if (!element.matches("input[role=combobox]") || !hit.textContent?.trim()) return false;
+  const box = lineage(element)
+    .slice(1, 4)
+    .find((each) => holds(each, hit));
+  const compact = box && box.getBoundingClientRect().height <= 2 * element.getBoundingClientRect().height;
+  return !!compact && box.querySelectorAll(CONTROLS).length === 1;
 }
 
 function pointsIn(box: DOMRect): Point[] {
