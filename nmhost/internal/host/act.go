@@ -22,6 +22,7 @@ func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*
 	}
 	failure := in.AtStep(min(ran.Done, len(in.Steps)-1), ran.Failure).About(ran.PageRef)
 	failure.Details.Done, failure.Details.Logs = &ran.Done, out.Logs
+	failure.Details.Caused = &out.Effects
 	return nil, failure
 }
 
