@@ -1,0 +1,157 @@
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"tabwire/nmhost/internal/api"
+)
+
+const completion = `{"choices":[{"message":{"tool_calls":[{"function":{"name":"T","arguments":"{}"}}]}}],
+	"usage":{"prompt_tokens":7,"completion_tokens":2}}`
+
+type seen struct {
+	at     time.Time
+	key    string
+	fields map[string]any
+}
+
+// serve starts a server whose handler says how to answer, and returns its endpoint and its requests.
+func serve(t *testing.T, answer func(n int, fields map[string]any, w http.ResponseWriter) (int, string)) (Endpoint, func() []seen) {
+	var mu sync.Mutex
+	var all []seen
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request := seen{at: time.Now(), key: r.Header.Get("Authorization")}
+		_ = json.NewDecoder(r.Body).Decode(&request.fields)
+		mu.Lock()
+		all = append(all, request)
+		n := len(all)
+		mu.Unlock()
+		w.Header().Set("Retry-After-Ms", "1")
+		status, body := answer(n, request.fields, w)
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	}))
+	t.Cleanup(server.Close)
+	return Endpoint{BaseURL: server.URL + "/v1", Model: "m", APIKey: "secret-key", Timeout: time.Minute}, func() []seen {
+		mu.Lock()
+		defer mu.Unlock()
+		return all
+	}
+}
+
+func ask(t *testing.T, client *Client, endpoint Endpoint) (Reply, error) {
+	return client.Ask(t.Context(), endpoint, Request{System: "s", User: "u", Tool: Tool{Name: "T"}})
+}
+
+func TestRequestAndReply(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "from-the-environment")
+	endpoint, requests := serve(t, func(int, map[string]any, http.ResponseWriter) (int, string) { return 200, completion })
+	endpoint.Extra = map[string]json.RawMessage{"temperature": json.RawMessage("0.5")}
+	reply, err := ask(t, new(Client), endpoint)
+	if err != nil || reply.Calls[0].Name != "T" || reply.Usage != (api.Usage{InputTokens: 7, OutputTokens: 2, Requests: 1}) {
+		t.Fatalf("got %+v, %v", reply, err)
+	}
+	endpoint.APIKey = ""
+	_, _ = ask(t, new(Client), endpoint)
+	first, second := requests()[0], requests()[1]
+	if first.key != "Bearer secret-key" || second.key != "" || first.fields["temperature"] != 0.5 || first.fields["tool_choice"] == nil {
+		t.Errorf("sent %+v, then key %q", first, second.key)
+	}
+}
+
+func TestRetryAfterIsHonoured(t *testing.T) {
+	endpoint, requests := serve(t, func(n int, _ map[string]any, w http.ResponseWriter) (int, string) {
+		if n == 1 {
+			w.Header().Del("Retry-After-Ms")
+			w.Header().Set("Retry-After", "1")
+		}
+		return []int{429, 503, 200}[n-1], completion
+	})
+	if _, err := ask(t, new(Client), endpoint); err != nil {
+		t.Fatal(err)
+	}
+	if waited := requests()[1].at.Sub(requests()[0].at); waited < time.Second {
+		t.Errorf("came back after %v", waited)
+	}
+}
+
+func TestFailuresCarryTheServersMessage(t *testing.T) {
+	for name, c := range map[string]struct {
+		status, attempts int
+		body, want       string
+	}{
+		"bad key":        {401, 1, `{"error":{"message":"wrong key secret-key"}}`, "status 401: wrong key [key]"},
+		"overload":       {500, 1 + maxRetries, `{"error":"out of memory"}`, "status 500: out of memory"},
+		"a web page":     {404, 1, `<h1>Not here</h1>`, "Not here"},
+		"too long":       {400, 2, `{"detail":"context too long"}`, "context too long"},
+		"error with 200": {200, 1, `{"error":{"message":"no credit"}}`, "no credit"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			endpoint, requests := serve(t, func(int, map[string]any, http.ResponseWriter) (int, string) { return c.status, c.body })
+			_, err := ask(t, new(Client), endpoint)
+			if !api.HasCode(err, api.ModelError) || !strings.Contains(err.Error(), c.want) || len(requests()) != c.attempts {
+				t.Errorf("after %d attempts: %v", len(requests()), err)
+			}
+		})
+	}
+}
+
+func TestARejectedFieldIsDroppedAndRemembered(t *testing.T) {
+	for field, complaint := range map[string]string{
+		"tool_choice":         "tool_choice is not supported",
+		"parallel_tool_calls": "bad request",
+		"tools":               "m does not support tools",
+		"temperature":         "Unsupported parameter: 'temperature'",
+	} {
+		t.Run(field, func(t *testing.T) {
+			endpoint, requests := serve(t, func(_ int, fields map[string]any, _ http.ResponseWriter) (int, string) {
+				if _, sent := fields[field]; sent {
+					return 400, `{"error":{"message":"` + complaint + `"}}`
+				}
+				return 200, completion
+			})
+			endpoint.Extra = map[string]json.RawMessage{"temperature": json.RawMessage("0"), "seed": json.RawMessage("1")}
+			client := new(Client)
+			_, err := ask(t, client, endpoint)
+			learning := len(requests())
+			_, again := ask(t, client, endpoint)
+			if err != nil || again != nil || len(requests()) != learning+1 || requests()[learning].fields["seed"] == nil {
+				t.Errorf("%v, %v after %d and %d requests", err, again, learning, len(requests()))
+			}
+		})
+	}
+}
+
+func TestTheKeyFollowsNoRedirect(t *testing.T) {
+	elsewhere, arrived := serve(t, func(int, map[string]any, http.ResponseWriter) (int, string) { return 200, completion })
+	endpoint, _ := serve(t, func(_ int, _ map[string]any, w http.ResponseWriter) (int, string) {
+		w.Header().Set("Location", elsewhere.BaseURL)
+		return 307, ""
+	})
+	if _, err := ask(t, new(Client), endpoint); err == nil || !strings.Contains(err.Error(), "redirects to") || len(arrived()) > 0 {
+		t.Errorf("got %v, and %d requests elsewhere", err, len(arrived()))
+	}
+}
+
+func TestCancellingEndsARequestAndABackoff(t *testing.T) {
+	for _, status := range []int{200, 429} {
+		ctx, cancel := context.WithCancel(t.Context())
+		endpoint, _ := serve(t, func(_ int, _ map[string]any, w http.ResponseWriter) (int, string) {
+			w.Header().Set("Retry-After-Ms", "50000")
+			cancel()
+			return status, ""
+		})
+		if _, err := new(Client).Ask(ctx, endpoint, Request{}); !errors.Is(err, context.Canceled) {
+			t.Errorf("status %d: %v", status, err)
+		}
+	}
+}
