@@ -1,0 +1,137 @@
+package agent
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tabwire/nmhost/internal/api"
+)
+
+const (
+	maxPageChars = 16_000
+	maxNewErrors = 10
+	maxTabs      = 15
+)
+
+// observation is what the model is shown of the browser before a step.
+type observation struct {
+	// page is the snapshot, or why there is none.
+	page   string
+	dialog bool
+	// notes are Tabwire's own words.
+	notes  []string
+	errors []api.Entry
+	tabs   []string
+	// state is the same for two observations of a page that did not change.
+	state [32]byte
+}
+
+// tabs tracks which tabs are the task's.
+type tabs struct {
+	home   string
+	opened []string
+	// lastURL is that of the observation before.
+	lastURL string
+}
+
+func (r *run) target() api.Target { return api.Target{PageID: r.page.TabID} }
+
+func (r *run) observe(ctx context.Context) (observation, error) {
+	var now observation
+	err := r.readPage(ctx, &now)
+	if api.HasCode(err, api.PageGone) {
+		// Either the document was replaced just now, or the tab is closed, as a sign-in window closes itself.
+		if err = r.readPage(ctx, &now); api.HasCode(err, api.PageGone) && r.page.TabID != r.tabs.home {
+			now.notes = append(now.notes, r.page.TabID+" has closed, so you are back in your first tab.")
+			r.page.TabID = r.tabs.home
+			err = r.readPage(ctx, &now)
+		}
+	}
+	switch {
+	case err == nil:
+	case api.HasCode(err, api.NotAllowed, api.Unsupported, api.PageBusy, api.DialogOpen):
+		// The model can wait, go elsewhere or ask the user.
+		now.page, now.dialog = "The page cannot be read. "+failureText(err), api.HasCode(err, api.DialogOpen)
+		r.page.URL = api.AsError(err).Details.URL
+	default:
+		return now, err
+	}
+	if now.dialog {
+		now.notes = append(now.notes, "A dialog is open: press_key Enter accepts it, and Escape dismisses it.")
+	}
+	if r.tabs.lastURL != "" && r.tabs.lastURL != r.page.URL {
+		now.notes = append(now.notes, "The URL has changed since the last step.")
+	}
+	r.tabs.lastURL = r.page.URL
+	now.errors, now.tabs = r.newErrors(ctx, &now), r.listTabs(ctx)
+	now.state = sha256.Sum256([]byte(r.page.TabID + now.page))
+	return now, ctx.Err()
+}
+
+// readPage shows the whole page where that fits, and else what is in view.
+func (r *run) readPage(ctx context.Context, now *observation) error {
+	in := &api.SnapshotInput{Target: r.target()}
+	out, err := api.Snapshot.Call(ctx, r.Browser, in)
+	if err == nil && len(out.Text) > maxPageChars {
+		in.Scope = api.ScopeViewport
+		out, err = api.Snapshot.Call(ctx, r.Browser, in)
+		now.notes = append(now.notes, "The page is long, so you see only what is in view. Scroll for the rest.")
+	}
+	if err != nil {
+		return err
+	}
+	r.page, now.page = out.PageRef, api.Cut(strings.Join(append([]string{out.Text}, out.Notes...), "\n"), maxPageChars)
+	return nil
+}
+
+func (r *run) newErrors(ctx context.Context, now *observation) []api.Entry {
+	in := &api.LogsInput{Target: api.Target{PageID: r.page.PageID}, Level: string(api.LevelError)}
+	in.Limit = api.MaxLimit
+	if since, known := r.seen[r.page.TabID]; known {
+		in.Target, in.Since = r.target(), &since
+	}
+	out, err := api.Logs.Call(ctx, r.Browser, in)
+	if err != nil {
+		return nil // The page's own text says why it cannot be read.
+	}
+	r.seen[r.page.TabID] = out.Next
+	if extra := len(out.Entries) - maxNewErrors; extra > 0 {
+		now.notes = append(now.notes, fmt.Sprintf("At least %d more errors are not shown.", extra))
+	}
+	return out.Entries[:min(len(out.Entries), maxNewErrors)]
+}
+
+// listTabs names the task's own tabs first, and no site that is not allowed.
+func (r *run) listTabs(ctx context.Context) []string {
+	out, err := api.Pages.Call(ctx, r.Browser, &api.PagesInput{})
+	if err != nil {
+		return nil
+	}
+	var own, others []string
+	for _, page := range out.Pages {
+		line := fmt.Sprintf("%s %s %q", page.TabID, api.OneLine(page.URL, 120), api.OneLine(page.Title, 60))
+		if page.TabID == r.page.TabID {
+			line += " (current)"
+		}
+		switch {
+		case slices.Contains(r.tabs.opened, page.TabID):
+			own = append(own, line+" (yours)")
+		case page.TabID == r.tabs.home || page.TabID == r.page.TabID:
+			own = append(own, line)
+		case page.Access == api.Allowed:
+			others = append(others, line)
+		}
+	}
+	all := slices.Concat(own, others)
+	return all[:min(len(all), maxTabs)]
+}
+
+// isPassword errs on the side of yes: the word anywhere in the rest of the control's line will do.
+func (o observation) isPassword(ref int) bool {
+	_, rest, found := strings.Cut(o.page, fmt.Sprintf("[%d] ", ref))
+	line, _, _ := strings.Cut(rest, "\n")
+	return !found || strings.Contains(strings.ToLower(line), "password")
+}

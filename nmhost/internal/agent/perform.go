@@ -1,0 +1,173 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"tabwire/nmhost/internal/api"
+)
+
+const maxAnswerChars = 2000
+
+// perform takes a step, and returns what the model is told of it. An error is told likewise.
+func (r *run) perform(ctx context.Context, d decision, now observation) (string, ending, error) {
+	switch d.action {
+	case "done":
+		return "Done.", ending{kind: api.EndDone, text: d.args.text("text"), success: d.args.flag("success")}, nil
+	case "ask_user":
+		return r.askUser(ctx, d.args.text("question"))
+	}
+	progress := r.progress()
+	progress.Acting, progress.Target = true, int(d.args.number("index"))
+	_ = r.Changed(progress)
+	if err := sleep(ctx, r.Pause()); err != nil {
+		return "", ending{}, err
+	}
+	result, err := r.act(ctx, d, now)
+	return result, ending{}, err
+}
+
+func (r *run) askUser(ctx context.Context, question string) (string, ending, error) {
+	answer, answered := "", false
+	if r.Watcher.Ask != nil {
+		progress := r.progress()
+		progress.Acting, progress.Question = true, api.Cut(r.hidden.mask(question), maxAnswerChars)
+		_ = r.Changed(progress)
+		answer, answered = r.Watcher.Ask(ctx, progress.Question)
+	}
+	if !answered {
+		return "Nobody answered.", ending{kind: api.EndQuestion, text: question}, nil
+	}
+	r.answers = append(r.answers, fmt.Sprintf("To your question in step %d: %s", len(r.steps), api.Cut(answer, maxAnswerChars)))
+	// The answer stays out of the steps, which are shown and stored: it may be a password.
+	return "The user answered.", ending{}, nil
+}
+
+func (r *run) act(ctx context.Context, d decision, now observation) (string, error) {
+	args := d.args
+	element := api.Element{Ref: int(args.number("index"))}
+	switch d.action {
+	case "wait":
+		seconds := min(max(args.number("seconds"), 1), 10)
+		return fmt.Sprintf("Waited %g s.", seconds), sleep(ctx, time.Duration(seconds*float64(time.Second)))
+	case "click_element_by_index":
+		return r.runStep(ctx, api.Step{Action: "click", Element: element})
+	case "input_text":
+		return r.runStep(ctx, api.Step{Action: "fill", Element: element, Text: new(args.text("text"))})
+	case "select_dropdown_option":
+		return r.runStep(ctx, api.Step{Action: "select", Element: element, Options: []string{args.text("text")}})
+	case "scroll":
+		return r.runStep(ctx, scrollStep(element, args, args.flag("down"), "down", "up"))
+	case "scroll_horizontally":
+		return r.runStep(ctx, scrollStep(element, args, args.flag("right"), "right", "left"))
+	case "press_key":
+		key := args.text("key")
+		if accept := strings.EqualFold(key, "Enter"); now.dialog && (accept || strings.EqualFold(key, "Escape")) {
+			return r.runStep(ctx, api.Step{Action: "dialog", Accept: &accept})
+		}
+		return r.runStep(ctx, api.Step{Action: "press", Key: key})
+	case "go_to_url":
+		return r.navigate(ctx, "goto", args.text("url"))
+	case "open_new_tab":
+		return r.navigate(ctx, "open", args.text("url"))
+	case "switch_to_tab":
+		return r.switchTo(ctx, args.text("tab_id"))
+	case "close_tab":
+		return r.closeTab(ctx, args.text("tab_id"))
+	default:
+		return r.runScript(ctx, args.text("script"))
+	}
+}
+
+func scrollStep(element api.Element, args arguments, forward bool, ahead, back api.Direction) api.Step {
+	step := api.Step{Action: "scroll", Element: element, Direction: back}
+	if forward && args.number("pixels") >= 0 && args.number("num_pages") >= 0 {
+		step.Direction = ahead
+	}
+	if step.Pixels = int(math.Abs(args.number("pixels"))); step.Pixels == 0 {
+		step.Pages = math.Abs(args.number("num_pages"))
+	}
+	return step
+}
+
+func (r *run) runStep(ctx context.Context, step api.Step) (string, error) {
+	in := &api.ActInput{Target: r.target(), Steps: []api.Step{step}}
+	out, err := api.Act.Call(ctx, r.Browser, in)
+	if err != nil {
+		return "", err
+	}
+	for _, tab := range out.Opened {
+		r.tabs.opened = append(r.tabs.opened, tab.TabID)
+	}
+	if out.Navigated {
+		out.Changes = "" // The next observation is of that whole page.
+	}
+	return told(api.Act, in, out), nil
+}
+
+func (r *run) navigate(ctx context.Context, action api.NavigateAction, url string) (string, error) {
+	in := &api.NavigateInput{Target: r.target(), Action: action, URL: url}
+	out, err := api.Navigate.Call(ctx, r.Browser, in)
+	if err != nil {
+		// A tab that failed to load is still there, and is the task's to close.
+		if tab := api.AsError(err).Details.TabID; action == "open" && tab != "" && tab != r.page.TabID {
+			r.tabs.opened = append(r.tabs.opened, tab)
+		}
+		return "", err
+	}
+	if action == "open" {
+		r.tabs.opened = append(r.tabs.opened, out.TabID)
+	}
+	r.page = out.PageRef
+	return told(api.Navigate, in, out), nil
+}
+
+// switchTo moves the task, not the user's focus.
+func (r *run) switchTo(ctx context.Context, tab string) (string, error) {
+	if !api.IsTabID(tab) {
+		return "", fmt.Errorf("%q is not a tab_id from the list of tabs", api.Cut(tab, 60))
+	}
+	out, err := api.Snapshot.Call(ctx, r.Browser, &api.SnapshotInput{Target: api.Target{PageID: tab}, Scope: api.ScopeViewport})
+	if err != nil {
+		return "", err
+	}
+	r.page = out.PageRef
+	return "Now in " + tab + ".", nil
+}
+
+func (r *run) closeTab(ctx context.Context, tab string) (string, error) {
+	if !slices.Contains(r.tabs.opened, tab) {
+		return "", errors.New("you may close only tabs that you opened")
+	}
+	if _, err := api.Navigate.Call(ctx, r.Browser, &api.NavigateInput{Target: api.Target{PageID: tab}, Action: "close"}); err != nil {
+		return "", err
+	}
+	if tab == r.page.TabID {
+		r.page.TabID = r.tabs.home
+	}
+	return "Closed " + tab + ". You are in " + r.page.TabID + ".", nil
+}
+
+func (r *run) runScript(ctx context.Context, script string) (string, error) {
+	if !r.Scripts {
+		return "", errors.New("the user has not switched execute_javascript on")
+	}
+	out, err := api.Eval.Call(ctx, r.Browser, &api.EvalInput{Target: r.target(), Code: script})
+	if err != nil {
+		return "", err
+	}
+	return string(out.Value), nil
+}
+
+// told renders a result without its first line, which only names the page.
+func told[In, Out any](op *api.Op[In, Out], in *In, out *Out) string {
+	var text api.Text
+	op.Render(&text, in, out)
+	_, rest, _ := strings.Cut(text.String(), "\n")
+	return strings.TrimSpace(rest)
+}
