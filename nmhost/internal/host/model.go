@@ -1,0 +1,72 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"tabwire/nmhost/internal/agent"
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/config"
+	"tabwire/nmhost/internal/llm"
+	"tabwire/nmhost/internal/wire"
+)
+
+// modelCheckLimit keeps the panel's connection test from sitting through every retry.
+const modelCheckLimit = time.Minute
+
+// model returns the stored model under the host's own variables, and those under a front end's.
+func (h *Host) model(overrides api.ModelOverrides) (config.Model, llm.Endpoint, error) {
+	stored, err := config.Stored(h.ConfigPath)
+	if err != nil {
+		return config.Model{}, llm.Endpoint{}, api.Errorf(api.InvalidInput, "%v", err)
+	}
+	variables, err := config.ModelFromVariables()
+	model := stored.Model.Under(variables).Under(config.Model{
+		BaseURL: overrides.BaseURL, Name: overrides.Model, APIKey: overrides.APIKey, Extra: overrides.Extra,
+		Instructions: overrides.Instructions, Timeout: api.Millis(overrides.TimeoutMs),
+	})
+	extra, badExtra := config.ParseExtra(model.Extra)
+	if err = cmp.Or(err, badExtra, config.CheckBaseURL(model.BaseURL)); err != nil {
+		return model, llm.Endpoint{}, api.Errorf(api.InvalidInput, "%v", err)
+	}
+	if model.Name == "" {
+		return model, llm.Endpoint{}, api.Errorf(api.ModelError, "no model is set").
+			WithHint("Choose one in the side panel, or with `nmhost config set` for llm.base_url, llm.model and llm.api_key.")
+	}
+	return model, llm.Endpoint{BaseURL: model.BaseURL, Model: model.Name, APIKey: model.APIKey, Extra: extra, Timeout: model.Timeout}, nil
+}
+
+func (h *Host) getModel(wire.Nothing) (wire.ModelView, error) {
+	stored, err := config.Stored(h.ConfigPath)
+	if err != nil {
+		return wire.ModelView{}, api.Errorf(api.InvalidInput, "%v", err)
+	}
+	return wire.ModelView{BaseURL: stored.Model.BaseURL, Model: stored.Model.Name, HasKey: stored.Model.APIKey != ""}, nil
+}
+
+func (h *Host) setModel(choice wire.ModelChoice) (wire.ModelView, error) {
+	if err := config.SetModel(h.ConfigPath, strings.TrimSpace(choice.BaseURL), choice.Model, choice.APIKey); err != nil {
+		return wire.ModelView{}, api.Errorf(api.InvalidInput, "%v", err)
+	}
+	return h.getModel(wire.Nothing{})
+}
+
+func (h *Host) testModel(choice wire.ModelChoice) (wire.ModelCheck, error) {
+	_, endpoint, err := h.model(api.ModelOverrides{BaseURL: strings.TrimSpace(choice.BaseURL), Model: strings.TrimSpace(choice.Model)})
+	if err != nil {
+		return wire.ModelCheck{}, err
+	}
+	if choice.APIKey != nil {
+		endpoint.APIKey = strings.TrimSpace(*choice.APIKey)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), modelCheckLimit)
+	defer cancel()
+	started := time.Now()
+	reply, err := h.tasks.models.Ask(ctx, endpoint, agent.CheckRequest())
+	if ctx.Err() != nil {
+		err = api.Errorf(api.ModelError, "the model gave no answer within %v", modelCheckLimit)
+	}
+	return wire.ModelCheck{Ms: int(time.Since(started).Milliseconds()), Usable: agent.Usable(reply)}, err
+}

@@ -1,0 +1,216 @@
+package host
+
+import (
+	"context"
+	"crypto/rand"
+	"sync"
+	"time"
+
+	"tabwire/nmhost/internal/agent"
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/llm"
+	"tabwire/nmhost/internal/wire"
+)
+
+const (
+	watchedPause = 400 * time.Millisecond
+	// showLimit keeps a browser that is slow to draw a task from holding it up.
+	showLimit = 2 * time.Second
+)
+
+// tasks are the running tasks of a host.
+type tasks struct {
+	models  llm.Client
+	mu      sync.Mutex
+	running map[string]*task
+}
+
+type task struct {
+	view    wire.TaskView
+	stop    context.CancelFunc
+	answers chan string
+	// begun is closed once the task has its tab.
+	begun   chan struct{}
+	watched bool
+	// tab is guarded by tasks.mu. The rest belongs to the task's own goroutine.
+	tab string
+}
+
+func (h *Host) addTasks() {
+	h.tasks.running = map[string]*task{}
+	handle(h, api.RunTask, func(ctx context.Context, target wire.Target, in *api.TaskInput) (*api.TaskResult, error) {
+		return h.runTask(ctx, newTask(false), target.ID, in)
+	})
+	answer(h, wire.StartTask, h.startTask)
+	answer(h, wire.GetModel, h.getModel)
+	answer(h, wire.SetModel, h.setModel)
+	answer(h, wire.TestModel, h.testModel)
+	on(h, wire.StopTask, func(ref wire.TaskRef) error {
+		return h.tasks.with(ref.ID, func(t *task) { t.stop() })
+	})
+	on(h, wire.AnswerTask, func(reply wire.TaskAnswer) error {
+		return h.tasks.with(reply.ID, func(t *task) {
+			select {
+			case t.answers <- reply.Text:
+			default:
+			}
+		})
+	})
+}
+
+func newTask(fromPanel bool) *task {
+	return &task{
+		view:    wire.TaskView{ID: rand.Text(), FromPanel: fromPanel, StartedAt: api.TimeAt(float64(time.Now().UnixMilli()))},
+		answers: make(chan string, 1), begun: make(chan struct{}),
+	}
+}
+
+// startTask runs a task for the panel, which then follows it like any other.
+func (h *Host) startTask(order wire.TaskOrder) (wire.Nothing, error) {
+	in, t, ended := &api.TaskInput{Task: order.Task}, newTask(true), make(chan error, 1)
+	if err := api.RunTask.Check(in); err != nil {
+		return wire.Nothing{}, err
+	}
+	go func() {
+		ctx, started := api.WithSession(context.Background(), api.Session{Client: "panel"}), time.Now()
+		out, err := h.runTask(ctx, t, order.TabID, in)
+		h.logCall(ctx, api.RunTask.Name, started, out, err)
+		select {
+		case <-t.begun:
+		default:
+			ended <- err
+		}
+	}()
+	select {
+	case <-t.begun:
+		return wire.Nothing{}, nil
+	case err := <-ended:
+		return wire.Nothing{}, err
+	}
+}
+
+func (h *Host) runTask(ctx context.Context, t *task, pageID string, in *api.TaskInput) (*api.TaskResult, error) {
+	model, endpoint, err := h.model(in.LLM)
+	if err != nil {
+		return nil, err
+	}
+	settings, _ := h.settings.get()
+	session := api.SessionOf(ctx)
+	ctx, t.stop = context.WithCancel(api.WithSession(ctx, api.Session{Client: "task for " + session.Client}))
+	defer t.stop()
+
+	final, err := agent.Run(ctx, agent.Options{
+		Task: in.Task, MaxSteps: in.MaxSteps, PageID: pageID, Browser: h,
+		Instructions: model.InstructionsFor, Scripts: settings.Agent.Scripts,
+		Ask: func(ctx context.Context, request llm.Request) (llm.Reply, error) {
+			return h.tasks.models.Ask(ctx, endpoint, request)
+		},
+		Pause:   func() time.Duration { return t.pause(settings.Agent.Pause) },
+		Watcher: api.Watcher{Step: session.Watcher.Step, Ask: t.asker(session.Watcher)},
+		Changed: func(progress agent.Progress) error {
+			if err := h.tasks.claim(t, progress.PageRef); err != nil {
+				return err
+			}
+			h.show(t, progress, stateOf(progress))
+			return nil
+		},
+	})
+	if h.tasks.release(t) {
+		if err != nil {
+			t.view.Error = api.AsError(err)
+		}
+		h.show(t, final, "ended")
+	}
+	return &final.TaskResult, err
+}
+
+func stateOf(progress agent.Progress) wire.TaskState {
+	switch {
+	case progress.Question != "":
+		return "asking"
+	case progress.Acting:
+		return "acting"
+	}
+	return "thinking"
+}
+
+// show tells the browser, which keeps what it is told, so everything passes through the masker.
+func (h *Host) show(t *task, progress agent.Progress, state wire.TaskState) {
+	mask, view := h.mask(), &t.view
+	view.State, view.TabID, view.URL, view.Target = state, progress.TabID, mask.URL(progress.URL), progress.Target
+	view.Task, view.Question, view.Text = mask.Text(progress.Task), mask.Text(progress.Question), mask.Text(progress.Text)
+	view.Ending, view.Success, view.Usage = progress.Ending, progress.Success, progress.Usage
+	view.Steps = make([]api.TaskStep, len(progress.Steps))
+	for i, step := range progress.Steps {
+		step.Evaluation, step.Memory, step.Goal = mask.Text(step.Evaluation), mask.Text(step.Memory), mask.Text(step.Goal)
+		step.Arguments, step.Result = mask.Text(step.Arguments), mask.Text(step.Result)
+		view.Steps[i] = step
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), showLimit)
+	defer cancel()
+	audience, err := wire.ShowTask.Call(ctx, h.Browser, *view)
+	t.watched = err == nil && audience.Watched
+}
+
+func (t *task) pause(setting *time.Duration) time.Duration {
+	switch {
+	case setting != nil:
+		return *setting
+	case t.watched:
+		return watchedPause
+	}
+	return 0
+}
+
+// asker sends a question to whoever started the task.
+func (t *task) asker(watcher api.Watcher) func(context.Context, string) (string, bool) {
+	if !t.view.FromPanel {
+		return watcher.Ask
+	}
+	return func(ctx context.Context, _ string) (string, bool) {
+		select {
+		case text := <-t.answers:
+			return text, true
+		case <-ctx.Done():
+			return "", false
+		}
+	}
+}
+
+// claim notes the tab that a task is in. No task begins in the tab of another.
+func (ts *tasks) claim(t *task, page api.PageRef) error {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if ts.running[t.view.ID] == nil {
+		for _, other := range ts.running {
+			if other.tab == page.TabID {
+				return api.Errorf(api.PageBusy, "another task is running in this tab").About(page).
+					WithHint("Wait for it, stop it, or use another tab.")
+			}
+		}
+		ts.running[t.view.ID] = t
+		close(t.begun)
+	}
+	t.tab = page.TabID
+	return nil
+}
+
+// release reports whether the task had begun.
+func (ts *tasks) release(t *task) bool {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	begun := ts.running[t.view.ID] != nil
+	delete(ts.running, t.view.ID)
+	return begun
+}
+
+func (ts *tasks) with(id string, use func(*task)) error {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	t := ts.running[id]
+	if t == nil {
+		return api.Errorf(api.InvalidInput, "the task has ended")
+	}
+	use(t)
+	return nil
+}
