@@ -25,6 +25,7 @@ import { snapshotHandlers, startSnapshot } from "./snapshot/index.ts";
 import { sourcesHandlers, startSources } from "./sources/index.ts";
 import { followPolicies } from "./strictness.ts";
 import { tabOf } from "./tabs.ts";
+import { taskHandlers } from "./tasks.ts";
 
 const handlers: Handlers<ToBrowser> = {
   ...networkHandlers,
@@ -33,6 +34,7 @@ const handlers: Handlers<ToBrowser> = {
   ...snapshotHandlers,
   ...actHandlers,
   ...navigateHandlers,
+  ...taskHandlers,
   pages: listPages,
   eval: evaluate,
   sync,

@@ -48,3 +48,9 @@ func isLocal(page location) bool {
 	topLevel := page.host[strings.LastIndex(page.host, ".")+1:]
 	return topLevel == "localhost" || topLevel == "test" || page.host == "[::1]"
 }
+
+// Matches reports whether the page at url falls under the rule.
+func (r Rule) Matches(url string) bool {
+	page, ok := locate(url)
+	return ok && r.matches(page)
+}

@@ -71,6 +71,8 @@ type Session struct {
 	Tab string
 	// Errors, when set, is filled in with the errors that the host holds of the page that the call was about.
 	Errors *PageErrors
+	// Watcher follows a task.
+	Watcher Watcher
 }
 
 // The HTTP headers that carry a Session.

@@ -18,7 +18,7 @@ func (a *app) configCommand() *cobra.Command {
 		if setting.Type == config.Choice {
 			values = strings.Join(setting.Choices, "|")
 		}
-		fmt.Fprintf(&keys, "\n  %-10s %s (%s)", setting.Key, setting.Help, values)
+		fmt.Fprintf(&keys, "\n  %-24s %s (%s)", setting.Key, setting.Help, values)
 	}
 	cmd := &cobra.Command{
 		Use:   "config",
@@ -65,7 +65,7 @@ func (a *app) configGetCommand() *cobra.Command {
 func (a *app) configSetCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "set KEY VALUE",
-		Short:             "Change a setting; write a list with commas",
+		Short:             "Change a setting; write a list with commas, or - to read standard input",
 		Example:           "  nmhost config set access all\n  nmhost config set roots ~/shots,~/uploads",
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: completeKeyAndValue,
@@ -73,6 +73,10 @@ func (a *app) configSetCommand() *cobra.Command {
 			setting, err := config.Lookup(args[0])
 			if err != nil {
 				return usageError{err}
+			}
+			// A key given as - stays out of the shell's history.
+			if args[1], err = a.argument(cmd.Context(), args[1]); err != nil {
+				return err
 			}
 			items, err := setting.ParseValue(args[1])
 			if err != nil {
@@ -106,6 +110,9 @@ func (a *app) configListCommand() *cobra.Command {
 			values, sources := map[string]any{}, map[string]config.Source{}
 			for _, value := range report.Values {
 				values[value.Key], sources[value.Key] = settingJSON(value), value.Source
+				if value.Type == config.Secret {
+					values[value.Key] = settingText(value)
+				}
 			}
 			return a.printJSON(struct {
 				File     string                   `json:"file"`
@@ -143,6 +150,9 @@ func renderSettings(text *api.Text, file string, report config.Report) {
 }
 
 func settingText(value config.Value) string {
+	if value.Type == config.Secret && value.Items[0] != "" {
+		return "(set)"
+	}
 	if value.IsList() {
 		return "[" + strings.Join(value.Items, ", ") + "]"
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tabwire/nmhost/internal/config"
 	"tabwire/nmhost/internal/mcpserver"
 )
 
@@ -15,7 +16,12 @@ func (a *app) mcpCommand() *cobra.Command {
 		Short: "Run the MCP server on standard input and output",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			server, err := mcpserver.New(a.client, a.files(), options)
+			settings := config.NewFollower(a.home.Config())
+			options.HasModel = func() bool {
+				current, _, _ := settings.Current()
+				return current.Model.Name != ""
+			}
+			server, err := mcpserver.New(withModel{a.client}, a.files(), options)
 			if err != nil {
 				return usageError{err}
 			}

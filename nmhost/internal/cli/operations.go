@@ -86,7 +86,13 @@ func (a *app) operationCommand(op api.Operation) *cobra.Command {
 		if follow {
 			return a.followLogs(cmd.Context(), input)
 		}
+		if spec.Name == api.RunTask.Name {
+			return a.runTask(cmd.Context(), input)
+		}
 		return a.runOperation(cmd.Context(), op, input)
+	}
+	if spec.Name == api.RunTask.Name {
+		cmd.Use, cmd.Aliases = "run TASK", []string{spec.Name}
 	}
 	return cmd
 }
@@ -168,6 +174,10 @@ func (a *app) runOperation(ctx context.Context, op api.Operation, input json.Raw
 	if err != nil {
 		return err
 	}
+	return a.printResult(result)
+}
+
+func (a *app) printResult(result api.Result) error {
 	if a.json {
 		return a.printJSON(result.Value)
 	}

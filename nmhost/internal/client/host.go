@@ -91,6 +91,12 @@ func (h *Host) post(ctx context.Context, operation string, input []byte) (int, [
 	if session.Errors != nil {
 		request.Header.Set(api.HeaderErrors, "1")
 	}
+	if session.Watcher.Step != nil {
+		request.Header.Set("Accept", api.StreamType)
+	}
+	if session.Watcher.Ask != nil {
+		request.Header.Set(api.HeaderAnswers, "1")
+	}
 	response, err := h.http.RoundTrip(request)
 	if err != nil {
 		return 0, nil, err
@@ -98,6 +104,9 @@ func (h *Host) post(ctx context.Context, operation string, input []byte) (int, [
 	defer func() { _ = response.Body.Close() }()
 	if report := response.Header.Get(api.HeaderErrors); report != "" && session.Errors != nil {
 		_ = json.Unmarshal([]byte(report), session.Errors) // The answer stands without it.
+	}
+	if response.Header.Get("Content-Type") == api.StreamType {
+		return h.follow(ctx, response.Body, session.Watcher)
 	}
 	body, err := io.ReadAll(response.Body)
 	return response.StatusCode, body, err

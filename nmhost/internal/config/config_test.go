@@ -41,7 +41,7 @@ func textOf(t *testing.T, path string) string {
 func TestAMissingFileGivesDefaults(t *testing.T) {
 	got, err := Load(filepath.Join(t.TempDir(), "none", "config.toml"))
 	want := Settings{
-		Access: "ask", Debugger: "auto", Roots: []string{}, LogLevel: slog.LevelInfo,
+		Access: "ask", Debugger: "auto", Roots: []string{}, LogLevel: slog.LevelInfo, Model: Model{Timeout: 2 * time.Minute},
 		Policy: access.Policy{Allow: []access.Rule{}, Deny: []access.Rule{}},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
@@ -56,12 +56,12 @@ func TestEveryFormReadsTheSame(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	must(t, err)
 	want := Settings{
-		Access: "all", Debugger: "auto", Roots: []string{filepath.Join(home, "shots")}, LogLevel: slog.LevelWarn,
+		Access: "all", Debugger: "auto", Roots: []string{filepath.Join(home, "shots")}, LogLevel: slog.LevelWarn, Model: Model{Timeout: 2 * time.Minute},
 		Policy: access.Policy{All: true, Allow: []access.Rule{}, Deny: []access.Rule{{Host: "bank.example"}}},
 	}
 	for _, text := range []string{
 		clean, "\ufeff" + clean, utf16, strings.ReplaceAll(clean, "\n", "\r\n"),
-		"Access = 'ALL'\nDENY = 'Bank.example'\nroots = ['~/shots/',]\nlog.Level = 'Warn'\n[llm]\nmodel = 'm'",
+		"Access = 'ALL'\nDENY = 'Bank.example'\nroots = ['~/shots/',]\nlog.Level = 'Warn'\n[llm]\ntimeout = 120\n[future]\nmodel = 'm'",
 	} {
 		if got, err := Load(fileWith(t, text)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: %+v, %v", text, got, err)
@@ -226,7 +226,10 @@ func TestDocsListEverySetting(t *testing.T) {
 	for _, s := range Declared() {
 		values, initial := string(s.Type), "empty"
 		if s.Type == Choice {
-			values, initial = "`"+strings.Join(s.Choices, "`, `")+"`", "`"+s.Default+"`"
+			values = "`" + strings.Join(s.Choices, "`, `") + "`"
+		}
+		if s.Default != "" {
+			initial = "`" + s.Default + "`"
 		}
 		want += fmt.Sprintf("| `%s` | %s | %s | `%s` | %s |\n", s.Key, values, initial, s.Variable(), s.Help)
 	}

@@ -145,7 +145,7 @@ func (s Setting) split(raw any, source Source) ([]string, error) {
 		return s.splitList(text), nil
 	case isText:
 		return []string{text}, nil
-	case s.isSwitch():
+	case s.isSwitch(), s.Type == Duration:
 		return []string{fmt.Sprint(raw)}, nil
 	case !s.IsList():
 		return nil, fmt.Errorf("the value is not a string; write it in quotes, as in %q", s.Default)
@@ -162,8 +162,8 @@ func (s Setting) splitList(text string) []string {
 	if toml.Unmarshal([]byte("V = "+text), &array) == nil {
 		return append([]string{}, array.V...)
 	}
-	if s.Type == Patterns && text != "" {
-		return []string{text} // A comma is part of the pattern, as in \d{4,8}.
+	if (s.Type == Patterns || s.Type == Texts) && text != "" {
+		return []string{text} // A comma is part of the item, as in \d{4,8}.
 	}
 	items := []string{}
 	for item := range strings.SplitSeq(text, ",") {

@@ -41,9 +41,14 @@ type Agent struct {
 func modelSettings() []Setting {
 	return []Setting{
 		{
-			Key: "llm.base_url", Type: Text, Default: "https://api.openai.com/v1",
-			Help:  "An OpenAI-compatible server, for tasks",
-			store: func(s *Settings, v string) error { s.Model.BaseURL = v; return CheckBaseURL(v) },
+			Key: "llm.base_url", Type: Text,
+			Help: "An OpenAI-compatible server for tasks, such as `https://api.openai.com/v1`",
+			store: func(s *Settings, v string) error {
+				if s.Model.BaseURL = v; v == "" {
+					return nil
+				}
+				return CheckBaseURL(v)
+			},
 		},
 		{
 			Key: "llm.model", Type: Text,

@@ -21,6 +21,8 @@ type Settings struct {
 	Roots    []string // absolute
 	LogLevel slog.Level
 	Redact   Redact
+	Model    Model
+	Agent    Agent
 }
 
 // Redact says what is masked. Its zero value masks the built-in kinds.
@@ -37,6 +39,10 @@ const (
 	Choice   Type = "choice"
 	Origins  Type = "list of origins"
 	Folders  Type = "list of folders"
+	Text     Type = "text"
+	Secret   Type = "secret text"
+	Texts    Type = "list of texts"
+	Duration Type = "duration"
 	Patterns Type = "list of regular expressions"
 )
 
@@ -54,6 +60,10 @@ type Setting struct {
 
 // Declared lists every setting. To add one, add an entry here and a field to Settings.
 func Declared() []Setting {
+	return slices.Concat(coreSettings(), modelSettings())
+}
+
+func coreSettings() []Setting {
 	return []Setting{
 		{
 			Key: "access", Type: Choice, Default: "ask", Choices: []string{"ask", "all"},
@@ -111,7 +121,9 @@ func Lookup(key string) (Setting, error) {
 }
 
 // IsList reports whether the setting holds any number of values.
-func (s Setting) IsList() bool { return s.Type == Origins || s.Type == Folders || s.Type == Patterns }
+func (s Setting) IsList() bool {
+	return slices.Contains([]Type{Origins, Folders, Patterns, Texts}, s.Type)
+}
 
 // isSwitch reports whether the file holds the setting as a boolean.
 func (s Setting) isSwitch() bool { return slices.Equal(s.Choices, []string{"true", "false"}) }
@@ -132,6 +144,9 @@ func (s Setting) check(value string) (string, error) {
 		return rule.String(), err
 	case Folders:
 		return absoluteFolder(value)
+	case Text, Secret, Texts, Duration:
+		value = strings.TrimSpace(value)
+		return value, s.store(new(Settings), value)
 	case Patterns:
 		_, err := redact.New(value)
 		return value, err

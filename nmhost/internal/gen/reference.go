@@ -61,7 +61,7 @@ func (p *page) writeOperation(out *strings.Builder, op api.Operation) {
 	if spec.Tool != spec.Name {
 		tool += " with `action: \"" + spec.Name + "\"`"
 	}
-	command := strings.TrimSpace(spec.Name + " " + strings.ToUpper(strings.Join(spec.Args, " ")))
+	command := strings.TrimSpace(strings.TrimSuffix(spec.Name, "_task") + " " + strings.ToUpper(strings.Join(spec.Args, " ")))
 	fmt.Fprintf(out, "\n### %s\n\n%s.\n\n`nmhost %s` · `POST /v1/%s` · MCP %s (set `%s`) · time limit %v",
 		spec.Name, spec.Summary, command, spec.Name, tool, spec.Set, cmp.Or(spec.Timeout, api.DefaultTimeout))
 	if spec.ReadOnly {

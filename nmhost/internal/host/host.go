@@ -37,8 +37,9 @@ type Host struct {
 	network   network
 	mapping   mapping
 	masking   masking
+	tasks     tasks
 	handlers  map[string]handler
-	receivers map[string]func(json.RawMessage) error
+	receivers map[string]func(json.RawMessage) (any, error)
 }
 
 type handler func(ctx context.Context, input json.RawMessage) (any, error)
@@ -49,7 +50,7 @@ func New(options Options) *Host {
 	h.settings = newSettings(options.ConfigPath)
 	h.settings.refresh() // Entries can arrive before the first call, and need the user's patterns.
 	h.entries = buffer.NewStream[api.Entry](h.pool, api.EntriesPerTab, api.ErrorsPerTab)
-	h.receivers = map[string]func(json.RawMessage) error{}
+	h.receivers = map[string]func(json.RawMessage) (any, error){}
 	on(h, wire.Entries, h.addEntries)
 	on(h, wire.TabClosed, h.tabClosed)
 	on(h, wire.Decide, h.decide)
@@ -66,6 +67,7 @@ func New(options Options) *Host {
 	h.addSnapshot()
 	h.addAct()
 	h.addNavigate()
+	h.addTasks()
 	return h
 }
 
@@ -109,22 +111,33 @@ func (h *Host) Call(ctx context.Context, operation string, input json.RawMessage
 	return api.Marshal(out)
 }
 
-// Receive handles what the browser sends of its own accord.
-func (h *Host) Receive(method string, params json.RawMessage) error {
+// Receive handles what the browser sends of its own accord. A result that takes time comes as a function.
+func (h *Host) Receive(method string, params json.RawMessage) (any, error) {
 	if receive := h.receivers[method]; receive != nil {
 		return receive(params)
 	}
-	return api.Errorf(api.Unsupported, "the host %s does not know %q", api.ThisRelease(), method).WithHint(api.HintReinstall)
+	return nil, api.Errorf(api.Unsupported, "the host %s does not know %q", api.ThisRelease(), method).WithHint(api.HintReinstall)
 }
 
 // on registers the receiver of an event. It runs on the link's reader, so it must not wait for the browser.
 func on[Params any](h *Host, method wire.Method[Params, wire.Nothing], use func(Params) error) {
-	h.receivers[method.Name] = func(raw json.RawMessage) error {
+	h.receivers[method.Name] = func(raw json.RawMessage) (any, error) {
 		var params Params
 		if err := json.Unmarshal(raw, &params); err != nil {
-			return err
+			return nil, err
 		}
-		return use(params)
+		return wire.Nothing{}, use(params)
+	}
+}
+
+// answer registers the receiver of a call from the browser. It runs on the side, so it may take its time.
+func answer[Params, Result any](h *Host, method wire.Method[Params, Result], use func(Params) (Result, error)) {
+	h.receivers[method.Name] = func(raw json.RawMessage) (any, error) {
+		var params Params
+		if err := json.Unmarshal(raw, &params); err != nil {
+			return nil, err
+		}
+		return func() (any, error) { return use(params) }, nil
 	}
 }
 

@@ -27,13 +27,13 @@ func (h *Host) model(overrides api.ModelOverrides) (config.Model, llm.Endpoint, 
 		BaseURL: overrides.BaseURL, Name: overrides.Model, APIKey: overrides.APIKey, Extra: overrides.Extra,
 		Instructions: overrides.Instructions, Timeout: api.Millis(overrides.TimeoutMs),
 	})
+	if err == nil && (model.Name == "" || model.BaseURL == "") {
+		return model, llm.Endpoint{}, api.Errorf(api.ModelError, "no model is set: llm.base_url and llm.model are both needed").
+			WithHint("Choose one in the side panel, or with `nmhost config set`.")
+	}
 	extra, badExtra := config.ParseExtra(model.Extra)
 	if err = cmp.Or(err, badExtra, config.CheckBaseURL(model.BaseURL)); err != nil {
 		return model, llm.Endpoint{}, api.Errorf(api.InvalidInput, "%v", err)
-	}
-	if model.Name == "" {
-		return model, llm.Endpoint{}, api.Errorf(api.ModelError, "no model is set").
-			WithHint("Choose one in the side panel, or with `nmhost config set` for llm.base_url, llm.model and llm.api_key.")
 	}
 	return model, llm.Endpoint{BaseURL: model.BaseURL, Model: model.Name, APIKey: model.APIKey, Extra: extra, Timeout: model.Timeout}, nil
 }

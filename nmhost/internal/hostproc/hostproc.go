@@ -80,11 +80,11 @@ func (p *process) receive(ctx context.Context, method string, params json.RawMes
 	case method == wire.Version.Name:
 		return api.ThisRelease(), nil
 	case p.host != nil:
-		err := p.host.Receive(method, params)
+		result, err := p.host.Receive(method, params)
 		if err != nil { // An event has nobody to answer to. The message may hold page content.
 			p.host.Log.Warn("refused", "method", method, "outcome", api.AsError(err).Code)
 		}
-		return wire.Nothing{}, err
+		return result, err
 	}
 	var identity wire.Identity
 	if method != wire.Hello.Name || json.Unmarshal(params, &identity) != nil || !api.ValidProfile(identity.Profile) {

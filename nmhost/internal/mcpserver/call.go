@@ -10,7 +10,7 @@ import (
 )
 
 func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	session := api.Session{Client: "mcp", Tab: s.memory.currentTab(), Errors: new(api.PageErrors)}
+	session := api.Session{Client: "mcp", Tab: s.memory.currentTab(), Errors: new(api.PageErrors), Watcher: watcherFor(ctx, request)}
 	if client := request.ClientInfo(); client != nil {
 		session.Client += ":" + api.Cut(client.Name, 60)
 	}

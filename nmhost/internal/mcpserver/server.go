@@ -25,6 +25,8 @@ type Options struct {
 	Sets       []string
 	ReadOnly   bool
 	Structured bool
+	// HasModel says whether a model is set. Until one is, run_task is not listed.
+	HasModel func() bool
 }
 
 // Browsers is the way to all of the user's browsers.
@@ -41,7 +43,9 @@ type Server struct {
 	files   api.Files
 	options Options
 	memory  memory
-	seen    seenErrors
+	// withheld is run_task, if there was no model at the start.
+	withheld *mcp.Tool
+	seen     seenErrors
 }
 
 // Sets lists the names that Options.Sets takes.
@@ -65,10 +69,14 @@ func New(caller Browsers, files api.Files, options Options) (*Server, error) {
 	s := &Server{caller: caller, files: files, options: options}
 	s.sdk = mcp.NewServer(&mcp.Implementation{Name: "tabwire", Version: tabwire.Version()}, &mcp.ServerOptions{
 		Instructions: instructions,
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
 	for _, tool := range Tools(options) {
-		s.sdk.AddTool(tool, s.call)
+		if tool.Name == api.RunTask.Tool && (options.HasModel == nil || !options.HasModel()) {
+			s.withheld = tool
+		} else {
+			s.sdk.AddTool(tool, s.call)
+		}
 	}
 	s.sdk.AddReceivingMiddleware(resolveAlias)
 	return s, nil
@@ -76,6 +84,9 @@ func New(caller Browsers, files api.Files, options Options) (*Server, error) {
 
 // ServeStdio serves until the client closes standard input.
 func (s *Server) ServeStdio(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go s.awaitModel(ctx)
 	// Twice the limit, so that an input somewhat past it gets too_large instead of a closed connection.
 	err := s.sdk.Run(ctx, &mcp.StdioTransport{MaxLineLength: 2 * api.MaxRequestBytes})
 	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {

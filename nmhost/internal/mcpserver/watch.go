@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -38,4 +39,19 @@ func watcherFor(ctx context.Context, request *mcp.CallToolRequest) api.Watcher {
 		}
 	}
 	return watcher
+}
+
+// awaitModel lists run_task once the user sets a model, which tells the client.
+func (s *Server) awaitModel(ctx context.Context) {
+	if s.withheld == nil || s.options.HasModel == nil {
+		return
+	}
+	for ticks := time.Tick(time.Second); !s.options.HasModel(); {
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return
+		}
+	}
+	s.sdk.AddTool(s.withheld, s.call)
 }

@@ -30,6 +30,9 @@ const chunkBytes = MaxToBrowser/2 - 1024
 // later answer is delivered, so it must not wait for the browser.
 type Receiver func(method string, params json.RawMessage) (result any, err error)
 
+// Later is a result that takes time. The link works it out on the side, and may abandon it when the port closes.
+type Later = func() (any, error)
+
 // Link is the host's end of a native port.
 type Link struct {
 	outbox chan []byte
@@ -70,7 +73,12 @@ func (l *Link) Serve(in io.Reader, out io.Writer, receive Receiver) error {
 			continue
 		}
 		result, err := receive(msg.Method, msg.Params)
-		if msg.ID != 0 {
+		if later, slow := result.(Later); slow {
+			go func() {
+				result, err := later()
+				l.answer(msg.ID, result, err)
+			}()
+		} else if msg.ID != 0 {
 			answering.Go(func() { l.answer(msg.ID, result, err) })
 		}
 	}
@@ -133,8 +141,13 @@ func (l *Link) answer(id int64, result any, err error) {
 		reply = map[string]any{"id": id, "error": api.AsError(err)}
 	}
 	if body, err := api.Marshal(reply); err == nil {
-		l.outbox <- body
-		l.outbox <- nil // Taken only once body is written, which must happen before Serve returns.
+		// The nil is taken only once body is written, which must happen before Serve returns.
+		for _, part := range [][]byte{body, nil} {
+			select {
+			case l.outbox <- part:
+			case <-l.closed:
+			}
+		}
 	}
 }
 

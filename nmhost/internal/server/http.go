@@ -15,7 +15,9 @@ import (
 // New returns a server for the /v1 routes.
 func New(caller api.Caller) *http.Server {
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/{operation}", func(w http.ResponseWriter, r *http.Request) { serveCall(caller, w, r) })
+	asked := new(questions)
+	routes.HandleFunc("POST /v1/{operation}", func(w http.ResponseWriter, r *http.Request) { serveCall(caller, asked, w, r) })
+	routes.HandleFunc("POST /v1/answers/{id}", asked.serveAnswer)
 	routes.HandleFunc("GET /v1/ws", func(w http.ResponseWriter, r *http.Request) { serveWebSocket(caller, w, r) })
 	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, http.StatusNotFound, api.Errorf(api.InvalidInput, "there is no route %s %s", r.Method, r.URL.Path).
@@ -24,9 +26,13 @@ func New(caller api.Caller) *http.Server {
 	return &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
 }
 
-func serveCall(caller api.Caller, w http.ResponseWriter, r *http.Request) {
+func serveCall(caller api.Caller, asked *questions, w http.ResponseWriter, r *http.Request) {
 	input, err := readInput(w, r)
 	session := sessionOf(r, "http")
+	if err == nil && r.Header.Get("Accept") == api.StreamType {
+		asked.serveStream(caller, w, r, input, session)
+		return
+	}
 	if r.Header.Get(api.HeaderErrors) != "" {
 		session.Errors = new(api.PageErrors)
 	}

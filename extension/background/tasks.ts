@@ -1,0 +1,1 @@
+export const taskHandlers = { showTask: () => ({ watched: false }) };
