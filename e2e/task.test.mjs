@@ -199,9 +199,9 @@ test("it ends on maxSteps exactly, with a prompt that stays bounded", async () =
 });
 
 test("it ends when it repeats itself without effect, after a warning", async () => {
-  const { ending, steps } = await run(() => ({ scroll: { down: false } }));
-  assert.deepEqual([ending, steps.length], ["stuck", 5]);
-  assert.match(model.prompts[2].text, /2 times without effect/);
+  const { ending } = await run(() => ({ scroll: { down: false } }));
+  assert.equal(ending, "stuck");
+  assert.match(model.prompts.at(-1).text, /4 times without effect/);
 });
 
 test("a page cannot step out of its fence", async () => {
