@@ -8,6 +8,7 @@ export interface ToBrowser {
   screenshot: { params: ScreenshotParams; result: ScreenshotReply };
   snapshot: { params: SnapshotParams; result: SnapshotResult };
   sourceMap: { params: SourceMapParams; result: SourceMapText };
+  showTask: { params: TaskView; result: TaskAudience };
   configure: { params: Settings; result: Record<string, never> };
   status: { params: Record<string, never>; result: BrowserStatus };
   reload: { params: Record<string, never>; result: Record<string, never> };
@@ -20,6 +21,12 @@ export interface ToBrowser {
 export interface ToHost {
   requests: { params: RequestBatch; result: Record<string, never> };
   scriptsChanged: { params: ScriptsOwner; result: Record<string, never> };
+  startTask: { params: TaskOrder; result: Record<string, never> };
+  stopTask: { params: TaskRef; result: Record<string, never> };
+  answerTask: { params: TaskAnswer; result: Record<string, never> };
+  getModel: { params: Record<string, never>; result: ModelView };
+  setModel: { params: ModelChoice; result: ModelView };
+  testModel: { params: ModelChoice; result: ModelCheck };
   version: { params: Record<string, never>; result: Release };
   hello: { params: Identity; result: Record<string, never> };
   entries: { params: Batch; result: Record<string, never> };
@@ -143,6 +150,9 @@ export interface ElementObject {
   selector?: string;
 }
 
+export const ENDING_VALUES = ["done","max_steps","stopped","stuck","question"] as const;
+export type Ending = (typeof ENDING_VALUES)[number];
+
 export interface Entry {
   seq: number;
   time: string;
@@ -251,6 +261,23 @@ export interface Listener {
 export interface Measure {
   value: number;
   cause?: string;
+}
+
+export interface ModelCheck {
+  ms: number;
+  usable: boolean;
+}
+
+export interface ModelChoice {
+  baseUrl: string;
+  model: string;
+  apiKey?: string;
+}
+
+export interface ModelView {
+  baseUrl: string;
+  model: string;
+  hasKey: boolean;
 }
 
 export const MOUSEBUTTON_VALUES = ["left","right","middle"] as const;
@@ -595,10 +622,66 @@ export interface Target {
   deadline: number;
 }
 
+export interface TaskAnswer {
+  id: string;
+  text: string;
+}
+
+export interface TaskAudience {
+  watched: boolean;
+}
+
+export interface TaskOrder {
+  tabId: string;
+  task: string;
+}
+
+export interface TaskRef {
+  id: string;
+}
+
+export const TASKSTATE_VALUES = ["thinking","acting","asking","ended"] as const;
+export type TaskState = (typeof TASKSTATE_VALUES)[number];
+
+export interface TaskStep {
+  step: number;
+  evaluation: string;
+  memory: string;
+  goal: string;
+  action: string;
+  arguments: string;
+  result: string;
+  failed: boolean;
+}
+
+export interface TaskView {
+  id: string;
+  task: string;
+  startedAt: string;
+  fromPanel: boolean;
+  state: TaskState;
+  tabId: string;
+  url: string;
+  steps: TaskStep[];
+  usage: Usage;
+  target?: number;
+  question?: string;
+  ending?: Ending;
+  success: boolean;
+  text: string;
+  error?: ErrorObject;
+}
+
 export interface Upload {
   name: string;
   mimeType?: string;
   data?: string;
+}
+
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  requests: number;
 }
 
 export interface Viewport {
