@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/client"
 	"tabwire/nmhost/internal/config"
 )
 
@@ -30,7 +31,7 @@ func modelOverrides() (api.ModelOverrides, error) {
 }
 
 // withModel is a Caller that sends this process's llm variables along with each task.
-type withModel struct{ api.Caller }
+type withModel struct{ *client.Client }
 
 func (c withModel) Call(ctx context.Context, operation string, input json.RawMessage) (json.RawMessage, error) {
 	if operation == api.RunTask.Name {
@@ -44,7 +45,7 @@ func (c withModel) Call(ctx context.Context, operation string, input json.RawMes
 		}
 		input, _ = api.Marshal(in)
 	}
-	return c.Caller.Call(ctx, operation, input)
+	return c.Client.Call(ctx, operation, input)
 }
 
 // runTask shows the steps on standard error as they come, and fails unless the task succeeds.
