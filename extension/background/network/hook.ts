@@ -112,7 +112,8 @@ function called(frame: Frame, report: CallReport): void {
 function settled(frame: Frame, report: OutcomeReport): void {
   const status = numberOf(report.status, 999);
   const claimed = ledgerOf(frame).calls.get(report.id);
-  const exchange = claimed && !claimed.onNetwork && status > 0 ? repaired(frame, claimed, status) : claimed;
+  const exchange =
+    claimed && status > 0 && !couldAnswer(claimed, timeOf(report.time)) ? repaired(frame, claimed, status) : claimed;
   const call = exchange?.call;
   if (!call) return;
   call.settledAt = timeOf(report.time);
@@ -137,6 +138,11 @@ function settled(frame: Frame, report: OutcomeReport): void {
   publish(exchange);
 }
 
+/** Whether webRequest saw this request get a response that the page could have had at `time`. */
+function couldAnswer({ onNetwork, seenAt, answeredAt }: Exchange, time: number): boolean {
+  return onNetwork && answeredAt > 0 && seenAt < time + 1;
+}
+
 /** Gives the exchange that a call belongs to, moving it there if an aborted call holds its place. */
 function repaired(frame: Frame, retry: Exchange, status: number): Exchange {
   const request = takeMispaired(frame, retry, status);
@@ -144,8 +150,14 @@ function repaired(frame: Frame, retry: Exchange, status: number): Exchange {
   const { call, type, requestBody } = retry;
   Object.assign(request, { call, type, requestBody, responseBody: undefined });
   ledgerOf(frame).calls.set(call.id, request);
-  stopMatching(frame, retry);
-  discard(retry);
+  if (retry.onNetwork) {
+    // That request is a later call's.
+    retry.call = undefined;
+    awaitMatch(frame, retry);
+  } else {
+    stopMatching(frame, retry);
+    discard(retry);
+  }
   return request;
 }
 

@@ -51,7 +51,7 @@ export function noteAbort(home: Home, exchange: Exchange): void {
 export function takeMispaired(home: Home, retry: Exchange, status: number): Exchange | undefined {
   const { aborted } = ledgerOf(home);
   for (const each of aborted) {
-    const fits = each.onNetwork && each.status === status && each.seenAt + CLOCK_SLACK_MS >= retry.startedAt;
+    const fits = each.onNetwork && each.status === status && each.seenAt + CLOCK_SLACK_MS >= (retry.call?.time ?? 0);
     if (fits && isSame(each, retry.firstMethod, retry.firstUrl)) return take(aborted, each);
   }
   return undefined;

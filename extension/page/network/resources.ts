@@ -16,6 +16,8 @@ export function watchResources(): void {
   observer.observe({ type: "resource" });
   const navigations = performance.getEntriesByType("navigation");
   if (navigations[0] && peek(navigations[0], "workerStart")) reportEntries(navigations);
+  // The preload scanner can finish loads before the hook runs.
+  if (document.readyState === "loading") reportEntries(performance.getEntriesByType("resource"));
 }
 
 /** Reports what the observer has not delivered yet. */
