@@ -57,7 +57,18 @@ export function discard(exchange: Exchange): void {
 export function publish(exchange: Exchange): void {
   if (!exchange.finished || !(exchange.seq > 0 || unsent.has(exchange))) return;
   changed.add(exchange);
-  timer ??= setTimeout(drain, recent.count > FLOOD ? FLOOD_DELAY_MS : BATCH_DELAY_MS);
+  timer ??= recent.count > FLOOD ? setTimeout(drainFlood, FLOOD_DELAY_MS) : setTimeout(drain, BATCH_DELAY_MS);
+}
+
+/** Holds back the fetches whose bodies are about to be reported, which saves sending them twice. */
+function drainFlood(): void {
+  const due = Date.now() - FLOOD_DELAY_MS;
+  const early = [...changed].filter(
+    ({ type, responseBody, endedAt }) => (type === "fetch" || type === "xhr") && !responseBody && endedAt > due,
+  );
+  for (const exchange of early) changed.delete(exchange);
+  drain();
+  early.forEach(publish);
 }
 
 export function drain(): void {
