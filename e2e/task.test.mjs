@@ -5,6 +5,7 @@ import { after, test } from "node:test";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import { attempt, tasks } from "../bench/tasks/set.mjs";
 import { CART_TASK, PASSWORD, serveShop, shopper } from "./fixtures/shop.mjs";
 import { until, useWorld } from "./harness/index.mjs";
 import { Model } from "./harness/model.mjs";
@@ -263,4 +264,11 @@ test("a site that is not allowed takes no task, and the model never hears of it"
   await openShop(() => done());
   await (await world.open("private", { host: "bank.example" })).fails("not_allowed", "run_task", { task: "x" });
   assert.equal(model.prompts.length, 0);
+});
+
+test("the task set passes a model that does the work, and fails one that only claims to", async () => {
+  await openShop(shopper);
+  assert.equal((await attempt(world, tasks.cart)).passed, true);
+  model.play(() => done("All done"));
+  for (const [name, task] of Object.entries(tasks)) assert.equal((await attempt(world, task)).passed, false, name);
 });
