@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/proptest"
 )
 
 func TestASessionFollowsItsTurns(t *testing.T) {
@@ -111,7 +112,7 @@ func TestEveryFilter(t *testing.T) {
 
 func TestAnyStretchOfChineseIsFoundAndNoKeywordIsSyntax(t *testing.T) {
 	s := newStore(t)
-	rapid.Check(t, func(r *rapid.T) {
+	proptest.Check(t, func(r *rapid.T) {
 		text := rapid.SliceOfN(rapid.SampledFrom([]rune("购物车错误修复カー한")), 1, 8).Draw(r, "text")
 		from := rapid.IntRange(0, len(text)-1).Draw(r, "from")
 		part := string(text[from:rapid.IntRange(from+1, len(text)).Draw(r, "to")])

@@ -312,3 +312,24 @@ func TestCheckFindsDamageAndRepairRebuildsTheIndex(t *testing.T) {
 		t.Errorf("a damaged file gave %+v, %v", health, err)
 	}
 }
+
+func TestSecretsReachNeitherTheFileNorTheSpool(t *testing.T) {
+	const secret = "hunter2hunter2"
+	leak := "Authorization: Bearer " + secret
+	s := newStore(t)
+	entry := func() Entry {
+		return Entry{
+			Prompt: leak, Task: leak, Reasoning: leak, Response: leak, Note: leak, Tags: []string{leak}, Metadata: []byte(`{"password":"` + secret + `"}`),
+			Turns:    []Turn{{Role: Tool, Content: leak, Reasoning: leak, ToolInput: leak}},
+			Evidence: []Evidence{{Text: leak, URL: "http://localhost/?access_token=" + secret}},
+		}
+	}
+	id := submit(t, s, entry())
+	_, err := s.SetNote(t.Context(), id, leak)
+	ok(t, err)
+	defer holdLock(t, s, "")()
+	submit(t, s, entry())
+	if leaked := filesHolding(t, s, secret); len(leaked) > 0 || len(filesHolding(t, s, "Authorization")) < 2 {
+		t.Errorf("the secret is in %v", leaked)
+	}
+}
