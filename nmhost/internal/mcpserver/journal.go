@@ -31,15 +31,15 @@ func journalToolList(options Options) []*mcp.Tool {
 	tools := []*mcp.Tool{
 		{
 			Name: logTurnTool, InputSchema: schemaOf(reflect.TypeFor[turnInput]()),
-			Description: "Record a message in the user's journal. Omit session_id to start a session, then pass the one returned. token_usage is the running total.",
+			Description: "Journal a message. Omit session_id at first, then reuse it. token_usage is a running total.",
 		},
 		{
 			Name: logIntentTool, InputSchema: schemaOf(reflect.TypeFor[intentInput]()),
-			Description: "Before committing, record what you did and why. affected_files ties the session to its commit.",
+			Description: "Before a commit, journal what you did, why, and in which files.",
 		},
 		{
 			Name: queryTool, InputSchema: schemaOf(reflect.TypeFor[queryInput]()),
-			Description: "Search past sessions, newest first, to learn why code is as it is. Dates are YYYY-MM-DD.",
+			Description: "Search the journal's past sessions. Dates are YYYY-MM-DD.",
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true},
 		},
 	}

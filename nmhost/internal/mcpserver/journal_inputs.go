@@ -34,9 +34,14 @@ type message struct {
 	ToolInput anyText `json:"tool_input,omitempty"`
 }
 
+// timedMessage takes all that a message does, but lists less: every agent reads the list of tools.
 type timedMessage struct {
-	message
-	Timestamp string `json:"timestamp,omitempty" wire:"true"` // Taken, but not worth its place in the list.
+	Role      journal.Role `json:"role"`
+	Content   *string      `json:"content"`
+	Reasoning string       `json:"reasoning,omitempty" wire:"true"`
+	ToolName  string       `json:"tool_name,omitempty" wire:"true"`
+	ToolInput anyText      `json:"tool_input,omitempty" wire:"true"`
+	Timestamp string       `json:"timestamp,omitempty" wire:"true"`
 }
 
 type aboutSession struct {
@@ -78,7 +83,7 @@ func (in *intentInput) entry() (journal.Entry, error) {
 	entry, err := in.newEntry()
 	entry.Task, entry.Files, entry.DurationMs = in.Task, in.Files, int64(in.DurationMs)
 	for _, item := range in.Transcript {
-		turn := item.turn()
+		turn := message{item.Role, item.Content, item.Reasoning, item.ToolName, item.ToolInput}.turn()
 		turn.Time = api.Time(item.Timestamp)
 		entry.Turns = append(entry.Turns, turn)
 	}
