@@ -6,11 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"tabwire/nmhost/internal/config"
+	"tabwire/nmhost/internal/journal"
 	"tabwire/nmhost/internal/mcpserver"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	var options mcpserver.Options
+	options := mcpserver.Options{Journal: journal.InHome(a.home, 0)}
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Run the MCP server on standard input and output",
@@ -25,6 +26,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
+			defer options.Journal.Close()
 			return server.ServeStdio(cmd.Context())
 		},
 	}

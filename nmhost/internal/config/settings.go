@@ -23,6 +23,12 @@ type Settings struct {
 	Redact   Redact
 	Model    Model
 	Agent    Agent
+	Journal  Journal
+}
+
+// Journal holds the journal's settings.
+type Journal struct {
+	KeyCommand string
 }
 
 // Redact says what is masked. Its zero value masks the built-in kinds.
@@ -99,6 +105,11 @@ func coreSettings() []Setting {
 			Key: "redact.patterns", Type: Patterns,
 			Help:  "What to mask besides the built-in names and shapes",
 			store: func(s *Settings, v string) error { s.Redact.Patterns = append(s.Redact.Patterns, v); return nil },
+		},
+		{
+			Key: "journal.key_command", Type: Text,
+			Help:  "A command that prints the key with which the journal is encrypted",
+			store: func(s *Settings, v string) error { s.Journal.KeyCommand = v; return nil },
 		},
 		{
 			Key: "log.level", Type: Choice, Default: "info", Choices: []string{"debug", "info", "warn", "error"},

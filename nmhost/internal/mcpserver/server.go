@@ -13,6 +13,7 @@ import (
 
 	"tabwire"
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/journal"
 )
 
 const instructions = "Tabwire reaches the browser that the user has open. Without pageId, calls go to the user's " +
@@ -27,6 +28,8 @@ type Options struct {
 	Structured bool
 	// HasModel says whether a model is set. Until one is, run_task is not listed.
 	HasModel func() bool
+	// Journal is what the set "journal" works on.
+	Journal *journal.Store
 }
 
 // Browsers is the way to all of the user's browsers.
@@ -42,6 +45,7 @@ type Server struct {
 	caller  Browsers
 	files   api.Files
 	options Options
+	journal *journalTools
 	memory  memory
 	// withheld is run_task, if there was no model at the start.
 	withheld *mcp.Tool
@@ -56,7 +60,7 @@ func Sets() []string {
 			sets = append(sets, set)
 		}
 	}
-	return sets
+	return append(sets, journalSet)
 }
 
 // New builds the server. It needs no browser until a tool is called.
@@ -78,6 +82,7 @@ func New(caller Browsers, files api.Files, options Options) (*Server, error) {
 			s.sdk.AddTool(tool, s.call)
 		}
 	}
+	s.journal = addJournalTools(s.sdk, options.Journal, options)
 	s.sdk.AddReceivingMiddleware(resolveAlias)
 	return s, nil
 }

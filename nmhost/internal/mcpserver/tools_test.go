@@ -7,7 +7,7 @@ import (
 )
 
 func TestToolsFitWhatClientsTake(t *testing.T) {
-	tools := Tools(Options{})
+	tools := append(Tools(Options{}), journalToolList(Options{})...)
 	for _, tool := range tools {
 		if schema, _ := api.Marshal(tool.InputSchema); len(schema) > 5000 || len(tool.Description) > 2000 {
 			t.Errorf("%s has a schema of %d bytes and a description of %d", tool.Name, len(schema), len(tool.Description))
