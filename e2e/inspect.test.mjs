@@ -59,7 +59,6 @@ for (const setting of ["auto", "never"]) {
       padding: "4px 8px",
     });
     assert.deepEqual(element.styles, {
-      "--brand": "rgb(0, 0, 255)",
       border: "2px solid rgb(0, 0, 255)",
       color: "rgb(0, 0, 255)",
       display: "block",

@@ -65,7 +65,7 @@ test("an element is pictured wherever it lies, and every scroll position is put 
 });
 
 test("the full page fits in 2,000 px, comes in legible parts, and leaves the page as it was", async () => {
-  const tab = await world.open(TALL);
+  const tab = await world.open(`${TALL}<style>#head { position: sticky; top: 0 }</style>`);
   await tab.eval("scrollTo(0, 700)");
   const before = await tab.eval(GEOMETRY);
   const whole = await shoot(tab, { fullPage: true });

@@ -20,7 +20,7 @@ export interface ScreenshotContentMethods {
   /** Blanks every frame but those in `keep`, and says how many that were. */
   veilFrames: { params: { keep: number[]; undoAt: number }; result: number };
   /** Keeps the layout as it is through a capture beyond the viewport. */
-  holdLayout: { params: { undoAt: number }; result: null };
+  holdLayout: { params: { fromTop: boolean; undoAt: number }; result: null };
   /** Answers once what has changed is on the screen. */
   awaitPaint: { params: null; result: null };
   restoreStage: { params: null; result: null };

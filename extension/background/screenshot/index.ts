@@ -52,7 +52,7 @@ async function shoot(top: Frame, staging: Staging, params: ScreenshotParams): Pr
   if (veiled > 0) notes.push(`Frames that are not allowed are blanked: ${veiled}.`);
   const stage = await top.ask("measureStage", null);
   const plan = planShot(stage, box, params);
-  if (plan.beyondViewport) await staging.holdLayout();
+  if (plan.beyondViewport) await staging.holdLayout(params.fullPage);
 
   const take = async () => {
     await staging.awaitPaint(params.labels);

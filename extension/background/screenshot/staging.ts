@@ -28,9 +28,9 @@ export class Staging {
     return frame.ask("reveal", { ref, inner, undoAt: this.undoAt });
   }
 
-  holdLayout(): Promise<null> {
+  holdLayout(fromTop: boolean): Promise<null> {
     this.changed.add(this.top);
-    return this.top.ask("holdLayout", { undoAt: this.undoAt });
+    return this.top.ask("holdLayout", { fromTop, undoAt: this.undoAt });
   }
 
   /** Blanks every frame that is not known to be allowed, and says how many. */

@@ -62,7 +62,7 @@ export function explainStyles(
   });
   const missing = unreadable.slice(0, 5).map((url) => `the rules of ${url.split("?")[0]}, which scripts may not read`);
   if (rules.length > MAX_RULES) missing.push(`the weakest ${rules.length - MAX_RULES} rules`);
-  const winners = [...relevant].filter(({ overridden }) => !overridden);
+  const winners = [...relevant].filter(({ name, overridden }) => !overridden && !name.startsWith("--"));
   return { styles: computedFor(element, winners, unreadable.length > 0), rules: rules.slice(0, MAX_RULES), missing };
 }
 

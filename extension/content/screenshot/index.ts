@@ -2,7 +2,7 @@ import type { Handlers } from "../../shared/messages.ts";
 import type { ScreenshotContentMethods, Stage } from "../../shared/screenshot.ts";
 import { elementOf } from "../snapshot/refs.ts";
 import { holdLayout } from "./layout.ts";
-import { reveal } from "./reveal.ts";
+import { reveal, scrollToTop } from "./reveal.ts";
 import { undoAll, undoBy } from "./undo.ts";
 import { veilFrames } from "./veil.ts";
 
@@ -21,8 +21,9 @@ export const screenshotHandlers: Handlers<ScreenshotContentMethods> = {
     undoBy(undoAt);
     return veilFrames(keep.map((ref) => elementOf(ref)));
   },
-  holdLayout({ undoAt }) {
+  holdLayout({ fromTop, undoAt }) {
     undoBy(undoAt);
+    if (fromTop) scrollToTop();
     holdLayout();
     return null;
   },

@@ -27,6 +27,13 @@ export function reveal(element: Element, inner: Rect | null): { box: Rect; clipp
   return { box: { x: box.x, y: box.y, width: box.width, height: box.height }, clipped: !encloses(box, whole()) };
 }
 
+/** Sticky and fixed elements are drawn where the viewport is, which would be across the middle of a full page. */
+export function scrollToTop(): void {
+  const [left, top] = [scrollX, scrollY];
+  onUndo(() => scrollTo({ left, top, behavior: "instant" }));
+  scrollTo({ left: 0, top: 0, behavior: "instant" });
+}
+
 function placeInFrame(frame: Element, inner: Rect): Rect {
   const { x, y } = paddingBoxOf(frame);
   const { paddingLeft, paddingTop } = getComputedStyle(frame);
