@@ -111,7 +111,7 @@ test("the pause switch closes every page until it is switched back", async (t) =
   const popup = await openPopup(t);
   await popup.shows(/Connected/);
   await popup.press("#pause");
-  await popup.shows(/Paused/);
+  await popup.shows(/Paused[\s\S]*Allowed, but paused/);
   assert.match((await refused(tab)).message, /paused/);
   await tab.fails("not_allowed", "screenshot");
   await popup.audit("paused");

@@ -30,7 +30,8 @@ function show(state: PopupState): void {
 
   const { origin, standing } = state.site;
   element("#origin").textContent = origin;
-  element("#standing").textContent = STANDINGS[standing];
+  element("#standing").textContent =
+    standing === "allowed" && state.paused ? "Allowed, but paused." : STANDINGS[standing];
   for (const allow of [true, false]) {
     const button = element<HTMLButtonElement>(allow ? "#allow" : "#deny");
     button.hidden = standing === "unsupported" || standing === (allow ? "allowed" : "denied");
