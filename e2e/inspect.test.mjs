@@ -239,7 +239,8 @@ test("with no target it gives the vitals", async () => {
     "text/javascript",
     "function block() { for (const end = Date.now() + 250; Date.now() < end; ); }; pay.onclick = block",
   );
-  const tab = await world.open(`<button id=pay style="position:fixed;top:0;left:0">Pay</button><div id=gap></div>
+  const tab =
+    await world.open(`<button id=pay style="position:fixed;top:0;left:0">Pay</button><div id=gap style="height:1px"></div>
     <h1 style="height:400px">Big headline</h1><script src=/busy.js></script>`);
   const measured = (name) =>
     until(`${name} is measured`, async () => {
@@ -250,7 +251,9 @@ test("with no target it gives the vitals", async () => {
   assert.match((await tab.call("inspect")).missing.join(), /INP: nobody/);
   // A shift just after the window has got its size does not count.
   await until("a shift counts", async () => {
-    await tab.eval("gap.style.height = gap.offsetHeight ? 0 : '300px'; await new Promise(requestAnimationFrame)");
+    await tab.eval(
+      "gap.style.height = gap.offsetHeight > 1 ? '1px' : '300px'; await new Promise(requestAnimationFrame)",
+    );
     return (await tab.call("inspect")).vitals.cls.value > 0;
   });
   await tab.eval("await (await fetch('/slow.json?api_key=s3cr3tv4lue99')).text()");
