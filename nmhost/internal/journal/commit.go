@@ -162,6 +162,6 @@ func (s *Store) Commits(ctx context.Context, workspace string, paging Paging) (P
 		args = append(args, worktree.GitDir, workspace)
 	}
 	return read(ctx, s, func(tx *Tx) (Page[Commit], error) {
-		return readPage(tx, paging, tx.commit, `SELECT count(*) `+from, `SELECT hash `+from+` ORDER BY committed_at DESC, rowid DESC`, args)
+		return readPage(paging, tx.listing("hash", from, ` ORDER BY committed_at DESC, rowid DESC`, args), tx.commit)
 	})
 }

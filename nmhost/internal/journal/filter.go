@@ -39,6 +39,8 @@ type Filter struct {
 type conditions struct {
 	clauses []string
 	args    []any
+	// expressions are the FTS5 queries among the clauses.
+	expressions []string
 }
 
 func (c *conditions) add(clause string, args ...any) {
@@ -168,14 +170,13 @@ func (c *conditions) addKeyword(keyword string) error {
 		return api.Errorf(api.TooLarge, "a search may have at most %d words and %d bytes", maxTerms, maxKeywordBytes).
 			WithHint("Search for its most telling words.")
 	}
-	indexed := false
 	for _, term := range terms {
 		if expression := matchExpression(term); expression != "" {
 			c.add(`number IN (SELECT rowid >> 32 FROM search WHERE search MATCH ?)`, expression)
-			indexed = true
+			c.expressions = append(c.expressions, expression)
 		}
 	}
-	if !indexed && len(terms) > 0 {
+	if len(c.expressions) == 0 && len(terms) > 0 {
 		// Signs and emoji are not in the index, so this one reads every session.
 		signs := strings.TrimSpace(keyword)
 		c.add(`(instr(prompt || task || reasoning || response || note, ?)

@@ -19,14 +19,30 @@ const (
 // Paging picks a page. Pages count from 1, zero means the default, and a size is clamped to MaxPageSize.
 type Paging struct{ Page, Size int }
 
-// readPage loads the items whose keys a query lists.
-func readPage[T any](tx *Tx, paging Paging, load func(key string) (T, error), count, list string, args []any) (Page[T], error) {
+const newestFirst = ` ORDER BY created_at DESC, active_at DESC, number DESC`
+
+// listing is an ordered list of keys.
+type listing struct {
+	count func() (int, error)
+	keys  func(limit, offset int) ([]string, error)
+}
+
+func (tx *Tx) listing(key, from, order string, args []any) listing {
+	return listing{
+		count: func() (int, error) { return One[int](tx, `SELECT count(*) `+from, args...) },
+		keys: func(limit, offset int) ([]string, error) {
+			return Column[string](tx, `SELECT `+key+` `+from+order+` LIMIT ? OFFSET ?`, append(slices.Clone(args), limit, offset)...)
+		},
+	}
+}
+
+func readPage[T any](paging Paging, list listing, load func(key string) (T, error)) (Page[T], error) {
 	page := Page[T]{Data: []T{}, Page: cmp.Or(paging.Page, 1), PageSize: min(cmp.Or(paging.Size, DefaultPageSize), MaxPageSize)}
 	if page.Page < 1 || page.Page > math.MaxInt32 || page.PageSize < 1 {
 		return page, invalid("a page's number and size count from 1")
 	}
 	offset := (page.Page - 1) * page.PageSize
-	keys, err := Column[string](tx, list+` LIMIT ? OFFSET ?`, append(slices.Clone(args), page.PageSize, offset)...)
+	keys, err := list.keys(page.PageSize, offset)
 	if err != nil {
 		return page, err
 	}
@@ -39,7 +55,7 @@ func readPage[T any](tx *Tx, paging Paging, load func(key string) (T, error), co
 	}
 	// A page that isn't full is the last, which spares the count.
 	if page.Total = offset + len(keys); len(keys) == page.PageSize || len(keys) == 0 && offset > 0 {
-		page.Total, err = One[int](tx, count, args...)
+		page.Total, err = list.count()
 	}
 	return page, err
 }
@@ -51,8 +67,13 @@ func (s *Store) Sessions(ctx context.Context, filter Filter, paging Paging, deta
 		return Page[Session]{}, err
 	}
 	return read(ctx, s, func(tx *Tx) (Page[Session], error) {
-		return readPage(tx, paging, func(id string) (Session, error) { return tx.Session(id, detail) },
-			`SELECT count(*)`+where.from(), `SELECT id`+where.from()+` ORDER BY created_at DESC, active_at DESC, number DESC`, where.args)
+		list := tx.listing("id", where.from(), newestFirst, where.args)
+		if len(where.expressions) > 0 && len(where.expressions) == len(where.clauses) {
+			if list, err = tx.keywordListing(where.expressions); err != nil {
+				return Page[Session]{}, err
+			}
+		}
+		return readPage(paging, list, func(id string) (Session, error) { return tx.Session(id, detail) })
 	})
 }
 

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -16,13 +17,22 @@ func (tx *Tx) index(s *Session, part int64, texts ...string) error {
 		s.number<<sessionShift+part, searchWords(strings.Join(texts, "\n")))
 }
 
-// indexFields covers the session's own fields. What they took from a turn is found through that turn as well.
+// indexFields covers the session's own fields. What they took from the first or the last turn is found through it.
 func (tx *Tx) indexFields(s *Session) error {
-	tags, err := tx.tags(s.ID)
+	texts, err := tx.tags(s.ID)
 	if err != nil {
 		return err
 	}
-	return tx.index(s, 0, append(tags, s.Prompt, s.Task, s.Reasoning, s.Response, s.Note)...)
+	inTurns, err := Column[string](tx, `SELECT content FROM turns WHERE session_id = ? AND seq IN (1, ?)`, s.ID, s.TurnCount)
+	if err != nil {
+		return err
+	}
+	for _, text := range []string{s.Prompt, s.Task, s.Reasoning, s.Response, s.Note} {
+		if !slices.Contains(inTurns, text) {
+			texts = append(texts, text)
+		}
+	}
+	return tx.index(s, 0, texts...)
 }
 
 func (tx *Tx) indexTurn(s *Session, seq int, t Turn) error {

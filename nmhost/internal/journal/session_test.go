@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -125,6 +126,26 @@ func TestAnyStretchOfChineseIsFoundAndNoKeywordIsSyntax(t *testing.T) {
 			r.Fatal(err)
 		}
 	})
+}
+
+func TestKeywordsAlonePageAsTheyDoWithOtherFilters(t *testing.T) {
+	s := newStore(t)
+	var changes []Change
+	for i := range 60 {
+		at := TimeOf(time.Unix(int64(i*37%50), 0))
+		changes = append(changes, &Entry{Time: at, Turns: said(fmt.Sprint("all half", i%2, " tenth", i%10, " at", strings.Repeat("x", i*37%50/10), "y"))})
+	}
+	_, err := s.Submit(t.Context(), changes...)
+	ok(t, err)
+	for _, keyword := range []string{"all", "half1", "tenth3 half1", "tenth3 half0", "aty", "atxxxxy"} {
+		for _, paging := range []Paging{{1, 2}, {2, 4}, {2, 20}, {9, 20}} {
+			got, err := s.Sessions(t.Context(), Filter{Keyword: keyword}, paging, Summary)
+			want, _ := s.Sessions(t.Context(), Filter{Keyword: keyword, Provider: Unknown}, paging, Summary)
+			if err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("%q, %v: %d of %d, want %d of %d: %v", keyword, paging, len(got.Data), got.Total, len(want.Data), want.Total, err)
+			}
+		}
+	}
 }
 
 func TestFilesAreRelativeToTheRootOfAnyWorktree(t *testing.T) {
