@@ -61,11 +61,12 @@ onBothPaths(world, ({ trusted, act, refused }) => {
 
   test("a new tab is named", async () => {
     const next = world.site.page("<title>Next</title>");
-    const tab = await world.open(`<a href="${next}" target=_blank>Open</a>`);
+    const tab = await world.open(`<a href="${next}?access_token=s3cr3tvalue" target=_blank>Open</a>`);
     // Without a real click the browser blocks the popup, unless a user has just been at the page.
     if (!trusted) await tab.outside("0");
     const { opened } = await act(tab, click("a"));
-    assert.equal(opened[0].url, next);
+    assert.ok(opened[0].url.startsWith(next));
+    assert.doesNotMatch(opened[0].url, /s3cr3t/);
     assert.ok((await world.host.pages()).some(({ tabId }) => tabId === opened[0].tabId));
   });
 

@@ -52,6 +52,8 @@ export class Batch {
   unverified = "";
   usedSynthetic = false;
   attachFailed = false;
+  /** Reads the page as it is before input, unless this document was read already. */
+  takeBaseline: () => Promise<void> = async () => {};
   private completing = false;
   private attachment: Attachment | undefined;
   private awake = false;

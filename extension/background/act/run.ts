@@ -29,8 +29,9 @@ export async function runBatch(first: Page, steps: Step[], deadline: number): Pr
   const earlier = new Set(tab.pages.values());
   const batch = new Batch(tab, steps, deadline);
   const changes = new Changes(batch);
+  batch.takeBaseline = () => changes.follow();
   try {
-    const failure = await runSteps(batch, changes);
+    const failure = await runSteps(batch);
     const last = await currentPage(tab);
     const diff = await changes.finish(last);
     const { loadError, opened } = batch.activity;
@@ -57,11 +58,11 @@ export async function runBatch(first: Page, steps: Step[], deadline: number): Pr
   }
 }
 
-async function runSteps(batch: Batch, changes: Changes): Promise<ErrorObject | undefined> {
+async function runSteps(batch: Batch): Promise<ErrorObject | undefined> {
   for (const step of batch.steps) {
     batch.beginStep();
     try {
-      await prepare(batch, step, changes);
+      await prepare(batch, step);
       await ACTIONS[step.action](batch, step);
     } catch (thrown) {
       const failure = await failureOf(batch, thrown);
@@ -80,7 +81,7 @@ async function runSteps(batch: Batch, changes: Changes): Promise<ErrorObject | u
   return undefined;
 }
 
-async function prepare(batch: Batch, step: Step, changes: Changes): Promise<void> {
+async function prepare(batch: Batch, step: Step): Promise<void> {
   const { tab, dialogs, activity } = batch;
   const page = await currentPage(tab);
   if (tab.closed) throw await goneFailure(page);
@@ -94,7 +95,8 @@ async function prepare(batch: Batch, step: Step, changes: Changes): Promise<void
   const { site, details } = await currentPage(tab);
   requireOpen(site, [], details);
   if (batch.steps.some(({ action }) => action !== "wait")) await batch.attach();
-  await changes.follow();
+  // A click does this while it waits to see that its element is still.
+  if (step.action !== "click") await batch.takeBaseline();
 }
 
 /** The step is done, whatever keeps the page from settling. */

@@ -15,7 +15,7 @@ func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*
 		return nil, err
 	}
 	out := &api.ActResult{PageRef: ran.PageRef, Done: ran.Done, Input: ran.Input, Logs: h.loggedDuring(ctx, ran)}
-	out.PageEffects = ran.PageEffects
+	out.PageEffects = h.maskEffects(ran.PageEffects)
 	out.Requests = h.requestsBetween(ran.TabID, ran.Requests.From, ran.Requests.To)
 	if ran.Failure == nil {
 		return out, nil
@@ -35,4 +35,19 @@ func (h *Host) loggedDuring(ctx context.Context, ran *wire.ActResult) []api.Entr
 		logs = append(logs, h.entriesBetween(ctx, page, ran.Entries.From, ran.Entries.To)...)
 	}
 	return logs[:min(len(logs), api.MaxLimit)]
+}
+
+// maskEffects masks addresses and quoted text. The changes are left as a snapshot shows them.
+func (h *Host) maskEffects(effects api.PageEffects) api.PageEffects {
+	mask := h.mask()
+	for i := range effects.Opened {
+		effects.Opened[i].URL = mask.URL(effects.Opened[i].URL)
+	}
+	for i, note := range effects.Notes {
+		effects.Notes[i] = mask.Text(note)
+	}
+	if effects.Dialog != nil {
+		effects.Dialog.Message = mask.Text(effects.Dialog.Message)
+	}
+	return effects
 }

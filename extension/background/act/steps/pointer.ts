@@ -29,6 +29,7 @@ export function plainClick(): Click {
 /** Brings the pointer to an element that is still there afterwards. */
 export async function approach(batch: Batch, element: ElementObject, needs: Needs, attempt: number) {
   const aimed = await aimAt(batch, await find(batch, element), needs, attempt);
+  await batch.takeBaseline();
   const devices = devicesFor(batch, aimed.chain !== null);
   // The browser chooses among frames by what it painted last.
   if (devices.real && (aimed.scrolled || aimed.frame.id !== 0)) await batch.paint(aimed.frame);
