@@ -13,6 +13,8 @@ export default async function ({ user, host, site }) {
   const { x, y } = await cdp.eval("b3.getBoundingClientRect().toJSON()");
   const mouse = (type) =>
     cdp.send("Input.dispatchMouseEvent", { type, x: x + 9, y: y + 9, button: "left", clickCount: 1 });
+  const [{ ref }] = (await tab.call("snapshot", { selector: "#b3" })).elements;
+  const click = (element) => tab.call("act", { steps: [{ action: "click", ...element }] });
   let clicks = 0;
   const landed = async () => assert.equal(await cdp.eval("clicks"), ++clicks);
 
@@ -23,15 +25,18 @@ export default async function ({ user, host, site }) {
       assert.deepEqual([result.done, result.input, result.changes], [1, input, ""]);
       return landed();
     };
-    const { ours, raw } = await interleave(
+    const { raw, ...ours } = await interleave(
       {
-        ours: timed(() => tab.call("act", { steps: [{ action: "click", selector: "#b3" }] }), check),
+        ref: timed(() => click({ ref }), check),
+        selector: timed(() => click({ selector: "#b3" }), check),
         raw: timed(() => Promise.all([mouse("mousePressed"), mouse("mouseReleased")]), landed),
       },
       { rounds: 50 },
     );
-    const measure = `A ${input} click that sets nothing off, among ${ROWS} rows`;
-    rows.push({ measure, value: ours, unit: "ms", baseline: raw, against: "raw CDP click", max: 50 });
+    for (const [by, value] of Object.entries(ours)) {
+      const measure = `A ${input} click by ${by} that sets nothing off, among 2,000 rows`;
+      rows.push({ measure, value, unit: "ms", baseline: raw, against: "raw CDP click", max: 50 });
+    }
   }
   return rows;
 }
