@@ -17,14 +17,15 @@ const writerVariable = "JOURNAL_TEST_WRITER"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(writerVariable) != "" {
-		writeUntilKilled(os.Args[1], os.Args[2], os.Args[3])
+		writeUntilKilled(os.Args[1], os.Args[2], os.Args[3], os.Args[4])
 	}
 	os.Exit(m.Run())
 }
 
-// writeUntilKilled prints each write once it is acknowledged. Its short wait sends many through the spool.
-func writeUntilKilled(path, secret, name string) {
-	s := New(Options{Path: path, Wait: 5 * time.Millisecond, Guard: func(context.Context) (Guard, error) {
+// writeUntilKilled prints each write once it is acknowledged.
+func writeUntilKilled(path, secret, name, patience string) {
+	wait, _ := time.ParseDuration(patience)
+	s := New(Options{Path: path, Wait: wait, Guard: func(context.Context) (Guard, error) {
 		return Guard{Key: DeriveKey(secret)}, nil
 	}})
 	for i := 0; ; i++ {
@@ -72,8 +73,9 @@ func TestEightWritersKilledAtRandomLoseNothingAcknowledged(t *testing.T) {
 			for slot := range acknowledged {
 				writers.Go(func() {
 					random := rand.New(rand.NewPCG(1, uint64(slot)))
+					patience := []string{"2s", "5ms"}[slot%2] // The impatient half mostly write through the spool.
 					for life := range 3 {
-						acknowledged[slot] = append(acknowledged[slot], runAndKill(t, random, path, secret, fmt.Sprint("w", slot, "l", life))...)
+						acknowledged[slot] = append(acknowledged[slot], runAndKill(t, random, path, secret, fmt.Sprint("w", slot, "l", life), patience)...)
 					}
 				})
 			}

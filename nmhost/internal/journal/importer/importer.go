@@ -112,6 +112,8 @@ type reading struct {
 	records     int
 	lines       int
 	badLines    []int
+	// strangeLines are JSON of no known kind, which in an export means a lost session.
+	strangeLines []int
 }
 
 func (im *Importer) read(ctx context.Context, name string, input io.Reader, named bool) error {
@@ -157,6 +159,8 @@ func (r *reading) line(ctx context.Context, number int, line []byte, unfinished 
 		readClaude(&r.transcripts, fields)
 	case fields.Type == "" && fields.CreatedAt != nil:
 		return r.record(ctx, number, line)
+	case fields.Type == "":
+		r.strangeLines = append(r.strangeLines, number)
 	}
 	return nil
 }
@@ -172,6 +176,9 @@ func (r *reading) finish(ctx context.Context, named bool) error {
 	case r.records > 0:
 		for _, number := range r.badLines {
 			r.problem("%s, line %d: not JSON, or cut short", r.name, number)
+		}
+		for _, number := range r.strangeLines {
+			r.problem("%s, line %d: a session needs an id and a createdAt", r.name, number)
 		}
 	case len(r.transcripts) > 0:
 		r.Summary.SkippedLines += len(r.badLines)

@@ -98,7 +98,7 @@ func TestCodex(t *testing.T) {
 func TestAgentLog(t *testing.T) {
 	s := newStore(t)
 	summary := run(t, s, fixture(t, "agentlog"))
-	if summary.Sessions != 2 || summary.Failed != 2 || !strings.Contains(strings.Join(summary.Problems, "\n"), "line 2: createdAt") {
+	if summary.Sessions != 2 || summary.Failed != 3 || !strings.Contains(strings.Join(summary.Problems, "\n"), "line 2: createdAt") {
 		t.Errorf("%+v", summary)
 	}
 	got := session(t, s, "V1StGXR8_Z5jdHi6B-myT")
