@@ -1,0 +1,143 @@
+package evidence
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/journal"
+)
+
+// The kinds of evidence.
+const (
+	KindError = "error"
+	// KindGone says that the error with its fingerprint was looked for on a later load, and was not there.
+	KindGone     = "gone"
+	KindEval     = "eval"
+	KindAct      = "act"
+	KindNavigate = "navigate"
+	KindTask     = "task"
+)
+
+// maxQueuedChars is well past where the journal cuts, so that the masker sees a secret at that place whole.
+const maxQueuedChars = 16_000
+
+var (
+	// volatile matches what differs between runs: a query, a port, an id, a time, a position.
+	volatile  = lazyPattern(`\?[^\s"')]+|(:\d+)+|(?i:\b[0-9a-f-]*\d[0-9a-f-]{7,}\b)|\d[\d.]{3,}`)
+	buildHash = lazyPattern(`[.-][\w-]{6,}\.([cm]?js)$`)
+	numbers   = lazyPattern(`\w*\d\w*`)
+)
+
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+func message(entry api.Entry) string {
+	first, _, _ := strings.Cut(entry.Text, "\n")
+	return volatile().ReplaceAllString(first, "#")
+}
+
+// Fingerprint is the same for an error from the same file, whatever its line, port or build.
+func Fingerprint(entry api.Entry) string {
+	file := ""
+	if entry.Source != nil {
+		address, _, _ := strings.Cut(entry.Source.URL, "?")
+		file = buildHash().ReplaceAllString(path.Base(address), ".$1")
+	}
+	return digest(message(entry) + "\x00" + file)
+}
+
+// likeness is looser than a fingerprint: an error that has moved, or names another number, is not gone.
+func likeness(entry api.Entry) string { return numbers().ReplaceAllString(message(entry), "#") }
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
+
+func errorEvidence(entry api.Entry, url string) journal.Evidence {
+	stack := entry.Stack
+	if len(stack) == 0 && entry.Source != nil {
+		stack = []api.StackFrame{{Position: *entry.Source}}
+	}
+	return journal.Evidence{Kind: KindError, Text: entry.Text + api.StackLines(stack, entry.Code), URL: url, Fingerprint: Fingerprint(entry)}
+}
+
+// describe tells what a call did, and names each of its deeds in a form that is equal when it is done again.
+// Its evidence has no kind if the call only read.
+func describe(call Call) (item journal.Evidence, deeds []string) {
+	switch call.Operation {
+	case api.Eval.Name:
+		in := decode[api.EvalInput](call.Input)
+		item.Kind, item.Text, deeds = KindEval, api.Cut(in.Code, maxQueuedChars), []string{digest(in.Code)}
+	case api.Navigate.Name:
+		item.Kind, item.Text = KindNavigate, string(decode[api.NavigateInput](call.Input).Action)
+		if out, ok := call.Result.(*api.NavigateResult); ok && out.Status > 0 {
+			item.Text += fmt.Sprintf(", status %d", out.Status)
+		}
+	case api.Act.Name:
+		item.Kind = KindAct
+		item.Text, deeds = describeSteps(call)
+	case api.RunTask.Name:
+		task := decode[api.TaskInput](call.Input).Task
+		item.Kind, item.Text, deeds = KindTask, task, []string{digest(task)}
+		if out, ok := call.Result.(*api.TaskResult); ok {
+			item.Text += fmt.Sprintf("\nEnded as %s; the model reports success: %t. %s", out.Ending, out.Success, out.Text)
+			for _, step := range out.Steps {
+				item.Text += fmt.Sprintf("\n%d. %s: %s", step.Step, step.Action, step.Goal)
+			}
+		}
+		item.Text = api.Cut(item.Text, maxQueuedChars)
+	}
+	if failure := call.failure(); failure != nil {
+		item.Text = fmt.Sprintf("(failed: %s)\n%s", failure.Code, item.Text)
+	}
+	return item, deeds
+}
+
+// describeSteps gives only the length of what was typed, since nothing here tells a password's field from another.
+func describeSteps(call Call) (text string, deeds []string) {
+	steps := decode[api.ActInput](call.Input).Steps
+	if failure := call.failure(); failure != nil {
+		done := 0
+		if failure.Details.Done != nil {
+			done = *failure.Details.Done
+		}
+		steps = steps[:min(done, len(steps))]
+	}
+	var lines []string
+	for _, step := range steps {
+		deed := strings.TrimSpace(string(step.Action) + " " + step.Selector)
+		if api.Length(step.Key) > 1 {
+			deed += " " + step.Key
+		}
+		line := deed
+		if step.Ref != 0 {
+			line += fmt.Sprintf(" [%d]", step.Ref)
+		}
+		switch {
+		case step.Text != nil && step.Action == "wait":
+			line += " " + *step.Text
+		case step.Text != nil:
+			line += " (" + api.Count(api.Length(*step.Text), "character", "characters") + ")"
+		}
+		lines = append(lines, api.Cut(strings.TrimSpace(line+" "+strings.Join(step.Options, ", ")), maxQueuedChars))
+		if step.Action != "wait" {
+			deeds = append(deeds, digest(deed))
+		}
+	}
+	return api.Cut(strings.Join(lines, "\n"), maxQueuedChars), deeds
+}
+
+// decode reads an input that the operation has already accepted.
+func decode[T any](input json.RawMessage) (in T) {
+	_ = api.DecodeStrict(input, &in)
+	return in
+}

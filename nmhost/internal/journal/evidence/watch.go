@@ -1,0 +1,218 @@
+package evidence
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/journal"
+)
+
+const (
+	maxSuspects   = 50
+	maxDeeds      = 1000
+	maxRemembered = 2000
+	// margin is how much longer than the error once took a load is watched, and the pace of looking again.
+	margin = 100 * time.Millisecond
+	// afterwatch is how long after a verdict the load is examined once more.
+	afterwatch = 3 * time.Second
+	// evalReach is how long before an error evaluated code may have caused it.
+	evalReach = 10 * time.Second
+)
+
+// watch finds out whether the errors that an agent read are gone. An answer that happens not to show an error
+// proves nothing, so it reads the buffers itself whenever the agent comes to a later load of the same address.
+type watch struct {
+	browser  api.Caller
+	recorded *simplelru.LRU[string, bool]
+	suspects []*suspect
+	deeds    []deed
+	latest   visit
+}
+
+// deed is something that the agent did to a tab.
+type deed struct {
+	name, tabID string
+	at          time.Time
+	evaluated   bool
+}
+
+// suspect is an error, and its latest occurrence.
+type suspect struct {
+	session  journal.Entry
+	item     journal.Evidence
+	likeness string
+	page     api.PageRef
+	at       time.Time
+	// cause is nil until it is needed.
+	cause *cause
+	// goneOn is the latest document found to be without the error, and clearAt when it first was.
+	goneOn  string
+	clearAt time.Time
+	// lookedAt is when the error was last looked for.
+	lookedAt time.Time
+}
+
+// cause is what led up to an error: the deeds on its document, and the time from the last of them, or from the load.
+type cause struct {
+	deeds []string
+	delay time.Duration
+}
+
+func newWatch(browser api.Caller) *watch {
+	recorded, _ := simplelru.NewLRU[string, bool](maxRemembered, nil)
+	return &watch{browser: browser, recorded: recorded}
+}
+
+// note takes in a visit, and returns its errors, each once for a document.
+func (w *watch) note(v visit) (fresh []journal.Evidence) {
+	w.latest = v
+	for _, name := range v.deeds {
+		w.deeds = append(w.deeds, deed{name, v.page.TabID, v.started, v.evaluated})
+	}
+	w.deeds = w.deeds[max(0, len(w.deeds)-maxDeeds):]
+	for _, entry := range v.errors {
+		item := errorEvidence(entry, v.urlOf(entry))
+		key := v.entry.SessionID + entry.PageID + item.Fingerprint
+		if w.recorded.Contains(key) {
+			continue
+		}
+		w.recorded.Add(key, true)
+		fresh = append(fresh, item)
+		w.suspects = slices.DeleteFunc(w.suspects, func(s *suspect) bool { return s.item.Fingerprint == item.Fingerprint })
+		w.suspects = append(w.suspects[max(0, len(w.suspects)+1-maxSuspects):], &suspect{
+			session: v.entry, item: item, likeness: likeness(entry), at: timeOf(entry.Time),
+			page: api.PageRef{PageID: entry.PageID, TabID: v.page.TabID, URL: item.URL},
+		})
+	}
+	return fresh
+}
+
+// look judges the suspects by the document that the agent was on last. It also says when to look again, if at all.
+func (w *watch) look(ctx context.Context) (verdicts []journal.Change, wait time.Duration) {
+	var current *load
+	for _, s := range w.suspects {
+		if !w.concerns(ctx, s) {
+			continue
+		}
+		if current == nil {
+			current = readLoad(ctx, w.browser, w.latest.page)
+		}
+		verdict, later := w.judge(s, current)
+		if later > 0 && (wait == 0 || later < wait) {
+			wait = later
+		}
+		if verdict != nil {
+			// The time is that of the agent's call: looking is not the session's own activity.
+			entry := s.session
+			verdict.Time = journal.Now()
+			entry.Time, entry.Evidence = w.latest.entry.Time, []journal.Evidence{*verdict}
+			if entry.SessionID != w.latest.entry.SessionID {
+				entry.Time = s.session.Time
+			}
+			verdicts = append(verdicts, &entry)
+		}
+	}
+	return verdicts, wait
+}
+
+// concerns reports whether the latest document can tell anything new about an error.
+func (w *watch) concerns(ctx context.Context, s *suspect) bool {
+	page := w.latest.page
+	if s.page.PageID == page.PageID || s.page.URL != "" && s.page.URL != page.URL {
+		return false
+	}
+	if s.goneOn == page.PageID && s.lookedAt.After(s.clearAt.Add(afterwatch)) {
+		return len(w.deeds) > 0 && w.deeds[len(w.deeds)-1].at.After(s.lookedAt)
+	}
+	if s.cause == nil {
+		old, err := api.Logs.Call(ctx, w.browser, &api.LogsInput{Target: targetOf(s.page), Window: api.Window{Limit: 1}})
+		if err != nil {
+			return false
+		}
+		deeds, last := w.deedsOn(s.page.TabID, timeOf(old.Capture.Since), s.at)
+		s.cause = &cause{delay: s.at.Sub(last)}
+		for _, deed := range deeds {
+			if !deed.evaluated || s.at.Sub(deed.at) < evalReach {
+				s.cause.deeds = append(s.cause.deeds, deed.name)
+			}
+		}
+		if s.page.URL == "" {
+			s.page.URL = old.URL
+		}
+	}
+	return s.page.URL == page.URL
+}
+
+// deedsOn lists the deeds on a tab in a span, and gives the time of the last one, or else the span's start.
+func (w *watch) deedsOn(tabID string, from, to time.Time) (deeds []deed, last time.Time) {
+	last = from
+	for _, deed := range w.deeds {
+		// The browser's times are whole milliseconds.
+		if at := deed.at.Truncate(time.Millisecond); deed.tabID == tabID && !at.Before(from) && !at.After(to) {
+			deeds, last = append(deeds, deed), at
+		}
+	}
+	return deeds, last
+}
+
+func (w *watch) judge(s *suspect, l *load) (verdict *journal.Evidence, wait time.Duration) {
+	s.lookedAt = l.readAt
+	if !l.began.After(s.at) {
+		return nil, 0
+	}
+	if i := slices.IndexFunc(l.errors, func(entry api.Entry) bool { return likeness(entry) == s.likeness }); i >= 0 {
+		if s.goneOn != "" {
+			verdict = &journal.Evidence{Kind: KindError, Text: s.item.Text, URL: l.page.URL, Fingerprint: s.item.Fingerprint}
+		}
+		s.page, s.at, s.cause, s.goneOn = l.page, timeOf(l.errors[i].Time), nil, ""
+		return verdict, 0
+	}
+	if s.goneOn != "" {
+		if s.goneOn != l.page.PageID {
+			s.goneOn, s.clearAt = l.page.PageID, l.readAt
+		}
+		return nil, max(0, s.clearAt.Add(afterwatch).Sub(l.readAt))
+	}
+	deeds, last := w.deedsOn(l.page.TabID, l.began, l.readAt)
+	for _, name := range s.cause.deeds {
+		if !slices.ContainsFunc(deeds, func(deed deed) bool { return deed.name == name }) {
+			return nil, 0
+		}
+	}
+	if len(s.cause.deeds) == 0 {
+		last = l.began
+	}
+	switch early := s.cause.delay + margin - l.readAt.Sub(last); {
+	case l.loading:
+		return nil, margin
+	case !l.whole:
+		return nil, 0
+	case early > 0:
+		return nil, early
+	}
+	s.goneOn, s.clearAt = l.page.PageID, l.readAt
+	return &journal.Evidence{Kind: KindGone, Text: goneText(s, l), URL: l.page.URL, Fingerprint: s.item.Fingerprint}, afterwatch
+}
+
+// goneText has the verdict on its first line, and the error below it.
+func goneText(s *suspect, l *load) string {
+	text := "Gone on the next load"
+	if len(s.cause.deeds) > 0 {
+		text += ", with the same kinds of steps"
+	}
+	text += fmt.Sprintf(" (watched for %.1f s", l.readAt.Sub(l.began).Seconds())
+	if len(l.errors) > 0 {
+		text += "; it had " + api.Count(len(l.errors), "other error", "other errors")
+	}
+	return text + ")\n" + s.item.Text
+}
+
+func timeOf(at api.Time) time.Time {
+	parsed, _ := journal.ParseTime(string(at))
+	return parsed
+}
