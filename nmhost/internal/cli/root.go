@@ -99,7 +99,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	group("The browser", a.operationCommands()...)
 	group("Agents", a.mcpCommand(), a.connectCommand())
-	group("The journal", a.journalCommand())
+	group("The journal", a.whyCommand(), a.journalCommand())
 	group("Set-up", a.demoCommand(), a.installCommand(), a.uninstallCommand(), a.launchCommand(),
 		a.statusCommand(), a.doctorCommand(), a.versionCommand())
 	group("Settings", a.allowCommand(), a.denyCommand(), a.configCommand())

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"tabwire/nmhost/internal/access"
 	"tabwire/nmhost/internal/redact"
@@ -28,6 +29,7 @@ type Settings struct {
 
 // Journal holds the journal's settings.
 type Journal struct {
+	BindWindow time.Duration
 	KeyCommand string
 }
 
@@ -110,6 +112,11 @@ func coreSettings() []Setting {
 			Key: "journal.key_command", Type: Text,
 			Help:  "A command that prints the key with which the journal is encrypted",
 			store: func(s *Settings, v string) error { s.Journal.KeyCommand = v; return nil },
+		},
+		{
+			Key: "journal.bind_window", Type: Duration, Default: "5m",
+			Help:  "How lately a session that names no files must have been active to be bound to a commit",
+			store: func(s *Settings, v string) (err error) { s.Journal.BindWindow, err = parseDuration(v); return err },
 		},
 		{
 			Key: "log.level", Type: Choice, Default: "info", Choices: []string{"debug", "info", "warn", "error"},

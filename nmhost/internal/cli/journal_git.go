@@ -1,0 +1,208 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"tabwire/install"
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/config"
+	"tabwire/nmhost/internal/journal"
+	"tabwire/nmhost/internal/journal/binding"
+	"tabwire/nmhost/internal/journal/git"
+	"tabwire/nmhost/internal/journal/hooks"
+)
+
+const (
+	// hookWait is how long a commit waits for another writer before its record goes to the spool.
+	hookWait = 10 * time.Millisecond
+	// hookTimeout ends a hook that is stuck, as on a locked keyring. A rebase gets more for each of its commits.
+	hookTimeout       = 5 * time.Second
+	hookTimeoutPerRow = 20 * time.Millisecond
+)
+
+func init() {
+	moreJournalCommands = append(moreJournalCommands, func(a *app) []*cobra.Command {
+		return []*cobra.Command{
+			a.journalInitCommand(), a.journalDeinitCommand(), a.journalSyncCommand(), a.journalHookCommand(),
+			a.overrideCommand("bind", "Bind a session to a commit, by default HEAD", "Bound %s to %.12s.", journal.Manual),
+			a.overrideCommand("unbind", "Part a session from a commit, by default HEAD, for good", "Parted %s from %.12s.", journal.Unbound),
+		}
+	})
+}
+
+// inRepository is onJournal for a command about the repository of the working directory.
+func (a *app) inRepository(cmd *cobra.Command, run func(context.Context, *journal.Store, git.Repository, []string) error) *cobra.Command {
+	return a.onJournal(cmd, func(ctx context.Context, store *journal.Store, args []string) error {
+		repository, err := git.Open(".")
+		if err != nil {
+			return err
+		}
+		return run(ctx, store, repository, args)
+	})
+}
+
+func (a *app) journalInitCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "init", Short: "Switch this repository on: bind its commits, and keep browser evidence", Args: cobra.NoArgs}
+	return a.inRepository(cmd, func(ctx context.Context, store *journal.Store, repository git.Repository, _ []string) error {
+		binary := install.BinaryPath(string(a.home))
+		_, err := os.Stat(binary)
+		if err != nil {
+			binary, err = os.Executable()
+		}
+		if err == nil {
+			err = store.SetEnabled(ctx, repository.Worktree, true)
+		}
+		if err != nil {
+			return err
+		}
+		done, err := hooks.Install(ctx, repository, binary, string(a.home))
+		if err != nil {
+			return err
+		}
+		return a.printEither(struct {
+			Repository string `json:"repository"`
+			hooks.Installation
+		}{repository.Root, done}, func(text *api.Text) {
+			text.Line("The journal is on for %s. Its hooks are in %s.", api.Printable(repository.Root), api.Printable(done.Folder))
+			if len(done.Kept) > 0 {
+				text.Note("Your own hooks run as before: %s.", strings.Join(done.Kept, ", "))
+			}
+			if _, inside := repository.Relative(done.Folder); inside && !strings.HasPrefix(done.Folder, repository.GitDir+string(filepath.Separator)) {
+				text.Note("They name no path of this machine. Commit them to have them in every worktree.")
+			}
+			text.Note("What an agent sees and does in the browser is now recorded here. `nmhost journal deinit` undoes this.")
+		})
+	})
+}
+
+func (a *app) journalDeinitCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "deinit", Short: "Switch this repository off and remove its hooks, keeping what is recorded", Args: cobra.NoArgs}
+	return a.inRepository(cmd, func(ctx context.Context, store *journal.Store, repository git.Repository, _ []string) error {
+		folders := hooks.Folders(repository.Worktree)
+		inUse := []string{}
+		if len(folders) > 0 && store.Exists() {
+			// A journal that can't be opened must not keep a repository switched on.
+			_ = store.SetEnabled(ctx, repository.Worktree, false)
+			others, _ := store.Enabled(ctx)
+			for _, other := range others {
+				if other.GitDir != repository.GitDir {
+					inUse = append(inUse, hooks.Folders(other)...)
+				}
+			}
+		}
+		if err := hooks.Remove(repository.Worktree, inUse); err != nil {
+			return err
+		}
+		wasOn := len(folders) > 0
+		shared := slices.DeleteFunc(append([]string{}, folders...), func(folder string) bool { return !slices.Contains(inUse, folder) })
+		return a.printEither(map[string]any{"repository": repository.Root, "changed": wasOn, "sharedHooks": shared}, func(text *api.Text) {
+			text.Line("The journal is off for %s. What it has recorded stays.", api.Printable(repository.Root))
+			for _, folder := range shared {
+				text.Note("The hooks in %s stay for another repository, and do nothing here.", folder)
+			}
+		})
+	})
+}
+
+func (a *app) overrideCommand(name, summary, report string, source journal.LinkSource) *cobra.Command {
+	cmd := &cobra.Command{Use: name + " SESSION [COMMIT]", Short: summary, Args: cobra.RangeArgs(1, 2)}
+	return a.inRepository(cmd, func(ctx context.Context, store *journal.Store, repository git.Repository, args []string) error {
+		commit, err := findCommit(ctx, store, repository, append(args, "HEAD")[1])
+		if err != nil {
+			return err
+		}
+		id, err := store.Override(ctx, repository.Worktree, commit, source, args[0])
+		if err != nil {
+			return err
+		}
+		return a.printEither(map[string]any{"sessionId": id, "commitHash": commit.Hash, "bound": source == journal.Manual},
+			func(text *api.Text) { text.Line(report, api.OneLine(id, 100), commit.Hash) })
+	})
+}
+
+// findCommit also finds a commit that only the journal still has.
+func findCommit(ctx context.Context, store *journal.Store, repository git.Repository, revision string) (journal.Commit, error) {
+	hash, err := repository.Resolve(ctx, revision)
+	if err == nil {
+		commit, err := repository.Commit(ctx, hash)
+		return commit.Commit, err
+	}
+	if commit, failure := store.Commit(ctx, revision); failure == nil {
+		return commit, nil
+	}
+	return journal.Commit{}, err
+}
+
+func (a *app) binder(store *journal.Store, repository git.Repository) (binding.Binder, error) {
+	report, err := config.Inspect(a.home.Config(), nil)
+	return binding.Binder{Store: store, Repository: repository, Window: report.Settings.Journal.BindWindow}, err
+}
+
+func (a *app) journalSyncCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "sync [REVISIONS...]", Short: "Catch up on commits that were made without the hook"}
+	return a.inRepository(cmd, func(ctx context.Context, store *journal.Store, repository git.Repository, revisions []string) error {
+		binder, err := a.binder(store, repository)
+		if err != nil {
+			return err
+		}
+		done, err := binder.Sync(ctx, revisions)
+		if err != nil {
+			return err
+		}
+		return a.printEither(done, func(text *api.Text) {
+			text.Line("Recorded %s. Found sessions for %d.", api.Count(done.Recorded, "new commit", "new commits"), done.Bound)
+			if done.Foreign > 0 {
+				text.Note("Left out %s by others: `nmhost journal pull` fetches their records.", api.Count(done.Foreign, "commit", "commits"))
+			}
+			noteSpooled(text, done.Spooled)
+		})
+	})
+}
+
+func noteSpooled(text *api.Text, spooled bool) {
+	if spooled {
+		text.Note("The journal was busy: some of this is set aside, and is applied at its next use.")
+	}
+}
+
+func (a *app) journalHookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "hook NAME [ARGUMENT]", Short: "What git's hooks run", Hidden: true, Args: cobra.MinimumNArgs(1),
+		Run: func(cmd *cobra.Command, args []string) {
+			if err := a.runHook(cmd.Context(), args[0], append(args, "")[1]); err != nil {
+				_, _ = fmt.Fprintf(a.stderr, "Tabwire: this commit is not in the journal: %s. `nmhost journal sync` catches up later.\n", api.OneLine(err.Error(), 500))
+			}
+		},
+	}
+}
+
+func (a *app) runHook(ctx context.Context, name, argument string) (err error) {
+	var input []byte
+	if name == hooks.PostRewrite {
+		if input, err = io.ReadAll(a.stdin); err != nil {
+			return err
+		}
+	}
+	repository, err := git.Open(".")
+	if err != nil || !hooks.IsOn(repository.Worktree) {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, hookTimeout+time.Duration(strings.Count(string(input), "\n"))*hookTimeoutPerRow)
+	defer cancel()
+	store := journal.InHome(a.home, hookWait)
+	defer store.Close()
+	binder, err := a.binder(store, repository)
+	if err != nil {
+		return err
+	}
+	return binder.Hook(ctx, name, argument, string(input))
+}

@@ -1,0 +1,143 @@
+// Package binding works out how git made a commit, and has the journal record it.
+package binding
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"tabwire/nmhost/internal/journal"
+	"tabwire/nmhost/internal/journal/git"
+	"tabwire/nmhost/internal/journal/hooks"
+)
+
+// Binder records the commits of one repository.
+type Binder struct {
+	Store      *journal.Store
+	Repository git.Repository
+	// Window is how lately a session that names no files must have been active.
+	Window time.Duration
+}
+
+func (b Binder) record(commit git.Commit) *journal.Record {
+	return &journal.Record{Worktree: b.Repository.Worktree, Commit: commit.Commit, Summary: commit.Summary(), Window: b.Window}
+}
+
+// recordLate is record for work that was committed earlier. Git's times are whole seconds.
+func (b Binder) recordLate(commit git.Commit) *journal.Record {
+	record := b.record(commit)
+	record.At = min(journal.TimeOf(commit.AuthoredAt.Add(time.Second-time.Millisecond)), journal.Now())
+	return record
+}
+
+// Hook handles a call of one of git's hooks, with its first argument and its input.
+func (b Binder) Hook(ctx context.Context, name, argument, input string) error {
+	head, err := b.readHead(ctx)
+	if err != nil {
+		return err
+	}
+	var changes []journal.Change
+	switch {
+	// A rebase calls these hooks for each of its steps, and may yet be aborted. It reports the outcome at its end.
+	case head.rebasing && argument != "rebase" && !strings.HasPrefix(head.last().Action(), "commit"):
+	case name == hooks.PostRewrite:
+		changes, err = b.rewritten(ctx, argument, input)
+	case name == hooks.PostMerge && argument == "1":
+		err = head.rememberSquash()
+	case name == hooks.PostMerge && strings.Contains(head.last().Reason, ": Merge made by"),
+		name == hooks.PostCommit && head.last().Action() != "commit (amend)": // post-rewrite follows an amend.
+		changes, err = b.committed(ctx, head)
+	}
+	if err == nil && len(changes) > 0 {
+		_, err = b.Store.Submit(ctx, changes...)
+	}
+	return err
+}
+
+// head is the state of a worktree.
+type head struct {
+	hash string
+	// gitDir is the worktree's own git directory.
+	gitDir   string
+	rebasing bool
+	// moves are the latest entries of the reflog, if it is up to date.
+	moves []git.Move
+}
+
+func (b Binder) readHead(ctx context.Context) (h head, err error) {
+	moves := make(chan []git.Move, 1)
+	go func() { moves <- b.Repository.Moves(ctx, "-3", "HEAD") }()
+	out, err := b.Repository.Run(ctx, "rev-parse", "HEAD", "--absolute-git-dir")
+	h.hash, h.gitDir, _ = strings.Cut(out, "\n")
+	if h.moves = <-moves; h.last().Hash != h.hash {
+		h.moves = nil
+	}
+	h.rebasing = slices.ContainsFunc([]string{"rebase-merge", "rebase-apply"}, func(name string) bool {
+		_, err := os.Stat(filepath.Join(h.gitDir, name))
+		return err == nil
+	})
+	return h, err
+}
+
+func (h head) last() git.Move {
+	if len(h.moves) == 0 {
+		return git.Move{}
+	}
+	return h.moves[0]
+}
+
+func (b Binder) committed(ctx context.Context, h head) ([]journal.Change, error) {
+	commit, err := b.Repository.Commit(ctx, h.hash)
+	if err != nil {
+		return nil, err
+	}
+	record := b.record(commit)
+	if strings.Contains(h.last().Action(), "cherry-pick") {
+		record = b.recordLate(commit)
+		err = b.findEarlierForms(ctx, record)
+	} else {
+		record.Sources, err = b.squashed(ctx, h, commit)
+	}
+	// Not knowing the sources is no reason to lose the commit.
+	if err != nil {
+		record.Sources = nil
+	}
+	return []journal.Change{record}, nil
+}
+
+// rewritten reads lines of an old hash and a new one. Several old ones lead to the same new one in a squash.
+func (b Binder) rewritten(ctx context.Context, command, input string) (changes []journal.Change, err error) {
+	var news, olds []string
+	sources := map[string][]string{}
+	for line := range strings.Lines(input) {
+		if pair := strings.Fields(line); len(pair) >= 2 && journal.IsHash(pair[0]) && journal.IsHash(pair[1]) {
+			if sources[pair[1]] == nil {
+				news = append(news, pair[1])
+			}
+			olds, sources[pair[1]] = append(olds, pair[0]), append(sources[pair[1]], pair[0])
+		}
+	}
+	commits, err := b.Repository.Commits(ctx, append(olds, news...)...)
+	if err != nil {
+		return nil, err
+	}
+	byHash := map[string]git.Commit{}
+	for _, commit := range commits {
+		byHash[commit.Hash] = commit
+	}
+	for _, hash := range news {
+		commit, found := byHash[hash]
+		record := b.record(commit)
+		if record.Sources = sources[hash]; command != "amend" {
+			record = b.recordLate(commit)
+			record.Sources, record.Replayed = withoutSkipped(commit, sources[hash], byHash), true
+		}
+		if found && len(record.Sources) > 0 {
+			changes = append(changes, record)
+		}
+	}
+	return changes, nil
+}

@@ -1,0 +1,115 @@
+package binding
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/journal"
+	"tabwire/nmhost/internal/journal/git"
+)
+
+// syncBatch is how many commits go in one transaction, which other writers have to wait for.
+const syncBatch = 100
+
+// Synced counts what Sync did.
+type Synced struct {
+	// Recorded commits were new to the journal.
+	Recorded int `json:"recorded"`
+	// Bound commits got their first session.
+	Bound int `json:"bound"`
+	// Foreign commits were made by someone else, and are left to `journal pull`.
+	Foreign int `json:"foreign"`
+	// Spooled says that the journal was busy, so that some of the work is not counted yet.
+	Spooled bool `json:"spooled,omitempty"`
+}
+
+// Sync records the commits that no hook reported, as the hook would have at their time. It also looks again
+// at those that have no session, for which an import may have brought one. Without revisions it covers the
+// local branches since the journal's beginning in the repository.
+func (b Binder) Sync(ctx context.Context, revisions []string) (done Synced, err error) {
+	hashes, err := b.list(ctx, revisions)
+	if err != nil {
+		return done, err
+	}
+	isOwn := b.ownership(ctx)
+	for batch := range slices.Chunk(hashes, syncBatch) {
+		if err := b.syncSome(ctx, batch, isOwn, &done); err != nil {
+			return done, err
+		}
+	}
+	return done, nil
+}
+
+func (b Binder) list(ctx context.Context, revisions []string) ([]string, error) {
+	if len(revisions) > 0 {
+		return b.Repository.List(ctx, nil, revisions...)
+	}
+	beginning, err := b.Store.Beginning(ctx, b.Repository.Worktree)
+	if err != nil {
+		return nil, err
+	}
+	since, known := journal.ParseTime(string(beginning))
+	if !known {
+		return nil, api.Errorf(api.InvalidInput, "the journal has nothing of %s yet", b.Repository.Root).
+			WithHint("Run `nmhost journal init`, or name the commits, as in `nmhost journal sync HEAD`.")
+	}
+	// HEAD is missing before the first commit.
+	return b.Repository.List(ctx, []string{fmt.Sprint("--max-age=", max(0, since.Unix())), "--ignore-missing", "--branches"}, "HEAD")
+}
+
+// ownership tells the commits that bear the user's address, or were made in this clone under another.
+func (b Binder) ownership(ctx context.Context) func(git.Commit) bool {
+	identity, _ := b.Repository.Run(ctx, "var", "GIT_COMMITTER_IDENT")
+	madeHere := map[string]bool{}
+	for _, move := range b.Repository.Moves(ctx, "--all") {
+		madeHere[move.Hash] = madeHere[move.Hash] || strings.HasPrefix(move.Action(), "commit")
+	}
+	return func(commit git.Commit) bool {
+		return madeHere[commit.Hash] || strings.Contains(strings.ToLower(identity), "<"+strings.ToLower(commit.AuthorEmail)+">")
+	}
+}
+
+func (b Binder) syncSome(ctx context.Context, hashes []string, isOwn func(git.Commit) bool, done *Synced) error {
+	before, err := b.Store.Standings(ctx, hashes)
+	if err != nil {
+		return err
+	}
+	hashes = slices.DeleteFunc(hashes, func(hash string) bool { return before[hash].Settled })
+	commits, err := b.Repository.Commits(ctx, hashes...)
+	if err != nil {
+		return err
+	}
+	var changes []journal.Change
+	for _, commit := range commits {
+		record := b.recordLate(commit)
+		switch standing, known := before[commit.Hash]; {
+		case standing.StandInAt != "":
+			record.At = standing.StandInAt
+		case !known:
+			if err := b.findEarlierForms(ctx, record); err != nil {
+				return err
+			}
+			if len(record.Sources) == 0 && !isOwn(commit) {
+				done.Foreign++
+				continue
+			}
+			done.Recorded++
+		}
+		changes = append(changes, record)
+	}
+	spooled, err := b.Store.Submit(ctx, changes...)
+	if err != nil {
+		return err
+	}
+	after, err := b.Store.Standings(ctx, hashes)
+	for _, standing := range after {
+		if standing.Settled {
+			done.Bound++
+		}
+	}
+	done.Spooled = done.Spooled || spooled
+	return err
+}

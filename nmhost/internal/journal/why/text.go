@@ -1,0 +1,103 @@
+package why
+
+import (
+	"fmt"
+	"strings"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/journal"
+)
+
+const (
+	shownChars     = 800
+	shownFollowUps = 3
+	shownErrors    = 5
+)
+
+// Render writes the answer for a terminal.
+func (a Answer) Render(text *api.Text) {
+	if place := api.OneLine(a.File, 300); a.Line > 0 {
+		text.Line("%s  %s", text.Paint(api.Bold, fmt.Sprintf("%s:%d", place, a.Line)), api.OneLine(a.Code, 160))
+	} else if place != "" {
+		text.Line("%s", text.Paint(api.Bold, place))
+	}
+	if a.Uncommitted {
+		text.Note("Not committed yet. `nmhost journal list --file FILE` shows the sessions that touched a file.")
+	}
+	for i, commit := range a.Commits {
+		if i > 0 {
+			text.Line("")
+		}
+		commit.render(text)
+	}
+	if a.More {
+		text.Note("There are older commits: raise --limit.")
+	}
+}
+
+func (c Commit) render(text *api.Text) {
+	subject, _, _ := strings.Cut(c.Message, "\n")
+	text.Line("%s %s  %s", text.Paint(api.Yellow, fmt.Sprintf("commit %.12s", c.Hash)), api.OneLine(subject, 200),
+		text.Paint(api.Dim, api.OneLine(c.AuthorName+" "+journal.Local(c.CommittedAt, "2006-01-02 15:04"), 100)))
+	if c.ReplacedBy != "" {
+		text.Note("  Rewritten as %.12s.", c.ReplacedBy)
+	}
+	switch {
+	case !c.Recorded:
+		text.Note("  Not in the journal. `nmhost journal sync` catches up on your commits, and `pull` fetches your team's records.")
+	case len(c.Sessions) == 0:
+		text.Note("  No session is bound to it. `nmhost journal bind SESSION %.12s` binds one.", c.Hash)
+	}
+	for _, work := range c.Sessions {
+		work.render(text)
+	}
+}
+
+func (w Work) render(text *api.Text) {
+	field := func(label, value string) {
+		if value = strings.TrimSpace(value); value != "" {
+			// Indenting keeps recorded text from passing for a label.
+			value = strings.ReplaceAll(api.Printable(api.Cut(value, shownChars)), "\n", "\n               ")
+			text.Line("    %s %s", text.Paint(api.Bold, fmt.Sprintf("%-10s", label)), value)
+		}
+	}
+	if w.Origin == journal.FromCommit {
+		text.Note("  No session was bound. This entry was made from the commit's message and diff.")
+		field("Message", w.Prompt+"\n"+w.Reasoning)
+		field("Diff", w.Response)
+		field("Note", w.Note)
+		return
+	}
+	about := []string{w.Source}
+	if w.Model != journal.Unknown {
+		about = append(about, w.Model)
+	}
+	if w.Link != journal.Automatic {
+		about = append(about, string(w.Link))
+	}
+	text.Line("  session %s %s", text.Paint(api.Cyan, api.OneLine(w.ID, 100)), text.Paint(api.Dim, "("+api.OneLine(strings.Join(about, ", "), 200)+")"))
+	field("Request", w.Prompt)
+	for _, followUp := range w.FollowUps[max(0, len(w.FollowUps)-shownFollowUps):] {
+		field("Then", followUp)
+	}
+	field("Reasoning", w.Reasoning)
+	if w.Response != w.Prompt {
+		field("Outcome", w.Response)
+	}
+	field("Note", w.Note)
+	for _, e := range w.Errors[:min(len(w.Errors), shownErrors)] {
+		field("Error", e.Text)
+		field("Seen at", e.URL)
+		switch {
+		case e.Gone:
+			field("Afterwards", e.Verdict)
+		case e.CameBack:
+			field("Afterwards", "It occurred again.")
+		default:
+			field("Afterwards", "No load was seen without it.")
+		}
+	}
+	if more := len(w.Errors) - shownErrors; more > 0 {
+		text.Note("    %s: see --json.", api.Count(more, "more error", "more errors"))
+	}
+}
