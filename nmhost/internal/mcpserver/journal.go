@@ -67,6 +67,8 @@ type journalTools struct {
 	current string
 	// reserved says that current was made by session, and that the agent has yet to log anything in it.
 	reserved bool
+	// workspace is the one that the agent named last. Empty means the working directory.
+	workspace string
 }
 
 // session gives the connection's session to whatever the server records by itself. If the agent has started
@@ -91,10 +93,16 @@ func (j *journalTools) start() string {
 	return journal.NewID()
 }
 
-func (j *journalTools) use(id string) {
+func (j *journalTools) currentWorkspace() string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.current, j.reserved = id, false
+	return j.workspace
+}
+
+func (j *journalTools) use(id, workspace string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.current, j.reserved, j.workspace = id, false, cmp.Or(workspace, j.workspace)
 }
 
 func (j *journalTools) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -168,7 +176,7 @@ func (j *journalTools) log(ctx context.Context, entry journal.Entry) (_ any, err
 	if err != nil {
 		return nil, err
 	}
-	j.use(entry.SessionID)
+	j.use(entry.SessionID, entry.Workspace)
 	return logged{SessionID: entry.SessionID, TraceID: entry.SessionID, Spooled: spooled}, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"tabwire"
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/journal"
+	"tabwire/nmhost/internal/journal/evidence"
 )
 
 const instructions = "Tabwire reaches the browser that the user has open. Without pageId, calls go to the user's " +
@@ -41,12 +42,13 @@ type Browsers interface {
 
 // Server serves one MCP connection.
 type Server struct {
-	sdk     *mcp.Server
-	caller  Browsers
-	files   api.Files
-	options Options
-	journal *journalTools
-	memory  memory
+	sdk      *mcp.Server
+	caller   Browsers
+	files    api.Files
+	options  Options
+	journal  *journalTools
+	evidence *evidence.Recorder
+	memory   memory
 	// withheld is run_task, if there was no model at the start.
 	withheld *mcp.Tool
 	seen     seenErrors
@@ -83,6 +85,7 @@ func New(caller Browsers, files api.Files, options Options) (*Server, error) {
 		}
 	}
 	s.journal = addJournalTools(s.sdk, options.Journal, options)
+	s.evidence = evidence.NewRecorder(options.Journal, caller)
 	s.sdk.AddReceivingMiddleware(resolveAlias)
 	return s, nil
 }
@@ -91,6 +94,7 @@ func New(caller Browsers, files api.Files, options Options) (*Server, error) {
 func (s *Server) ServeStdio(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	defer s.evidence.Close()
 	go s.awaitModel(ctx)
 	// Twice the limit, so that an input somewhat past it gets too_large instead of a closed connection.
 	err := s.sdk.Run(ctx, &mcp.StdioTransport{MaxLineLength: 2 * api.MaxRequestBytes})
