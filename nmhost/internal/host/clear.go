@@ -9,7 +9,7 @@ import (
 
 func (h *Host) clear(ctx context.Context, target wire.Target, in *api.ClearInput) (*api.ClearResult, error) {
 	wholeTab := coversTab(in.PageID, api.Window{})
-	page, err := h.sync(ctx, wire.SyncParams{Target: target, WholeTab: wholeTab})
+	page, err := h.sync(ctx, wire.SyncParams{Target: target, WholeTab: wholeTab, Clear: true})
 	if err != nil {
 		return nil, err
 	}

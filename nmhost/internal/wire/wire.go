@@ -110,6 +110,8 @@ type SyncParams struct {
 	Target
 	WholeTab bool `json:"wholeTab"`
 	History  bool `json:"history"`
+	// Clear forgets what a stuck page has yet to hand over.
+	Clear bool `json:"clear,omitempty"`
 }
 
 // SyncResult is the result of Sync.
