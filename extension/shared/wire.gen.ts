@@ -600,6 +600,7 @@ export interface SyncParams {
   deadline: number;
   wholeTab: boolean;
   history: boolean;
+  clear?: boolean;
 }
 
 export interface SyncResult {
