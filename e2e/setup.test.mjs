@@ -24,8 +24,9 @@ before(async () => {
   const olderManifest = { ...JSON.parse(fs.readFileSync(manifest)), version: "0.0.1" };
   fs.writeFileSync(`${older}.json`, JSON.stringify(olderManifest));
   fs.writeFileSync(`${older}.overlay`, JSON.stringify({ Replace: { [manifest]: `${older}.json` } }));
-  execFileSync("go", ["build", "-o", current, "./nmhost"], { cwd: root });
-  execFileSync("go", ["build", "-o", older, "-overlay", `${older}.overlay`, "./nmhost"], { cwd: root });
+  const options = { cwd: root, env: { ...process.env, CGO_ENABLED: "0" } };
+  execFileSync("go", ["build", "-trimpath", "-o", current, "./nmhost"], options);
+  execFileSync("go", ["build", "-trimpath", "-o", older, "-overlay", `${older}.overlay`, "./nmhost"], options);
   await once(site.listen(0, "127.0.0.1"), "listening");
   url = `http://127.0.0.1:${site.address().port}/`;
 });

@@ -109,6 +109,9 @@ need_node_modules() {
   npm ls --depth=0 >/dev/null 2>&1 || offer "A package that package.json lists" npm ci --ignore-scripts --no-audit --no-fund
 }
 
+# With one set of flags, the linter, the tests and the demo share what Go has compiled.
+export GOFLAGS="${GOFLAGS:+$GOFLAGS }-trimpath"
+
 # Sets golangci_lint to the program.
 need_golangci_lint() {
   local bin
