@@ -60,8 +60,11 @@ export function captureFrom(frame: Frame): void {
     if (message.type === "attached") {
       received = countOf(message.sent, MAX_COUNT);
       dropped = countOf(message.dropped, MAX_COUNT);
+      const since = countOf(message.since, Date.now()) || Date.now();
+      // A blank frame is complete from the start, and so always looks late.
+      if (message.late === true && frame.id !== 0 && frame.url !== "about:blank") frame.lateSince = since;
       if (frame.id !== 0 || page.since !== 0) return;
-      page.since = countOf(message.since, Date.now()) || Date.now();
+      page.since = since;
       page.late = message.late === true;
       // An earlier background took these, and its host is gone.
       page.captured += received + dropped;

@@ -28,6 +28,8 @@ export class Frame implements Place {
   /** The dialog that blocks the frame, if any. */
   dialog = "";
   heardAt = Date.now();
+  /** When the hook arrived, if the frame's own scripts had run by then. */
+  lateSince = 0;
   private closed = false;
   private lastId = 0;
   private readonly waiting = new Map<number, PromiseWithResolvers<unknown>>();

@@ -35,8 +35,8 @@ interface LogEntry {
   stackTrace?: StackTrace;
 }
 
-/** What was fetched for a page already: by session, the keys of its last replay. */
-let fetched = new WeakMap<Page, Map<string, Set<string>>>();
+/** When a page's history was last fetched and, by session, the keys of that replay. */
+let fetched = new WeakMap<Page, { at: number; seen: Map<string, Set<string>> }>();
 link.changed.listen(() => {
   fetched = new WeakMap();
 });
@@ -53,15 +53,16 @@ const SILENT_CALLS = ["clear", "endGroup", "profile", "profileEnd"];
 const REPLAY_LIMIT = 1000;
 const OBJECT_GROUP = "tabwire-history";
 
-export function hasHistory(page: Page): boolean {
-  return fetched.has(page);
+/** Reports whether history was fetched after the given time. */
+export function hasHistory(page: Page, after: number): boolean {
+  return (fetched.get(page)?.at ?? 0) >= after;
 }
 
 /** Emits the entries that are new, and returns the gaps that remain. */
 export async function fetchHistory(page: Page, deadline: number): Promise<string[]> {
   const gaps: string[] = [];
   const fetching = withDebugger(page, "history", async (attachment) => {
-    const seen = fetched.get(page) ?? new Map<string, Set<string>>();
+    const seen = fetched.get(page)?.seen ?? new Map<string, Set<string>>();
     const hasOwnReplay = (workerId: string) =>
       seen.has(workerId) || [...attachment.sessions.values()].some(({ target }) => target.targetId === workerId);
     const found: { site: string; entry: RawEntry }[] = [];
@@ -75,7 +76,7 @@ export async function fetchHistory(page: Page, deadline: number): Promise<string
     });
     if (unfinished > 0) gaps.push("a frame or worker did not hand over its history");
     if (page.tab.current !== page) return;
-    fetched.set(page, seen);
+    fetched.set(page, { at: Date.now(), seen });
     found.sort((a, b) => a.entry.time - b.entry.time);
     for (let run = 0; found.length > 0; run = 0) {
       const site = found[0]?.site ?? "";

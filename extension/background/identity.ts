@@ -1,5 +1,5 @@
 // Who this browser is, and the ids that derive from that. An id holds all that is needed to find its page,
-// so it survives any restart.
+// so it survives a restart of the host or of the background.
 import type { Identity } from "../shared/wire.gen.ts";
 
 declare const BUILD: string;

@@ -8,6 +8,8 @@ import { SCRIPTS } from "./registration.ts";
 import { type Page, type Tab, tabOf } from "./tabs.ts";
 import { type LATE, until } from "./time.ts";
 
+const CRASHED = "the page has crashed, and its last moments may be missing from the logs";
+
 /** Asks the browser, not the page, what a tab holds now. The top frame comes first. */
 export async function survey(tab: Tab): Promise<Place[]> {
   const before = tab.current;
@@ -33,7 +35,7 @@ export async function survey(tab: Tab): Promise<Place[]> {
 export function noteClosedFrame(page: Page, site: string): void {
   const origin = originOf(site);
   if (/^(https?|file):/.test(origin))
-    page.noteGap(origin, `a frame from ${origin} is not allowed, and is not captured`);
+    page.noteFrameGap(origin, `a frame from ${origin} is not allowed, and is not captured`);
 }
 
 async function inject({ page, documentId }: Place): Promise<void> {
@@ -48,7 +50,7 @@ export async function injectTab(tab: Tab): Promise<void> {
   for (const frame of await survey(tab)) {
     if (tab.frame(frame.page, frame.id)) continue;
     if (isOpen(frame.site, frame.ancestors)) {
-      frame.page.gaps.delete(originOf(frame.site));
+      frame.page.frameGaps.delete(originOf(frame.site));
       inject(frame).catch(() => {}); // A call that needs this frame tries again, and says why not.
     } else if (frame.id !== 0) noteClosedFrame(frame.page, frame.site);
   }
@@ -66,11 +68,17 @@ export async function connectFrame(frame: Place, deadline: number): Promise<Fram
   if (present) return present;
   const connected = Promise.withResolvers<Frame>();
   const stop = frameConnected.listen((each) => each.page === page && each.id === id && connected.resolve(each));
-  inject(frame).catch((thrown) => connected.reject(refusal(page, messageOf(thrown))));
+  inject(frame).catch((thrown) => connected.reject(refusal(frame, messageOf(thrown))));
   return until(deadline, connected.promise).finally(stop);
 }
 
-function refusal(page: Page, reason: string): Failure {
+function refusal({ page, id }: Place, reason: string): Failure {
+  // No event tells of a crash. The document stays listed, and the browser denies the access that it gave before.
+  const wasHooked = id === 0 && page.since !== 0 && page.tab.current === page;
+  if (wasHooked && !page.failed && reason.startsWith("Cannot access contents")) {
+    page.noteGap("crash", CRASHED);
+    return new Failure("page_gone", CRASHED, "Reload the tab with navigate, or ask the user to.", page.details);
+  }
   if (page.failed) {
     const hint = "Check that its server runs, then have the page reloaded.";
     return new Failure(

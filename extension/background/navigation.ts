@@ -4,7 +4,7 @@ import { checkedEntry, emit } from "./capture.ts";
 import { injectTab, noteClosedFrame } from "./injection.ts";
 import { tell } from "./link.ts";
 import { noticeAddress } from "./registration.ts";
-import { closeTab, tabOf, tabs } from "./tabs.ts";
+import { closeTab, renumberTab, tabOf, tabs } from "./tabs.ts";
 
 type Commit = chrome.webNavigation.WebNavigationTransitionCallbackDetails;
 
@@ -18,7 +18,7 @@ export function followNavigation(ready: Promise<unknown>): void {
   chrome.webNavigation.onHistoryStateUpdated.addListener(whenReady(urlChanged));
   chrome.webNavigation.onReferenceFragmentUpdated.addListener(whenReady(urlChanged));
   chrome.tabs.onRemoved.addListener(whenReady(removed));
-  chrome.tabs.onReplaced.addListener((_added, gone) => whenReady(removed)(gone));
+  chrome.tabs.onReplaced.addListener((added, gone) => void ready.then(() => replaced(added, gone)));
 }
 
 function committed({ tabId, frameId, documentId, documentLifecycle, url }: Commit): void {
@@ -37,6 +37,11 @@ function urlChanged({ tabId, frameId, documentId, url }: Commit): void {
   emit({ page, id: 0, site: page.site }, [
     checkedEntry({ level: "info", kind: "navigation", text: `Navigated to ${url}` }),
   ]);
+}
+
+function replaced(added: number, gone: number): void {
+  const tab = tabs.get(gone);
+  if (tab) renumberTab(tab, added);
 }
 
 function removed(number: number): void {

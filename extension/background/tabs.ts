@@ -6,7 +6,7 @@ import { Sequence } from "./sequence.ts";
 
 const MAX_PAGES_PER_TAB = 200;
 const MAX_CLOSED_TABS = 200;
-const MAX_GAPS = 10;
+const MAX_FRAME_GAPS = 10;
 
 /** One top-level document. */
 export class Page {
@@ -20,8 +20,10 @@ export class Page {
   /** Whether the page ran before the hook did. */
   late = false;
   captured = 0;
-  /** Lasting gaps in its capture, by cause. */
-  readonly gaps = new Map<string, string>();
+  /** Gaps in the capture of the document as a whole, by cause. */
+  readonly ownGaps = new Map<string, string>();
+  /** Gaps in the capture of its frames, by origin. Bounded apart, so that a crowd of frames hides no other gap. */
+  readonly frameGaps = new Map<string, string>();
   /** The browser shows its own error page instead. */
   failed = false;
 
@@ -38,8 +40,17 @@ export class Page {
     return { pageId: this.id, tabId: this.tab.id, url: this.url };
   }
 
+  /** All lasting gaps, the gravest first. */
+  get gaps(): ReadonlyMap<string, string> {
+    return new Map([...this.ownGaps, ...this.frameGaps]);
+  }
+
   noteGap(cause: string, text: string): void {
-    if (this.gaps.size < MAX_GAPS || this.gaps.has(cause)) this.gaps.set(cause, text);
+    this.ownGaps.set(cause, text);
+  }
+
+  noteFrameGap(origin: string, text: string): void {
+    if (this.frameGaps.size < MAX_FRAME_GAPS || this.frameGaps.has(origin)) this.frameGaps.set(origin, text);
   }
 }
 
@@ -52,6 +63,7 @@ export class Tab {
   readonly pages = new Map<string, Page>();
   /** The frames that have a port, of any of its documents. */
   readonly frames = new Set<Frame>();
+  readonly formerNumbers: number[] = [];
   current: Page | undefined;
   closed = false;
   /** Whether `pages` holds every document that an agent can have an id of. */
@@ -59,7 +71,8 @@ export class Tab {
   /** When a host last took entries of this tab with it. */
   lostAt = 0;
 
-  constructor(readonly number: number) {
+  /** `number` is the browser's id for the tab, which can change; see `renumberTab`. */
+  constructor(public number: number) {
     this.id = tabIdOf(number);
     this.sequence = new Sequence(number, "entries");
     this.requestSequence = new Sequence(number, "requests");
@@ -100,6 +113,20 @@ export function tabOf(number: number): Tab {
   const tab = tabs.get(number) ?? new Tab(number);
   tabs.set(number, tab);
   return tab;
+}
+
+/** Finds a tab by the number in any of its ids. */
+export function knownTab(number: number): Tab | undefined {
+  return tabs.get(number) ?? [...tabs.values()].find((tab) => tab.formerNumbers.includes(number));
+}
+
+/** The browser gives a tab a new number when it discards it to save memory. The tab's own id stays. */
+export function renumberTab(tab: Tab, number: number): void {
+  tabs.delete(tab.number);
+  tab.formerNumbers.push(tab.number);
+  tab.number = number;
+  tabs.set(number, tab);
+  for (const frame of tab.frames) frame.close();
 }
 
 export function closeTab(tab: Tab): void {

@@ -8,7 +8,7 @@ import { type Frame, FrameGone } from "./frame.ts";
 import { tabNumberIn } from "./identity.ts";
 import { connectFrame, survey } from "./injection.ts";
 import { webUrl } from "./policy.ts";
-import { Page, type Tab, tabOf, tabs } from "./tabs.ts";
+import { knownTab, Page, type Tab, tabOf } from "./tabs.ts";
 import { LATE, pause, until } from "./time.ts";
 
 /** Stands in for the document of a tab that has none, being discarded or not yet loaded. */
@@ -42,7 +42,7 @@ async function firstPage(tab: Tab): Promise<Page> {
 }
 
 async function findTab(number: number): Promise<Tab | undefined> {
-  return tabs.get(number) ?? ((await chrome.tabs.get(number).catch(() => undefined)) && tabOf(number));
+  return knownTab(number) ?? ((await chrome.tabs.get(number).catch(() => undefined)) && tabOf(number));
 }
 
 export async function currentPage(tab: Tab): Promise<Page> {
@@ -75,6 +75,17 @@ export async function goneFailure(page: Page, consequence = ""): Promise<Failure
   return new Failure("page_gone", `the document was unloaded${consequence}`, hint, { pageId, tabId, url, successor });
 }
 
+export async function frameGoneFailure({ page, id }: Frame, consequence: string): Promise<Failure> {
+  if (page.tab.closed || (await currentPage(page.tab)) !== page) return goneFailure(page, consequence);
+  const { pageId, tabId, url } = await refOf(page);
+  const hint = "List the pages to see which frames the page has now.";
+  return new Failure("page_gone", `the document of frame ${id} was unloaded${consequence}`, hint, {
+    pageId,
+    tabId,
+    url,
+  });
+}
+
 /** The dialog that blocks a page, if any. */
 export function dialogOf(page: Page): string {
   return page.tab.framesOf(page).find((frame) => frame.dialog)?.dialog ?? "";
@@ -88,7 +99,7 @@ export async function stuckFailure(page: Page, consequence: string): Promise<Fai
     return new Failure("dialog_open", `a dialog blocks the page${consequence}\n${dialog}`, "", { pageId, tabId, url });
   const tab = await chrome.tabs.get(page.tab.number).catch(() => undefined);
   if (tab?.frozen || tab?.discarded) {
-    const hint = "Ask the user to switch to the tab, which wakes it.";
+    const hint = "Wake it with navigate's activate, or ask the user to switch to the tab.";
     return new Failure("page_busy", `the browser has put the tab to sleep${consequence}`, hint, { pageId, tabId, url });
   }
   return new Failure("page_busy", `the page's main thread does not answer${consequence}`, "", { pageId, tabId, url });

@@ -1,5 +1,5 @@
 // Carries messages between the page's hook and the background.
-import { errorObject } from "../shared/failure.ts";
+import { errorObject, Failure } from "../shared/failure.ts";
 import {
   type ContentAnswer,
   FROM_PAGE_EVENT,
@@ -16,9 +16,18 @@ import { wire } from "./wire.ts";
 const FIRST_RETRY_MS = 50;
 const LAST_RETRY_MS = 1000;
 
+/** A document without scripts has no entries, timers or listeners to report, but nothing can run in it either. */
+function answerWithoutHook({ id, method }: ToFrame & { type: "call" }): ContentAnswer {
+  if (method !== "eval" && method !== "mark") return { id, result: null };
+  const message = "this document runs no scripts: it is sandboxed, or JavaScript is switched off for its site";
+  return { id, error: errorObject(new Failure("unsupported", message, "Read it with snapshot or screenshot.")) };
+}
+
 export class Relay {
   private port: chrome.runtime.Port | null = null;
   private dismissed = false;
+  /** Whether the hook has ever spoken. In a document that may run no scripts, it cannot. */
+  private hooked = false;
   private retryMs = FIRST_RETRY_MS;
   private readonly runtime = chrome.runtime;
 
@@ -56,9 +65,11 @@ export class Relay {
     const port = this.runtime.connect({ name: JSON.stringify(greeting) });
     const openedAt = performance.now();
     this.port = port;
-    port.onMessage.addListener((message: ToFrame) =>
-      message.type === "ask" ? void this.answer(port, message) : this.receive(message),
-    );
+    port.onMessage.addListener((message: ToFrame) => {
+      if (message.type === "ask") void this.answer(port, message);
+      else if (message.type === "call" && !this.hooked) port.postMessage(answerWithoutHook(message));
+      else this.receive(message);
+    });
     port.onDisconnect.addListener(() => {
       void this.runtime.lastError; // Reading it keeps it out of the page's console.
       if (this.port !== port) return;
@@ -96,6 +107,7 @@ export class Relay {
 
   private forward(event: CustomEvent<unknown>): void {
     if (!this.port || typeof event.detail !== "string") return;
+    this.hooked = true;
     try {
       // After a navigation to another site the port is dead by now, but a single message still gets through.
       if (event.type === LAST_WORDS_EVENT) this.runtime.sendMessage(event.detail).catch(() => {});

@@ -7,6 +7,8 @@ import { append, later, now, soon } from "./natives.ts";
 import { type Trace, traceText, withPlainTraces } from "./stacks.ts";
 
 const BURST = 32;
+/** Errors that may leave at once after the burst is spent, since the one before a hang matters most. */
+const ERROR_BURST = 4;
 const BURST_WINDOW_MS = 250;
 const BATCH_DELAY_MS = 50;
 // The host keeps no more than this, so sending more would be wasted.
@@ -30,6 +32,7 @@ let droppedAndSaid = 0;
 const recent: RawEntry[] = [];
 let windowStart = 0;
 let burstLeft = 0;
+let errorsLeft = 0;
 let scheduled = false;
 let leaving = false;
 let capturing = true;
@@ -71,9 +74,11 @@ export function record(draft: Draft): void {
   if (time - windowStart > BURST_WINDOW_MS || time < windowStart) {
     windowStart = time;
     burstLeft = BURST;
+    errorsLeft = ERROR_BURST;
   }
   // In a flood the queue is never short, and emptying it here would make the page pay for all of it.
   if (!leaving && queue.length <= BURST && burstLeft-- > 0) flush();
+  else if (!leaving && draft.level === "error" && queue.length <= MAX_BATCH && errorsLeft-- > 0) flush();
   else if (queue.length > 2 * KEPT) trim();
   if (leaving && queue.length === 1) soon(flush);
   if (queue.length > 0 && !scheduled) {

@@ -6,7 +6,7 @@ import { contextOf } from "../contexts.ts";
 import { withDebugger } from "../debugger.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import { isStrict, markStrict } from "../strictness.ts";
-import { dialogOf, findFrame, goneFailure, refOf, stuckFailure } from "../target.ts";
+import { dialogOf, findFrame, frameGoneFailure, goneFailure, refOf, stuckFailure } from "../target.ts";
 import { LATE, until, within } from "../time.ts";
 
 /** How long a page that has missed the deadline gets to show that it is alive. */
@@ -63,7 +63,8 @@ class Run {
       );
     } catch (thrown) {
       if (!(thrown instanceof FrameGone)) throw thrown;
-      throw await goneFailure(frame.page, this.from === undefined ? " before the code ran" : " while the code ran");
+      const when = this.from === undefined ? " before the code ran" : " while the code ran";
+      throw frame.id === 0 ? await goneFailure(frame.page, when) : await frameGoneFailure(frame, when);
     } finally {
       stop();
       if (this.call) frame.forget(this.call);

@@ -1,7 +1,6 @@
 // Lists tabs from what the browser knows. It asks no page, so a stuck one cannot hold it up.
 import type { Page, PageList } from "../../shared/wire.gen.ts";
 import { accessOf, isOpen, originOf } from "../access.ts";
-import { tabIdOf } from "../identity.ts";
 import { survey } from "../injection.ts";
 import { settings } from "../settings.ts";
 import { tabOf } from "../tabs.ts";
@@ -34,6 +33,6 @@ async function describe(browserTab: chrome.tabs.Tab, minimized: boolean): Promis
     browser: "",
     // What a site that is not allowed embeds says something about it.
     frames: open ? shown : shown.filter(({ access }) => access === "allowed"),
-    openerTabId: browserTab.openerTabId === undefined ? undefined : tabIdOf(browserTab.openerTabId),
+    openerTabId: browserTab.openerTabId === undefined ? undefined : tabOf(browserTab.openerTabId).id,
   };
 }

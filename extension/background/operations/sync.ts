@@ -29,20 +29,29 @@ export async function sync(params: SyncParams): Promise<SyncResult> {
   if (!isGone(page)) await collect(page, params, gaps);
 
   const covered = params.wholeTab ? [...page.tab.pages.values()].filter(({ site }) => isOpen(site)) : [page];
-  for (const each of covered) {
-    if (each.late && !hasHistory(each)) {
-      const remedy = isGone(each) ? "" : "; `history` fetches what came earlier";
-      gaps.add(`capture began at ${timeText(each.since)}, after the page had started${remedy}`);
+  for (const each of covered) for (const gap of lateStarts(each)) gaps.add(gap);
+  if (params.wholeTab && page.tab.lostAt) gaps.add(lossText(page.tab.lostAt));
+  for (const each of covered.filter(({ site, url }) => isOpen(site) || url === "")) {
+    for (const [cause, text] of each === page ? each.gaps : each.ownGaps) {
+      if (cause !== "host" || !params.wholeTab) gaps.add(text);
     }
   }
-  if (isOpen(page.site) || page.url === "") {
-    for (const [cause, text] of page.gaps) if (cause !== "host" || !params.wholeTab) gaps.add(text);
-  }
-  if (params.wholeTab && page.tab.lostAt) gaps.add(lossText(page.tab.lostAt));
   const since = Math.min(Date.now(), ...covered.map((each) => each.since || Date.now()));
   const seq = page.tab.sequence.last;
   const gone = params.wholeTab ? page.tab.closed : isGone(page);
   return { ...(await refOf(page)), gone, since, gaps: [...gaps], seq };
+}
+
+/** Names the document, or else its frames, that ran before the hook arrived. */
+function lateStarts(page: Page): string[] {
+  const remedy = isGone(page) ? "" : "; `history` fetches what came earlier";
+  if (page.late && !hasHistory(page, page.since)) {
+    return [`capture began at ${timeText(page.since)}, after the page had started${remedy}`];
+  }
+  return page.tab
+    .framesOf(page)
+    .filter(({ lateSince }) => !hasHistory(page, lateSince))
+    .map(({ id, lateSince }) => `capture began at ${timeText(lateSince)}, after frame ${id} had started${remedy}`);
 }
 
 async function collect(page: Page, { deadline, history }: SyncParams, gaps: Set<string>): Promise<void> {
