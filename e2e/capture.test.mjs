@@ -27,6 +27,7 @@ test("text reads like DevTools'", async () => {
       "1970-01-01T00:00:00.000Z /a/gi Uint8Array(2) [0, 0] URL {href: 'http://a/'}",
     ],
     [`log(((o) => (queueMicrotask(() => o.n++), o))({n: 1}))`, "{n: 1}"],
+    [`log(new URLSearchParams("q=1"), screen, new (class Empty {})())`, "URLSearchParams {q: '1'} Screen {…} Empty {}"],
     [`table([{a: 1}])`, "[{a: 1}]"],
     [`dir({b: 2})`, "{b: 2}"],
     [`count("n")`, "n: 1"],
@@ -259,4 +260,15 @@ test("history adds what workers logged, once", async () => {
     const { entries, capture } = await tab.call("logs", { history: true });
     assert.deepEqual([entries.map(({ text }) => text), capture.gaps], [["from page", "from worker {n: 1}"], []]);
   }
+});
+
+test("credentials in logged headers and forms are masked", async () => {
+  const tab = await world.open(`<script>
+    const form = new FormData();
+    form.set("password", "hunter2hunter2");
+    console.log(form, new Headers({ "x-api-key": "hunter2hunter2" }), new URLSearchParams("token=hunter2hunter2"));
+  </script>`);
+  const [text] = await tab.texts();
+  assert.match(text, /password.*x-api-key.*token/);
+  assert.doesNotMatch(text, /hunter2/);
 });

@@ -58,6 +58,15 @@ test("a tabId follows a tab that the browser discards", async () => {
   await tab.call("navigate", { action: "close", pageId });
 });
 
+test("a frozen tab is said to be asleep, not busy", async () => {
+  const tab = await world.open("<script>console.log('boot')</script>", { host: "frozen.test" });
+  await world.open("");
+  const session = await world.host.browser.attach(tab.targetId);
+  await session.send("Page.setWebLifecycleState", { state: "frozen" });
+  await until("the gap says why", async () => /to sleep/.test(await gapsOf(tab)));
+  assert.deepEqual(await tab.texts(), ["boot"]);
+});
+
 test("the error before an endless loop gets out, even after chatter", async () => {
   const script = "function hang() { for (let i = 0; i < 100; i++) console.log(i); console.error('why'); for (;;); }";
   const tab = await world.open(`<script>${script}</script>`, { host: "hang.test" });

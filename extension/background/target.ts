@@ -91,14 +91,18 @@ export function dialogOf(page: Page): string {
   return page.tab.framesOf(page).find((frame) => frame.dialog)?.dialog ?? "";
 }
 
+export async function isAsleep(tab: Tab): Promise<boolean> {
+  const browserTab = await chrome.tabs.get(tab.number).catch(() => undefined);
+  return Boolean(browserTab?.frozen || browserTab?.discarded);
+}
+
 /** Says why a page does not answer. */
 export async function stuckFailure(page: Page, consequence: string): Promise<Failure> {
   const { pageId, tabId, url } = await refOf(page);
   const dialog = dialogOf(page);
   if (dialog)
     return new Failure("dialog_open", `a dialog blocks the page${consequence}\n${dialog}`, "", { pageId, tabId, url });
-  const tab = await chrome.tabs.get(page.tab.number).catch(() => undefined);
-  if (tab?.frozen || tab?.discarded) {
+  if (await isAsleep(page.tab)) {
     const hint = "Wake it with navigate's activate, or ask the user to switch to the tab.";
     return new Failure("page_busy", `the browser has put the tab to sleep${consequence}`, hint, { pageId, tabId, url });
   }

@@ -1,14 +1,18 @@
 // Writes a value as DevTools previews it, through property descriptors, so that no getter runs.
-import { callNative, classesOf, isError, nodeProperty, withoutVueProxy } from "./kinds.ts";
+import { callNative, classesOf, isBrowserMade, isError, nodeProperty, withoutVueProxy } from "./kinds.ts";
 import {
+  append,
+  apply,
   charCodeAt,
   cut,
+  findProperty,
   getOwnPropertyDescriptor,
   getPrototypeOf,
   includes,
   indexOf,
   is,
   isArray,
+  isNative,
   isObject,
   mapForEach,
   ownKeys,
@@ -29,6 +33,8 @@ export interface Limits {
   items: number;
   /** For a string inside an object. */
   stringChars: number;
+  /** Whether to read every getter of the browser's own objects. Some cost a layout, so capture reads a chosen few. */
+  browserGetters?: boolean;
 }
 
 /** The fields worth showing of browser objects, which keep everything in getters. */
@@ -42,6 +48,9 @@ const PLATFORM_FIELDS: Record<string, string[] | null | undefined> = {
   File: ["name", "size", "type"],
   Blob: ["size", "type"],
   ArrayBuffer: ["byteLength"],
+  MediaError: ["code", "message"],
+  GeolocationPositionError: ["code", "message"],
+  CloseEvent: ["type", "code", "reason"],
   DOMRectReadOnly: ["x", "y", "width", "height"],
   ErrorEvent: ["type", "message"],
   CustomEvent: ["type", "detail"],
@@ -50,6 +59,7 @@ const PLATFORM_FIELDS: Record<string, string[] | null | undefined> = {
   Event: ["type", "target"],
 };
 const LISTS = ["TypedArray", "NodeList", "HTMLCollection", "DOMTokenList", "FileList"];
+const PAIR_LISTS = ["Headers", "FormData", "URLSearchParams"];
 const ERROR_FIELDS = ["name", "message", "stack", "cause"];
 const STOP = {};
 
@@ -131,7 +141,51 @@ export class Description {
       }
     }
     if (name !== "Object") this.write(`${name} `);
-    this.fields(value, path);
+    if (name !== "Object" && isBrowserMade(value) && ownKeys(value).length === 0) this.hiddenState(value, path);
+    else this.fields(value, path);
+  }
+
+  /** A browser's object keeps its state in getters, and must not pass for an empty one. */
+  private hiddenState(value: object, path: Path): void {
+    const names = this.limits.browserGetters ? ownKeys(getPrototypeOf(value) ?? {}) : [];
+    const pairs: unknown[] = [];
+    for (let i = 0; i < names.length; i++) {
+      const name = names[i];
+      const field = typeof name === "string" && findProperty(value, name)?.get ? attempt(value, name) : undefined;
+      if (field === undefined || field === null || isObject(field)) continue;
+      append(pairs, name);
+      append(pairs, field);
+    }
+    if (pairs.length > 0) this.pairs(pairs, pairs.length / 2, path);
+    else this.write("{…}");
+  }
+
+  private pairList(value: object, name: string, path: Path): void {
+    const pairs: unknown[] = [];
+    let count = 0;
+    const forEach = findProperty(value, "forEach")?.value;
+    if (!isNative(forEach)) throw STOP;
+    apply(forEach, value, [
+      (item: unknown, key: unknown) => {
+        if (count++ >= this.limits.items) return;
+        append(pairs, key);
+        append(pairs, item);
+      },
+    ]);
+    this.write(`${name} `);
+    this.pairs(pairs, count, path);
+  }
+
+  /** Writes names and values, which alternate in `pairs`, as the fields of an object. */
+  private pairs(pairs: unknown[], count: number, path: Path): void {
+    this.members("{", "}", count, path, (i) => {
+      this.key(`${pairs[2 * i]}`);
+      this.value(pairs[2 * i + 1], path);
+    });
+  }
+
+  private key(key: string | symbol): void {
+    this.write(`${typeof key === "symbol" ? toText(key) : isName(key) ? key : this.quote(key)}: `);
   }
 
   private builtIn(value: object, base: string, name: string, path: Path): boolean {
@@ -144,6 +198,7 @@ export class Description {
       });
     } else if (base === "Error") this.error(value, name, path);
     else if (base === "Map" || base === "Set") this.collection(value, base, name, path);
+    else if (includes(PAIR_LISTS, base)) this.pairList(value, name, path);
     else if (base === "Date") this.write(dateText(value));
     else if (base === "RegExp") this.write(`/${peek(value, "source")}/${peek(value, "flags")}`);
     else if (base === "Node" && nodeProperty(value, "nodeType")) this.write(nodeText(value));
@@ -205,8 +260,7 @@ export class Description {
     }
     if (errorExtras && keys.length === 0) return;
     this.members(errorExtras ? " {" : "{", "}", keys.length + all.length - seen, path, (i) => {
-      const key = keys[i] ?? "";
-      this.write(`${typeof key === "symbol" ? toText(key) : isName(key) ? key : this.quote(key)}: `);
+      this.key(keys[i] ?? "");
       this.property(found[i], path);
     });
   }
@@ -250,6 +304,15 @@ export class Description {
 export function primitiveText(value: unknown): string {
   if (typeof value === "bigint") return `${value}n`;
   return is(value, -0) ? "-0" : toText(value);
+}
+
+/** Some of the browser's getters throw in some states. */
+function attempt(value: object, name: string): unknown {
+  try {
+    return peek(value, name);
+  } catch {
+    return undefined;
+  }
 }
 
 function isName(key: string): boolean {

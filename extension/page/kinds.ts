@@ -28,6 +28,11 @@ export function isError(value: unknown): value is object {
   return isObject(value) && getPrototypeOf(value) !== plainPrototype && includes(classesOf(value), "Error");
 }
 
+/** Whether an object's own class is one of the browser's. */
+export function isBrowserMade(value: object): boolean {
+  return isNative(findProperty(getPrototypeOf(value), "constructor")?.value);
+}
+
 /** Reads a property of a node. A form's controls shadow the form's own properties, so those are skipped. */
 export function nodeProperty(node: object, key: string): unknown {
   return peek(node, key, getPrototypeOf(node));

@@ -151,7 +151,14 @@ class Writer {
   }
 
   private standIn(value: object): string {
-    const description = new Description({ chars: this.room, depth: 8, items: 10_000, stringChars: this.room });
+    const { room } = this;
+    const description = new Description({
+      chars: room,
+      depth: 8,
+      items: 10_000,
+      stringChars: room,
+      browserGetters: true,
+    });
     description.argument(value);
     this.truncated ||= description.incomplete;
     return this.string(description.text);

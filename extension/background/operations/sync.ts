@@ -8,7 +8,7 @@ import { type Frame, FrameGone } from "../frame.ts";
 import { fetchHistory, hasHistory } from "../history.ts";
 import { connectFrame, survey } from "../injection.ts";
 import type { Page } from "../tabs.ts";
-import { dialogOf, findPage, isGone, refOf } from "../target.ts";
+import { dialogOf, findPage, isAsleep, isGone, refOf } from "../target.ts";
 import { LATE, timeText, until } from "../time.ts";
 
 /** A page that has been silent for this long since it was asked counts as stuck. */
@@ -66,7 +66,12 @@ async function collect(page: Page, { deadline, history }: SyncParams, gaps: Set<
     else workers ||= answer?.workers === true;
   });
   await Promise.all(asked);
-  if (history && isOpen(page.site) && !dialog && !gaps.has(STUCK)) {
+  const stuck = gaps.has(STUCK);
+  if (stuck && (await isAsleep(page.tab))) {
+    gaps.delete(STUCK);
+    gaps.add("the browser has put the tab to sleep, and it may hold entries until it wakes");
+  }
+  if (history && isOpen(page.site) && !dialog && !stuck) {
     for (const gap of await fetchHistory(page, deadline)) gaps.add(gap);
   } else if (history) gaps.add("history was not fetched");
   else if (workers) gaps.add("the page has workers, whose consoles only `history` fetches");
