@@ -3,6 +3,8 @@ package mcpserver
 import (
 	"context"
 	"encoding/json"
+	"os"
+	"strconv"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -14,6 +16,8 @@ func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 	if client := request.ClientInfo(); client != nil {
 		session.Client += ":" + api.Cut(client.Name, 60)
 	}
+	// Two agents of one kind must not share what a snapshot's diff compares with.
+	session.Client += "#" + strconv.Itoa(os.Getpid())
 	result, err := s.run(api.WithSession(ctx, session), request.Params.Name, request.Params.Arguments)
 	elsewhere := false
 	if err != nil {
