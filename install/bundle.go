@@ -15,7 +15,7 @@ import (
 	"tabwire"
 )
 
-// Bundle builds the extension from the embedded sources and returns its files by name.
+// Bundle builds the extension from the embedded sources and returns its files by their path in it.
 func Bundle() (map[string][]byte, error) { return bundle(tabwire.Sources, tabwire.Build()) }
 
 func bundle(sources fs.FS, build string) (map[string][]byte, error) {
@@ -27,6 +27,12 @@ func bundle(sources fs.FS, build string) (map[string][]byte, error) {
 	styles, _ := fs.Glob(sources, "extension/ui/*.css")
 	for _, name := range append(append(styles, pages...), "manifest.json") {
 		if files[path.Base(name)], err = fs.ReadFile(sources, name); err != nil {
+			return nil, err
+		}
+	}
+	locales, _ := fs.Glob(sources, "extension/_locales/*/messages.json")
+	for _, name := range locales {
+		if files[strings.TrimPrefix(name, "extension/")], err = fs.ReadFile(sources, name); err != nil {
 			return nil, err
 		}
 	}

@@ -33,12 +33,13 @@ func TestBundleFollowsTheConvention(t *testing.T) {
 	files, err := bundle(sourcesWith(map[string]string{
 		"extension/page/standalone.ts": "", "extension/ui/popup.html": "<p>", "extension/ui/popup.ts": "",
 		"extension/ui/helper.ts": "", "extension/ui/static.html": "", "extension/ui/style.css": "",
+		"extension/_locales/en/messages.json": "{}",
 	}), "abc123")
 	if err != nil {
 		t.Fatal(err)
 	}
 	got := strings.Join(slices.Sorted(maps.Keys(files)), " ")
-	want := "background.js content.js icon128.png icon16.png icon32.png icon48.png manifest.json " +
+	want := "_locales/en/messages.json background.js content.js icon128.png icon16.png icon32.png icon48.png manifest.json " +
 		"page.js popup.html popup.js standalone.js static.html style.css"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)

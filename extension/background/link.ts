@@ -14,6 +14,7 @@ interface Incoming {
   id?: number;
   method?: keyof ToBrowser;
   params?: unknown;
+  result?: unknown;
   error?: ErrorObject;
   chunk?: string;
   last?: boolean;
@@ -25,7 +26,7 @@ export const link = { up: false, problem: "", changed: new Signal() };
 let port: chrome.runtime.Port | null = null;
 let retryMs = FIRST_RETRY_MS;
 let lastId = 0;
-const waiting = new Map<number, (error: ErrorObject | undefined) => void>();
+const waiting = new Map<number, (answer: Incoming) => void>();
 
 export function connect(identity: () => Identity, handlers: Handlers<ToBrowser>): void {
   const current = chrome.runtime.connectNative(HOST_NAME);
@@ -42,7 +43,7 @@ export function connect(identity: () => Identity, handlers: Handlers<ToBrowser>)
   current.onDisconnect.addListener(() => {
     link.problem = chrome.runtime.lastError?.message ?? "The host has exited.";
     port = null;
-    for (const settle of waiting.values()) settle(errorObject(new Failure("no_browser", link.problem)));
+    for (const settle of waiting.values()) settle({ error: errorObject(new Failure("no_browser", link.problem)) });
     waiting.clear();
     link.up = false;
     link.changed.emit();
@@ -64,7 +65,7 @@ function receive(from: chrome.runtime.Port, message: Incoming, handlers: Handler
     void answer(from, id, handlers[method] as ((params: unknown) => unknown) | undefined, params);
     return;
   }
-  waiting.get(id)?.(message.error);
+  waiting.get(id)?.(message);
   waiting.delete(id);
 }
 
@@ -98,10 +99,12 @@ export function tell<M extends keyof ToHost>(method: M, params: ToHost[M]["param
   return link.up && post({ method, params });
 }
 
-export function ask<M extends keyof ToHost>(method: M, params: ToHost[M]["params"]): Promise<void> {
+export function ask<M extends keyof ToHost>(method: M, params: ToHost[M]["params"]): Promise<ToHost[M]["result"]> {
   return new Promise((resolve, reject) => {
     const id = ++lastId;
     if (!post({ id, method, params })) return reject(new Failure("no_browser", "The host is not connected."));
-    waiting.set(id, (error) => (error ? reject(new Failure(error.code, error.message, error.hint)) : resolve()));
+    waiting.set(id, ({ error, result }) =>
+      error ? reject(new Failure(error.code, error.message, error.hint)) : resolve(result as ToHost[M]["result"]),
+    );
   });
 }

@@ -1,6 +1,7 @@
 // The background: owns the browser, on behalf of the host. Listeners are added before anything is awaited,
 // since the event that woke it is delivered only to those.
 import type { Handlers } from "../shared/messages.ts";
+import { PANEL_PORT } from "../shared/panel.ts";
 import { POPUP_PORT } from "../shared/popup.ts";
 import type { ToBrowser } from "../shared/wire.gen.ts";
 import { actHandlers, startAct } from "./act/index.ts";
@@ -25,7 +26,9 @@ import { snapshotHandlers, startSnapshot } from "./snapshot/index.ts";
 import { sourcesHandlers, startSources } from "./sources/index.ts";
 import { followPolicies } from "./strictness.ts";
 import { tabOf } from "./tabs.ts";
-import { taskHandlers } from "./tasks.ts";
+import { startTasks, taskHandlers } from "./tasks/index.ts";
+import { servePanel } from "./tasks/panel.ts";
+import { withoutPresence } from "./tasks/presence.ts";
 
 const handlers: Handlers<ToBrowser> = {
   ...networkHandlers,
@@ -35,6 +38,7 @@ const handlers: Handlers<ToBrowser> = {
   ...actHandlers,
   ...navigateHandlers,
   ...taskHandlers,
+  screenshot: (params) => withoutPresence(params, () => inspectHandlers.screenshot(params)),
   pages: listPages,
   eval: evaluate,
   sync,
@@ -66,11 +70,13 @@ startSources(ready);
 startInspect(ready);
 startSnapshot(ready);
 startAct(ready);
+startTasks();
 keepBadge();
 chrome.runtime.onConnect.addListener((port) => {
-  // A content script's sender has the page's origin, so it cannot pass for the popup.
+  // A content script's sender has the page's origin, so it cannot pass for the popup or the panel.
   if (port.sender?.origin !== location.origin) acceptFrame(port, ready);
   else if (port.name === POPUP_PORT) servePopup(port, ready);
+  else if (port.name === PANEL_PORT) servePanel(port, ready);
 });
 chrome.runtime.onMessage.addListener((text, sender) => void ready.then(() => acceptLastWords(text, sender)));
 // These only wake the background: with the browser, and after a stop when no allowed page is there to do it.

@@ -4,6 +4,7 @@
 import type { ActContentMethods, ActMessage, ActPageMethods } from "./act.ts";
 import type { InspectContentMethods, InspectPageMethods } from "./inspect.ts";
 import type { NetworkContentMethods, NetworkMessage, NetworkPageMethods } from "./network.ts";
+import type { PresenceContentMethods } from "./presence.ts";
 import type { SnapshotContentMethods, SnapshotPageMethods } from "./snapshot.ts";
 import type { SourcesContentMethods, SourcesPageMethods } from "./sources.ts";
 import type { ErrorObject, Outcome, RawEntry } from "./wire.gen.ts";
@@ -45,6 +46,7 @@ export type ContentMethods = NetworkContentMethods &
   SourcesContentMethods &
   InspectContentMethods &
   SnapshotContentMethods &
+  PresenceContentMethods &
   ActContentMethods;
 
 export type ContentAnswer = { id: number; result?: unknown; error?: ErrorObject };

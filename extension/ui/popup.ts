@@ -1,17 +1,6 @@
-import { POPUP_PORT, type PopupCommand, type PopupState, type Standing } from "../shared/popup.ts";
-
-const STANDINGS: Record<Standing, string> = {
-  allowed: "Agents can use it.",
-  ask: "Closed to agents.",
-  denied: "Denied.",
-  unsupported: "No extension can reach this page.",
-};
-
-function element<T extends HTMLElement>(selector: string, root: ParentNode = document): T {
-  const found = root.querySelector<T>(selector);
-  if (!found) throw new Error(`popup.html has no ${selector}`);
-  return found;
-}
+import { say } from "../shared/i18n.ts";
+import { POPUP_PORT, type PopupCommand, type PopupState } from "../shared/popup.ts";
+import { element, fromTemplate, translatePage } from "./dom.ts";
 
 const port = chrome.runtime.connect({ name: POPUP_PORT });
 const send = (command: PopupCommand) => port.postMessage(command);
@@ -20,18 +9,17 @@ const pause = element<HTMLInputElement>("#pause");
 function show(state: PopupState): void {
   if (state.picking) close();
   const connection = element("#connection");
-  connection.textContent = !state.connected ? "Not connected" : state.paused ? "Paused" : "Connected";
+  connection.textContent = say(!state.connected ? "notConnected" : state.paused ? "paused" : "connected");
   connection.className = !state.connected ? "bad" : state.paused ? "" : "good";
 
   const problem = element("#problem");
-  const advice = state.connected ? "" : "Run nmhost doctor to see why.";
+  const advice = state.connected ? "" : say("runDoctor");
   problem.textContent = [state.failure, state.problem, advice].filter(Boolean).join(" ");
   problem.hidden = problem.textContent === "";
 
   const { origin, standing } = state.site;
   element("#origin").textContent = origin;
-  element("#standing").textContent =
-    standing === "allowed" && state.paused ? "Allowed, but paused." : STANDINGS[standing];
+  element("#standing").textContent = say(standing === "allowed" && state.paused ? "allowedButPaused" : `standing_${standing}`);
   for (const allow of [true, false]) {
     const button = element<HTMLButtonElement>(allow ? "#allow" : "#deny");
     button.hidden = standing === "unsupported" || standing === (allow ? "allowed" : "denied");
@@ -46,7 +34,7 @@ function show(state: PopupState): void {
 }
 
 function requestRow(origin: string, connected: boolean): Node {
-  const row = document.importNode(element<HTMLTemplateElement>("#request").content, true);
+  const row = fromTemplate("#request");
   element(".origin", row).textContent = origin;
   for (const button of row.querySelectorAll("button")) {
     button.ariaLabel = `${button.textContent}: ${origin}`;
@@ -61,6 +49,14 @@ function requestRow(origin: string, connected: boolean): Node {
   return row;
 }
 
+async function openPanel(): Promise<void> {
+  const { id } = await chrome.windows.getCurrent();
+  if (id !== undefined) await chrome.sidePanel.open({ windowId: id });
+  close();
+}
+
+translatePage();
+element("#panel").onclick = openPanel;
 element("#pick").onclick = () => send({ type: "pick" });
 pause.onchange = () => send({ type: "pause", paused: pause.checked });
 port.onMessage.addListener(show);

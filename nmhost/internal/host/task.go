@@ -111,6 +111,7 @@ func (h *Host) runTask(ctx context.Context, t *task, pageID string, in *api.Task
 			if err := h.tasks.claim(t, progress.PageRef); err != nil {
 				return err
 			}
+			t.dropStrayAnswer(progress)
 			h.show(t, progress, stateOf(progress))
 			return nil
 		},
@@ -174,6 +175,13 @@ func (t *task) asker(watcher api.Watcher) func(context.Context, string) (string,
 		case <-ctx.Done():
 			return "", false
 		}
+	}
+}
+
+// dropStrayAnswer keeps an answer that was sent twice, as from two panels, from answering the next question.
+func (t *task) dropStrayAnswer(progress agent.Progress) {
+	if progress.Question != "" && len(t.answers) > 0 {
+		<-t.answers
 	}
 }
 
