@@ -19,7 +19,9 @@ function show(state: PopupState): void {
 
   const { origin, standing } = state.site;
   element("#origin").textContent = origin;
-  element("#standing").textContent = say(standing === "allowed" && state.paused ? "allowedButPaused" : `standing_${standing}`);
+  element("#standing").textContent = say(
+    standing === "allowed" && state.paused ? "allowedButPaused" : `standing_${standing}`,
+  );
   for (const allow of [true, false]) {
     const button = element<HTMLButtonElement>(allow ? "#allow" : "#deny");
     button.hidden = standing === "unsupported" || standing === (allow ? "allowed" : "denied");

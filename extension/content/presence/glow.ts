@@ -107,7 +107,6 @@ function link(gl: WebGL2RenderingContext): WebGLProgram | null {
   }
   gl.linkProgram(program);
   if (!gl.getProgramParameter(program, gl.LINK_STATUS)) return null;
-  // biome-ignore lint/correctness/useHookAtTopLevel: not a React hook
   gl.useProgram(program);
   return program;
 }
