@@ -98,13 +98,13 @@ test("a task runs across pages with live cards, and can be viewed, exported, run
   await panel.shows(/What should this tab do/);
   await panel.audit("empty");
   await send(CART_TASK);
-  await panel.shows(
-    /Evaluation\s+It worked\s+Memory\s+White Kettle\s+Action\s+click_element_by_index index: \d+\s+Result[\s\S]*Thinking/,
-  );
+  await panel.shows(/Evaluation\s+It worked\s+Memory\s+White Kettle\s+Action\s+Click \[\d+\]\s+Result[\s\S]*Thinking/);
   await panel.audit("running");
   seen.resolve();
   await panel.shows(/Done\s+Added.*Stock service is down.*\s+Steps: \d+ · Tokens: \d+00 in/);
   assert.deepEqual([shop.cart, await typed()], [["White Kettle", "Blue Teapot"], ""]);
+  const bottomOf = (id) => panel.eval(`document.getElementById("${id}").getBoundingClientRect().bottom`);
+  assert.ok((await bottomOf("outcome")) <= (await bottomOf("scroller")), "the answer is in view");
   await panel.audit("done");
 
   await begin(() => done("Once more"));
@@ -190,8 +190,12 @@ test("a task from a terminal shows and can be stopped, is not kept, and its text
   const before = await stored();
   const cli = world.user.cli(["run", markup, "--page", tab.tabId, "--json"]);
   await panel.shows(/Started outside the panel[\s\S]*Memory\s+<img src=x><b>wide[\s\S]*Failed\s+stale_ref/);
-  assert.equal(await panel.eval("document.querySelectorAll('#task img, #task b, #earlier b').length"), 0);
+  assert.equal(await panel.eval("document.querySelectorAll('#task img, #wording b, .memory b, #earlier b').length"), 0);
   await panel.audit("failed");
+  await panel.press("#leave");
+  await panel.shows(/What should this tab do/);
+  await panel.press("nav [value=history]");
+  await panel.press("#earlier [value=open]");
   await panel.press("#stop");
   assert.equal(JSON.parse((await cli).stdout).ending, "stopped");
   await panel.shows(/Stopped/);
@@ -201,9 +205,9 @@ test("a task from a terminal shows and can be stopped, is not kept, and its text
 test("a closed site takes no task until the user allows it", async () => {
   await begin(() => done());
   await world.open("", { host: "shop.example" });
-  await panel.shows(/shop\.example:\d+ Closed to agents/);
+  await panel.shows(/shop\.example:\d+\s+Closed to agents/);
   await send("Look");
-  await panel.shows(/has not allowed/);
+  await panel.shows(/This site is closed/);
   await panel.audit("closed");
   await panel.press("#allow");
   await until("it is allowed", async () => !/Closed to agents/.test(await panel.text()));

@@ -7,7 +7,7 @@ import { propose, runAgain, showComposer } from "./panel/composer.ts";
 import { showHistory, type TaskActions } from "./panel/history.ts";
 import { ModelForm } from "./panel/model.ts";
 import { refreshSite } from "./panel/site.ts";
-import { exportTask, showTask } from "./panel/task.ts";
+import { exportTask, following, showTask } from "./panel/task.ts";
 
 const running = new Map<string, TaskView>();
 const model = new ModelForm(render);
@@ -59,8 +59,10 @@ function showLink(up: boolean): void {
 function render(): void {
   element("#welcome").hidden = shown !== undefined || model.isMissing;
   element("#no-model").hidden = shown !== undefined || !model.isMissing;
-  showComposer(shown);
-  showTask(shown);
+  following(() => {
+    showTask(shown);
+    showComposer(shown);
+  });
   showHistory([...running.values(), ...earlier], actions);
 }
 
@@ -68,6 +70,12 @@ function select(task: TaskView | undefined): void {
   shown = task;
   openView("task");
   render();
+}
+
+/** A task that is still running stays within reach in the history. */
+function beginAnother(): void {
+  select(undefined);
+  element("#input").focus();
 }
 
 function openView(name: string): void {
@@ -83,10 +91,8 @@ for (const example of element("#examples").querySelectorAll("button"))
   example.onclick = () => propose(example.textContent);
 element("#again").onclick = () => shown && actions.again(shown);
 element("#export").onclick = () => shown && actions.export(shown);
-element("#new").onclick = () => {
-  select(undefined);
-  element("#input").focus();
-};
+element("#new").onclick = beginAnother;
+element("#leave").onclick = beginAnother;
 element("#set-up").onclick = () => {
   openView("model");
   element("#base-url").focus();

@@ -1,5 +1,5 @@
 // The box at the bottom. It takes a task, or the answer to a running task's question, and holds Stop.
-import { messageOf } from "../../shared/failure.ts";
+import { Failure, messageOf } from "../../shared/failure.ts";
 import { say } from "../../shared/i18n.ts";
 import type { TaskView } from "../../shared/wire.gen.ts";
 import { element, showText } from "../dom.ts";
@@ -39,11 +39,12 @@ export function showComposer(task: TaskView | undefined): void {
   form.className = mode;
   for (const each of [input, send, element("#keys")]) each.hidden = mode === "running";
   stop.hidden = mode === "task";
+  element("#leave").hidden = mode !== "running";
   element("#site").hidden = mode !== "task";
   input.ariaLabel = say(mode === "answer" ? "yourAnswer" : "task");
   input.placeholder = say(mode === "answer" ? "yourAnswer" : "taskPlaceholder");
   send.textContent = say(mode === "answer" ? "answer" : "run");
-  // Not onto Stop, which a second Enter would press. It is the next stop for Tab.
+  // Not onto Stop, which a second Enter would press.
   if (changed && hadFocus) (mode === "running" ? element("#task") : input).focus({ preventScroll: true });
 }
 
@@ -86,7 +87,7 @@ async function submit(): Promise<void> {
     if (input.value === text) input.value = "";
     recalled = false;
   } catch (thrown) {
-    refuse(messageOf(thrown));
+    refuse(thrown instanceof Failure && thrown.code === "not_allowed" ? say("siteClosed") : messageOf(thrown));
   } finally {
     sending = false;
   }

@@ -1,5 +1,5 @@
 // The step cards.
-import { say } from "../../shared/i18n.ts";
+import { type Phrase, say } from "../../shared/i18n.ts";
 import type { TaskStep, TaskView } from "../../shared/wire.gen.ts";
 import { element, fromTemplate, showText } from "../dom.ts";
 import type { Tone } from "./verdict.ts";
@@ -25,26 +25,30 @@ function fill(card: HTMLElement, step: TaskStep, tone: Tone): void {
     write(`.${name} dd`, step[name]);
     element(`.${name}`, card).hidden = step[name] === "";
   }
-  write(".action code", step.action);
-  write(".action span", step.action ? describeArguments(step) : say("unusableReply"));
+  write(".action b", say(step.action ? (`action_${step.action}` as Phrase) : "unusableReply") || step.action);
+  write(".action span", describeArguments(step));
 
-  const [first = "", ...rest] = step.result.split("\n").filter((line) => !/^(<\/?page-text>)?$/.test(line));
-  element(".result", card).hidden = first === "";
-  element("details", card).hidden = rest.length === 0;
+  // The fences are there for the model.
+  const lines = step.result.split("\n").filter((line) => !/^(<\/?page-text>)?$/.test(line));
+  const folded = lines.length > 1 && !step.failed;
+  element(".result", card).hidden = lines.length === 0;
+  element("details", card).hidden = !folded;
   write(".result dt", say(step.failed ? "failure" : "result"));
-  write(".result p", rest.length === 0 ? first : "");
-  write("summary", first);
-  write("pre", rest.join("\n"));
+  write(".result p", folded ? "" : lines.join("\n"));
+  write("pre", folded ? lines.join("\n") : "");
 }
 
-function describeArguments(step: TaskStep): string {
+function describeArguments({ action, arguments: encoded }: TaskStep): string {
   // Its text stands in full below the cards.
-  if (step.action === "done") return "";
+  if (action === "done") return "";
   try {
-    return Object.entries(JSON.parse(step.arguments))
-      .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
-      .join(", ");
+    return Object.entries(JSON.parse(encoded)).map(describeArgument).join(" ");
   } catch {
-    return step.arguments; // A mask can break the JSON.
+    return encoded; // A mask can break the JSON.
   }
+}
+
+function describeArgument([name, value]: [string, unknown]): string {
+  if (name === "index") return `[${value}]`;
+  return typeof value === "string" ? value : `${name}=${JSON.stringify(value)}`;
 }

@@ -11,9 +11,15 @@ const FOLLOW_PX = 60;
 const scroller = element("#scroller");
 const article = element("#task");
 
-export function showTask(task: TaskView | undefined): void {
+/** Keeps the newest lines in view through a change, which may also resize the box below them. */
+export function following(change: () => void): void {
   const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < FOLLOW_PX;
-  const follow = atEnd || article.dataset.id !== task?.id;
+  const { id } = article.dataset;
+  change();
+  if (!article.hidden && (atEnd || article.dataset.id !== id)) scroller.scrollTop = scroller.scrollHeight;
+}
+
+export function showTask(task: TaskView | undefined): void {
   article.hidden = !task;
   article.dataset.id = task?.id;
   if (!task) return;
@@ -31,7 +37,6 @@ export function showTask(task: TaskView | undefined): void {
   showText(element("#advice"), task.state === "asking" && !task.fromPanel ? say("answerElsewhere") : "");
   showText(element("#usage"), task.steps.length > 0 ? say("usage", ...counts) : "");
   showSteps(task);
-  if (follow) scroller.scrollTop = scroller.scrollHeight;
 }
 
 function lastWords({ error, question, ending, text }: TaskView): string {
