@@ -10,6 +10,9 @@ import (
 // ofRepository picks the rows of the repository whose git directory is the first argument.
 const ofRepository = `repository_id = (SELECT r.id FROM repositories r WHERE git_dir = ?1)`
 
+// asText reads a computed time as it is stored, or as "" for none. The driver would make it a time.Time.
+func asText(expression string) string { return `CAST(coalesce(` + expression + `, '') AS BLOB)` }
+
 // SetEnabled notes that a repository was switched on or off. It keeps the time of the first switching on.
 func (s *Store) SetEnabled(ctx context.Context, w Worktree, on bool) error {
 	return s.Write(ctx, func(tx *Tx) error {
@@ -31,7 +34,7 @@ func (s *Store) Enabled(ctx context.Context) ([]Worktree, error) {
 // Beginning is when a repository was switched on or had its first session, whichever came first. It may be empty.
 func (s *Store) Beginning(ctx context.Context, w Worktree) (api.Time, error) {
 	return read(ctx, s, func(tx *Tx) (api.Time, error) {
-		return One[api.Time](tx, `SELECT coalesce(min(time), '') FROM (
+		return One[api.Time](tx, `SELECT `+asText(`min(time)`)+` FROM (
 			SELECT enabled_at AS time FROM repositories WHERE git_dir = ?1 AND enabled_at <> ''
 			UNION ALL SELECT min(created_at) FROM sessions WHERE `+ofRepository+` AND origin IN ('agent', 'import'))`, w.GitDir)
 	})
@@ -53,7 +56,7 @@ func (s *Store) Standings(ctx context.Context, hashes []string) (map[string]Stan
 	}
 	rows, err := read(ctx, s, func(tx *Tx) ([]row, error) {
 		return Rows(tx, func(r *row) []any { return []any{&r.hash, &r.Settled, &r.StandInAt} },
-			`SELECT hash, coalesce(max(origin <> 'commit' OR l.source <> 'automatic'), false), coalesce(max(linked_at), '')
+			`SELECT hash, coalesce(max(origin <> 'commit' OR l.source <> 'automatic'), false), `+asText(`max(linked_at)`)+`
 			FROM commits LEFT JOIN links l ON commit_hash = hash LEFT JOIN sessions ON id = session_id
 			WHERE hash IN (SELECT value FROM json_each(?)) AND committed_at <> '' GROUP BY hash`, jsonList(hashes))
 	})

@@ -64,7 +64,7 @@ func (p *Shared) update(tx *Tx) (updated bool, err error) {
 		s.Prompt, s.Task, s.Reasoning, s.Response = from.Prompt, from.Task, from.Reasoning, from.Response
 		err = errors.Join(tx.updateSession(&s), tx.addFiles(s.ID, from.Files, from.ActiveAt), tx.indexFields(&s))
 	}
-	latest, failure := One[string](tx, `SELECT coalesce(max(time), '') FROM evidence WHERE session_id = ?`, s.ID)
+	latest, failure := One[string](tx, `SELECT `+asText(`max(time)`)+` FROM evidence WHERE session_id = ?`, s.ID)
 	var later []Evidence
 	for _, item := range from.Evidence {
 		if string(item.Time) > latest {

@@ -28,6 +28,8 @@ type Record struct {
 	Copied bool `json:"copied,omitempty"`
 	// Replayed says that the commit holds no new work, so sessions are sought only if no source is known.
 	Replayed bool `json:"replayed,omitempty"`
+	// Foreign says that someone else wrote the commit, so no session is sought.
+	Foreign bool `json:"foreign,omitempty"`
 }
 
 func init() { RegisterChange("record", &Record{}) }
@@ -50,7 +52,7 @@ func (r *Record) Apply(tx *Tx) error {
 		return err
 	}
 	known, err := r.takeOverLinks(tx)
-	if err == nil && (!r.Replayed || !known) {
+	if err == nil && !r.Foreign && (!r.Replayed || !known) {
 		err = r.bindActive(tx, repository)
 	}
 	if err != nil {

@@ -30,6 +30,7 @@ func (b Binder) record(commit git.Commit) *journal.Record {
 func (b Binder) recordLate(commit git.Commit) *journal.Record {
 	record := b.record(commit)
 	record.At = min(journal.TimeOf(commit.AuthoredAt.Add(time.Second-time.Millisecond)), journal.Now())
+	record.Foreign = !strings.EqualFold(commit.AuthorEmail, commit.CommitterEmail)
 	return record
 }
 

@@ -85,6 +85,7 @@ func (b Binder) syncSome(ctx context.Context, hashes []string, isOwn func(git.Co
 	var changes []journal.Change
 	for _, commit := range commits {
 		record := b.recordLate(commit)
+		record.Foreign = !isOwn(commit)
 		switch standing, known := before[commit.Hash]; {
 		case standing.StandInAt != "":
 			record.At = standing.StandInAt
@@ -92,7 +93,7 @@ func (b Binder) syncSome(ctx context.Context, hashes []string, isOwn func(git.Co
 			if err := b.findEarlierForms(ctx, record); err != nil {
 				return err
 			}
-			if len(record.Sources) == 0 && !isOwn(commit) {
+			if len(record.Sources) == 0 && record.Foreign {
 				done.Foreign++
 				continue
 			}

@@ -31,7 +31,7 @@ const maxQueuedChars = 16_000
 var (
 	// volatile matches what differs between runs: a query, a port, an id, a time, a position.
 	volatile  = lazyPattern(`\?[^\s"')]+|(:\d+)+|(?i:\b[0-9a-f-]*\d[0-9a-f-]{7,}\b)|\d[\d.]{3,}`)
-	buildHash = lazyPattern(`[.-][\w-]{6,}\.([cm]?js)$`)
+	buildHash = lazyPattern(`[.-][\w-]{8}\.([cm]?js)$|[.-][0-9a-f]{9,}\.([cm]?js)$`)
 	numbers   = lazyPattern(`\w*\d\w*`)
 )
 
@@ -49,7 +49,7 @@ func Fingerprint(entry api.Entry) string {
 	file := ""
 	if entry.Source != nil {
 		address, _, _ := strings.Cut(entry.Source.URL, "?")
-		file = buildHash().ReplaceAllString(path.Base(address), ".$1")
+		file = buildHash().ReplaceAllString(path.Base(address), ".$1$2")
 	}
 	return digest(message(entry) + "\x00" + file)
 }

@@ -15,8 +15,9 @@ import (
 // Its files hold both names of a renamed file, and of a merge only those that differ from every parent.
 type Commit struct {
 	journal.Commit
-	Parents    []string
-	AuthoredAt time.Time
+	Parents        []string
+	CommitterEmail string
+	AuthoredAt     time.Time
 	// changes lists the files under git's letter for what happened to them.
 	changes map[byte][]string
 }
@@ -24,8 +25,8 @@ type Commit struct {
 const (
 	// commitMark stands where a file's status would, and so tells the start of the next commit.
 	commitMark   = "commit"
-	commitFormat = "--format=" + commitMark + "%x00%H%x00%P%x00%at%x00%an%x00%ae%x00%B"
-	commitFields = 6
+	commitFormat = "--format=" + commitMark + "%x00%H%x00%P%x00%at%x00%an%x00%ae%x00%ce%x00%B"
+	commitFields = 7
 
 	maxMessageChars = 100_000
 	maxListedFiles  = 10
@@ -94,9 +95,9 @@ func newCommit(fields []string) Commit {
 	return Commit{
 		Commit: journal.Commit{
 			Hash: fields[0], CommittedAt: journal.TimeOf(authored), AuthorName: fields[3], AuthorEmail: fields[4],
-			Message: api.Cut(strings.TrimSpace(fields[5]), maxMessageChars), Files: []string{},
+			Message: api.Cut(strings.TrimSpace(fields[6]), maxMessageChars), Files: []string{},
 		},
-		Parents: strings.Fields(fields[1]), AuthoredAt: authored, changes: map[byte][]string{},
+		Parents: strings.Fields(fields[1]), CommitterEmail: fields[5], AuthoredAt: authored, changes: map[byte][]string{},
 	}
 }
 

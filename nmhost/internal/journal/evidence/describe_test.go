@@ -1,0 +1,46 @@
+package evidence
+
+import (
+	"testing"
+
+	"tabwire/nmhost/internal/api"
+)
+
+func TestFingerprint(t *testing.T) {
+	of := func(text, file string, line int) string {
+		return Fingerprint(api.Entry{Text: text, Source: &api.Position{URL: file, Line: line}})
+	}
+	for _, c := range []struct {
+		name string
+		a, b string
+		same bool
+	}{
+		{"another line, port and query", of("boom", "http://localhost:3000/cart.ts?t=1", 1), of("boom", "http://localhost:5173/cart.ts?t=2", 9), true},
+		{"another build", of("boom", "/index-B4xk_9Qz.js", 1), of("boom", "/index-Ca01mPw7.js", 1), true},
+		{"another id", of("no order 3f2a9c1e-77aa-4b1c-9d00-0123456789ab at 1767225600", "", 0), of("no order a1b2c3d4-0000-4b1c-9d00-ba9876543210 at 1767225999", "", 0), true},
+		{"another address of one resource", of("GET http://localhost:3000/api?n=1 500", "", 0), of("GET http://localhost:4000/api?n=2 500", "", 0), true},
+		{"another status", of("GET /api 404", "", 0), of("GET /api 500", "", 0), false},
+		{"another property", of("reading 'price'", "", 0), of("reading 'total'", "", 0), false},
+		{"another file", of("boom", "/shopping-basket.js", 1), of("boom", "/shopping-search.js", 1), false},
+	} {
+		if (c.a == c.b) != c.same {
+			t.Errorf("%s: same is %t", c.name, !c.same)
+		}
+	}
+}
+
+func TestDescribe(t *testing.T) {
+	const steps = `{"steps":[{"action":"type","ref":3,"text":"secret"},{"action":"press","key":"x"},{"action":"press","key":"Enter"}]}`
+	failed := api.ErrorBody{Error: &api.Error{Code: api.NotActionable, Details: api.Details{Done: new(int)}}}
+	*failed.Error.Details.Done = 1
+	task := &api.TaskResult{Success: true, Ending: api.EndDone, Text: "Paid", Steps: []api.TaskStep{{Step: 1, Action: "fill", Goal: "Log in", Arguments: "secret"}}}
+	for want, call := range map[string]Call{
+		"type [3] (6 characters)\npress\npress Enter":                                {Operation: "act", Input: []byte(steps)},
+		"(failed: not_actionable)\ntype [3] (6 characters)":                          {Operation: "act", Input: []byte(steps), Result: failed},
+		"Pay\nEnded as done; the model reports success: true. Paid\n1. fill: Log in": {Operation: "run_task", Input: []byte(`{"task":"Pay"}`), Result: task},
+	} {
+		if item, _ := describe(call); item.Text != want {
+			t.Errorf("got %q, want %q", item.Text, want)
+		}
+	}
+}
