@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { User } from "./harness/index.mjs";
+import { Site, User, until } from "./harness/index.mjs";
 
 function newUser(t) {
   const user = new User();
@@ -45,4 +45,151 @@ test("the hook that `connect claude --journal` writes records a conversation, fr
 
   const { prompt, response } = await user.json("journal", "show", "claude-1");
   assert.deepEqual([prompt, response], ["Fix it", "Fixed"]);
+});
+
+/** A user in a git repository, whose page runs the repository's cart.js, and an agent that is connected to both. */
+async function shop(t) {
+  const user = newUser(t);
+  const site = await Site.start();
+  t.after(() => site.stop());
+  const host = await user.startBrowser();
+  const env = { ...user.env, GIT_CONFIG_NOSYSTEM: "1" };
+  const identity = ["-c", "user.name=Dev", "-c", "user.email=dev@example.test"];
+  const git = (...args) => execFileSync("git", [...identity, ...args], { cwd: user.project, env, stdio: "pipe" });
+  const file = join(user.project, "cart.js");
+  const write = (code) => fs.writeFileSync(file, code);
+  const commit = (message) => {
+    git("add", ".");
+    git("commit", "-m", message);
+    return git("rev-parse", "HEAD").toString().trim();
+  };
+  git("init");
+  site.route("/cart.js", (_, response) =>
+    response.writeHead(200, { "content-type": "text/javascript" }).end(fs.readFileSync(file)),
+  );
+  const html = "<button>Pay</button><input type=password><script src=/cart.js></script>";
+  const agent = await user.mcp();
+  /** Closing the connection writes whatever it still holds, so what is missing then was never recorded. */
+  const errorsOfWork = async () => {
+    await agent.text("log_intent", { task: "Work", affected_files: ["cart.js"] });
+    await agent.close();
+    commit("Work");
+    return (await user.json("why", "HEAD")).commits[0].sessions[0].errors;
+  };
+  return { user, site, host, agent, url: site.page(html), write, commit, errorsOfWork };
+}
+
+const BROKEN = "const cart = {};\nconsole.log(cart.items.length);\n";
+const FIXED = "const cart = {};\nconsole.log(cart.items?.length);\n";
+
+test("why names the commit, the request, the reasoning and the error that was gone on the next load", async (t) => {
+  const { user, host, agent, url, write, commit } = await shop(t);
+  write(BROKEN);
+  commit("Add the cart");
+  await host.open(url);
+  assert.match(await agent.text("debug_web", { action: "logs" }), /reading 'length'/);
+  const bystander = await user.mcp();
+  await bystander.text("debug_web", { action: "eval", code: "console.error('unrecorded')" });
+  await bystander.close();
+  assert.deepEqual(
+    fs.readdirSync(user.home).filter((name) => name.startsWith("journal")),
+    [],
+  );
+
+  await user.run("journal", "init");
+  await agent.text("navigate", { action: "reload" });
+  assert.doesNotMatch(await agent.text("debug_web", { action: "logs" }), /seen before/);
+  const { session_id } = JSON.parse(await agent.text("log_turn", { role: "user", content: "The cart is blank" }));
+  write(FIXED);
+  await agent.text("navigate", { action: "reload" });
+  await agent.text("debug_web", { action: "eval", code: "({ password: 'hunter2' }, document.title)" });
+  await agent.text("act", { steps: [{ action: "fill", selector: "input", text: "correct horse" }] });
+  const reasoning = "An empty cart has no items";
+  await agent.text("log_turn", { session_id, role: "assistant", content: "Guarded it", reasoning });
+  await agent.text("log_intent", { session_id, task: "Allow an empty cart", affected_files: ["cart.js"] });
+  const hash = commit("Allow an empty cart");
+
+  const story = await until("the verdict is in", async () => {
+    const text = await user.run("why", "cart.js:2");
+    return text.includes("Gone on the next load") && text;
+  });
+  for (const part of [hash.slice(0, 12), "The cart is blank", reasoning, "reading 'length'", "/cart.js:2:"]) {
+    assert.ok(story.includes(part), `${part} in ${story}`);
+  }
+  const { evidence } = await user.json("journal", "show", session_id);
+  assert.deepEqual(new Set(evidence.map(({ kind }) => kind)), new Set(["navigate", "error", "gone", "eval", "act"]));
+  assert.doesNotMatch(JSON.stringify(evidence), /hunter2|correct horse|unrecorded/);
+
+  write(`\n\n${BROKEN}`);
+  const later = await user.mcp();
+  await later.text("navigate", { action: "reload" });
+  const seenBefore = new RegExp(`seen before: session ${session_id} on \\S+, commit ${hash.slice(0, 12)}`);
+  await until("the error is recognised", async () =>
+    seenBefore.test(await later.text("debug_web", { action: "logs" })),
+  );
+});
+
+test("an error is not called gone by a load that cannot show it", async (t) => {
+  const { user, site, host, agent, url, write, errorsOfWork } = await shop(t);
+  await user.run("journal", "init");
+  write(BROKEN);
+  const tab = await host.open(url);
+  await agent.text("debug_web", { action: "logs" });
+  const looked = async () => {
+    await tab.eval("new Promise((resolve) => setTimeout(resolve, 1200 - performance.now()))");
+    await agent.text("debug_web", { action: "logs", match: "no such text" });
+    // The recorder works in order: once this is stored, it has judged the call before.
+    for (const code of [`${Math.random()}`, `${Math.random()}`]) {
+      await agent.text("debug_web", { action: "eval", code });
+      await until("the call is recorded", async () => (await user.run("journal", "export")).includes(code));
+    }
+  };
+
+  await tab.leave("location.reload()");
+  await looked(); // The agent's filter hides it.
+  await tab.leave("location.reload()");
+  await tab.call("clear");
+  await looked();
+  await tab.leave(`location.href = "${site.page("Another page")}"`);
+  await looked();
+  site.file(new URL(url).pathname, "text/html", "The server is down", { status: 500 });
+  await tab.leave(`location.href = "${url}"`);
+  await looked();
+
+  const error = (await errorsOfWork()).find(({ text }) => text.includes("reading 'length'"));
+  assert.deepEqual([error.gone, error.cameBack], [false, undefined]);
+});
+
+test("an error that a step caused is gone only once the step was repeated", async (t) => {
+  const { user, host, agent, url, write, errorsOfWork } = await shop(t);
+  await user.run("journal", "init");
+  const onEvent = (selector, event, code) => `document.querySelector("${selector}").on${event} = () => ${code};`;
+  write(onEvent("button", "click", "pay()") + onEvent("input", "input", "validate()"));
+  await host.open(url);
+  const click = { action: "click", selector: "button" };
+  await agent.text("act", { steps: [click] });
+  await agent.text("act", { steps: [{ action: "fill", selector: "input", text: "x" }] });
+  write(onEvent("input", "input", "validate()"));
+  await agent.text("navigate", { action: "reload" });
+  await agent.text("act", { steps: [click] });
+  await until("the verdict is in", async () => (await user.run("journal", "export")).includes("Gone on"));
+
+  const errors = await errorsOfWork();
+  assert.deepEqual(
+    errors.map(({ text, gone }) => [text.match(/(\w+) is not defined/)[1], gone]),
+    [
+      ["pay", true],
+      ["validate", false],
+    ],
+  );
+});
+
+test("a damaged journal fails no browser call", async (t) => {
+  const { user, host, agent, url, write } = await shop(t);
+  await user.run("journal", "init");
+  fs.writeFileSync(join(user.home, "journal.db"), "damage".repeat(1000));
+  write(BROKEN);
+  await host.open(url);
+  assert.match(await agent.text("debug_web", { action: "logs" }), /reading 'length'/);
+  assert.match(await agent.text("debug_web", { action: "eval", code: "6 * 7" }), /42/);
 });

@@ -18,6 +18,7 @@ func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 	}
 	// Two agents of one kind must not share what a snapshot's diff compares with.
 	session.Client += "#" + strconv.Itoa(os.Getpid())
+	witness := s.witness(request)
 	result, err := s.run(api.WithSession(ctx, session), request.Params.Name, request.Params.Arguments)
 	elsewhere := false
 	if err != nil {
@@ -28,7 +29,9 @@ func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 		s.memory.use(page.Page().TabID)
 		elsewhere = !page.Page().Active || s.caller.InBackground(ctx, page.Page().TabID)
 	}
+	noteSightings := witness.sightings(result.Value)
 	reply := s.reply(result, func(text *api.Text) {
+		noteSightings(text)
 		if elsewhere {
 			text.Note("The user is looking at another tab; pageId=active moves there.")
 		}
@@ -37,6 +40,7 @@ func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 		}
 	})
 	reply.IsError = err != nil
+	witness.record(result.Value)
 	if ctx.Err() == nil { // A client ignores the reply to a call that it cancelled.
 		s.seen.add(api.EntriesIn(result.Value))
 	}
