@@ -41,7 +41,7 @@ func textOf(t *testing.T, path string) string {
 func TestAMissingFileGivesDefaults(t *testing.T) {
 	got, err := Load(filepath.Join(t.TempDir(), "none", "config.toml"))
 	want := Settings{
-		Access: "ask", Debugger: "auto", Roots: []string{}, LogLevel: slog.LevelInfo, Model: Model{Timeout: 2 * time.Minute},
+		Access: "ask", Debugger: "auto", Roots: []string{}, LogLevel: slog.LevelInfo, Model: Model{Timeout: 2 * time.Minute}, Journal: Journal{BindWindow: 5 * time.Minute},
 		Policy: access.Policy{Allow: []access.Rule{}, Deny: []access.Rule{}},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
@@ -56,7 +56,7 @@ func TestEveryFormReadsTheSame(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	must(t, err)
 	want := Settings{
-		Access: "all", Debugger: "auto", Roots: []string{filepath.Join(home, "shots")}, LogLevel: slog.LevelWarn, Model: Model{Timeout: 2 * time.Minute},
+		Access: "all", Debugger: "auto", Roots: []string{filepath.Join(home, "shots")}, LogLevel: slog.LevelWarn, Model: Model{Timeout: 2 * time.Minute}, Journal: Journal{BindWindow: 5 * time.Minute},
 		Policy: access.Policy{All: true, Allow: []access.Rule{}, Deny: []access.Rule{{Host: "bank.example"}}},
 	}
 	for _, text := range []string{

@@ -62,13 +62,13 @@ func parseCommits(out string) (commits []Commit, err error) {
 	for fields := strings.Split(out, "\x00"); len(fields) > 0; {
 		status, rest := strings.TrimSpace(fields[0]), fields[1:]
 		count := 1
-		switch {
-		case status == "":
+		switch status {
+		case "":
 			fields = rest
 			continue
-		case status == commitMark:
+		case commitMark:
 			count = commitFields
-		case status == "R100":
+		case "R100":
 			count = 2
 		}
 		if len(rest) < count || status != commitMark && len(commits) == 0 {
