@@ -75,6 +75,21 @@ test("the error before an endless loop gets out, even after chatter", async () =
   assert.match((await gapsOf(tab)).join(), /too busy/);
 });
 
+test("clear also forgets what a stuck page has yet to hand over", async () => {
+  const asked = new Promise((resolve) => world.site.route("/stuck", (_, response) => resolve(response)));
+  const tab = await world.open(`<script>function hang() {
+    for (let i = 0; i < 100; i++) console.log("old");
+    const request = new XMLHttpRequest(); request.open("GET", "/stuck", false); request.send();
+    console.log("new");
+  }</script>`);
+  await tab.eval("setTimeout(hang)");
+  const response = await asked;
+  await tab.call("clear");
+  response.end();
+  await tab.eval("1");
+  assert.deepEqual([await tab.texts(), (await tab.info()).captured], [["new"], 101]);
+});
+
 test("a frame that goes away under an eval is not taken for its page", async () => {
   const tab = await world.open(`<iframe src="${world.site.page("")}"></iframe>`);
   const [{ frameId: frame }] = (await tab.info()).frames;

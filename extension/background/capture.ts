@@ -73,7 +73,9 @@ export function captureFrom(frame: Frame): void {
       const first = countOf(message.first, MAX_COUNT);
       const fresh = message.entries.slice(Math.max(0, received - first), MAX_BATCH);
       const newlyDropped = Math.max(0, countOf(message.dropped, MAX_COUNT) - dropped);
-      if (fresh.length > 0) emit(frame, fresh.map(checkedEntry), newlyDropped + Math.max(0, first - received));
+      const wanted = fresh.map(checkedEntry).filter(({ time }) => time >= frame.clearedAt);
+      page.captured += fresh.length - wanted.length;
+      if (wanted.length > 0) emit(frame, wanted, newlyDropped + Math.max(0, first - received));
       received = Math.max(received, first + Math.min(message.entries.length, MAX_BATCH));
       dropped += newlyDropped;
     }

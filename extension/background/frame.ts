@@ -30,6 +30,8 @@ export class Frame implements Place {
   heardAt = Date.now();
   /** When the hook arrived, if the frame's own scripts had run by then. */
   lateSince = 0;
+  /** When its entries were cleared while it was too busy to hand them over. Older ones are unwanted. */
+  clearedAt = 0;
   private closed = false;
   private lastId = 0;
   private readonly waiting = new Map<number, PromiseWithResolvers<unknown>>();

@@ -54,13 +54,15 @@ function lateStarts(page: Page): string[] {
     .map(({ id, lateSince }) => `capture began at ${timeText(lateSince)}, after frame ${id} had started${remedy}`);
 }
 
-async function collect(page: Page, { deadline, history }: SyncParams, gaps: Set<string>): Promise<void> {
+async function collect(page: Page, { deadline, history, clear }: SyncParams, gaps: Set<string>): Promise<void> {
   const dialog = dialogOf(page);
   const obstacle = dialog ? "a dialog blocks the page" : await ensureHook(page, deadline);
   if (obstacle) gaps.add(obstacle);
   let workers = false;
   const asked = (dialog ? [] : page.tab.framesOf(page)).map(async (frame) => {
     const answer = await flush(frame, deadline);
+    if (answer !== LATE) frame.clearedAt = 0;
+    else if (clear) frame.clearedAt = Date.now();
     if (answer === LATE)
       gaps.add(frame.id === 0 ? STUCK : `frame ${frame.id} is too busy to hand over its latest entries`);
     else workers ||= answer?.workers === true;
