@@ -42,14 +42,19 @@ func (s *scanner) part(kind kind, start int) int {
 	return start
 }
 
-// tuple handles the entries of a Map or of Headers: [["name", "value"], …].
+// setters take a name and its value.
+const setters = " set append setitem setheader setrequestheader setcookie "
+
+// tuple handles the entries of a Map or of Headers: [["name", "value"], …], and calls such as setItem("name", "value").
 func (s *scanner) tuple(comma int) int {
 	if !isQuote(at(s.text, comma-1)) {
 		return comma + 1
 	}
 	name := s.nameBefore(comma)
 	open := skipBack(s.text, max(0, name.start-len(name.quote)), isSpace) - 1
-	if at(s.text, open) != '[' || !isOneOf(at(s.text, skipBack(s.text, open, isSpace)-1), "[,") {
+	entry := at(s.text, open) == '[' && isOneOf(at(s.text, skipBack(s.text, open, isSpace)-1), "[,")
+	call := at(s.text, open) == '(' && listed(setters, s.text[skipBack(s.text, open, isLetter):open])
+	if !entry && !call {
 		return comma + 1
 	}
 	if kind := kindOf(name.text); kind.isSecret() {

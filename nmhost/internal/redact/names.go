@@ -15,7 +15,7 @@ const (
 	tokens
 	// ambiguous is also an everyday word, so it counts only with a string or a parameter as its value.
 	ambiguous
-	// session counts as a parameter or a cookie.
+	// session counts as a parameter or a cookie, and as a string that looks like a session's key.
 	session
 	// signature counts as a long parameter.
 	signature
@@ -40,7 +40,8 @@ var endings = [...]ending{
 	{"password", password}, {"passwords", password}, {"passwd", password}, {"pwd", password},
 	{"passphrase", password}, {"passcode", password}, {"secret", password}, {"secrets", password},
 	{"token", token}, {"tokens", tokens}, {"jwt", token}, {"csrf", token}, {"xsrf", token},
-	{"authorization", token}, {"authorisation", token}, {"credential", token}, {"credentials", token},
+	{"authorization", token}, {"authorisation", token}, {"authentication", ambiguous},
+	{"credential", token}, {"credentials", token},
 	{"apikey", token}, {"apikeys", token}, {"accesskey", token}, {"secretkey", token}, {"privatekey", token},
 	{"authkey", token}, {"appkey", token}, {"masterkey", token}, {"signingkey", token}, {"sessionkey", token},
 	{"encryptionkey", token}, {"subscriptionkey", token}, {"licensekey", token},

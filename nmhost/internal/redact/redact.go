@@ -50,8 +50,22 @@ func (m *Masker) Header(name, value string) string {
 	}
 	if kind := kindOf(name); kind.covers(value) {
 		value = kind.hide(value)
+	} else if strings.EqualFold(name, "sec-websocket-protocol") {
+		value = hideProtocols(value)
 	}
 	return m.Text(value)
+}
+
+// hideProtocols masks what follows a protocol such as "bearer". A browser's WebSocket can set no other header,
+// so pages send their credentials there.
+func hideProtocols(list string) string {
+	protocols := strings.Split(list, ", ")
+	for i := 1; i < len(protocols); i++ {
+		if listed(schemes, protocols[i-1]) || kindOf(protocols[i-1]).isSecret() {
+			protocols[i] = hideWhole(protocols[i])
+		}
+	}
+	return strings.Join(protocols, ", ")
 }
 
 // Body masks the body of a request or a response, which may be cut short. Only a form needs its

@@ -153,6 +153,9 @@ func (s *scanner) value(name name, kind kind, start int) int {
 	if !kind.isSecret() {
 		return start
 	}
+	if rest, typed := strings.CutPrefix(s.text[start:], "string = "); typed && s.opensValue(len(s.text)-len(rest)) {
+		return s.namedString(kind, len(s.text)-len(rest)) // A declaration in TypeScript.
+	}
 	if open := s.containerAt(start); open >= 0 {
 		if s.depth++; s.depth == 1 {
 			s.within = kind
@@ -166,14 +169,18 @@ func (s *scanner) namedString(kind kind, start int) int {
 	if kind == label {
 		return s.label(start)
 	}
-	if kind == session || kind == signature || kind == code && !s.isOAuth() {
+	if kind == signature || kind == code && !s.isOAuth() {
 		return start
 	}
 	l, ok := s.literalAt(start)
 	if !ok {
 		return start
 	}
-	if value := s.text[l.from:l.to]; kind.covers(value) || kind == code && !isConstant(value) {
+	value := s.text[l.from:l.to]
+	if kind == session && !isSessionKey(value) {
+		return start
+	}
+	if kind.covers(value) || kind == code && !isConstant(value) {
 		return s.rewrite(l, kind.hide)
 	}
 	return l.next

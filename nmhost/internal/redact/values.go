@@ -21,6 +21,13 @@ func (k kind) covers(value string) bool {
 	return k == tokens && !all(value, isDigit) || k != tokens && k.isSecret() || k == ambiguous || k == session
 }
 
+// isSessionKey tells a key from a session's name, number or UUID.
+func isSessionKey(value string) bool {
+	const shortest, uuidLength, uuidDashes = 12, 36, 4
+	isUUID := len(value) == uuidLength && strings.Count(value, "-") == uuidDashes
+	return len(value) >= shortest && !isUUID && some(value, isDigit) && some(value, isLetter) && !some(value, isSpace)
+}
+
 // hide masks a credential, and keeps the parts that explain why it was refused.
 func (k kind) hide(value string) string {
 	if k == cookie {
