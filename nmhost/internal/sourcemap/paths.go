@@ -66,6 +66,10 @@ func servedPath(mapURL, name string) string {
 	if outside, ok := strings.CutPrefix(file, "/@fs/"); ok { // Vite's way to files outside the project.
 		return diskPath("/" + outside)
 	}
+	// Where packages lie above the root, the folders on the way to them are not the project's.
+	if at := strings.Index(file, "/node_modules/"); at > 0 && strings.HasPrefix(folder, "/node_modules/") {
+		file = file[at:]
+	}
 	return strings.TrimPrefix(file, "/")
 }
 

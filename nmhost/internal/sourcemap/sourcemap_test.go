@@ -104,6 +104,7 @@ func TestPaths(t *testing.T) {
 		{mapURL, "", "../src/App.vue?vue&type=script", "src/App.vue"},
 		{"http://localhost/my%20app/App.jsx?t=1", "", "App.jsx", "my app/App.jsx"},
 		{"http://localhost/node_modules/.vite/deps/react.js.map", "", "../../react/index.js", "node_modules/react/index.js"},
+		{"http://localhost/node_modules/.vite/deps/a.js.map", "", "../../../../../home/me/node_modules/a/a.js", "node_modules/a/a.js"},
 		{"http://localhost/@fs/home/me/lib/a.ts", "", "a.ts", "/home/me/lib/a.ts"},
 		{"http://localhost/@fs/C:/lib/a.ts", "", "a.ts", "C:/lib/a.ts"},
 		{"blob:http://localhost/1", "", "src/a.ts", "src/a.ts"},
