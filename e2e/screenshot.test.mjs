@@ -151,9 +151,9 @@ test("frames that are not allowed are blank in every kind of picture, and only t
   const check = async (input) => {
     const shot = await shoot(tab, input);
     assert.deepEqual([shot.count(RED), shot.at(50, 50)], [0, GREY], JSON.stringify(input));
-    // Beyond the viewport, Chromium does not always wait for a frame that another process draws.
-    assert.ok(shot.at(550, 50) === GREEN || (input.fullPage && shot.at(550, 50) === "ffffff"), JSON.stringify(input));
-    assert.deepEqual(shot.notes, ["Frames that are not allowed are blanked: 5."]);
+    assert.equal(shot.notes[0], "Frames that are not allowed are blanked: 5.");
+    if (input.fullPage) assert.match(shot.notes[1], /may be empty in this picture.*: \[\d+\]\.$/);
+    else assert.deepEqual([shot.at(550, 50), shot.notes.length], [GREEN, 1], JSON.stringify(input));
   };
   for (const input of [{}, { selector: "#all" }, { fullPage: true }]) await check(input);
   await until("the frames are back", async () => (await redOnScreen()) >= allRed - 99 * 15);
@@ -161,6 +161,20 @@ test("frames that are not allowed are blank in every kind of picture, and only t
   await world.open("");
   await check({});
   assert.equal(await tab.eval("mutations"), 0);
+});
+
+test("a full page names the frames that the browser may not draw, and their refs show them", async () => {
+  const frame = (colour, host, style = "") =>
+    `<iframe src="${world.site.page(flat(colour), { host })}" style="border:0;display:block;${style}"></iframe>`;
+  const tab = await world.open(`${flat("fff")}<div style="height:2000px"></div>${frame(BLUE, "localhost")}
+    ${frame(GREEN, "127.0.0.1")}${frame(RED, "127.0.0.1", "display:none")}`);
+  assert.deepEqual((await shoot(tab, { fullPage: true, part: 1 })).notes, []);
+  const shot = await shoot(tab, { fullPage: true, part: 2 });
+  assert.equal(shot.count(BLUE), 300 * 150);
+  const [, ref] = shot.notes.join().match(/Take each by its ref: \[(\d+)\]\.$/);
+  assertFilled(await shoot(tab, { ref: Number(ref) }), GREEN, 300, 150);
+  await world.open("");
+  assertFilled(await shoot(tab, { ref: Number(ref) }), GREEN, 300, 150);
 });
 
 test("labels are drawn for the picture and taken away again", async () => {

@@ -10,6 +10,7 @@ import { findFrame, refOf, whileAlive } from "../target.ts";
 import { Turns } from "../turns.ts";
 import { capture } from "./capture.ts";
 import { encode, type Shot } from "./encode.ts";
+import { foreignFrameNotes } from "./foreign.ts";
 import { planShot } from "./plan.ts";
 import { Staging } from "./staging.ts";
 
@@ -60,6 +61,7 @@ async function shoot(top: Frame, staging: Staging, params: ScreenshotParams): Pr
   };
   const raw = await (params.labels ? withLabels(page, take, { fullPage: plan.beyondViewport }) : take());
   if (!raw || !(await staging.held())) return null;
+  if (plan.beyondViewport) notes.push(...(await foreignFrameNotes(top, plan.area)));
   await staging.restore();
   return { ...(await encode(raw, plan, params)), parts: plan.parts, notes: [...notes, ...plan.notes] };
 }
