@@ -184,6 +184,60 @@ test("logs each failed load once, with its cause and call site", async () => {
   await until("the abort is listed", async () => (await detail(tab, "/hang")).error === "net::ERR_ABORTED");
 });
 
+test("an element that the policy blocks is logged once, and a blocked call at the page's own line", async () => {
+  const tab = await world.open(
+    `<img src="/a.png#x"><script src=/a.js></script><link rel=stylesheet href=/a.css><script>fetch("/a.json").catch(() => {})</script>`,
+    { headers: { "content-security-policy": "default-src 'none'; script-src 'unsafe-inline'" } },
+  );
+  await until("all is logged", async () => (await tab.entries({ match: "Security Policy" })).length === 4);
+  await tab.entries({ match: "a.json failed", waitMs: 5000 });
+  const entries = await tab.entries();
+  const summary = ({ kind, text }) => `${kind} ${text.match(/a\.\w+/)}`;
+  assert.deepEqual(entries.map(summary).sort(), ["csp a.css", "csp a.js", "csp a.json", "csp a.png", "network a.json"]);
+  for (const { source } of entries) assert.match(source?.url ?? "http", /^http/);
+});
+
+test("a wait on a document ends when the document does", async () => {
+  const tab = await world.open("");
+  const waiting = tab.call("network", { pageId: tab.pageId, match: "never", waitMs: 60_000 });
+  const since = Date.now();
+  await tab.leave("location.reload()");
+  assert.equal((await waiting).gone, true);
+  assert.ok(Date.now() - since < 30_000);
+});
+
+test("past the limit the oldest requests are dropped and counted, but not a fetch or a failure", async () => {
+  world.site.file("/dot.gif", "image/gif", GIF);
+  const tab = await world.open(`<img src=/lost.gif><script>fetch("${echo()}")</script>`);
+  await until("the fetch has ended", async () => (await rows(tab, { match: "/echo" }))[0]?.[2] === 200);
+  await tab.eval(
+    `await Promise.all(Array.from({length: 1020}, (_, i) =>
+      new Promise((onload) => Object.assign(new Image(), {onload, src: "/dot.gif?" + i}))))`,
+    { timeoutMs: 60_000 },
+  );
+  await until("all have ended", async () => !(await tab.call("network")).pending);
+  const { requests: oldest, dropped } = await tab.call("network", { since: 0, limit: 3 });
+  assert.deepEqual([oldest.map(pathOf).sort(), dropped], [["/dot.gif", "/echo", "/lost.gif"], 21]);
+});
+
+test("across a restart of the host, ids go on, a running request ends and the loss is named", async () => {
+  const held = new Promise((resolve) => world.site.route("/held", (_, response) => resolve(response)));
+  const tab = await world.open(`<script>fetch("/held").then((response) => response.text())</script>`);
+  const response = await held;
+  const before = await tab.call("network");
+  const { pid } = await world.host.call("status");
+  process.kill(pid, "SIGKILL");
+  await world.host.connected(pid);
+  response.writeHead(200, { "content-type": "text/plain" }).end("late");
+  const after = await tab.call("network", { since: before.next, waitMs: 10_000 });
+  assert.deepEqual(
+    after.requests.map(({ id, status }) => [id, status]),
+    [[before.requests.at(-1).id, 200]],
+  );
+  assert.match(after.capture.gaps.join(), /lost when the host restarted/);
+  assert.equal((await detail(tab, "/held")).responseBody, "late");
+});
+
 test("a navigation that fails belongs to its error page", async () => {
   const refused = await refusedUrl();
   const tab = await world.open("");

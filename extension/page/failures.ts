@@ -3,9 +3,11 @@ import type { Kind } from "../shared/wire.gen.ts";
 import { eventField, onWindow } from "./channel.ts";
 import { format } from "./format.ts";
 import { nodeProperty } from "./kinds.ts";
-import { cut, isObject, peek, toLowerCase } from "./natives.ts";
+import { cut, indexOf, isObject, peek, toLowerCase } from "./natives.ts";
+import { attempt } from "./network/natives.ts";
 import { reportBrokenElement } from "./network/resources.ts";
 import { isCapturing, record } from "./outbox.ts";
+import { isBlockedByPolicy } from "./policy.ts";
 import { stackOf } from "./stacks.ts";
 
 const targetOf = eventField(Event.prototype, "target");
@@ -57,6 +59,7 @@ function uncaught(event: Event): void {
 function failedLoad(element: object): void {
   let url = nodeProperty(element, "currentSrc") || nodeProperty(element, "src") || nodeProperty(element, "href");
   if (isObject(url)) url = peek(url, "baseVal"); // SVG
+  if (typeof url === "string" && attempt(() => isBlockedByPolicy(url))) return; // The violation is logged, and says more.
   const tag = toLowerCase(`${nodeProperty(element, "nodeName")}`);
   reportBrokenElement(tag, typeof url === "string" ? url : "");
 }
@@ -64,6 +67,8 @@ function failedLoad(element: object): void {
 function violation(event: Event): void {
   const enforced = peek(event, "disposition") === "enforce";
   const sample = peek(event, "sample");
+  // For a fetch or an XHR the browser names our wrapper. The request's own entry has the call site.
+  const fromWrapper = indexOf(`${peek(event, "sourceFile")}`, "chrome-extension") === 0;
   record({
     level: enforced ? "error" : "warn",
     kind: "csp",
@@ -71,6 +76,6 @@ function violation(event: Event): void {
       `Content Security Policy ${enforced ? "blocked" : "would block"} ${cut(`${peek(event, "blockedURI")}`, 1000)}` +
       ` (${peek(event, "effectiveDirective")})${sample ? `: ${sample}` : ""}`,
     stack: "",
-    caller: place(event, "sourceFile", "lineNumber", "columnNumber"),
+    caller: fromWrapper ? "" : place(event, "sourceFile", "lineNumber", "columnNumber"),
   });
 }

@@ -45,7 +45,7 @@ func (h *Host) readNetwork(ctx context.Context, target wire.Target, in *api.Netw
 
 	out := &api.NetworkResult{PageRef: page.PageRef, Requests: summaries(found.Values), Pending: len(pending), Progress: api.Progress{
 		Next: found.Next, More: found.More, Earlier: found.Earlier, Dropped: found.Dropped, Gone: page.Gone,
-		Capture: api.Capture{Since: api.TimeAt(page.Since), Gaps: page.Gaps},
+		Capture: api.Capture{Since: api.TimeAt(page.Since), Gaps: boundGaps(page.Gaps)},
 	}}
 	if in.Since != nil && *in.Since > page.Seq {
 		out.Capture.Gaps = append(out.Capture.Gaps,
@@ -78,10 +78,16 @@ func (h *Host) awaitRequests(ctx context.Context, params wire.RequestSyncParams,
 	if err != nil || in.WaitMs == 0 || page.Gone {
 		return page, query, err
 	}
-	awaitMatch(ctx, h.pool, h.network.requests, query, 0, in.Wait())
-	// The tab may hold another document by now, or one that is not allowed.
-	params.ID = cmp.Or(query.PageID, query.TabID)
-	page, err = wire.SyncRequests.Call(ctx, h.Browser, params)
+	resync := func(id string) (gone bool, err error) {
+		params.ID = id
+		page, err = wire.SyncRequests.Call(ctx, h.Browser, params)
+		return page.Gone, err
+	}
+	err = awaitOnPage(ctx, h.pool, h.network.requests, query, in.Wait(), resync)
+	// A match that ended the wait may have finished after the browser's last answer, which bounds the reply.
+	if err == nil && h.network.requests.Select(query).Next > page.Seq {
+		_, err = resync(cmp.Or(query.PageID, query.TabID))
+	}
 	return page, query, err
 }
 
