@@ -88,6 +88,35 @@ for (const setting of ["auto", "never"]) {
     assert.deepEqual([element.visible, element.findings, await tab.eval("mutations")], [true, [], 0]);
   });
 
+  test(`a declaration is marked overridden exactly when it loses, with debugger = ${setting}`, async (t) => {
+    await useDebugger(t, setting);
+    const tab = await world.open(`<style>@layer first, second;
+      body { font-family: serif; font-size: 30px; line-height: 1.5; cursor: help; color: green }
+      @layer first { #layers { color: red !important } }
+      @layer second { #layers { color: teal !important } #layers { top: 1px !important } * { top: 2px !important } }
+      #layers { color: blue !important; left: 1px !important }
+      @layer first { #layers { left: 2px !important } }
+      #sides { margin-inline-start: 9px; block-size: 5px } .sides { margin-left: 1px; margin-right: 2px; height: 6px }
+      #defers { color: inherit } b { color: red }</style>
+      <p id=layers style="left: 3px !important"></p><p id=sides class=sides dir=rtl></p><button></button><b id=defers></b><h1></h1>`);
+    const losers = async (selector) =>
+      (await inspect(tab, selector)).rules
+        .flatMap(({ declarations }) => declarations)
+        .flatMap(({ name, value, overridden }) => (overridden ? [`${name}: ${value}`] : []))
+        .sort();
+    assert.deepEqual(await losers("#layers"), ["color: blue", "color: teal", "left: 1px", "left: 2px", "top: 2px"]);
+    assert.deepEqual(await losers("#sides"), ["height: 6px", "margin-right: 2px"]);
+    assert.deepEqual(await losers("#defers"), ["color: red"]);
+    assert.deepEqual(await losers("h1"), []);
+    assert.deepEqual(await losers("button"), [
+      "color: green",
+      "cursor: help",
+      "font-family: serif",
+      "font-size: 30px",
+      "line-height: 1.5",
+    ]);
+  });
+
   test(`style sheets from another origin and from scripts, with debugger = ${setting}`, async (t) => {
     await useDebugger(t, setting);
     const cdn = world.site.file("/cdn.css", "text/css", "p { color: rgb(1, 2, 3) }", { host: "cdn.example" });
@@ -103,6 +132,25 @@ for (const setting of ["auto", "never"]) {
   });
 }
 
+test("styles include what attributes and animations change", async () => {
+  const tab = await world.open(`<table bgcolor=red></table>
+    <script>document.querySelector("table").animate({marginTop: ["7px", "7px"]}, {fill: "both"})</script>`);
+  const { styles } = await inspect(tab, "table");
+  assert.deepEqual([styles["background-color"], styles["margin-top"]], ["rgb(255, 0, 0)", "7px"]);
+});
+
+test("React's own listeners are left out, and bound ones of the page are not", async () => {
+  const source = `import { createRoot } from "react-dom/client";
+    function track() { console.log("clicked") }
+    document.getElementById("app").addEventListener("click", track.bind(null));
+    createRoot(document.getElementById("app")).render(<><input /><button /></>);`;
+  const { listeners } = await inspect(await openApp("field.jsx", source, "production"), "input");
+  assert.deepEqual(
+    listeners.map(({ type, on }) => [type, on]),
+    [["click", "div#app"]],
+  );
+});
+
 test("what hides, covers or disables an element is named", async () => {
   const cases = [
     ["<div id=menu style='display:none'><b ID>x</b></div>", false, /display: none on its ancestor div#menu/],
@@ -113,6 +161,13 @@ test("what hides, covers or disables an element is named", async () => {
       /visibility: hidden on its ancestor div#veil/,
     ],
     ["<b ID style='opacity:0'>x</b>", false, /opacity: 0$/],
+    ["<b ID style='position:absolute;clip:rect(0 0 0 0)'>x</b>", false, /^hidden by clip: rect/],
+    ["<p><b ID style='position:absolute;clip:rect(0 auto auto 0)'>x</b><br></p>", true, /^$/],
+    [
+      "<style>#card::after { content: ''; position: absolute; inset: 0 }</style><div id=card style='position:relative'><b ID>x</b></div>",
+      true,
+      /^covered by the ::after of its ancestor div#card$/,
+    ],
     ["<div ID></div>", false, /zero size/],
     ["<details><summary>More</summary><b ID>x</b></details>", false, /inside the closed/],
     [

@@ -18,6 +18,8 @@ export interface MatchedRule {
   selector: string;
   source?: Position;
   depth: number;
+  /** Tells its cascade layer from the others. */
+  layer?: string;
   /** Its declarations. */
   cssText: string;
 }

@@ -27,7 +27,7 @@ export async function inspectElement(
     try {
       const labels = await frame.ask("handOver", { ref });
       const examination = checkExamination(await frame.call("examine", null));
-      const insight = await until(deadline - FALLBACK_MS, lookInside(frame, examination)).catch((thrown) => {
+      const insight = await until(deadline - FALLBACK_MS, lookInside(frame)).catch((thrown) => {
         if (!(thrown instanceof Failure)) throw thrown;
         missing.push(`${NEEDS_DEBUGGER}: ${thrown.message}`);
         return null;

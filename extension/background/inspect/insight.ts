@@ -1,5 +1,5 @@
 // Asks the debugger about the subject that the hook holds.
-import { type Examination, type MatchedRule, SUBJECT_FIELD } from "../../shared/inspect.ts";
+import { type MatchedRule, SUBJECT_FIELD } from "../../shared/inspect.ts";
 import { HOOK_PROPERTY } from "../../shared/messages.ts";
 import type { Position } from "../../shared/wire.gen.ts";
 import { type Context, contextOf } from "../contexts.ts";
@@ -22,7 +22,7 @@ export interface Insight {
 /** Frames share a session, and with it the domains that are switched on and off here. */
 const turns = new Turns<Attachment>();
 
-export function lookInside(frame: Frame, { reactRoots }: Examination): Promise<Insight> {
+export function lookInside(frame: Frame): Promise<Insight> {
   return withDebugger(frame.page, "that", async (attachment) => {
     const context = await contextOf(attachment, frame);
     const { session } = context;
@@ -34,8 +34,8 @@ export function lookInside(frame: Frame, { reactRoots }: Examination): Promise<I
           Scripts.list(session),
         ]);
         const [rules, listeners, placed] = await Promise.all([
-          matchedRules(session, path[0]),
-          listenersAlong(session, scripts, path, reactRoots),
+          matchedRules(frame.page.tab, session, path[0]),
+          listenersAlong(session, scripts, path),
           Promise.all(functions.map((objectId) => scripts.place(objectId))),
         ]);
         return { rules, listeners, positions: placed.map(({ source }) => source) };

@@ -4,7 +4,7 @@ import type { Listener } from "../../shared/wire.gen.ts";
 import { textOf } from "../capture.ts";
 import type { RemoteObject } from "../contexts.ts";
 import type { Session } from "../debugger.ts";
-import type { Location, Scripts } from "./functions.ts";
+import { type Location, propertiesOf, type Scripts } from "./functions.ts";
 
 export interface PlacedListener extends Listener {
   /** How far above the element it is. */
@@ -24,22 +24,29 @@ export async function listenersAlong(
   session: Session,
   scripts: Scripts,
   path: (string | undefined)[],
-  reactRoots: number[],
 ): Promise<PlacedListener[]> {
   const perTarget = path.map(async (objectId, depth) => {
     const { listeners } = await session.send<{ listeners: NativeListener[] }>("DOMDebugger.getEventListeners", {
       objectId,
     });
-    const wanted = listeners.filter((listener) => {
+    const relevant = listeners.filter((listener) => {
       const ours = scripts.positionOf(listener)?.url.startsWith(`${location.origin}/`);
-      // React listens for every event with bound copies of its dispatcher.
-      const dispatcher = reactRoots.includes(depth) && listener.originalHandler?.description?.includes("[native code]");
-      return !ours && !dispatcher && (depth === 0 || INPUT_EVENTS.includes(listener.type));
+      return !ours && (depth === 0 || INPUT_EVENTS.includes(listener.type));
     });
+    const reacts = await Promise.all(relevant.map((listener) => isReactDispatcher(session, listener)));
+    const wanted = relevant.filter((_, i) => !reacts[i]);
     // One past the limit shows that there were more.
     return Promise.all(wanted.slice(0, MAX_LISTENERS + 1).map((listener) => describe(scripts, listener, depth)));
   });
   return (await Promise.all(perTarget)).flat();
+}
+
+/** React listens at its roots, its portals and some elements, with a function bound to the type, flags and target. */
+async function isReactDispatcher(session: Session, { type, originalHandler }: NativeListener): Promise<boolean> {
+  if (!originalHandler?.description?.includes("[native code]")) return false;
+  const handler = await propertiesOf(session, originalHandler.objectId);
+  const bound = await propertiesOf(session, handler.get("[[BoundArgs]]")?.objectId);
+  return bound.get("0")?.value === type && bound.get("1")?.type === "number" && bound.get("length")?.value === 3;
 }
 
 async function describe(scripts: Scripts, listener: NativeListener, depth: number): Promise<PlacedListener> {

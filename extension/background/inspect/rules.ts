@@ -3,6 +3,8 @@ import type { MatchedRule } from "../../shared/inspect.ts";
 import type { Position } from "../../shared/wire.gen.ts";
 import { textOf } from "../capture.ts";
 import type { Session } from "../debugger.ts";
+import type { Tab } from "../tabs.ts";
+import { whileRereading } from "./rereads.ts";
 
 interface SheetHeader {
   styleSheetId: string;
@@ -21,7 +23,7 @@ interface Range {
   startColumn: number;
 }
 
-type Preludes = { text: string; source?: string }[];
+type Preludes = { text: string; range?: Range }[];
 
 interface Rule {
   origin: string;
@@ -42,17 +44,22 @@ interface Rule {
 interface Matches {
   /** Weakest first. */
   matchedCSSRules?: { rule: Rule }[];
+  /** What attributes such as `width` and `bgcolor` stand for. */
+  attributesStyle?: Rule["style"];
   inherited?: Matches[];
 }
 
-export async function matchedRules(session: Session, objectId: string | undefined): Promise<MatchedRule[]> {
+export async function matchedRules(tab: Tab, session: Session, objectId: string | undefined): Promise<MatchedRule[]> {
   const headers = new Map<string | undefined, SheetHeader>();
   const stop = session.events.listen(({ method, params }) => {
     const { header } = params as { header: SheetHeader };
     if (method === "CSS.styleSheetAdded") headers.set(header.styleSheetId, header);
   });
   try {
-    await Promise.all([session.send("DOM.getDocument", { depth: 0 }), session.send("CSS.enable")]);
+    await Promise.all([
+      session.send("DOM.getDocument", { depth: 0 }),
+      whileRereading(tab, () => session.send("CSS.enable")),
+    ]);
     const { nodeId } = await session.send<{ nodeId: number }>("DOM.requestNode", { objectId });
     const own = await session.send<Matches>("CSS.getMatchedStylesForNode", { nodeId });
     const rules = [own, ...(own.inherited ?? [])].flatMap(({ matchedCSSRules = [] }, depth) =>
@@ -63,10 +70,14 @@ export async function matchedRules(session: Session, objectId: string | undefine
           selector: selectorOf(rule),
           source: await sourceOf(session, rule, headers.get(rule.styleSheetId)),
           depth,
-          cssText: cssTextOf(rule),
+          layer: rule.layers?.map(({ text, range }) => text || JSON.stringify(range)).join("."),
+          cssText: cssTextOf(rule.style),
         })),
     );
-    return await Promise.all(rules);
+    const attributes = own.attributesStyle
+      ? [{ selector: "HTML attributes", depth: 0, cssText: cssTextOf(own.attributesStyle) }]
+      : [];
+    return [...(await Promise.all(rules)), ...attributes];
   } finally {
     stop();
     // Left on, they would report every change of the page.
@@ -94,7 +105,7 @@ function selectorOf({
 }
 
 /** The list holds the declarations as written, which have a range, and then their longhands. */
-function cssTextOf({ style: { cssProperties } }: Rule): string {
+function cssTextOf({ cssProperties }: Rule["style"]): string {
   const written = cssProperties.filter(({ range }) => range);
   return (written.length > 0 ? written : cssProperties)
     .filter(({ disabled }) => !disabled)

@@ -4,14 +4,13 @@ import { shorten } from "../../shared/snapshot.ts";
 import type { StyleDeclaration, StyleRule } from "../../shared/wire.gen.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { ancestorsOf } from "./clipping.ts";
+import { isInherited, longhandsOf, physical } from "./longhands.ts";
 import { splitOutside } from "./selectors.ts";
 import { matchSheets } from "./sheets.ts";
 
 const MAX_RULES = 60;
 const MAX_VALUE = 300;
-const INHERITED =
-  /^(--|font|list-style|white-space|word-|text-(align|indent|transform|shadow|wrap|rendering)|fill|stroke|(color|color-scheme|accent-color|caret-color|cursor|direction|hyphens|letter-spacing|line-height|overflow-wrap|pointer-events|tab-size|visibility|writing-mode|border-collapse|border-spacing)$)/;
-/** Shown whenever they differ, since an animation or an unreadable style sheet can set them with no rule to see. */
+/** Shown whenever they differ, since the browser or an unreadable style sheet can set them with no rule to see. */
 const USUAL_VALUES: Record<string, string[]> = {
   display: ["block", "inline", "inline-block"],
   position: ["static"],
@@ -26,6 +25,8 @@ const BASICS = ["display", "color", "background-color", "font", "overflow"];
 
 interface Candidate extends StyleDeclaration {
   depth: number;
+  /** Orders `!important` declarations, among which the weakest layer wins, after the style attribute. */
+  layerRank: number;
   longhands: string[];
 }
 
@@ -35,16 +36,26 @@ export function explainStyles(
 ): InspectContentMethods["explainStyles"]["result"] {
   const lineage = [element, ...ancestorsOf(element)];
   const { matched, unreadable } = known ? { matched: known, unreadable: [] } : matchSheets(lineage);
-  const all = lineage
-    .flatMap((each, depth) => [
-      { selector: "style attribute", depth, cssText: (each as HTMLElement).style?.cssText ?? "" },
-      ...matched.filter((rule) => rule.depth === depth),
-    ])
-    .map((rule: MatchedRule) => ({ ...rule, candidates: candidatesOf(rule) }));
+  const computed = getComputedStyle(element);
+  const all = lineage.flatMap((each, depth) => {
+    const inline: MatchedRule = {
+      selector: "style attribute",
+      depth,
+      cssText: (each as HTMLElement).style?.cssText ?? "",
+    };
+    const own = matched.filter((rule) => rule.depth === depth);
+    const layers = [...new Set(own.map(({ layer }) => layer))];
+    return [inline, ...own].map((rule) => {
+      const layerRank = rule === inline ? layers.length : layers.indexOf(rule.layer);
+      return { ...rule, candidates: candidatesOf(rule, layerRank, computed) };
+    });
+  });
   // Within a rule, the last declaration is the strongest.
   const candidates = all.flatMap((rule) => rule.candidates.toReversed());
   markOverridden(candidates);
   const relevant = relevantAmong(candidates);
+  const winners = [...relevant].filter(({ name, overridden }) => !overridden && !name.startsWith("--"));
+  for (const winner of winners) winner.overridden = winner.depth > 0 && !arrives(winner, lineage);
 
   const rules: StyleRule[] = all.flatMap(({ selector, source, depth, candidates: own }) => {
     const declarations = own
@@ -62,13 +73,10 @@ export function explainStyles(
   });
   const missing = unreadable.slice(0, 5).map((url) => `the rules of ${url.split("?")[0]}, which scripts may not read`);
   if (rules.length > MAX_RULES) missing.push(`the weakest ${rules.length - MAX_RULES} rules`);
-  const winners = [...relevant].filter(({ name, overridden }) => !overridden && !name.startsWith("--"));
   return { styles: computedFor(element, winners, unreadable.length > 0), rules: rules.slice(0, MAX_RULES), missing };
 }
 
-/** The browser's own parser drops what is invalid, and expands shorthands. */
-function candidatesOf({ cssText, depth }: MatchedRule): Candidate[] {
-  const scratch = (document.createElementNS("http://www.w3.org/1999/xhtml", "div") as HTMLElement).style;
+function candidatesOf({ cssText, depth }: MatchedRule, layerRank: number, computed: CSSStyleDeclaration): Candidate[] {
   return splitOutside(cssText, ";").flatMap((text) => {
     const name = text.slice(0, text.indexOf(":")).trim();
     const important = /!\s*important$/i.test(text);
@@ -76,21 +84,40 @@ function candidatesOf({ cssText, depth }: MatchedRule): Candidate[] {
       .slice(text.indexOf(":") + 1)
       .replace(/!\s*important$/i, "")
       .trim();
-    scratch.cssText = text;
-    const longhands = [...scratch].filter((longhand) => depth === 0 || INHERITED.test(longhand));
-    return longhands.length > 0 ? [{ name, value, important, depth, longhands }] : [];
+    const longhands = longhandsOf(text)
+      .filter((longhand) => depth === 0 || isInherited(longhand))
+      .map((longhand) => physical(longhand, computed));
+    return longhands.length > 0 ? [{ name, value, important, depth, layerRank, longhands }] : [];
   });
 }
 
 function markOverridden(strongestFirst: Candidate[]): void {
-  const decided = new Set<string>();
+  // By longhand, the depth up to which no further declaration counts.
+  const decidedUpTo = new Map<string, number>();
   for (const candidate of strongestFirst.toSorted(
-    (a, b) => a.depth - b.depth || Number(b.important) - Number(a.important),
+    (a, b) =>
+      a.depth - b.depth || Number(b.important) - Number(a.important) || (a.important ? b.layerRank - a.layerRank : 0),
   )) {
-    candidate.overridden = candidate.longhands.every((longhand) => decided.has(longhand));
-    if (candidate.value === "inherit") continue;
-    for (const longhand of candidate.longhands) decided.add(longhand);
+    const { longhands, depth, value } = candidate;
+    const open = longhands.filter((longhand) => (decidedUpTo.get(longhand) ?? -1) < depth);
+    candidate.overridden = open.length === 0;
+    const defers = value === "inherit" || value === "unset";
+    for (const longhand of open) decidedUpTo.set(longhand, defers ? depth : Number.POSITIVE_INFINITY);
   }
+}
+
+/** The browser's own rules stop inheritance, as of a font at a button or of a colour at a link. */
+function arrives({ longhands, depth }: Candidate, lineage: Element[]): boolean {
+  const [own, ancestors] = [lineage[0], lineage[depth]].map((each) => each && getComputedStyle(each));
+  return longhands.some((name) => {
+    // Both can be handed down as a ratio, and then differ in pixels.
+    const scales = (name === "font-size" || name === "line-height") && !lineage.slice(0, depth).some(resetsFont);
+    return scales || own?.getPropertyValue(name) === ancestors?.getPropertyValue(name);
+  });
+}
+
+function resetsFont(element: Element): boolean {
+  return element.matches("button, input, select, textarea");
 }
 
 /** Leaves out what ancestors set in vain, and the variables that no winner uses, of which a theme has hundreds. */
@@ -105,10 +132,19 @@ function relevantAmong(candidates: Candidate[]): Set<Candidate> {
   return relevant;
 }
 
+function animatedProperties(element: Element): string[] {
+  return element
+    .getAnimations()
+    .flatMap(({ effect }) => (effect instanceof KeyframeEffect ? effect.getKeyframes() : []))
+    .flatMap(({ offset, computedOffset, easing, composite, ...properties }) => Object.keys(properties))
+    .map((name) => name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`));
+}
+
 function computedFor(element: Element, winners: Candidate[], basicsToo: boolean): Record<string, string> {
   const computed = getComputedStyle(element);
   const names = [
     ...winners.flatMap(({ name, longhands }) => (computed.getPropertyValue(name) ? [name] : longhands)),
+    ...animatedProperties(element),
     ...Object.keys(USUAL_VALUES).filter((name) => !USUAL_VALUES[name]?.includes(computed.getPropertyValue(name))),
     ...(basicsToo ? BASICS : []),
   ];

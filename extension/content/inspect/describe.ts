@@ -66,6 +66,8 @@ function whyHidden(element: Element, lineage: Element[]): string[] {
     if (style.clipPath === "inset(50%)" || style.clipPath === "inset(100%)") {
       reasons.push(`hidden by clip-path: ${style.clipPath}${on()}`);
     }
+    if (/^(absolute|fixed)$/.test(style.position) && clipsAll(style.clip))
+      reasons.push(`hidden by clip: ${style.clip}${on()}`);
     if (each === element || element.checkVisibility()) continue;
     if (style.contentVisibility === "hidden") reasons.push(`hidden by content-visibility: hidden${on()}`);
     if (each instanceof HTMLDetailsElement && !each.open) reasons.push(`hidden inside the closed ${labelOf(each)}`);
@@ -78,6 +80,15 @@ function whyHidden(element: Element, lineage: Element[]): string[] {
   if (display === "contents") return ["it has no box of its own: display: contents"];
   if (!element.checkVisibility()) return ["hidden: its parent does not draw it, as when no slot takes it"];
   return isEmpty(element.getBoundingClientRect()) ? ["its box has zero size"] : [];
+}
+
+/** An edge that is `auto` gives NaN, and so counts as open. */
+function clipsAll(clip: string): boolean {
+  const [top = NaN, right = NaN, bottom = NaN, left = NaN] = clip
+    .replace("rect(", "")
+    .split(",")
+    .map(Number.parseFloat);
+  return bottom <= top || right <= left;
 }
 
 function placementOf(element: Element, lineage: Element[]): { drawn: boolean; findings: string[] } {
@@ -105,11 +116,20 @@ function whatCovers(element: Element, lineage: Element[], box: Rect): string[] {
     covers.set(hit, (covers.get(hit) ?? 0) + 1);
   }
   return [...covers].map(([cover, hits]) => {
+    const partly = hits < PROBES.length ? "partly " : "";
+    // The browser gives a hit on a pseudo-element to the element that it belongs to.
+    const pseudo = lineage.includes(cover) && ["::after", "::before"].find((each) => floats(cover, each));
+    if (pseudo) return `${partly}covered by the ${pseudo} of its ancestor ${labelOf(cover)}`;
     const layer = [cover, ...ancestorsOf(cover)].find((each) => getComputedStyle(each).zIndex !== "auto") ?? cover;
     const { position, zIndex } = getComputedStyle(layer);
     const stacking = `position: ${position}; z-index: ${zIndex}${where(layer, cover)}`;
-    return `${hits < PROBES.length ? "partly " : ""}covered by ${labelOf(cover)} (${stacking})`;
+    return `${partly}covered by ${labelOf(cover)} (${stacking})`;
   });
+}
+
+function floats(element: Element, pseudo: string): boolean {
+  const { content, position } = getComputedStyle(element, pseudo);
+  return content !== "none" && (position === "absolute" || position === "fixed");
 }
 
 /** Whether the element is hit at its centre, but not first. */

@@ -96,10 +96,11 @@ class Sheets {
       }))
       .sort((a, b) => a.layer - b.layer || a.specificity - b.specificity)
       .reverse()
-      .map(({ entry: { url, preludes, style } }) => ({
+      .map(({ entry: { url, preludes, layer, style } }) => ({
         selector: preludes.join(" » "),
         source: { url, line: 0, column: 0 },
         depth,
+        layer,
         cssText: style.cssText,
       }));
   }
