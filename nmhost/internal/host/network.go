@@ -78,16 +78,11 @@ func (h *Host) awaitRequests(ctx context.Context, params wire.RequestSyncParams,
 	if err != nil || in.WaitMs == 0 || page.Gone {
 		return page, query, err
 	}
-	resync := func(id string) (gone bool, err error) {
+	err = awaitOnPage(ctx, h.pool, h.network.requests, query, in.Wait(), func(id string) (gone bool, err error) {
 		params.ID = id
 		page, err = wire.SyncRequests.Call(ctx, h.Browser, params)
 		return page.Gone, err
-	}
-	err = awaitOnPage(ctx, h.pool, h.network.requests, query, in.Wait(), resync)
-	// A match that ended the wait may have finished after the browser's last answer, which bounds the reply.
-	if err == nil && h.network.requests.Select(query).Next > page.Seq {
-		_, err = resync(cmp.Or(query.PageID, query.TabID))
-	}
+	})
 	return page, query, err
 }
 

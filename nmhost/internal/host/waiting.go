@@ -18,12 +18,9 @@ func awaitOnPage[T any](ctx context.Context, pool *buffer.Pool, stream *buffer.S
 		id, pace = query.TabID, wait
 	}
 	for giveUp := time.Now().Add(wait); time.Now().Before(giveUp); {
-		found := stream.Select(query)
-		if len(found.Values) > 0 {
-			break
-		}
-		awaitMatch(ctx, pool, stream, query, found.Next, min(pace, time.Until(giveUp)))
-		if gone, err := resync(id); gone || err != nil {
+		awaitMatch(ctx, pool, stream, query, 0, min(pace, time.Until(giveUp)))
+		matched := len(stream.Select(query).Values) > 0
+		if gone, err := resync(id); matched || gone || err != nil {
 			return err
 		}
 	}
