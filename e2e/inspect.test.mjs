@@ -139,6 +139,22 @@ test("styles include what attributes and animations change", async () => {
   assert.deepEqual([styles["background-color"], styles["margin-top"]], ["rgb(255, 0, 0)", "7px"]);
 });
 
+test("inspecting adds no request and no error to those of the page", async () => {
+  const headers = { "cache-control": "no-store" };
+  world.site.file("/uncached.css", "text/css", "p { top: 1px }", { headers });
+  const links = "<link rel=stylesheet href=/uncached.css><link rel=stylesheet href=/absent.css>";
+  const inner = world.site.page(links, { headers });
+  const tab = await world.open(`${links}<p>a</p><iframe src="${inner}"></iframe>`, { headers });
+  await tab.eval("history.pushState(null, '', '/moved#here')");
+  const captured = async () => [
+    (await tab.call("network")).requests.map(({ id, url }) => [id, url]),
+    await tab.texts(),
+  ];
+  const before = await captured();
+  await inspect(tab, "p");
+  assert.deepEqual(await captured(), before);
+});
+
 test("React's own listeners are left out, and bound ones of the page are not", async () => {
   const source = `import { createRoot } from "react-dom/client";
     function track() { console.log("clicked") }

@@ -2,6 +2,7 @@
 import { isSourceFetch } from "../../shared/sources.ts";
 import type { RequestType } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
+import { isReread } from "../inspect/rereads.ts";
 import { type Tab, tabOf } from "../tabs.ts";
 import { abandonNavigation, beginNavigation } from "./documents.ts";
 import { explainError } from "./errors.ts";
@@ -65,7 +66,7 @@ async function started(details: Started): Promise<void> {
     return;
   }
   trim(running, MAX_RUNNING);
-  if (type === "fetch" ? isSourceFetch(details.url) : type !== "document" && isFavicon(url)) {
+  if (type === "fetch" ? isSourceFetch(details.url) : type !== "document" && (isFavicon(url) || isReread(details))) {
     running.set(requestId, null);
     return;
   }
