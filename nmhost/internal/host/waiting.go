@@ -7,6 +7,10 @@ import (
 	"tabwire/nmhost/internal/buffer"
 )
 
+// goneCheck paces the question whether a document that a call waits on is still there, which the browser
+// does not announce.
+const goneCheck = 500 * time.Millisecond
+
 // awaitOnPage waits until a stream has a match, what the query covers is gone, or the time is up. resync
 // brings the buffer up to date after each wait, since the tab may hold another document by then, or one that
 // is not allowed.
@@ -25,4 +29,27 @@ func awaitOnPage[T any](ctx context.Context, pool *buffer.Pool, stream *buffer.S
 		}
 	}
 	return nil
+}
+
+// awaitMatch returns when something above seen matches, the tab closes or the time is up.
+func awaitMatch[T any](ctx context.Context, pool *buffer.Pool, stream *buffer.Stream[T], query buffer.Query[T], seen int64, wait time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	if query.After != nil {
+		seen = max(seen, *query.After)
+	}
+	query.After, query.Limit = &seen, 1
+	for {
+		changed := pool.Changed(query.TabID)
+		found := stream.Select(query)
+		if len(found.Values) > 0 || pool.Closed(query.TabID) {
+			return
+		}
+		seen = max(seen, found.Next)
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		}
+	}
 }

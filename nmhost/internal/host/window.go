@@ -3,16 +3,11 @@ package host
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/buffer"
 	"tabwire/nmhost/internal/wire"
 )
-
-// goneCheck paces the question whether a document that a call waits on is still there, which the browser
-// does not announce.
-const goneCheck = 500 * time.Millisecond
 
 // view is a page whose captures have all arrived, and the part of its tab's buffers that a call covers.
 type view struct {
@@ -47,18 +42,13 @@ func read[T any](ctx context.Context, h *Host, stream *buffer.Stream[T], params 
 	}
 	query := buffer.Query[T]{Scope: page.scope, After: window.Since, Limit: window.Size(), Match: match}
 	found := stream.Select(query)
-	for giveUp := time.Now().Add(window.Wait()); len(found.Values) == 0 && !page.Gone && time.Now().Before(giveUp); {
-		wait := time.Until(giveUp)
-		if !params.WholeTab {
-			wait = min(wait, goneCheck)
-		}
-		awaitMatch(ctx, h.pool, stream, query, found.Next, wait)
-		// The tab may hold another document by now, or one that is not allowed.
-		params.ID, params.History = page.scope.PageID, false
-		if params.WholeTab {
-			params.ID = page.TabID
-		}
-		if page, err = h.sync(ctx, params); err != nil {
+	if len(found.Values) == 0 && !page.Gone && window.WaitMs > 0 {
+		err = awaitOnPage(ctx, h.pool, stream, query, window.Wait(), func(id string) (gone bool, err error) {
+			params.ID, params.History = id, false
+			page, err = h.sync(ctx, params)
+			return page.Gone, err
+		})
+		if err != nil {
 			return api.PageRef{}, nil, api.Progress{}, err
 		}
 		found = stream.Select(query)
@@ -86,27 +76,4 @@ func boundGaps(gaps []string) []string {
 		return gaps
 	}
 	return append(gaps[:maxGaps-1], fmt.Sprintf("and %d more gaps", len(gaps)-maxGaps+1))
-}
-
-// awaitMatch returns when something above seen matches, the tab closes or the time is up.
-func awaitMatch[T any](ctx context.Context, pool *buffer.Pool, stream *buffer.Stream[T], query buffer.Query[T], seen int64, wait time.Duration) {
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	if query.After != nil {
-		seen = max(seen, *query.After)
-	}
-	query.After, query.Limit = &seen, 1
-	for {
-		changed := pool.Changed(query.TabID)
-		found := stream.Select(query)
-		if len(found.Values) > 0 || pool.Closed(query.TabID) {
-			return
-		}
-		seen = max(seen, found.Next)
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return
-		}
-	}
 }
