@@ -1,5 +1,5 @@
 // What the background asks of the overlay that shows a task on its page.
-import type { Box } from "./snapshot.ts";
+import type { Rect } from "./rect.ts";
 
 /** An overlay goes by itself unless it is shown again in time, so it outlasts neither the host nor the extension. */
 export const RENEW_MS = 1000;
@@ -11,6 +11,6 @@ export interface PresenceContentMethods {
   endPresence: { params: null; result: null };
   /** Answers true when the user presses Stop, and false when the overlay goes. */
   awaitStop: { params: null; result: boolean };
-  measureTarget: { params: { ref: number }; result: Box };
-  pointAt: { params: Box; result: null };
+  measureTarget: { params: { ref: number }; result: Rect };
+  pointAt: { params: Rect; result: null };
 }

@@ -1,3 +1,4 @@
+import type { Rect } from "./rect.ts";
 import type { Control } from "./wire.gen.ts";
 
 /** The content script asks the hook, on the wire, to send an event of the type in `detail` to all that has a handler. */
@@ -5,13 +6,6 @@ export const FIND_HANDLERS_EVENT = "find-handlers";
 
 /** An answer that has refs in it, or a request for the numbers that it still needs. */
 export type Numbered<T> = { value: T } | { ticket: number; needs: number };
-
-export interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
 
 /** What one frame shows. */
 export interface Reading {
@@ -54,7 +48,7 @@ export interface SnapshotContentMethods {
   frameOwner: { params: { key: number | string }; result: Numbered<number | null> };
   isOffLimits: { params: { ref: number }; result: boolean };
   /** Takes a box from the viewport of the frame in that element to this frame's. */
-  outOfFrame: { params: { ref: number; box: Box }; result: Box };
+  outOfFrame: { params: { ref: number; box: Rect }; result: Rect };
   drawLabels: { params: { refs: number[]; fullPage: boolean }; result: unknown };
   eraseLabels: { params: null; result: unknown };
 }

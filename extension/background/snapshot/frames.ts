@@ -1,5 +1,5 @@
 // Which element holds which frame.
-import type { Box } from "../../shared/snapshot.ts";
+import type { Rect } from "../../shared/rect.ts";
 import { isOpen } from "../access.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import type { Page } from "../tabs.ts";
@@ -78,7 +78,7 @@ export async function frameChain(frame: Frame): Promise<Located[] | null> {
 }
 
 /** Takes a box from a frame's viewport to the top frame's. Null when an ancestor is not allowed. */
-export async function toTopViewport(frame: Frame, { x, y, width, height }: Box): Promise<Box | null> {
+export async function toTopViewport(frame: Frame, { x, y, width, height }: Rect): Promise<Rect | null> {
   const chain = await frameChain(frame);
   if (!chain) return null;
   let box = { x, y, width, height };

@@ -1,5 +1,6 @@
 // Pairs frames with the elements that hold them. Chromium has no API for it, and the page must not notice.
-import type { Box, Numbered } from "../../shared/snapshot.ts";
+import type { Rect } from "../../shared/rect.ts";
+import type { Numbered } from "../../shared/snapshot.ts";
 import { elementOf, refOf, withRefs } from "./refs.ts";
 import { allElements } from "./tree.ts";
 
@@ -52,7 +53,7 @@ async function knocker(token: string): Promise<MessageEventSource | null | undef
 }
 
 /** Allows for the element's border, padding and scale, but not for rotation. */
-export function outOfFrame(ref: number, box: Box): Box {
+export function outOfFrame(ref: number, box: Rect): Rect {
   const owner = elementOf(ref) as HTMLElement;
   const outer = owner.getBoundingClientRect();
   const { paddingLeft, paddingTop } = getComputedStyle(owner);
