@@ -83,6 +83,9 @@ type Capture struct {
 // shownFrames bounds the stack in the text; the JSON form has all of it.
 const shownFrames = 5
 
+// shownLibraryFrames bounds a stack without the developer's own code, such as that of a framework's warning.
+const shownLibraryFrames = 2
+
 // RenderEntries writes entries with repeats grouped, and returns how many of them fit.
 func RenderEntries(text *Text, entries []Entry) int {
 	entries = entries[:fitting(text, entries)]
@@ -156,8 +159,11 @@ func entryLines(text *Text, entry Entry, repeats int) string {
 func StackLines(stack []StackFrame, code string) string {
 	var lines strings.Builder
 	firstOwn := FirstOwn(stack)
-	next := 0
-	for shown := 0; next < len(stack) && shown < shownFrames; {
+	next, limit := 0, shownFrames
+	if firstOwn < 0 {
+		limit = shownLibraryFrames
+	}
+	for shown := 0; next < len(stack) && shown < limit; {
 		if frame := stack[next]; !frame.Library || firstOwn < 0 {
 			lines.WriteString("\n    at " + strings.TrimSpace(OneLine(frame.Function, 80)+" "+frame.short()))
 			if next == firstOwn {

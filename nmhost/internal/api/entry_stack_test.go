@@ -10,7 +10,7 @@ func TestStackLinesFoldLibraries(t *testing.T) {
 	for frames, want := range map[string]string{
 		"ABaCb":   "… 2 library frames|at a:1:1|> code|… 1 library frame|at b:1:1",
 		"abcdeFg": "at a:1:1|> code|at b:1:1|at c:1:1|at d:1:1|at e:1:1|… 2 more",
-		"AB":      "at A:1:1|at B:1:1",
+		"ABCD":    "at A:1:1|at B:1:1|… 2 more",
 	} {
 		var stack []StackFrame
 		for _, name := range frames {
