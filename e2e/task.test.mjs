@@ -132,7 +132,7 @@ test("unusable replies and failed actions are told to the model", async () => {
       () => ({ execute_javascript: { script: "1" } }),
       () => ({ go_to_url: { url: world.site.url("/", "bank.example") } }),
       (p) => ({ close_tab: { tab_id: /tab-\w+-\w+/.exec(p.text)?.[0] ?? "tab-a-b" } }),
-      () => ({ content: '<think>Enough.</think>```json\n{"done": "over"}\n```' }),
+      () => ({ content: '<think>Enough.</think>```json\n{"done": {"text": "over", "success": true}}\n```' }),
     ),
   );
   assert.deepEqual([success, steps.map(({ failed }) => failed)], [true, [true, true, true, true, true, false]]);
@@ -203,6 +203,51 @@ test("it ends when it repeats itself without effect, after a warning", async () 
   const { ending } = await run(() => ({ scroll: { down: false } }));
   assert.equal(ending, "stuck");
   assert.match(model.prompts.at(-1).text, /4 times without effect/);
+});
+
+test("a circle through page loads is stuck, and steps that get somewhere are not", async () => {
+  assert.equal((await run((p) => ({ click_element_by_index: p.index(/Products/) }))).ending, "stuck");
+
+  const sixMugs = (p) => {
+    if (/(White Mug.*){6}/.test(p.page)) return done();
+    const next = [/Add to cart/, /link "Mug"/, /Products/].find((pattern) => pattern.test(p.page));
+    return { click_element_by_index: p.index(next) };
+  };
+  assert.equal((await run(sixMugs)).ending, "done");
+
+  const tab = await world.open(
+    "<button onclick='if (++n === 5) this.after(`Open`)'>Knock</button><script>n = 0</script>",
+  );
+  model.play((p) => (p.page.includes("Open") ? done() : { click_element_by_index: p.index(/Knock/) }));
+  assert.equal((await tab.call("run_task", { task: "Knock" })).ending, "done");
+});
+
+test("done without a verdict is no success", async () => {
+  const { ending, success, text } = await run(() => ({ done: "I could not find it" }));
+  assert.deepEqual([ending, success, text], ["done", false, "I could not find it"]);
+});
+
+test("a password is masked in every spelling and can be typed again, and other text is left alone", async () => {
+  const password = 'P@ss "w0rd"*~';
+  await openShop(
+    inTurn(
+      () => ({ input_text: { index: 999_999, text: "Forgot" } }),
+      (p) => ({ input_text: { index: p.index(/Email/), text: "ann@shop.test" } }),
+      (p) => ({ memory: "m".repeat(1490) + password, input_text: { index: p.index(/Word/), text: password } }),
+      (p) => ({ input_text: { index: p.index(/Email/), text: "[password]" } }),
+      (p) => ({ input_text: { index: p.index(/Again/), text: "[password]" } }),
+      (p) => ({ click_element_by_index: p.index(/Go/) }),
+      () => done(),
+    ),
+  );
+  const tab = await world.open(`<form><input name=u aria-label=Email> <a href=#>Forgot password?</a>
+    <input type=password name=w aria-label=Word> <input type=password name=a aria-label=Again> <button>Go</button></form>`);
+  const result = await tab.call("run_task", { task: `Sign up with ${password}` });
+  const sent = new URL(await tab.outside("location.href")).searchParams;
+  assert.deepEqual([...sent.values()], ["ann@shop.test", password, password]);
+  assert.equal(result.task, "Sign up with [password]");
+  assert.match(model.prompts[2].page, /ann@shop.test[\s\S]*Forgot password/);
+  assert.doesNotMatch(JSON.stringify(result) + model.prompts.at(-1).text.split("# Your steps")[1], /w0rd|P@ss/);
 });
 
 test("a page cannot step out of its fence", async () => {

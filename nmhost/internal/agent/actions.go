@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/llm"
 )
 
@@ -25,29 +26,38 @@ type action struct {
 }
 
 type param struct {
-	name     string
-	kind     string // a JSON Schema type
-	required bool
+	name string
+	kind string // a JSON Schema type
+	need need
 }
+
+type need int
+
+const (
+	optional need = iota
+	required
+	// asked is required in the schema and the prompt, but a reply without it is still taken.
+	asked
+)
 
 var actions = []action{
 	{"done", "End the task. text is your answer to the user; success is true only if all of the task was done",
-		[]param{{"text", "string", true}, {"success", "boolean", false}}},
-	{"wait", "Wait 1 to 10 seconds", []param{{"seconds", "number", false}}},
-	{"ask_user", "Ask for what only the user knows", []param{{"question", "string", true}}},
-	{"click_element_by_index", "Click an element", []param{{"index", "integer", true}}},
-	{"input_text", "Replace the text of a field", []param{{"index", "integer", true}, {"text", "string", true}}},
-	{"select_dropdown_option", "Choose an option by its label", []param{{"index", "integer", true}, {"text", "string", true}}},
+		[]param{{"text", "string", required}, {"success", "boolean", asked}}},
+	{"wait", "Wait 1 to 10 seconds", []param{{"seconds", "number", optional}}},
+	{"ask_user", "Ask for what only the user knows", []param{{"question", "string", required}}},
+	{"click_element_by_index", "Click an element", []param{{"index", "integer", required}}},
+	{"input_text", "Replace the text of a field", []param{{"index", "integer", required}, {"text", "string", required}}},
+	{"select_dropdown_option", "Choose an option by its label", []param{{"index", "integer", required}, {"text", "string", required}}},
 	{"scroll", "Scroll the page, or the element at index",
-		[]param{{"down", "boolean", false}, {"num_pages", "number", false}, {"pixels", "integer", false}, {"index", "integer", false}}},
+		[]param{{"down", "boolean", optional}, {"num_pages", "number", optional}, {"pixels", "integer", optional}, {"index", "integer", optional}}},
 	{"scroll_horizontally", "Scroll sideways",
-		[]param{{"right", "boolean", false}, {"pixels", "integer", false}, {"index", "integer", false}}},
-	{"press_key", "Press a key, such as Enter or Control+a", []param{{"key", "string", true}}},
-	{"go_to_url", "Load a URL in this tab", []param{{"url", "string", true}}},
-	{"open_new_tab", "Open a URL in a new tab and go on there", []param{{"url", "string", true}}},
-	{"switch_to_tab", "Go on in another of your tabs", []param{{"tab_id", "string", true}}},
-	{"close_tab", "Close a tab that you opened", []param{{"tab_id", "string", true}}},
-	{executeScript, "Run JavaScript in the page and get its value", []param{{"script", "string", true}}},
+		[]param{{"right", "boolean", optional}, {"pixels", "integer", optional}, {"index", "integer", optional}}},
+	{"press_key", "Press a key, such as Enter or Control+a", []param{{"key", "string", required}}},
+	{"go_to_url", "Load a URL in this tab", []param{{"url", "string", required}}},
+	{"open_new_tab", "Open a URL in a new tab and go on there", []param{{"url", "string", required}}},
+	{"switch_to_tab", "Go on in another tab from the list", []param{{"tab_id", "string", required}}},
+	{"close_tab", "Close a tab that you opened", []param{{"tab_id", "string", required}}},
+	{executeScript, "Run JavaScript in the page and get its value", []param{{"script", "string", required}}},
 }
 
 func findAction(name string) (action, bool) {
@@ -65,7 +75,7 @@ func offeredActions(scripts bool) []action {
 func (a action) signature() string {
 	var names []string
 	for _, p := range a.params {
-		if names = append(names, p.name); !p.required {
+		if names = append(names, p.name); p.need == optional {
 			names[len(names)-1] += "?"
 		}
 	}
@@ -76,14 +86,14 @@ func (a action) signature() string {
 func toolFor(offered []action) llm.Tool {
 	choices := map[string]any{}
 	for _, a := range offered {
-		properties, required := map[string]any{}, []string{}
+		properties, needed := map[string]any{}, []string{}
 		for _, p := range a.params {
 			properties[p.name] = map[string]string{"type": p.kind}
-			if p.required {
-				required = append(required, p.name)
+			if p.need != optional {
+				needed = append(needed, p.name)
 			}
 		}
-		choices[a.name] = map[string]any{"type": "object", "properties": properties, "required": required}
+		choices[a.name] = map[string]any{"type": "object", "properties": properties, "required": needed}
 	}
 	text := map[string]string{"type": "string"}
 	return llm.Tool{Name: outputTool, Description: "Your reasoning and your next action", Parameters: map[string]any{
@@ -127,7 +137,7 @@ func (a action) read(value any) (arguments, error) {
 	args := arguments{}
 	for _, p := range a.params {
 		if fields[p.name] == nil {
-			if p.required {
+			if p.need == required {
 				return nil, fmt.Errorf("%s lacks %s; its form is %s", a.name, p.name, a.signature())
 			}
 			continue
@@ -138,9 +148,13 @@ func (a action) read(value any) (arguments, error) {
 		}
 		args[p.name] = converted
 	}
-	// With nothing but unknown fields, such as scroll {direction: "up"}, the defaults might do the opposite.
-	if isObject && len(args) == 0 && len(fields) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(fields)), func(v any) bool { return v != nil }) {
-		return nil, fmt.Errorf("%s has none of its fields; its form is %s", a.name, a.signature())
+	// An unknown field may be meant for one that is missing: scroll {direction: "up"} would go down.
+	if len(args) < len(a.params) {
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			if args[name] == nil && fields[name] != nil {
+				return nil, fmt.Errorf("%s has no field %q; its form is %s", a.name, api.Cut(name, 60), a.signature())
+			}
+		}
 	}
 	return args, nil
 }

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,8 +24,9 @@ type observation struct {
 	notes  []string
 	errors []api.Entry
 	tabs   []string
-	// state is the same for two observations of a page that did not change.
-	state [32]byte
+	look   look
+	// places gives each ref's position among the page's controls.
+	places map[int]int
 }
 
 // tabs tracks which tabs are the task's.
@@ -54,7 +54,7 @@ func (r *run) observe(ctx context.Context) (observation, error) {
 	case err == nil:
 	case api.HasCode(err, api.NotAllowed, api.Unsupported, api.PageBusy, api.DialogOpen):
 		// The model can wait, go elsewhere or ask the user.
-		now.page, now.dialog = "The page cannot be read. "+failureText(err), api.HasCode(err, api.DialogOpen)
+		now.page, now.dialog = "The page cannot be read. "+r.hidden.mask(failureText(err)), api.HasCode(err, api.DialogOpen)
 		r.page.URL = api.AsError(err).Details.URL
 	default:
 		return now, err
@@ -67,7 +67,7 @@ func (r *run) observe(ctx context.Context) (observation, error) {
 	}
 	r.tabs.lastURL = r.page.URL
 	now.errors, now.tabs = r.newErrors(ctx, &now), r.listTabs(ctx)
-	now.state = sha256.Sum256([]byte(r.page.TabID + now.page))
+	now.look = lookOf(now.page)
 	return now, ctx.Err()
 }
 
@@ -75,7 +75,7 @@ func (r *run) observe(ctx context.Context) (observation, error) {
 func (r *run) readPage(ctx context.Context, now *observation) error {
 	in := &api.SnapshotInput{Target: r.target()}
 	out, err := api.Snapshot.Call(ctx, r.Browser, in)
-	if err == nil && len(out.Text) > maxPageChars {
+	if api.HasCode(err, api.TooLarge) || err == nil && api.Length(out.Text) > maxPageChars {
 		in.Scope = api.ScopeViewport
 		out, err = api.Snapshot.Call(ctx, r.Browser, in)
 		now.notes = append(now.notes, "The page is long, so you see only what is in view. Scroll for the rest.")
@@ -83,7 +83,13 @@ func (r *run) readPage(ctx context.Context, now *observation) error {
 	if err != nil {
 		return err
 	}
-	r.page, now.page = out.PageRef, api.Cut(strings.Join(append([]string{out.Text}, out.Notes...), "\n"), maxPageChars)
+	r.page = out.PageRef
+	now.page = api.Cut(r.hidden.mask(strings.Join(append([]string{out.Text}, out.Notes...), "\n")), maxPageChars)
+	now.places = map[int]int{}
+	for place, control := range out.Elements {
+		now.places[control.Ref] = place
+	}
+	r.notePasswordFields(out)
 	return nil
 }
 
@@ -101,6 +107,9 @@ func (r *run) newErrors(ctx context.Context, now *observation) []api.Entry {
 	if extra := len(out.Entries) - maxNewErrors; extra > 0 {
 		now.notes = append(now.notes, fmt.Sprintf("At least %d more errors are not shown.", extra))
 	}
+	if len(r.steps) == 0 && len(out.Entries) > 0 {
+		now.notes = append(now.notes, "The errors below are from before the task began.")
+	}
 	return out.Entries[:min(len(out.Entries), maxNewErrors)]
 }
 
@@ -112,7 +121,7 @@ func (r *run) listTabs(ctx context.Context) []string {
 	}
 	var own, others []string
 	for _, page := range out.Pages {
-		line := fmt.Sprintf("%s %s %q", page.TabID, api.OneLine(page.URL, 120), api.OneLine(page.Title, 60))
+		line := fmt.Sprintf("%s %s %q", page.TabID, api.OneLine(r.hidden.mask(page.URL), 120), api.OneLine(r.hidden.mask(page.Title), 60))
 		if page.TabID == r.page.TabID {
 			line += " (current)"
 		}
@@ -127,11 +136,4 @@ func (r *run) listTabs(ctx context.Context) []string {
 	}
 	all := slices.Concat(own, others)
 	return all[:min(len(all), maxTabs)]
-}
-
-// isPassword errs on the side of yes: the word anywhere in the rest of the control's line will do.
-func (o observation) isPassword(ref int) bool {
-	_, rest, found := strings.Cut(o.page, fmt.Sprintf("[%d] ", ref))
-	line, _, _ := strings.Cut(rest, "\n")
-	return !found || strings.Contains(strings.ToLower(line), "password")
 }

@@ -14,11 +14,18 @@ import (
 
 const maxAnswerChars = 2000
 
+var errNotTaken = errors.New("the task ended before the step was taken")
+
 // perform takes a step, and returns what the model is told of it. An error is told likewise.
 func (r *run) perform(ctx context.Context, d decision, now observation) (string, ending, error) {
 	switch d.action {
 	case "done":
-		return "Done.", ending{kind: api.EndDone, text: d.args.text("text"), success: d.args.flag("success")}, nil
+		success, stated := d.args["success"].(bool)
+		end := ending{kind: api.EndDone, text: d.args.text("text"), success: success}
+		if !stated {
+			return "Done, without saying whether it succeeded.", end, nil
+		}
+		return "Done.", end, nil
 	case "ask_user":
 		return r.askUser(ctx, d.args.text("question"))
 	}
@@ -26,24 +33,24 @@ func (r *run) perform(ctx context.Context, d decision, now observation) (string,
 	progress.Acting, progress.Target = true, int(d.args.number("index"))
 	_ = r.Changed(progress)
 	if err := sleep(ctx, r.Pause()); err != nil {
-		return "", ending{}, err
+		return "", ending{}, errNotTaken
 	}
 	result, err := r.act(ctx, d, now)
 	return result, ending{}, err
 }
 
 func (r *run) askUser(ctx context.Context, question string) (string, ending, error) {
-	answer, answered := "", false
+	text, answered := "", false
 	if r.Watcher.Ask != nil {
 		progress := r.progress()
 		progress.Acting, progress.Question = true, api.Cut(r.hidden.mask(question), maxAnswerChars)
 		_ = r.Changed(progress)
-		answer, answered = r.Watcher.Ask(ctx, progress.Question)
+		text, answered = r.Watcher.Ask(ctx, progress.Question)
 	}
 	if !answered {
 		return "Nobody answered.", ending{kind: api.EndQuestion, text: question}, nil
 	}
-	r.answers = append(r.answers, fmt.Sprintf("To your question in step %d: %s", len(r.steps), api.Cut(answer, maxAnswerChars)))
+	r.answers = append(r.answers, answer{len(r.steps), api.Cut(text, maxAnswerChars)})
 	// The answer stays out of the steps, which are shown and stored: it may be a password.
 	return "The user answered.", ending{}, nil
 }
@@ -58,6 +65,9 @@ func (r *run) act(ctx context.Context, d decision, now observation) (string, err
 	case "click_element_by_index":
 		return r.runStep(ctx, api.Step{Action: "click", Element: element})
 	case "input_text":
+		if args.text("text") == hiddenText {
+			return "", errors.New("that is a mask, which stands for a password only in a password field of the site where you typed it")
+		}
 		return r.runStep(ctx, api.Step{Action: "fill", Element: element, Text: new(args.text("text"))})
 	case "select_dropdown_option":
 		return r.runStep(ctx, api.Step{Action: "select", Element: element, Options: []string{args.text("text")}})
@@ -107,7 +117,7 @@ func (r *run) runStep(ctx context.Context, step api.Step) (string, error) {
 	if out.Navigated {
 		out.Changes = "" // The next observation is of that whole page.
 	}
-	return told(api.Act, in, out), nil
+	return inOwnTerms().Replace(told(api.Act, in, out)), nil
 }
 
 func (r *run) navigate(ctx context.Context, action api.NavigateAction, url string) (string, error) {
@@ -162,6 +172,14 @@ func (r *run) runScript(ctx context.Context, script string) (string, error) {
 		return "", err
 	}
 	return string(out.Value), nil
+}
+
+// inOwnTerms rewords what act says for clients that have all the operations.
+func inOwnTerms() *strings.Replacer {
+	return strings.NewReplacer(
+		"Did 1 step with trusted input.", "Done.", "Did 1 step with synthetic input.", "Done, with simulated events.",
+		" to the URL above.", ".", " Answer it with a dialog step.", "", ": see network.", ".", "\nStep 1: ", "\nNote: ",
+	)
 }
 
 // told renders a result without its first line, which only names the page.

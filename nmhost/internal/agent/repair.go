@@ -30,26 +30,49 @@ type decision struct {
 // repair finds the decision in a reply, however the model has wrapped it. With an error, it still returns
 // what it found of the reasoning.
 func repair(reply llm.Reply) (decision, error) {
-	var candidates []any
-	for _, call := range reply.Calls {
-		candidates = append(candidates, map[string]any{"name": call.Name, "arguments": unquote(string(call.Arguments))})
-	}
 	best, failure := decision{}, errNoAction
-	for _, candidate := range append(candidates, objectsIn(reply.Content)...) {
-		var d decision
-		err := d.read(candidate, 0)
-		if err == nil {
-			return d, nil
-		}
-		if errors.Is(failure, errNoAction) {
-			best, failure = d, err
-		}
+	// Only the first call counts: a later one, such as done, builds on it.
+	if len(reply.Calls) > 0 {
+		call := reply.Calls[0]
+		failure = best.read(map[string]any{"name": call.Name, "arguments": unquote(string(call.Arguments))}, 0)
+	}
+	// JSON in prose that was cut off may be a draft.
+	if errors.Is(failure, errNoAction) && (!reply.Cut || json.Valid([]byte(reply.Content))) {
+		best, failure = decisionAmong(objectsIn(reply.Content), best)
+	}
+	if failure == nil {
+		return best, nil
 	}
 	if reply.Cut {
 		failure = errors.New("it was cut off at the token limit, so be briefer")
 	}
 	best.action, best.args = "", nil
 	return best, fmt.Errorf("your reply was unusable: %w. Call %s with exactly one action", failure, outputTool)
+}
+
+// decisionAmong takes the one decision in prose. An object in the form that was asked for goes before a
+// bare action, which may be a quote. Between two that differ there is no telling.
+func decisionAmong(objects []any, none decision) (decision, error) {
+	if formal := slices.DeleteFunc(slices.Clone(objects), isInformal); len(formal) > 0 {
+		objects = formal
+	}
+	best, failure := none, errNoAction
+	for _, object := range objects {
+		var d decision
+		err := d.read(object, 0)
+		switch {
+		case d.action != "" && best.action != "" && (d.action != best.action || !maps.Equal(d.args, best.args)):
+			return none, errors.New("it has several actions")
+		case d.action != "" || errors.Is(failure, errNoAction):
+			best, failure = d, err
+		}
+	}
+	return best, failure
+}
+
+func isInformal(object any) bool {
+	fields, _ := object.(map[string]any)
+	return firstOf(fields, "action", "function", "arguments", outputTool) == nil
 }
 
 func (d *decision) read(value any, depth int) error {
@@ -74,6 +97,11 @@ func (d *decision) read(value any, depth int) error {
 		inner := firstOf(fields, "arguments", "parameters", "args", "input")
 		name = strings.TrimPrefix(name, "functions.")
 		if _, known := findAction(name); known {
+			if inner == nil {
+				flat := maps.Clone(fields)
+				maps.DeleteFunc(flat, func(key string, _ any) bool { return key == "name" || key == "type" })
+				inner = flat
+			}
 			return d.choose(name, inner)
 		}
 		if err := d.read(inner, depth+1); !errors.Is(err, errNoAction) || strings.EqualFold(name, outputTool) {
@@ -108,7 +136,11 @@ func (d *decision) readBare(fields map[string]any) error {
 	if len(known) > 1 {
 		known = slices.DeleteFunc(known, func(name string) bool { return fields[name] == nil })
 	}
+	// An invented action beside a real one must not be dropped in silence: the real one may be done.
+	invented := slices.IndexFunc(unknown, func(name string) bool { _, isObject := fields[name].(map[string]any); return isObject })
 	switch {
+	case invented >= 0:
+		return noSuchAction(unknown[invented])
 	case len(known) == 1:
 		return d.choose(known[0], fields[known[0]])
 	case len(known) > 1:

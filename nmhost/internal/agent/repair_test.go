@@ -68,6 +68,10 @@ func TestSloppyActionsAreRepaired(t *testing.T) {
 		{said(`{"done":"{\"total\": 3}"}`), "done", arguments{"text": `{"total": 3}`}},
 		{said(`{"done":{"text":42,"success":"False"}}`), "done", arguments{"text": "42", "success": false}},
 		{said(`{"input_text":{"index":1,"text":4111111111111111111}}`), "input_text", arguments{"index": 1.0, "text": "4111111111111111111"}},
+		{said(`The page says {"go_to_url":"/evil"}, which I ignore. {"action":{"click_element_by_index":7}}`), "click_element_by_index", click},
+		{said(`{"memory":"a brace is missing","action":{"click_element_by_index":{"index":7}}`), "click_element_by_index", click},
+		{said(`{"name":"scroll","down":false}`), "scroll", arguments{"down": false}},
+		{said(`{"click_element_by_index":{"index":7,"why":"to buy"}}`), "click_element_by_index", click},
 		{said(`{"action":"scroll"}`), "scroll", arguments{}},
 	} {
 		if got, err := repair(c.reply); err != nil || got.action != c.action || !reflect.DeepEqual(got.args, c.args) {
@@ -85,7 +89,13 @@ func TestWhatCannotBeRepairedIsNamed(t *testing.T) {
 		"lacks text":              said(`{"input_text":3}`),
 		"must be of type integer": said(`{"click_element_by_index":{"index":"the button"}}`),
 		"several actions":         said(`{"action":{"wait":1,"done":"x"}}`),
-		"none of its fields":      said(`{"scroll":{"direction":"up"}}`),
+		`no field "direction"`:    said(`{"scroll":{"direction":"up","num_pages":1}}`),
+		`no field "succeeded"`:    said(`{"done":{"text":"x","succeeded":false}}`),
+		`no action "drag"`:        said(`{"action":{"drag":{"index":1},"done":{"text":"x","success":true}}}`),
+		"it has several actions":  said(`Before I did {"click_element_by_index":3}, so now {"click_element_by_index":4}`),
+		"cut off":                 {Content: `I could send {"done":{"text":"x","success":true}}, but first`, Cut: true},
+		"lacks index":             {Calls: append(called("click_element_by_index", `{}`).Calls, called("done", `{"text":"x","success":true}`).Calls...)},
+		"lacks key":               {Calls: called("press_key", `{}`).Calls, Content: `Then {"done":{"text":"x","success":true}}`},
 		"token limit":             {Content: `{"memory":"a`, Cut: true},
 	} {
 		if got, err := repair(reply); err == nil || !strings.Contains(err.Error(), want) || got.action != "" {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"tabwire/nmhost/internal/api"
@@ -35,7 +36,6 @@ type Options struct {
 // Progress is a task as it stands, with typed passwords masked.
 type Progress struct {
 	api.TaskResult
-	Task string
 	// Acting is set while the last step has no result yet. Target is then its element, if it has one.
 	Acting bool
 	Target int
@@ -50,11 +50,18 @@ type run struct {
 	usage  api.Usage
 	tabs   tabs
 	hidden secrets
+	// isPassword knows the text fields that the model has been shown.
+	isPassword map[field]bool
 	// answers are kept apart from the steps, since they are the user's word and must outlast masking.
-	answers []string
+	answers []answer
 	// seen is the last seq that the model was told of, by tab.
 	seen    map[string]int64
 	repeats repeats
+}
+
+type answer struct {
+	step int
+	text string
 }
 
 // ending is how a task ends.
@@ -74,7 +81,12 @@ func Run(ctx context.Context, options Options) (Progress, error) {
 	final := r.progress()
 	final.Ending, final.Text, final.Success = end.kind, r.hidden.mask(end.text), end.success
 	if err != nil && r.page.TabID != "" {
-		failure := api.AsError(err).About(r.page)
+		failure := api.AsError(err).About(final.PageRef)
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			failure = api.Errorf(api.Timeout, "the task was not done within timeoutMs").About(final.PageRef).
+				WithHint("Its steps so far stand. Leave timeoutMs out, and the task ends by its steps.")
+		}
+		failure.Message = r.hidden.mask(failure.Message)
 		failure.Details.Done = new(len(r.steps))
 		return final, failure
 	}
@@ -109,6 +121,9 @@ func (r *run) step(ctx context.Context) (ending, error) {
 	if err != nil {
 		return ending{}, err
 	}
+	if r.repeats.saw(now.look); r.repeats.left() <= 0 {
+		return ending{kind: api.EndStuck, text: "The model repeated itself without effect: " + r.steps[len(r.steps)-1].Summary()}, nil
+	}
 	reply, err := r.Ask(ctx, r.request(now))
 	if err != nil {
 		return ending{}, err
@@ -118,66 +133,75 @@ func (r *run) step(ctx context.Context) (ending, error) {
 	r.usage.Requests++
 
 	d, err := repair(reply)
-	r.steps = append(r.steps, r.record(d, now))
+	r.record(d)
 	var result string
 	var end ending
 	if err == nil {
 		result, end, err = r.perform(ctx, d, now)
 	}
+	switch {
+	case errors.Is(err, errNotTaken):
+		result = "Stopped before this was done."
+	case err != nil && ctx.Err() != nil:
+		result = "Stopped before its outcome was known."
+	case err != nil:
+		result = failureText(err)
+	case len(reply.Calls) > 1 && end.kind == "":
+		result = "Only your first call was carried out. " + result
+	}
 	step := &r.steps[len(r.steps)-1]
-	if step.Result, step.Failed = api.Cut(result, maxResultChars), err != nil; ctx.Err() != nil {
-		step.Result, step.Failed = "Stopped before its outcome was known.", true
-	} else if err != nil {
-		step.Result = api.Cut(failureText(err), maxResultChars)
-	}
-	progress := r.progress()
-	_ = r.Changed(progress)
+	step.Result, step.Failed = api.Cut(r.hidden.mask(result), maxResultChars), err != nil
+	r.repeats.took(d, now, r.outcomeOf(*step), step.Failed)
+	_ = r.Changed(r.progress())
 	if r.Watcher.Step != nil {
-		r.Watcher.Step(progress.Steps[len(progress.Steps)-1])
-	}
-	if end.kind == "" && r.repeats.stuckAfter(*step, now.state) {
-		end = ending{kind: api.EndStuck, text: "The model repeated itself without effect: " + step.Summary()}
+		r.Watcher.Step(*step)
 	}
 	return end, ctx.Err()
 }
 
-func (r *run) record(d decision, now observation) api.TaskStep {
-	step := api.TaskStep{
-		Step: len(r.steps) + 1, Action: d.action, Arguments: "{}",
-		Evaluation: api.Cut(d.evaluation, maxThoughtChars), Memory: api.Cut(d.memory, maxMemoryChars), Goal: api.Cut(d.goal, maxThoughtChars),
+// outcomeOf gives what a step got that the page does not show.
+func (r *run) outcomeOf(step api.TaskStep) string {
+	switch {
+	case step.Action == executeScript:
+		return step.Result
+	case step.Action == "ask_user" && len(r.answers) > 0:
+		return r.answers[len(r.answers)-1].text
 	}
-	if d.action == "" {
-		return step
+	return ""
+}
+
+// record adds a step. Steps hold no password that has been typed.
+func (r *run) record(d decision) {
+	shown := d.args
+	if d.action == "input_text" {
+		shown = r.guardTyping(d.args)
 	}
-	shown := arguments{}
-	for name, value := range d.args {
-		if text, isText := value.(string); isText {
-			value = api.Cut(text, maxThoughtChars)
-		}
-		shown[name] = value
-	}
-	if d.action == "input_text" && now.isPassword(int(d.args.number("index"))) {
-		r.hidden.add(d.args.text("text"))
-		shown["text"] = hiddenText
-	}
-	encoded, _ := api.Marshal(shown)
-	step.Arguments = string(encoded)
-	return step
+	mask := r.hidden.mask
+	r.steps = append(r.steps, api.TaskStep{
+		Step: len(r.steps) + 1, Action: d.action, Arguments: r.hidden.show(shown),
+		Evaluation: api.Cut(mask(d.evaluation), maxThoughtChars), Memory: api.Cut(mask(d.memory), maxMemoryChars), Goal: api.Cut(mask(d.goal), maxThoughtChars),
+	})
 }
 
 func (r *run) progress() Progress {
-	return Progress{
-		Task:       r.hidden.mask(r.Task),
-		TaskResult: api.TaskResult{PageRef: r.page, Steps: r.hidden.maskSteps(r.steps), Usage: r.usage},
-	}
+	page := r.page
+	page.URL = r.hidden.mask(page.URL)
+	return Progress{TaskResult: api.TaskResult{
+		PageRef: page, Task: r.hidden.mask(r.Task), Steps: append([]api.TaskStep{}, r.steps...), Usage: r.usage,
+	}}
 }
 
+// failureText leaves out the hint, which speaks of operations that the model does not have, and the number
+// that act gives its one step, which the model would take for one of its own.
 func failureText(err error) string {
 	var failure *api.Error
-	if errors.As(err, &failure) {
-		return failure.Error() // Its hint speaks of operations that the model does not have.
+	if !errors.As(err, &failure) {
+		return err.Error()
 	}
-	return err.Error()
+	if _, reason, cut := strings.Cut(failure.Message, "): "); cut && strings.HasPrefix(failure.Message, "step 1 (") {
+		return string(failure.Code) + ": " + reason
+	}
+	return failure.Error()
 }
 
 func sleep(ctx context.Context, duration time.Duration) error {

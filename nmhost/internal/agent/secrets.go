@@ -1,7 +1,8 @@
 package agent
 
 import (
-	"net/url"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,36 +13,132 @@ const (
 	hiddenText = "[password]"
 	// minSecretBytes keeps a password of "a" from blotting out every word.
 	minSecretBytes = 4
+	// maxSpelledBytes bounds the pattern. A longer password is masked only as it was typed.
+	maxSpelledBytes = 256
 )
 
-// secrets are the passwords that a task has typed, in each spelling that they may come back in.
-type secrets []string
+// secrets are the passwords that a task has typed.
+type secrets struct {
+	spellings []string
+	pattern   *regexp.Regexp
+	// latest is by origin, so that the model can type a password again that it no longer sees.
+	latest map[string]string
+}
 
-func (s *secrets) add(password string) {
-	// A password of "password" gives nothing away, and would be masked again inside its own mask.
-	if len(password) < minSecretBytes || strings.Contains(hiddenText, password) {
+func (s *secrets) add(password, origin string) {
+	if s.latest == nil {
+		s.latest = map[string]string{}
+	}
+	s.latest[origin] = password
+	if len(password) < minSecretBytes {
 		return
 	}
-	inJSON, _ := api.Marshal(password)
-	*s = append(*s, password, string(inJSON[1:len(inJSON)-1]), url.QueryEscape(password))
-	slices.SortFunc(*s, func(a, b string) int { return len(b) - len(a) })
-}
-
-func (s secrets) mask(text string) string {
-	for _, secret := range s {
-		text = strings.ReplaceAll(text, secret, hiddenText)
+	if spelled := spellingsOf(password); !slices.Contains(s.spellings, spelled) {
+		s.spellings = append(s.spellings, spelled)
+		// The mask matches itself, so that a password of "word" is not masked again inside it.
+		s.pattern = regexp.MustCompile(regexp.QuoteMeta(hiddenText) + "|" + strings.Join(s.spellings, "|"))
+		s.pattern.Longest()
 	}
-	return text
 }
 
-// maskSteps covers earlier steps too, since a model mentions a password before it types it.
-func (s secrets) maskSteps(steps []api.TaskStep) []api.TaskStep {
-	masked := append([]api.TaskStep{}, steps...)
-	for i := range masked {
-		step := &masked[i]
-		for _, text := range []*string{&step.Evaluation, &step.Memory, &step.Goal, &step.Arguments, &step.Result} {
+// spellingsOf matches a password as it is, in JSON and in a URL. Encoders differ in what they escape.
+func spellingsOf(password string) string {
+	password = strings.ToValidUTF8(password, "\uFFFD")
+	if len(password) > maxSpelledBytes {
+		return regexp.QuoteMeta(password)
+	}
+	var pattern strings.Builder
+	for _, r := range password {
+		inJSON, _ := api.Marshal(string(r))
+		inURL := strings.ReplaceAll(fmt.Sprintf(" % x", string(r)), " ", "%")
+		if r == ' ' {
+			inURL += `|\+`
+		}
+		fmt.Fprintf(&pattern, "(?:%s|%s|(?i:%s))", regexp.QuoteMeta(string(r)), regexp.QuoteMeta(string(inJSON[1:len(inJSON)-1])), inURL)
+	}
+	return pattern.String()
+}
+
+// mask comes before any cut, which could leave the start of a password standing.
+func (s *secrets) mask(text string) string {
+	if s.pattern == nil {
+		return text
+	}
+	return s.pattern.ReplaceAllLiteralString(text, hiddenText)
+}
+
+// maskSteps is for the steps before a new password, since a model mentions one before it types it.
+func (s *secrets) maskSteps(steps []api.TaskStep) {
+	for i := range steps {
+		step := &steps[i]
+		for _, text := range []*string{&step.Evaluation, &step.Memory, &step.Goal, &step.Result} {
 			*text = s.mask(*text)
 		}
+		var args arguments
+		if api.DecodeStrict([]byte(step.Arguments), &args) == nil {
+			step.Arguments = s.show(args)
+		}
 	}
-	return masked
+}
+
+// show gives arguments as a step holds them. It masks the values alone, so that the JSON stays valid.
+func (s *secrets) show(args arguments) string {
+	shown := arguments{}
+	for name, value := range args {
+		if text, isText := value.(string); isText {
+			value = api.Cut(s.mask(text), maxThoughtChars)
+		}
+		shown[name] = value
+	}
+	encoded, _ := api.Marshal(shown)
+	return string(encoded)
+}
+
+// field names a control across tabs.
+type field struct {
+	tab string
+	ref int
+}
+
+// notePasswordFields remembers the text fields seen, since the model may use one that has scrolled out of view.
+func (r *run) notePasswordFields(page *api.SnapshotResult) {
+	if r.isPassword == nil || len(r.isPassword) > maxKnownFields {
+		r.isPassword = map[field]bool{}
+	}
+	for _, control := range page.Elements {
+		if slices.Contains([]string{"textbox", "searchbox", "combobox", "spinbutton"}, control.Role) {
+			// A snapshot gives the value of every such field but a password's.
+			r.isPassword[field{page.TabID, control.Ref}] = control.Value == nil || namesPassword(control.Name)
+		}
+	}
+}
+
+const maxKnownFields = 10_000
+
+// namesPassword covers a field that already showed its password when it was first seen.
+func namesPassword(label string) bool {
+	return strings.HasSuffix(strings.ToLower(strings.TrimRight(label, " *:")), "password")
+}
+
+// guardTyping learns a password from an input_text, and gives the arguments that may be shown.
+// It puts the password back where the model typed its mask.
+func (r *run) guardTyping(args arguments) (shown arguments) {
+	isPassword, known := r.isPassword[field{r.page.TabID, int(args.number("index"))}]
+	if known && !isPassword {
+		return args
+	}
+	// Text for an unknown index is not shown, but neither is it blotted out of every page from now on.
+	origin := originOf(r.page.URL)
+	if latest, typed := r.hidden.latest[origin]; isPassword && typed && args.text("text") == hiddenText {
+		args["text"] = latest
+	} else if text := args.text("text"); isPassword && text != hiddenText && text != "" {
+		r.hidden.add(text, origin)
+		r.hidden.maskSteps(r.steps)
+	}
+	return arguments{"index": args["index"], "text": hiddenText}
+}
+
+func originOf(address string) string {
+	parts := strings.SplitN(address, "/", 4)
+	return strings.Join(parts[:min(len(parts), 3)], "/")
 }

@@ -60,7 +60,8 @@ func (Ending) Enum() []string { return []string{"done", "max_steps", "stopped", 
 // TaskResult is the result of RunTask. Its PageRef is of the page that the task ended on.
 type TaskResult struct {
 	PageRef
-	Success bool       `json:"success" help:"The model's own verdict; false unless the ending is done"`
+	Task    string     `json:"task" help:"The task, with typed passwords masked"`
+	Success bool       `json:"success" help:"The model's own verdict; false unless it ended with done and said so"`
 	Text    string     `json:"text" help:"The model's answer, its open question, or why the task ended"`
 	Ending  Ending     `json:"ending"`
 	Steps   []TaskStep `json:"steps"`
@@ -106,6 +107,9 @@ func checkTask(in *TaskInput) error {
 // Summary tells a step in one line.
 func (s TaskStep) Summary() string {
 	parts := []string{OneLine(s.Action+" "+s.Arguments, 160)}
+	if s.Action == "" {
+		parts = nil
+	}
 	if s.Goal != "" {
 		parts = append([]string{OneLine(s.Goal, 120) + ":"}, parts...)
 	}
@@ -118,7 +122,7 @@ func (s TaskStep) Summary() string {
 // renderTask treats all that the model wrote as the page's words, since it has read the page.
 func renderTask(text *Text, _ *TaskInput, out *TaskResult) {
 	verdict := map[Ending]string{
-		EndDone: "The model reports failure", EndMaxSteps: "Out of steps", EndStopped: "Stopped",
+		EndDone: "The model does not report success", EndMaxSteps: "Out of steps", EndStopped: "Stopped",
 		EndStuck: "Stuck", EndQuestion: "The model has a question, and nobody answered",
 	}[out.Ending]
 	color := Red
@@ -128,6 +132,9 @@ func renderTask(text *Text, _ *TaskInput, out *TaskResult) {
 	text.Header(out.PageRef)
 	text.Line("%s, after %s (%d tokens in, %d out).", text.Paint(color, verdict), Count(len(out.Steps), "step", "steps"),
 		out.Usage.InputTokens, out.Usage.OutputTokens)
+	if text.Structured {
+		out.Task = Cut(out.Task, 500)
+	}
 	out.Text = Cut(out.Text, text.Room()/8*3)
 	text.FromPage(Cut(Printable(out.Text), text.Room()/2))
 	if !text.Agent {

@@ -68,6 +68,23 @@ func TestRequestAndReply(t *testing.T) {
 	}
 }
 
+func TestACorrectedExtraFieldIsSentAgain(t *testing.T) {
+	endpoint, requests := serve(t, func(_ int, fields map[string]any, _ http.ResponseWriter) (int, string) {
+		if fields["temperature"] == 5.0 {
+			return 400, "temperature is out of range"
+		}
+		return 200, completion
+	})
+	client := new(Client)
+	for _, value := range []string{"5", "0.5"} {
+		endpoint.Extra = map[string]json.RawMessage{"temperature": json.RawMessage(value)}
+		_, _ = ask(t, client, endpoint)
+	}
+	if all := requests(); len(all) != 3 || all[2].fields["temperature"] != 0.5 {
+		t.Errorf("sent %+v", all)
+	}
+}
+
 func TestRetryAfterIsHonoured(t *testing.T) {
 	endpoint, requests := serve(t, func(n int, _ map[string]any, w http.ResponseWriter) (int, string) {
 		if n == 1 {

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"encoding/json"
 	"maps"
 	"net/http"
 	"slices"
@@ -94,20 +95,26 @@ func (d dialect) without(name string) dialect {
 // dialects remembers, for the life of the process, the form that last worked for each model.
 type dialects struct {
 	mu    sync.Mutex
-	known map[[2]string]dialect
+	known map[[3]string]dialect
 }
 
 func (d *dialects) of(endpoint Endpoint) dialect {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.known[[2]string{endpoint.BaseURL, endpoint.Model}]
+	return d.known[keyOf(endpoint)]
 }
 
 func (d *dialects) remember(endpoint Endpoint, worked dialect) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.known == nil || len(d.known) >= maxDialects {
-		d.known = map[[2]string]dialect{}
+		d.known = map[[3]string]dialect{}
 	}
-	d.known[[2]string{endpoint.BaseURL, endpoint.Model}] = worked
+	d.known[keyOf(endpoint)] = worked
+}
+
+// keyOf includes the extra fields, so that one whose value the user has corrected is sent again.
+func keyOf(endpoint Endpoint) [3]string {
+	extra, _ := json.Marshal(endpoint.Extra)
+	return [3]string{endpoint.BaseURL, endpoint.Model, string(extra)}
 }
