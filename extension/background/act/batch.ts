@@ -64,6 +64,7 @@ export class Batch {
     readonly tab: Tab,
     readonly steps: Step[],
     readonly deadline: number,
+    private readonly abandoned: AbortSignal,
   ) {
     this.activity = new Activity(tab);
     this.dialogs = new Dialogs(tab);
@@ -241,6 +242,8 @@ export class Batch {
     requireOpen(frame.site, frame.ancestors, frame.page.details);
     if (isGone(frame.page) || !this.tab.frames.has(frame)) throw new FrameGone();
     if (this.dialogs.current) throw new Blocked();
+    // Input that has begun is finished, so that no key or button stays down.
+    if (this.abandoned.aborted && this.progress === "none") throw new Failure("timeout", "the caller has gone");
     if (Date.now() > this.deadline) {
       throw new Failure("timeout", `the time ran out ${this.progress === "none" ? "before" : "during"} the input`);
     }

@@ -1,5 +1,5 @@
 import { Failure } from "../../shared/failure.ts";
-import type { ActParams, ActResult, Step } from "../../shared/wire.gen.ts";
+import type { ActParams, ActResult, BatchRef, Step } from "../../shared/wire.gen.ts";
 import type { Tab } from "../tabs.ts";
 import { currentPage, findPage, goneFailure, isGone } from "../target.ts";
 import { LATE, until } from "../time.ts";
@@ -10,13 +10,27 @@ import { followTraffic } from "./traffic.ts";
 /** For each tab, the end of the last batch in line. */
 const lines = new WeakMap<Tab, Promise<unknown>>();
 
-export const actHandlers = { act };
+/** The batches that wait or run, by name. */
+const unfinished = new Map<string, AbortController>();
+
+export const actHandlers = { act, abandonAct };
 
 export function startAct(_ready: Promise<unknown>): void {
   followTraffic();
 }
 
-async function act({ id, steps, deadline }: ActParams): Promise<ActResult> {
+function act(params: ActParams): Promise<ActResult> {
+  const caller = new AbortController();
+  unfinished.set(params.batch, caller);
+  return actInTurn(params, caller.signal).finally(() => unfinished.delete(params.batch));
+}
+
+async function abandonAct({ batch }: BatchRef): Promise<Record<string, never>> {
+  unfinished.get(batch)?.abort();
+  return {};
+}
+
+async function actInTurn({ id, steps, deadline }: ActParams, abandoned: AbortSignal): Promise<ActResult> {
   steps.forEach(checkKeys);
   const named = await findPage(id);
   const { tab } = named;
@@ -32,7 +46,7 @@ async function act({ id, steps, deadline }: ActParams): Promise<ActResult> {
       throw new Failure("timeout", "another call was acting on this tab all the while, so no step ran", "", details);
     }
     const page = id.startsWith("page-") ? named : await currentPage(tab);
-    if (!isGone(page)) return await runBatch(page, steps, deadline);
+    if (!isGone(page)) return await runBatch(page, steps, deadline, abandoned);
     const gone = await goneFailure(page);
     gone.details.done = 0;
     throw gone;

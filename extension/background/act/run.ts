@@ -23,11 +23,16 @@ const ACTIONS: Record<StepAction, (batch: Batch, step: Step) => Promise<void>> =
   click, hover, fill, type, press, select, check, scroll, drag, upload, dialog, wait,
 };
 
-export async function runBatch(first: Page, steps: Step[], deadline: number): Promise<ActResult> {
+export async function runBatch(
+  first: Page,
+  steps: Step[],
+  deadline: number,
+  abandoned: AbortSignal,
+): Promise<ActResult> {
   const { tab } = first;
   const start = { url: first.url, entries: tab.sequence.last, requests: tab.requestSequence.last };
   const earlier = new Set(tab.pages.values());
-  const batch = new Batch(tab, steps, deadline);
+  const batch = new Batch(tab, steps, deadline, abandoned);
   const changes = new Changes(batch);
   batch.takeBaseline = () => changes.follow();
   try {

@@ -87,9 +87,10 @@ func describe(call Call) (item journal.Evidence, deeds []string) {
 		item.Text, deeds = describeSteps(call)
 	case api.RunTask.Name:
 		task := decode[api.TaskInput](call.Input).Task
-		item.Kind, item.Text, deeds = KindTask, task, []string{digest(task)}
+		item.Kind, item.Text, deeds = KindTask, "", []string{digest(task)}
+		// The task may hold a password, which only the result's copy has masked.
 		if out, ok := call.Result.(*api.TaskResult); ok {
-			item.Text += fmt.Sprintf("\nEnded as %s; the model reports success: %t. %s", out.Ending, out.Success, out.Text)
+			item.Text = out.Task + fmt.Sprintf("\nEnded as %s; the model reports success: %t. %s", out.Ending, out.Success, out.Text)
 			for _, step := range out.Steps {
 				item.Text += fmt.Sprintf("\n%d. %s: %s", step.Step, step.Action, step.Goal)
 			}
