@@ -2,6 +2,7 @@
 
 export interface ToBrowser {
   act: { params: ActParams; result: ActResult };
+  abandonAct: { params: BatchRef; result: Record<string, never> };
   inspect: { params: InspectParams; result: InspectReply };
   navigate: { params: NavigateParams; result: NavigateResult };
   syncRequests: { params: RequestSyncParams; result: RequestSyncResult };
@@ -40,6 +41,7 @@ export type Access = (typeof ACCESS_VALUES)[number];
 export interface ActParams {
   id: string;
   deadline: number;
+  batch: string;
   steps: Step[];
 }
 
@@ -69,6 +71,10 @@ export interface Batch {
   firstSeq: number;
   entries: RawEntry[];
   dropped: number;
+}
+
+export interface BatchRef {
+  batch: string;
 }
 
 export interface BoxModel {
