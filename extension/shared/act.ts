@@ -38,6 +38,8 @@ export interface Needs {
 export interface Aim {
   point: Point;
   scrolled: boolean;
+  /** Nothing in the page is on the move, so the element needs no watching to count as still. */
+  calm?: boolean;
 }
 
 /** Why an element cannot take input now. `frame` says that a frame is what the pointer would hit. */

@@ -23,7 +23,8 @@ export interface Aimed extends Located, Spot {
   /** The elements of the frames around it, or null if one of those is not allowed. */
   chain: Located[] | null;
   scrolled: boolean;
-  at: number;
+  /** From when a second look can tell whether it moves. */
+  settledAt: number;
 }
 
 /** Something is in the way that may pass. */
@@ -70,10 +71,10 @@ export async function find(batch: Batch, { ref, selector }: ElementObject): Prom
 }
 
 export async function aimAt(batch: Batch, { frame, ref }: Located, needs: Needs, attempt: number): Promise<Aimed> {
-  const { point, scrolled } = unlessObstacle<Aim>(await batch.ask(frame, "actAim", { ref, needs, attempt }));
-  const at = Date.now();
+  const { point, scrolled, calm } = unlessObstacle<Aim>(await batch.ask(frame, "actAim", { ref, needs, attempt }));
+  const settledAt = Date.now() + (calm ? 0 : STILL_MS);
   const chain = frame.id === 0 ? [] : await batch.guard(frameChain(frame));
-  return { frame, ref, point, outer: await outward(batch, chain, point), chain, scrolled, at };
+  return { frame, ref, point, outer: await outward(batch, chain, point), chain, scrolled, settledAt };
 }
 
 /** Carries a point to the top frame's viewport, and checks on the way that nothing covers it. */
@@ -85,9 +86,9 @@ export async function outward(batch: Batch, chain: Located[] | null, start: Poin
   return point;
 }
 
-/** Looks again a frame later. */
+/** Looks again: a frame later, unless the page is calm. */
 export async function requireStill(batch: Batch, first: Aimed, needs: Needs): Promise<void> {
-  await pause(first.at + STILL_MS - Date.now());
+  if (first.settledAt > Date.now()) await pause(first.settledAt - Date.now());
   const { outer } = await aimAt(batch, first, needs, 0);
   if (!isNear(outer, first.outer, STILL_PX)) throw new NotYet("the element keeps moving");
 }

@@ -2,6 +2,7 @@
 import type { Aim, Needs, Obstacle, Point } from "../../shared/act.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { deepElementFromPoint } from "../snapshot/tree.ts";
+import { isCalm } from "../snapshot/watch.ts";
 import { boxesOf, holds, isDisabled, isFrame, isVisible, labelsOf, lineage } from "./elements.ts";
 
 const ALIGNMENTS: ScrollLogicalPosition[] = ["center", "end", "start"];
@@ -65,7 +66,9 @@ export function aim(element: Element, needs: Needs, attempt: number): Aim | Obst
   if (needs.enabled && isDisabled(element)) return { obstacle: `${labelOf(element)} is disabled` };
   let found = search(element, faces, { ...needs, onTop: true });
   // What hides a frame's element may lie outside the frame, so a further attempt there always scrolls.
-  if ("x" in found && (attempt === 0 || window === top)) return { point: found, scrolled: false };
+  if ("x" in found && (attempt === 0 || window === top)) {
+    return { point: found, scrolled: false, calm: window === top && isCalm() };
+  }
   const block = ALIGNMENTS[attempt % ALIGNMENTS.length];
   const face = faces.at(-1) ?? element;
   const box = getComputedStyle(face).display === "contents" ? face.firstElementChild : face;

@@ -2,15 +2,11 @@ import { Failure } from "../../shared/failure.ts";
 import { type Match, type Numbered, shorten } from "../../shared/snapshot.ts";
 import { labelOf } from "./label.ts";
 import { refOf, withRefs } from "./refs.ts";
-import { allElements, closest, isOffLimits, shadowRootOf } from "./tree.ts";
+import { allRoots, closest, isOffLimits } from "./tree.ts";
 
 /** Matches a selector against the document and, each by itself, every shadow root. */
 export function matchSelector({ selector, labels }: { selector: string; labels: number }): Numbered<Match[]> {
-  const found = query(document, selector);
-  for (const element of allElements()) {
-    const root = shadowRootOf(element);
-    if (root) for (const match of query(root, selector)) found.push(match);
-  }
+  const found = allRoots().flatMap((root) => query(root, selector));
   const matches = found.filter((element) => !closest(element, isOffLimits));
   return withRefs(matches, () =>
     matches.map((element, index) => ({ ref: refOf(element), label: index < labels ? labelOf(element) : "" })),

@@ -9,9 +9,15 @@ const HOSTS = new Set(
   "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" "),
 );
 
+/** CSS cannot select custom elements, but it can rule out most of what is no host, far faster than a script. */
+const MAYBE_HOST = ":not(td, a, tr, li, button, path, svg, img, option, input, label, i, b, br, th, ul)";
+
+export function canHost({ localName }: Element): boolean {
+  return HOSTS.has(localName) || localName.includes("-");
+}
+
 export function shadowRootOf(element: Element): ShadowRoot | null {
-  const tag = element.localName;
-  if (!(element instanceof HTMLElement) || !(HOSTS.has(tag) || tag.includes("-"))) return null;
+  if (!(element instanceof HTMLElement) || !canHost(element)) return null;
   // Firefox has a property where Chromium has a function.
   const own = (element as { openOrClosedShadowRoot?: ShadowRoot | null }).openOrClosedShadowRoot;
   return element.shadowRoot ?? (own === undefined ? chrome.dom.openOrClosedShadowRoot(element) : own) ?? null;
@@ -79,12 +85,19 @@ function descend(pick: (root: Document | ShadowRoot) => Element | null): Element
   return element;
 }
 
-/** Every element, with the content of each shadow root straight after its host. */
-export function* allElements(root: Document | ShadowRoot = document): Generator<Element> {
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    yield node as Element;
-    const inner = shadowRootOf(node as Element);
-    if (inner) yield* allElements(inner);
+/** The document, and every shadow root at any depth. */
+export function allRoots(): (Document | ShadowRoot)[] {
+  const roots: (Document | ShadowRoot)[] = [document];
+  for (const each of roots) {
+    const candidates = each.querySelectorAll(MAYBE_HOST);
+    for (let index = 0; index < candidates.length; index++) {
+      const inner = shadowRootOf(candidates[index] as Element);
+      if (inner) roots.push(inner);
+    }
   }
+  return roots;
+}
+
+export function allElements(): Element[] {
+  return allRoots().flatMap((root) => [...root.querySelectorAll("*")]);
 }

@@ -54,6 +54,8 @@ export class Walk {
   readonly modals: Element[] = [];
   /** What was looked at, for telling later whether anything has changed. */
   readonly visited: Element[] = [];
+  /** Those of them whose coming or going would change the text. A mere wrapper's shows in its content. */
+  readonly telling = new Set<Element>();
   readonly shadowRoots: ShadowRoot[] = [];
   readonly clippers: Element[] = [];
   hidBehindModal = false;
@@ -77,16 +79,17 @@ export class Walk {
     if (UNRENDERED.has(tag) || isOffLimits(element)) return;
     this.visited.push(element);
     const style = getComputedStyle(element);
-    const { display } = style;
+    const { display, visibility } = style;
+    if (display === "none" || visibility !== "visible") this.telling.add(element);
     if (display === "none" || (element.hasAttributes() && this.isWithdrawn(element))) return;
 
     const role = roleOf(element);
     const context = this.enter(element, style, outer);
     if (APART.has(role)) context.owner = undefined;
-    const visible = style.visibility === "visible" && !context.collapsedBy && inView(element, display, context.view);
+    const visible = visibility === "visible" && !context.collapsedBy && inView(element, display, context.view);
     const shown = visible && !context.behind;
     if (visible && context.behind && isControlRole(role)) this.hidBehindModal = true;
-    if (style.visibility === "visible" && declaresModal(element)) this.modals.push(element);
+    if (visibility === "visible" && declaresModal(element)) this.modals.push(element);
     const room = display === "inline" ? "" : this.clip(element, style, context);
 
     const isCell = CELLS.has(role);
@@ -97,6 +100,7 @@ export class Walk {
     else if (isBlock) this.tokens.push(edge);
     const opaque = LEAVES.has(tag) || (isBlock && style.contentVisibility === "hidden");
     const children = () => opaque || this.visitChildren(element, context, shown);
+    const visitedBefore = this.visited.length;
 
     if (!shown) children();
     else if (isControlRole(role) || role === "iframe") this.addControl(element, role, room, context, children);
@@ -105,6 +109,7 @@ export class Walk {
     } else if (tag === "label" && (element as HTMLLabelElement).control) this.addLabel(element, context, children);
     else this.addOther(element, role, this.affordance(element, context, outer, room), room, context, children);
     if (isBlock) this.tokens.push(edge);
+    if (this.visited.length === visitedBefore || (role && !isCell && role !== "row")) this.telling.add(element);
   }
 
   private isWithdrawn(element: Element): boolean {
@@ -158,7 +163,11 @@ export class Walk {
     forEachChild(element, root, (child) => {
       const type = child.nodeType;
       if (type === Node.ELEMENT_NODE) this.visit(child as Element, context);
-      else if (type === Node.TEXT_NODE && wantsText) this.addText((child as Text).data, context);
+      else if (type === Node.TEXT_NODE) {
+        const { data } = child as Text;
+        if (data.trim()) this.telling.add(element);
+        if (wantsText) this.addText(data, context);
+      }
     });
   }
 
@@ -170,6 +179,7 @@ export class Walk {
   }
 
   private describe(element: Element, role: string, room: string): Described {
+    this.telling.add(element);
     const control = describe(element, role, this.namer, this.options.roots?.has(element) ?? false);
     if (room) control.states.push(`scroll=(${room})`);
     return control;

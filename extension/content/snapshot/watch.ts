@@ -1,8 +1,11 @@
 // Tells cheaply that a document still reads as it did, so that an action without effect costs no second walk.
+import { canHost } from "./tree.ts";
 import type { Walk } from "./walk.ts";
 
 /** After this long nobody is likely to ask, and the page is left in peace. */
 const KEEP_MS = 5 * 60_000;
+/** What a script or a scroll moves, it moves more often than this. */
+const CALM_MS = 100;
 const EVERY_MUTATION = { subtree: true, childList: true, attributes: true, characterData: true };
 const VISIBLE = { visibilityProperty: true };
 
@@ -11,6 +14,9 @@ interface Watched {
   /** Sums up what can change without a mutation. */
   probe: () => string;
   state: string;
+  roots: (Document | ShadowRoot)[];
+  /** When the watch began, or something last scrolled. */
+  calmSince: number;
   observer: MutationObserver;
   timer: number;
 }
@@ -18,22 +24,30 @@ interface Watched {
 let watched: Watched | undefined;
 
 /** Watches until the first mutation, and then lets go of every element. */
-export function watch(version: string, { visited, clippers, shadowRoots }: Walk): void {
+export function watch(version: string, { visited, telling, clippers, shadowRoots }: Walk): void {
   forget();
   const fields = visited.filter(({ localName }) => ["input", "select", "textarea"].includes(localName));
+  const hosts = visited.filter(canHost);
+  const probed = [...telling];
   const undefinedElements = () => document.querySelectorAll(":not(:defined)").length;
   const probe = () =>
     JSON.stringify([
       innerWidth,
       innerHeight,
       undefinedElements(),
-      visited.map((element) => (element.checkVisibility(VISIBLE) ? 1 : 0)).join(""),
+      indexesWhere(probed, (element) => !element.checkVisibility(VISIBLE)),
+      indexesWhere(hosts, (element) => element.shadowRoot !== null),
       fields.map(fieldState),
       clippers.map((each) => [each.scrollTop, each.scrollLeft, each.scrollHeight, each.clientHeight, each.clientWidth]),
     ]);
   const observer = new MutationObserver(forget);
-  for (const root of [document, ...shadowRoots]) observer.observe(root, EVERY_MUTATION);
-  watched = { version, probe, state: probe(), observer, timer: setTimeout(forget, KEEP_MS) };
+  const roots = [document, ...shadowRoots];
+  for (const root of roots) {
+    observer.observe(root, EVERY_MUTATION);
+    root.addEventListener("scroll", noteScroll, true);
+  }
+  const timer = setTimeout(forget, KEEP_MS);
+  watched = { version, probe, state: probe(), roots, calmSince: performance.now(), observer, timer };
 }
 
 export function isUnchanged(version: string): boolean {
@@ -42,7 +56,24 @@ export function isUnchanged(version: string): boolean {
   );
 }
 
+/** Whether nothing in the document has lately changed or scrolled, and nothing is animated. */
+export function isCalm(): boolean {
+  if (!watched || performance.now() - watched.calmSince < CALM_MS) return false;
+  return watched.roots.every((root) => root.getAnimations().every(({ playState }) => playState !== "running"));
+}
+
+function noteScroll(): void {
+  if (watched) watched.calmSince = performance.now();
+}
+
+function indexesWhere(elements: Element[], test: (element: Element) => boolean): number[] {
+  const indexes: number[] = [];
+  for (const [index, element] of elements.entries()) if (test(element)) indexes.push(index);
+  return indexes;
+}
+
 function forget(): void {
+  for (const root of watched?.roots ?? []) root.removeEventListener("scroll", noteScroll, true);
   watched?.observer.disconnect();
   clearTimeout(watched?.timer);
   watched = undefined;
