@@ -110,6 +110,49 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     assert.match((await refused("timeout", tab, wait({ text: "Secret", ...BRIEFLY }))).message, /has not appeared/);
   });
 
+  test("wait is not met by what a snapshot leaves out, or by a ref that never was", async () => {
+    const tab = await world.open(`<div><p>Plain</p><p>words</p><p data-tabwire-ignore>Private</p></div>
+      <div data-tabwire-ignore><iframe srcdoc=Ignored></iframe></div><iframe srcdoc=Framed></iframe>
+      <iframe style="visibility:hidden" srcdoc="<h1>Unseen</h1>"></iframe>`);
+    await act(tab, wait({ text: "plain words" }), wait({ text: "Framed" }));
+    for (const sought of [{ text: "Private" }, { text: "Ignored" }, { text: "Unseen" }, { selector: "h1" }]) {
+      await refused("timeout", tab, wait({ ...sought, ...BRIEFLY }));
+    }
+    await refused("stale_ref", tab, wait({ ref: 9999, gone: true }));
+  });
+
+  test("no note or error quotes a password, also once it is shown", async () => {
+    const tab = await world.open(`<input id=shown type=password value=hunter2 maxlength=8>
+      <button onclick="shown.type = 'text'">Show</button>
+      <input id=dots style="-webkit-text-security:disc" value=hunter2 onbeforeinput="return false">`);
+    const result = await act(tab, click("button"), type("#shown", "ab"));
+    const error = await refused("not_actionable", tab, fill("#dots", "new"));
+    assert.match(error.message, /7 characters for 3/);
+    assert.doesNotMatch(JSON.stringify([result, error]), /hunter2/);
+  });
+
+  test("credentials in the changes are masked, and the refs beside them are not", async () => {
+    const tab = await world.open(`<button onclick="out.hidden = false; document.title = 'token=s3cr3tvalue'">Go</button>
+      <p id=out hidden>ghp_${"s3cr3t".repeat(6)}<br>Password: <input type=password aria-label=Password></p>`);
+    const { changes } = await act(tab, click("button"));
+    assert.doesNotMatch(changes, /s3cr3t/);
+    assert.match(changes, /\*\*\*\n\+ Password:\n\+ \*\[\d+\] textbox "Password" password empty$/);
+  });
+
+  test("an element that starts to move on a page that was calm is not clicked", async () => {
+    const movers = [
+      "go.animate({ translate: '900px' }, 9000)",
+      "pad.animate({ height: '600px' }, 9000)",
+      "setInterval(() => (go.style.marginLeft = performance.now() / 20 + 'px'), 4)",
+    ];
+    for (const mover of movers) {
+      const tab = await world.open(`<div id=pad style="height:0"></div><button id=go>Go</button>`);
+      await act(tab, wait({ timeoutMs: 150 }));
+      await tab.eval(`${mover}; await new Promise((done) => requestAnimationFrame(() => setTimeout(done, 20)))`);
+      assert.match((await refused("not_actionable", tab, click("#go", { timeoutMs: 1 }))).message, /keeps moving/);
+    }
+  });
+
   test("input reaches frames of other sites, scrolled and scaled", async () => {
     const inner = world.site.page(
       `<p style="height:900px"></p><button onclick="this.after('trusted: ' + event.isTrusted)">Go</button><input>`,
@@ -135,6 +178,17 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     const error = await refused("not_allowed", tab, press("F2", "#own"), type(undefined, "secret"));
     assert.equal(error.details.done, 1);
     if (trusted) await refused("not_allowed", tab, type("#own", "a\tsecret"));
+    assert.deepEqual(leaks(), []);
+  });
+
+  test("an allowed frame under one that is not takes synthetic input, which stays within it", async () => {
+    const inner = world.site.page(`<input id=own><button onclick="this.after('Got ' + own.value)">Go</button>`);
+    const around = world.site.page(`Balance ${SPY}<iframe src="${inner}"></iframe>`, { host: "bank.example" });
+    const tab = await world.open(`<iframe src="${around}"></iframe>`);
+    const result = await tab.call("act", { steps: [fill("#own", "a"), type("#own", "b\t\tc"), click("button")] });
+    assert.equal(result.input, "synthetic");
+    assert.match(result.changes, /Got ab/);
+    await refused("timeout", tab, wait({ text: "Balance", ...BRIEFLY }));
     assert.deepEqual(leaks(), []);
   });
 

@@ -29,7 +29,7 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     const tab = await world.open(`${record("mousedown click")}
       <style>@keyframes run { to { translate: 600px } }</style>
       <button id=off disabled>Off</button> <button id=aria aria-disabled=true>Aria</button> <button id=hidden hidden>H</button>
-      <div inert><button id=inert>Inert</button></div>
+      <div inert><button id=inert>Inert</button></div><select><option>One</select>
       <p><button id=moving style="animation: run 3s linear infinite">Run</button></p>
       <div style="position:relative"><button id=under>Under</button><div id=veil style="position:absolute;inset:0"></div></div>`);
     for (const [selector, cause] of [
@@ -37,6 +37,7 @@ onBothPaths(world, ({ trusted, act, refused }) => {
       ["#aria", /is disabled/],
       ["#hidden", /not visible/],
       ["#inert", /is inert/],
+      ["option", /a select step/],
       ["#moving", /keeps moving/],
       ["#under", /covered by div#veil/],
       ["#absent", /nothing matches #absent/],

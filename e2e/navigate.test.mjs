@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
 import { afterEach, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { Site, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
@@ -233,4 +236,58 @@ test("an MCP connection stays on the tab that it opened, and the CLI takes ACTIO
   assert.match(await agent.text("debug_web", { action: "eval", code: "document.title" }), /Mine/);
   assert.match(await agent.text("navigate", { action: "close" }), /invalid_input/);
   assert.match(await world.user.run("navigate", "open", world.site.page("").replace("http://", "")), /status 200/);
+});
+
+test("a file loads once its folder is allowed, and none beside that folder does", async () => {
+  const folder = `${pathToFileURL(world.user.project)}/`;
+  fs.writeFileSync(join(world.user.project, "a b.html"), "<title>Local</title>");
+  await fails("not_allowed", "open", { url: `${folder}a b.html` });
+  await world.user.run("allow", folder);
+  const { title, tabId: pageId } = await go("open", { url: `${folder}a b.html` });
+  assert.equal(title, "Local");
+  await fails("not_allowed", "goto", { pageId, url: `${folder}../other.html` });
+  assert.match((await fails("unsupported", "goto", { pageId, url: `${folder}absent.html` })).message, /no such file/);
+  await go("close", { pageId });
+});
+
+test("nothing is opened, loaded or closed while Tabwire is paused", async () => {
+  const [page, blank] = [await open("<p>"), await go("open", { url: "about:blank" })];
+  const { browser } = world.host;
+  const popup = await browser.open(
+    await inBackground("chrome.runtime.getURL(chrome.runtime.getManifest().action.default_popup)"),
+  );
+  const pausedIs = (paused) =>
+    inBackground(`chrome.storage.local.get().then(({ settings }) => settings.paused === ${paused})`);
+  const toggle = async (paused) => {
+    await until("the popup is ready", () =>
+      browser.eval(popup, `/${paused ? "Connected" : "Paused"}/.test(document.body?.innerText)`),
+    );
+    await browser.eval(popup, "document.querySelector('#pause').click()");
+    await until("the switch holds", () => pausedIs(paused));
+  };
+  await toggle(true);
+  try {
+    for (const url of [page.url, "about:blank"])
+      assert.match((await fails("not_allowed", "open", { url })).message, /paused/);
+    for (const { tabId: pageId } of [page, blank]) {
+      for (const action of ["reload", "back", "activate", "close"]) await fails("not_allowed", action, { pageId });
+    }
+  } finally {
+    await toggle(false);
+    await browser.close(popup);
+  }
+  await go("close", { pageId: blank.tabId });
+});
+
+test("the last tab stays, also when two calls close the last two at once", async () => {
+  const mine = [await open("<p>"), await open("<p>")];
+  const { browser } = world.host;
+  for (const { targetId, type, url } of await browser.targets()) {
+    if (type === "page" && !mine.some((page) => page.url === url)) await browser.close(targetId);
+  }
+  await until("two tabs are left", async () => (await world.host.pages()).length === 2);
+  const close = ({ tabId }) => world.host.post("navigate", { action: "close", pageId: tabId });
+  const codes = (await Promise.all(mine.map(close))).map(({ body }) => body.error?.code ?? "closed");
+  assert.deepEqual(codes.sort(), ["closed", "unsupported"]);
+  await go("goto", { pageId: (await world.host.pages())[0].tabId, url: "about:blank" });
 });

@@ -205,7 +205,10 @@ test("a menu that opens above a modal is shown", async () => {
 test("a password's value never appears", async () => {
   const tab = await world.open(`<label>Word <input id=p type=password value=hunter2></label>
     <button aria-labelledby=p>Go</button><div role=button>Send <input type=password value=hunter2></div>
-    <input autocomplete=new-password value=hunter2><input style="-webkit-text-security:disc" value=hunter2>`);
+    <input autocomplete=new-password value=hunter2><input class=dots value=hunter2>
+    <textarea class=dots>hunter2</textarea><div class=dots contenteditable>hunter2</div><p class=dots><b>hunter2</b></p>
+    <button>Copy <span class=dots>hunter2</span></button><input name="user[password]" value=hunter2>
+    <style>.dots { -webkit-text-security: disc }</style>`);
   assert.equal((await read(tab))[0], '[#] textbox "Word" password filled');
   await tab.eval("p.type = 'text'");
   for (const input of [{}, { selector: "input" }, { diff: true }]) {
@@ -299,6 +302,30 @@ test("diff gives what changed since the same client's last snapshot", async () =
   assert.deepEqual(await read(tab, { diff: true }), ["- a", "+ a"]);
 });
 
+test("two agents of one kind each have their own diff", async () => {
+  const tab = await world.open("<p id=p>Old</p>");
+  const agents = [await world.user.mcp(), await world.user.mcp()];
+  const diff = (agent) => agent.text("snapshot", { pageId: tab.tabId, diff: true });
+  for (const agent of agents) await diff(agent);
+  await tab.eval("p.textContent = 'New'");
+  for (const agent of agents) assert.match(await diff(agent), /- Old\n\+ New/);
+});
+
+test("rarer controls are found, and one that a style makes inert is not", async () => {
+  const lines = await linesOf(`<p onmouseup="0">Up</p><p oncontextmenu="0">Menu</p>
+    <div style="interactivity:inert"><button>Inert</button></div>
+    <iframe srcdoc="<body>Draft<script>document.designMode = 'on'</script>"></iframe>
+    <object data="${world.site.page("<button>Within</button>")}">Fallback</object>`);
+  assert.deepEqual(lines, [
+    '[#] clickable "Up"',
+    '[#] clickable "Menu"',
+    "[#] iframe",
+    '  [#] textbox hint="body" value="Draft"',
+    "[#] iframe",
+    '  [#] button "Within"',
+  ]);
+});
+
 test("a layer with nothing to operate does not hide the page", async () => {
   const tab = await world.open('<button>Save</button><div style="position:fixed;inset:0;z-index:5">Loading</div>');
   const snapshot = await tab.call("snapshot");
@@ -362,4 +389,26 @@ test("act's changes include those that no mutation announces, and are bounded", 
   const flood = await changes("click", "#flood");
   assert.ok(flood.length < 6100);
   assert.match(flood, /\d+ more changed lines/);
+});
+
+test("act's changes include whatever a style sheet shows or hides, and a late shadow root", async () => {
+  const tab = await world.open(`<style id=css></style><button onclick="next()">Go</button><div id=host></div>
+    <div id=wrap><div><p>Deep</p></div></div><div id=mixed>Own <b style="visibility:visible">Inner</b></div>
+    <table><tr id=row><td><a href=/x>Cell</a></table><div id=pop popover><p>Popped</p></div>`);
+  const rule = (text) => `css.sheet.insertRule("${text}", css.sheet.cssRules.length)`;
+  await tab.call("snapshot");
+  for (const [code, expected] of [
+    [rule("#wrap { display: none }"), "- Deep"],
+    [rule("#wrap { display: block }"), "+ Deep"],
+    [rule("#mixed { visibility: hidden }"), "- Own Inner\n+ Inner"],
+    [rule("#mixed { visibility: visible }"), "- Inner\n+ Own Inner"],
+    [rule("#row { visibility: collapse }"), '- [#] link "Cell"'],
+    ["pop.showPopover()", "+ Popped"],
+    ["pop.hidePopover()", "- Popped"],
+    ["host.attachShadow({ mode: 'open' }).append('Late')", "+ Late"],
+  ]) {
+    await tab.eval(`window.next = () => { ${code} }`);
+    const { changes } = await tab.call("act", { steps: [{ action: "click", selector: "button" }] });
+    assert.equal(changes.replace(/\[\d+\]/g, "[#]"), expected, code);
+  }
 });

@@ -15,6 +15,9 @@ import { currentPage, findPage, goneFailure, isGone, refOf, stuckFailure } from 
 /** The browser closes even a hung page sooner, so only a dialog holds a tab this long. */
 const CLOSE_MS = 4000;
 
+/** The tabs that calls are closing now, so that two calls cannot close the last two between them. */
+const closing = new Set<number>();
+
 export const navigateHandlers = { navigate };
 
 async function navigate(params: NavigateParams): Promise<NavigateResult> {
@@ -100,11 +103,17 @@ async function activate(page: Page, params: NavigateParams): Promise<NavigateRes
 
 async function close(page: Page, deadline: number): Promise<NavigateResult> {
   const all = await chrome.tabs.query({});
-  if (all.length === 1) {
+  if (all.every(({ id = 0 }) => id === page.tab.number || closing.has(id))) {
     const hint = "Use goto with about:blank to leave the page.";
     throw new Failure("unsupported", "closing the last tab would quit the browser", hint, page.details);
   }
-  const result = await unloaded(page, all.find(({ id }) => id === page.tab.number)?.title);
+  const { number } = page.tab;
+  closing.add(number);
+  return remove(page, all.find(({ id }) => id === number)?.title, deadline).finally(() => closing.delete(number));
+}
+
+async function remove(page: Page, title: string | undefined, deadline: number): Promise<NavigateResult> {
+  const result = await unloaded(page, title);
   const patience = Date.now() + CLOSE_MS;
   return withEvents(async (events) => {
     // Only the event says that the tab has gone: the promise can settle while a dialog holds it.

@@ -62,6 +62,9 @@ export function aim(element: Element, needs: Needs, attempt: number): Aim | Obst
   // A styled checkbox hides its input and shows the label.
   const isToggle = element.matches("input[type=checkbox], input[type=radio]");
   const faces = [element, ...(isToggle ? labelsOf(element) : [])].filter(isVisible);
+  if (faces.length === 0 && element.matches("select option")) {
+    return { obstacle: `${labelOf(element)} is in the browser's own menu, which takes a select step on its select` };
+  }
   if (faces.length === 0) return { obstacle: `${labelOf(element)} is not visible` };
   if (needs.enabled && isDisabled(element)) return { obstacle: `${labelOf(element)} is disabled` };
   let found = search(element, faces, { ...needs, onTop: true });

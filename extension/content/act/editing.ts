@@ -3,6 +3,8 @@
 import type { Field, Obstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import { labelOf } from "../snapshot/label.ts";
+import { closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
+import { isPassword } from "../snapshot/value.ts";
 import { isDisabled, quoted } from "./elements.ts";
 import { fieldOf, isEditor, isTextControl } from "./focus.ts";
 
@@ -68,6 +70,12 @@ function requireFormat(field: HTMLInputElement, text: string): void {
   throw new Failure("invalid_input", `${labelOf(field)} cannot hold ${quoted(text)}`, `Write it as ${example}.`);
 }
 
+/** Whether a message may not quote what a field holds. */
+function isSecret(field: HTMLElement): boolean {
+  const ignored = closest(field, isOffLimits) ?? field.querySelector(`[${IGNORE_ATTRIBUTE}]`);
+  return isPassword(field) || ignored !== null || /cc-|one-time-code/i.test(field.getAttribute("autocomplete") ?? "");
+}
+
 export function describeField(element: Element, text: string | undefined): Field | Obstacle {
   const field = requireField(element);
   const label = labelOf(field);
@@ -78,12 +86,12 @@ export function describeField(element: Element, text: string | undefined): Field
     }
     if (field instanceof HTMLInputElement) requireFormat(field, text);
   }
+  const secret = isSecret(field);
   if (!isTextControl(field)) {
     // biome-ignore lint/performance/useDomNodeTextContent: textContent has no breaks between an editor's lines
     const value = field.innerText;
-    return { label, kind: isEditor(field.parentElement) ? "passage" : "editor", value, secret: false };
+    return { label, kind: isEditor(field.parentElement) ? "passage" : "editor", value, secret };
   }
-  const secret = field.type === "password" || /password|cc-|one-time-code/.test(field.autocomplete);
   return { label, kind: field.type in PICKERS ? "picker" : "text", value: field.value, secret };
 }
 

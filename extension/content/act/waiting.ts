@@ -1,5 +1,5 @@
 // What the background's waits ask of a document. Nothing here uses a timer, since a hidden tab throttles those.
-import { shadowRootOf } from "../snapshot/tree.ts";
+import { allRoots, closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
 import { squeezed } from "./elements.ts";
 
 /** A framework renders in a task of its own, and may run its effects in the one after. */
@@ -36,15 +36,11 @@ export function nextPaint(): Promise<null> {
 
 export function showsText(text: string): boolean {
   const wanted = squeezed(text).toLowerCase();
-  const has = (root: Document | ShadowRoot): boolean => {
+  return allRoots().some((root) => {
+    if (root instanceof ShadowRoot && (!isRendered(root.host) || closest(root.host, isOffLimits))) return false;
     const nodes = root instanceof Document ? [root.body] : [...root.childNodes];
-    if (squeezed(nodes.map(renderedText).join("")).toLowerCase().includes(wanted)) return true;
-    return [...root.querySelectorAll("*")].some((element) => {
-      const shadow = shadowRootOf(element);
-      return shadow && isRendered(element) && has(shadow);
-    });
-  };
-  return has(document);
+    return squeezed(nodes.map(renderedText).join("")).toLowerCase().includes(wanted);
+  });
 }
 
 function isRendered(element: Element): boolean {
@@ -54,6 +50,9 @@ function isRendered(element: Element): boolean {
 /** The innerText of an element that is not rendered is its source. */
 function renderedText(node: Node | null): string {
   if (node instanceof Text) return node.data;
+  if (!(node instanceof HTMLElement) || isOffLimits(node) || !isRendered(node)) return "";
+  const inParts = node.querySelector(`[${IGNORE_ATTRIBUTE}]`);
   // biome-ignore lint/performance/useDomNodeTextContent: textContent includes what is hidden
-  return node instanceof HTMLElement && isRendered(node) ? node.innerText : "";
+  const own = inParts ? [...node.childNodes].map(renderedText).join("") : node.innerText;
+  return getComputedStyle(node).display === "inline" ? own : ` ${own} `;
 }

@@ -1,7 +1,7 @@
 // Accessible names, after the W3C's Accessible Name Computation, with Chromium's choices where it leaves any.
 import { FIELDS, NAMED_BY_CONTENT, roleOf } from "./role.ts";
 import { closest, forEachChild, isOffLimits, shadowRootOf } from "./tree.ts";
-import { fieldValue } from "./value.ts";
+import { dotted, fieldValue, isDotted, isPassword } from "./value.ts";
 
 const DEFAULT_CAPTIONS = new Map([
   ["submit", "Submit"],
@@ -115,10 +115,11 @@ export class Namer {
   }
 
   private content(element: Element, seen: Set<Element>, hiddenToo: boolean): string {
-    const { textTransform } = getComputedStyle(element);
+    const style = getComputedStyle(element);
+    const shown = (data: string) => (isDotted(style) ? dotted(data) : transformed(data, style.textTransform));
     let text = "";
     forEachChild(element, shadowRootOf(element), (child) => {
-      if (child instanceof Text) text += transformed(child.data, textTransform);
+      if (child instanceof Text) text += shown(child.data);
       else if (child instanceof Element) text += this.part(child, seen, hiddenToo);
     });
     return generated(element, "::before") + text + generated(element, "::after");
@@ -137,6 +138,7 @@ export class Namer {
 
   private spoken(element: Element, seen: Set<Element>, hiddenToo: boolean, followReferences: boolean): string {
     seen.add(element);
+    if (isPassword(element)) return " ";
     if (FIELDS.has(roleOf(element)) || element.localName === "select") {
       return ` ${fieldValue(element) ?? this.content(element, seen, hiddenToo)} `;
     }

@@ -78,6 +78,7 @@ function nativeRole(element: Element): string {
   if (tag === "a" || tag === "area")
     return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
   if (tag === "summary") return element.parentElement?.localName === "details" ? "button" : "";
+  if (tag === "object") return (element as HTMLObjectElement).contentWindow ? "iframe" : "";
   if (tag === "video" || tag === "audio") return element.hasAttribute("controls") ? tag : "";
   if (tag === "input" && element instanceof HTMLInputElement) {
     const role = BY_INPUT_TYPE.get(element.type) ?? "textbox";
@@ -91,6 +92,7 @@ function nativeRole(element: Element): string {
 
 /** Whether an element is the root of editable content. */
 export function isEditor(element: Element): element is HTMLElement {
+  if (element.localName === "body" && document.designMode === "on") return true;
   return (
     element.hasAttribute("contenteditable") &&
     element instanceof HTMLElement &&

@@ -49,7 +49,7 @@ function addValue(control: Described, namer: Namer, inFull: boolean): void {
   const { element, states } = control;
   const input = element instanceof HTMLInputElement ? element : undefined;
   if (isPassword(element)) {
-    states.push("password", input?.value ? "filled" : "empty");
+    states.push("password", ((element as Partial<HTMLInputElement>).value ?? element.textContent) ? "filled" : "empty");
     return;
   }
   if (input && TELLING_TYPES.has(input.type)) states.push(`type=${input.type}`);

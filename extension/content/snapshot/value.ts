@@ -3,16 +3,31 @@ import { isEditor } from "./role.ts";
 import { IGNORE_ATTRIBUTE } from "./tree.ts";
 
 const VALUELESS = new Set(["button", "checkbox", "image", "radio", "reset", "submit"]);
+const PASSWORD_NAME = /(passw(or)?d|pwd|passcode|passphrase)([-_]?confirm(ation)?|\d)?]?$/i;
 const passwords = new WeakSet<Element>();
+
+/** Whether a style draws text as dots. */
+export function isDotted(style: CSSStyleDeclaration): boolean {
+  return !["", "none"].includes(style.getPropertyValue("-webkit-text-security"));
+}
+
+export function dotted(text: string): string {
+  return text.trim() ? "•••" : text;
+}
 
 /** Once a password, always a password: a "show password" button makes it a text field. */
 export function isPassword(element: Element): boolean {
-  if (!(element instanceof HTMLInputElement)) return false;
-  const masked = !["", "none"].includes(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
-  if (masked || element.type === "password" || /-password/i.test(element.getAttribute("autocomplete") ?? "")) {
-    passwords.add(element);
-  }
+  const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || isEditor(element);
+  if (isField && (isDotted(getComputedStyle(element)) || declaresPassword(element))) passwords.add(element);
   return passwords.has(element);
+}
+
+/** The name tells of one that was shown before Tabwire first saw it. */
+function declaresPassword(element: Element): boolean {
+  if (!(element instanceof HTMLInputElement)) return false;
+  const { type, name, id } = element;
+  if (type === "password" || /-password/i.test(element.getAttribute("autocomplete") ?? "")) return true;
+  return type === "text" && (PASSWORD_NAME.test(name) || PASSWORD_NAME.test(id));
 }
 
 /** Undefined for a password, and for an element that holds no value. */

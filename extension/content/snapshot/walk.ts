@@ -6,7 +6,7 @@ import { APART, Namer, squeeze } from "./name.ts";
 import { FIELDS, isControlRole, NAMED_BY_CONTENT, roleOf } from "./role.ts";
 import { type Described, describe, scrollRoom } from "./state.ts";
 import { forEachChild, isOffLimits, shadowRootOf } from "./tree.ts";
-import { fieldValue } from "./value.ts";
+import { dotted, fieldValue, isDotted } from "./value.ts";
 
 /** A clickable element with more text than this is shown around its text, not named by it. */
 const MAX_CLICKABLE_NAME = 100;
@@ -15,6 +15,8 @@ const MAX_INNER_CONTROLS = 2;
 const UNRENDERED = new Set(["head", "script", "style", "template", "noscript", "defs", "title", "desc", "symbol"]);
 /** Their children are a value or a fallback. */
 const LEAVES = new Set(["audio", "frame", "iframe", "input", "meter", "progress", "select", "textarea", "video"]);
+/** The hook looks at the common inline handlers, which a script may also have set as properties. */
+const RARER_HANDLERS = "[onmouseup], [onpointerup], [oncontextmenu], [ontouchstart], [ondrop]";
 const CELLS = new Set(["cell", "columnheader", "gridcell", "rowheader"]);
 const TABLES = new Set(["grid", "table", "treegrid"]);
 const SECTIONS = new Set(["alert", "alertdialog", "dialog", "menu", "radiogroup", "tooltip"]);
@@ -33,6 +35,8 @@ interface Context {
   owner?: Element;
   pointer: boolean;
   preformatted: boolean;
+  /** Whether its text is drawn as dots. */
+  dotted?: boolean;
   /** Whether it is behind the modal. */
   behind: boolean;
   /** The position of an ancestor that is collapsed to nothing, and clips it. */
@@ -81,7 +85,7 @@ export class Walk {
     const style = getComputedStyle(element);
     const { display, visibility } = style;
     if (display === "none" || visibility !== "visible") this.telling.add(element);
-    if (display === "none" || (element.hasAttributes() && this.isWithdrawn(element))) return;
+    if (display === "none" || (element.hasAttributes() && this.isWithdrawn(element, style))) return;
 
     const role = roleOf(element);
     const context = this.enter(element, style, outer);
@@ -98,7 +102,7 @@ export class Walk {
     if (isCell) this.tokens.push(CELL);
     else if (tag === "br") this.tokens.push(BREAK);
     else if (isBlock) this.tokens.push(edge);
-    const opaque = LEAVES.has(tag) || (isBlock && style.contentVisibility === "hidden");
+    const opaque = LEAVES.has(tag) || role === "iframe" || (isBlock && style.contentVisibility === "hidden");
     const children = () => opaque || this.visitChildren(element, context, shown);
     const visitedBefore = this.visited.length;
 
@@ -112,8 +116,8 @@ export class Walk {
     if (this.visited.length === visitedBefore || (role && !isCell && role !== "row")) this.telling.add(element);
   }
 
-  private isWithdrawn(element: Element): boolean {
-    if (element.hasAttribute("inert")) return true;
+  private isWithdrawn(element: Element, style: CSSStyleDeclaration): boolean {
+    if (element.hasAttribute("inert") || style.getPropertyValue("interactivity") === "inert") return true;
     if (element.getAttribute("aria-hidden") !== "true") return false;
     // Icons are hidden from screen readers as a matter of habit, even those that are the only way to do something.
     return !(this.options.handled.has(element) && (element.localName === "svg" || !element.firstElementChild));
@@ -123,6 +127,7 @@ export class Walk {
     const { modal } = this.options;
     const context = { ...outer, pointer: style.cursor === "pointer" };
     if (element.localName === "pre") context.preformatted = true;
+    if (element.hasAttributes()) context.dotted = isDotted(style);
     if (modal && outer.behind) context.behind = element !== modal && !risesAbove(modal, element, style);
     if (outer.collapsedBy || outer.view) {
       const { position } = style;
@@ -166,7 +171,7 @@ export class Walk {
       else if (type === Node.TEXT_NODE) {
         const { data } = child as Text;
         if (data.trim()) this.telling.add(element);
-        if (wantsText) this.addText(data, context);
+        if (wantsText) this.addText(context.dotted ? dotted(data) : data, context);
       }
     });
   }
@@ -218,7 +223,7 @@ export class Walk {
   /** The role of an element that can be operated although its tag and role do not say so. */
   private affordance(element: Element, context: Context, outer: Context, room: string): string {
     if (room && !context.owner) return "scrollable";
-    const handled = this.options.handled.has(element);
+    const handled = this.options.handled.has(element) || (element.hasAttributes() && element.matches(RARER_HANDLERS));
     if (context.owner) {
       // Within a control, only an icon with a handler of its own is another, such as a tab's close button.
       const isIcon = handled && !element.textContent.trim() && context.owner.textContent.trim() !== "";

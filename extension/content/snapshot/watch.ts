@@ -7,7 +7,14 @@ const KEEP_MS = 5 * 60_000;
 /** What a script or a scroll moves, it moves more often than this. */
 const CALM_MS = 100;
 const EVERY_MUTATION = { subtree: true, childList: true, attributes: true, characterData: true };
-const VISIBLE = { visibilityProperty: true };
+/** Reading the options is most of a call's cost, and one that is missing takes longer to look up. */
+const VISIBLE = {
+  checkOpacity: false,
+  checkVisibilityCSS: false,
+  contentVisibilityAuto: false,
+  opacityProperty: false,
+  visibilityProperty: true,
+};
 
 interface Watched {
   version: string;

@@ -92,6 +92,18 @@ func renderSnapshot(text *Text, _ *SnapshotInput, out *SnapshotResult) {
 // refMark finds the refs in a snapshot. The extension escapes whatever a page says that would pass for one.
 var refMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|[ *])\[(\d+)\]`) })
 
+// MapPageText rewrites what lies between the refs of a snapshot or a diff.
+func MapPageText(text string, rewrite func(string) string) string {
+	var out strings.Builder
+	end := 0
+	for _, mark := range refMark().FindAllStringIndex(text, -1) {
+		out.WriteString(rewrite(text[end:mark[0]]))
+		out.WriteString(text[mark[0]:mark[1]])
+		end = mark[1]
+	}
+	return out.String() + rewrite(text[end:])
+}
+
 // cut keeps the first lines of the text, which end at the given byte. A cursor is SNAPSHOT-LINE.
 func (r *SnapshotResult) cut(end, lines int) {
 	r.Text = strings.TrimSuffix(r.Text[:end], "\n")

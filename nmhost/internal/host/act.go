@@ -47,9 +47,10 @@ func (h *Host) loggedDuring(ctx context.Context, ran *wire.ActResult) []api.Entr
 	return logs[:min(len(logs), api.MaxLimit)]
 }
 
-// maskEffects masks addresses and quoted text. The changes are left as a snapshot shows them.
+// maskEffects masks addresses and quoted text.
 func (h *Host) maskEffects(effects api.PageEffects) api.PageEffects {
 	mask := h.mask()
+	effects.Changes = api.MapPageText(effects.Changes, mask.Text)
 	for i := range effects.Opened {
 		effects.Opened[i].URL = mask.URL(effects.Opened[i].URL)
 	}

@@ -1,7 +1,8 @@
 import { Failure } from "../../../shared/failure.ts";
 import type { Step } from "../../../shared/wire.gen.ts";
 import { isOpen } from "../../access.ts";
-import { FrameGone } from "../../frame.ts";
+import { type Frame, FrameGone } from "../../frame.ts";
+import { isOffLimits, openFrames, ownerOf } from "../../snapshot/frames.ts";
 import { locateAll } from "../../snapshot/locate.ts";
 import { currentPage, goneFailure, refOf } from "../../target.ts";
 import { pause } from "../../time.ts";
@@ -19,6 +20,9 @@ export async function wait(batch: Batch, step: Step): Promise<void> {
     await batch.upTo(giveUpAt, new Promise(() => {}));
     return;
   }
+  if (step.ref !== undefined && step.ref > batch.tab.refSequence.last) {
+    throw new Failure("stale_ref", `no snapshot of this tab has given out the ref [${step.ref}]`);
+  }
   for (;;) {
     const lookedAt = Date.now();
     const unmet = await unmetIn(batch, step).catch((thrown) => {
@@ -35,6 +39,18 @@ export async function wait(batch: Batch, step: Step): Promise<void> {
   }
 }
 
+interface Sought {
+  text?: string;
+  refs?: number[];
+}
+
+/** A document cannot tell that the element of its frame is hidden or ignored. */
+async function isShown(batch: Batch, frame: Frame, sought: Sought): Promise<boolean> {
+  if (!(await batch.ask(frame, "actShows", sought))) return false;
+  const owner = await batch.guard(ownerOf(frame));
+  return !owner || (!(await batch.guard(isOffLimits(frame))) && isShown(batch, owner.frame, { refs: [owner.ref] }));
+}
+
 /** Says which condition does not hold, if any. */
 async function unmetIn(batch: Batch, { url, text, selector, ref, gone = false }: Step): Promise<string> {
   const page = await currentPage(batch.tab);
@@ -49,9 +65,8 @@ async function unmetIn(batch: Batch, { url, text, selector, ref, gone = false }:
   if (text === undefined && selector === undefined && ref === undefined) return "";
   const top = await batch.top();
   if (batch.trusted) await batch.ensureFrames(top);
-  const frames = batch.tab.framesOf(top.page);
-  const shows = async (params: (frame: (typeof frames)[number]) => { text?: string; refs?: number[] }) =>
-    (await Promise.all(frames.map((frame) => batch.ask(frame, "actShows", params(frame))))).includes(true);
+  const shows = async (sought: (frame: Frame) => Sought) =>
+    (await Promise.all(openFrames(top.page).map((frame) => isShown(batch, frame, sought(frame))))).includes(true);
   const state = gone ? "is still there" : "has not appeared";
   if (text !== undefined && (await shows(() => ({ text }))) === gone)
     return `the text ${JSON.stringify(text)} ${state}`;
