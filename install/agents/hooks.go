@@ -3,6 +3,7 @@ package agents
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tabwire/internal/jsonedit"
@@ -10,6 +11,14 @@ import (
 )
 
 const hookArguments = " journal import --hook"
+
+// An edit is reported at once, since the agent may commit it before it stops.
+var hookEvents = [...]struct{ name, matcher string }{{"PostToolUse", "Edit|MultiEdit|Write|NotebookEdit"}, {name: "Stop"}, {name: "SessionEnd"}}
+
+// hookCommand is for a POSIX shell, which Claude Code uses on Windows too.
+func hookCommand(binary string) string {
+	return "'" + strings.ReplaceAll(filepath.ToSlash(binary), "'", `'\''`) + "'" + hookArguments
+}
 
 // TranscriptFolders lists where Claude Code and Codex keep their conversations.
 func (s System) TranscriptFolders() []string {
@@ -37,6 +46,45 @@ func ConnectHooks(file, binary string) (changed bool, err error) {
 	})
 }
 
+// DisconnectHooks removes the hooks that run binary, and reports whether there were any.
+func DisconnectHooks(file, binary string) (changed bool, err error) {
+	return textfile.Edit(file, func(text string) (string, error) {
+		if !strings.Contains(text, hookArguments) {
+			return text, nil // Whatever else is wrong with the file is no concern here.
+		}
+		doc, err := jsonedit.Parse(text)
+		for i := 0; err == nil && i < len(hookEvents); i++ {
+			err = removeHook(doc, hookEvents[i].name, hookCommand(binary))
+		}
+		if err != nil {
+			return "", fmt.Errorf("%s, %w", file, err)
+		}
+		return doc.String(), nil
+	})
+}
+
+func removeHook(doc *jsonedit.Document, event, command string) error {
+	path, removed := []string{"hooks", event}, false
+	groups, _ := doc.Get(path).([]any)
+	groups = slices.DeleteFunc(groups, func(group any) bool {
+		fields, _ := group.(map[string]any)
+		hooks, _ := fields["hooks"].([]any)
+		others := slices.DeleteFunc(hooks, func(item any) bool {
+			hook, _ := item.(map[string]any)
+			return hook["command"] == command
+		})
+		if len(others) == len(hooks) {
+			return false
+		}
+		removed, fields["hooks"] = true, others
+		return len(others) == 0
+	})
+	if !removed {
+		return nil
+	}
+	return doc.Set(path, groups)
+}
+
 // HooksEntry returns a settings file that holds nothing but the journal's hooks.
 func HooksEntry(binary string) (string, error) { return withHooks("", binary) }
 
@@ -45,11 +93,8 @@ func withHooks(text, binary string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Claude Code runs a hook through a POSIX shell, on Windows too.
-	command := "'" + strings.ReplaceAll(filepath.ToSlash(binary), "'", `'\''`) + "'" + hookArguments
-	// An edit is reported at once, since the agent may commit it before it stops.
-	for _, event := range [][2]string{{"PostToolUse", "Edit|MultiEdit|Write|NotebookEdit"}, {"Stop"}, {"SessionEnd"}} {
-		if err := setHook(doc, event[0], event[1], command); err != nil {
+	for _, event := range hookEvents {
+		if err := setHook(doc, event.name, event.matcher, hookCommand(binary)); err != nil {
 			return "", err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tabwire/install"
+	"tabwire/install/agents"
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/config"
 )
@@ -209,6 +210,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			removal, failure := install.Uninstall(string(a.home))
+			failure = errors.Join(failure, a.removeAgentHooks(&removal))
 			var err error
 			if a.json {
 				err = a.printJSON(removal)
@@ -220,6 +222,24 @@ func (a *app) uninstallCommand() *cobra.Command {
 	}
 	a.jsonFlag(cmd)
 	return cmd
+}
+
+// removeAgentHooks takes out the hooks that would now fail after each of Claude Code's edits: the user's, and
+// those of the project in this folder.
+func (a *app) removeAgentHooks(removal *install.Removal) (failure error) {
+	system, err := agents.ThisSystem()
+	if err != nil {
+		return nil // With no home folder there are no such settings.
+	}
+	here, _ := os.Getwd()
+	for _, file := range []string{system.ClaudeHooksFile(""), system.ClaudeHooksFile(here)} {
+		if changed, err := agents.DisconnectHooks(file, install.BinaryPath(string(a.home))); err != nil {
+			failure = errors.Join(failure, fmt.Errorf("remove the journal's hooks by hand: %w", err))
+		} else if changed {
+			removal.Removed = append(removal.Removed, "the journal's hooks in "+file)
+		}
+	}
+	return failure
 }
 
 func (a *app) renderRemoval(text *api.Text, removal install.Removal) {

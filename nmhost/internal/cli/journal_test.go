@@ -114,3 +114,23 @@ func TestConnectClaudeWithTheJournal(t *testing.T) {
 	sh.write(settings, `{"hooks":{"Stop":7}}`)
 	sh.expect("connect claude --journal", 1, "hooks.Stop is not a list")
 }
+
+func TestUninstallRemovesOnlyItsOwnHooks(t *testing.T) {
+	sh := newJournalShell(t)
+	settings, project := filepath.Join(sh.user, ".claude", "settings.json"), filepath.Join(sh.user, ".claude", "settings.local.json")
+	sh.write(install.BinaryPath(string(sh.home)), "")
+	sh.write(settings, `{"model":"x","hooks":{"Stop":[{"hooks":[{"command":"say done"},{"command":"/old/nmhost journal import --hook"}]}]}}`)
+	sh.expect("connect claude --journal", 0, "hooks")
+	sh.expect("connect claude --journal --project", 0, "hooks")
+	sh.expect("uninstall", 0, "the journal's hooks in "+settings)
+	user, _ := os.ReadFile(settings)
+	local, _ := os.ReadFile(project)
+	if !json.Valid(user) || !json.Valid(local) || strings.Contains(string(user)+string(local), "nmhost") ||
+		!strings.Contains(string(user), `{"model":"x","hooks":{"Stop":[{"hooks":[{"command":"say done"}]}]`) {
+		t.Errorf("%s\n%s", user, local)
+	}
+	sh.write(settings, `{"hooks":{"Stop":[{"hooks":[{"command":"'/other/home/bin/nmhost' journal import --hook"}]}]}}`)
+	sh.expect("uninstall", 0, "Removed nothing")
+	sh.write(settings, `{"hooks": journal import --hook`)
+	sh.expect("uninstall", 1, "by hand")
+}
