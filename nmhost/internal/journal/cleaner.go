@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -19,6 +20,12 @@ const (
 type Cleaner struct {
 	masker *redact.Masker
 	err    error
+}
+
+// Mask returns what masks a text as Submit would, for a caller that has to do so before cutting it.
+func (s *Store) Mask(ctx context.Context) (func(string) string, error) {
+	guard, err := s.guard(ctx)
+	return guard.Masker.Text, err
 }
 
 // Text masks prose, code or JSON.

@@ -119,9 +119,13 @@ func (im *Importer) Hook(ctx context.Context, input io.Reader) error {
 			return err
 		}
 	}
+	mask, err := im.Store.Mask(ctx)
+	if err != nil {
+		return err
+	}
 	entry := journal.Entry{
 		SessionID: event.SessionID, Origin: journal.FromImport, Source: claudeSource, Workspace: event.Cwd,
-		Files: editedFiles(event.ToolName, string(event.ToolInput), event.Cwd), Response: shorten(event.LastMessage, maxMessageChars),
+		Files: editedFiles(event.ToolName, string(event.ToolInput), event.Cwd), Response: shortener(mask).text(event.LastMessage, maxMessageChars),
 	}
 	if len(entry.Files) > 0 || entry.Response != "" {
 		_, err = im.Store.Submit(ctx, &entry)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/journal"
@@ -61,7 +60,7 @@ func (t *transcript) at(timestamp string) {
 func (t *transcript) say(key string, role journal.Role, content, reasoning string) {
 	if content, reasoning = strings.TrimSpace(content), strings.TrimSpace(reasoning); content != "" || reasoning != "" {
 		t.steps = append(t.steps, &step{Turn: journal.Turn{
-			Role: role, Content: shorten(content, maxMessageChars), Reasoning: shorten(reasoning, maxMessageChars), Time: t.now, ImportKey: key,
+			Role: role, Content: content, Reasoning: reasoning, Time: t.now, ImportKey: key,
 		}})
 	}
 }
@@ -69,7 +68,7 @@ func (t *transcript) say(key string, role journal.Role, content, reasoning strin
 // call notes a use of a tool, whose relative paths start at dir.
 func (t *transcript) call(id, name, input, dir string) {
 	s := &step{callKey: "call " + id, files: editedFiles(name, input, dir)}
-	s.Turn = journal.Turn{Role: journal.Tool, ToolName: name, ToolInput: shorten(input, maxToolChars), Time: t.now, ImportKey: s.callKey}
+	s.Turn = journal.Turn{Role: journal.Tool, ToolName: name, ToolInput: input, Time: t.now, ImportKey: s.callKey}
 	t.steps, t.openCalls[id] = append(t.steps, s), s
 }
 
@@ -86,24 +85,34 @@ func editedFiles(tool, input, dir string) []string {
 func (t *transcript) answer(id, output string, failed bool) {
 	if s := t.openCalls[id]; s != nil {
 		delete(t.openCalls, id)
-		s.Content, s.ImportKey = shorten(output, maxToolChars), "tool "+id
+		s.Content, s.ImportKey = output, "tool "+id
 		if failed {
 			s.files = nil
 		}
 	}
 }
 
-// shorten cuts between words where it can, since half a secret may not be recognised as one.
-func shorten(text string, limit int) string {
-	cut := api.Cut(text, limit)
-	if cut == text {
+// shortener masks a text before it cuts it, since half a secret may not be recognised as one.
+type shortener func(string) string
+
+func (mask shortener) text(text string, limit int) string {
+	if len(text) <= limit {
 		return text
 	}
-	cut = strings.TrimSuffix(cut, "…")
-	if end := strings.LastIndexFunc(cut, unicode.IsSpace); end > len(cut)/2 {
-		cut = cut[:end]
+	masked := mask(text)
+	if cut := api.Cut(masked, limit); cut != masked {
+		return fmt.Sprintf("%s … [%d bytes in all]", strings.TrimSuffix(cut, "…"), len(text))
 	}
-	return fmt.Sprintf("%s … [%d bytes in all]", cut, len(text))
+	return masked
+}
+
+func (mask shortener) turn(t journal.Turn) journal.Turn {
+	limit := maxMessageChars
+	if t.Role == journal.Tool {
+		limit = maxToolChars
+	}
+	t.Content, t.Reasoning, t.ToolInput = mask.text(t.Content, limit), mask.text(t.Reasoning, limit), mask.text(t.ToolInput, limit)
+	return t
 }
 
 // store adds the turns that the journal lacks.
@@ -112,6 +121,10 @@ func (im *Importer) store(ctx context.Context, t *transcript) error {
 		return nil
 	}
 	mark, err := im.Store.ImportMark(ctx, t.id)
+	if err != nil {
+		return err
+	}
+	mask, err := im.Store.Mask(ctx)
 	if err != nil {
 		return err
 	}
@@ -125,7 +138,7 @@ func (im *Importer) store(ctx context.Context, t *transcript) error {
 		if s.callKey != s.ImportKey && mark.Keys[s.callKey] {
 			s.ToolInput = "" // An earlier import has the call, so this turn is its result alone.
 		}
-		entry.Turns, entry.Files = append(entry.Turns, s.Turn), append(entry.Files, s.files...)
+		entry.Turns, entry.Files = append(entry.Turns, shortener(mask).turn(s.Turn)), append(entry.Files, s.files...)
 	}
 	// An agent may write its count of tokens after its last turn.
 	moreTokens := mark.Exists && entry.Usage != nil && (mark.Usage.Estimated || entry.Usage.Output > mark.Usage.Output)
