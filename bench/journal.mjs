@@ -49,9 +49,9 @@ const append = ({ size, mcp }) => {
   );
 };
 
-const search = ({ mcp }, keywordOf, total) =>
+const search = ({ mcp }, keywordOf, total, filters) =>
   timed(
-    (round) => mcp.text("query_historical_interaction", { keyword: keywordOf(round) }),
+    (round) => mcp.text("query_historical_interaction", { keyword: keywordOf(round), ...filters }),
     (text) => assert.equal(JSON.parse(text).total, total),
   );
 
@@ -76,7 +76,7 @@ async function exportMemory(user, { size, env }) {
 }
 
 export default async function ({ user }) {
-  const [small, large] = [await journalOf(user, 10_000), await journalOf(user, 100_000)];
+  const [small, large] = await Promise.all([journalOf(user, 10_000), journalOf(user, 100_000)]);
   const compared = (measure, figures, unit, target) => ({
     measure: `${measure}, 100,000 sessions`,
     value: figures.large,
@@ -87,13 +87,19 @@ export default async function ({ user }) {
   });
   const both = (sampler, rounds) => interleave({ small: sampler(small), large: sampler(large) }, { rounds });
   const rows = [compared("`log_turn` through MCP", await both(append, 500), "ms", { maxRatio: 1.3 })];
-  for (const [measure, keywordOf, share] of [
+  for (const [measure, keywordOf, share, filters] of [
     ["A keyword of one session", (round) => `ticket${round}x`, () => 1],
     ["A keyword of 1% of sessions", (round) => `module${round}x`, (size) => size / 100],
     ["Chinese words of 1% of sessions", (round) => `购物${TOPICS[round % 10]}`, (size) => size / 100],
+    [
+      "A keyword of 1%, with a provider, a date and a file",
+      (round) => `module${round}x`,
+      (size) => size / 100,
+      { provider: "openai", start_date: "2024-12-01", filename: "src/" },
+    ],
     ["A keyword of every session", () => "fix", (size) => size],
   ]) {
-    const times = await both((journal) => search(journal, keywordOf, share(journal.size)), 30);
+    const times = await both((journal) => search(journal, keywordOf, share(journal.size), filters), 20);
     rows.push(compared(measure, times, "ms", { max: 50 }));
   }
   await Promise.all([small.mcp.close(), large.mcp.close()]);

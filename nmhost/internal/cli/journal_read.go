@@ -126,6 +126,9 @@ func sessionTimeline(s journal.Session) (events []timelineEvent) {
 			events = append(events, timelineEvent{turn.Time, string(turn.Role) + " " + turn.ToolName, turn.ToolInput + "\n" + turn.Content})
 		}
 	}
+	for _, intent := range s.Intents {
+		events = append(events, timelineEvent{intent.Time, "summary", intent.Task})
+	}
 	for _, evidence := range s.Evidence {
 		events = append(events, timelineEvent{evidence.Time, "browser " + evidence.Kind + " " + evidence.URL, evidence.Text})
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // Copy is a Change that takes in a whole session from another journal. Of a session that is already here it
-// adds only the missing links, and the turns past its last one with what they brought.
+// adds only the missing links, and the turns and intents past its last ones with what they brought.
 type Copy struct {
 	Session Session `json:"session"`
 	// Outcome is set when the change is applied, and so stays empty if it is spooled.
@@ -17,8 +17,8 @@ type Copy struct {
 
 // CopyOutcome says what a Copy did.
 type CopyOutcome struct {
-	Added bool
-	Turns int
+	Added, Updated bool
+	Turns          int
 }
 
 func init() { RegisterChange("copy", &Copy{}) }
@@ -38,6 +38,7 @@ func (change *Copy) Prepare(c *Cleaner) error {
 	c.tags(&s.Tags)
 	c.metadata(&s.Metadata)
 	c.turns(s.Turns, s.CreatedAt)
+	c.intents(s.Intents, s.CreatedAt)
 	c.evidence(s.Evidence, s.CreatedAt)
 	s.Origin, s.ActiveAt = cmp.Or(s.Origin, FromImport), max(s.ActiveAt, s.CreatedAt)
 	s.Provider = cmp.Or(strings.ToLower(s.Provider), ProviderOf(s.Model))
@@ -71,36 +72,47 @@ func (change *Copy) prepareLinks(c *Cleaner) {
 func (change *Copy) Apply(tx *Tx) error {
 	from := change.Session
 	s, err := tx.sessionRow(from.ID)
-	added := errors.Is(err, ErrNotFound)
-	if added {
+	switch {
+	case errors.Is(err, ErrNotFound):
 		s, err = tx.insertCopy(from)
+		change.Outcome = CopyOutcome{Added: true, Turns: s.TurnCount}
+	case err == nil:
+		change.Outcome, err = tx.extendCopy(&s, from)
 	}
 	if err != nil {
 		return err
 	}
-	turns := from.Turns[min(s.TurnCount, len(from.Turns)):]
+	return tx.copyLinks(&s, from)
+}
+
+func (tx *Tx) extendCopy(s *Session, from Session) (CopyOutcome, error) {
+	known, err := tx.intentCount(s.ID)
+	turns, intents := from.Turns[min(s.TurnCount, len(from.Turns)):], from.Intents[min(known, len(from.Intents)):]
+	if err != nil || len(turns)+len(intents) == 0 {
+		return CopyOutcome{}, err
+	}
+	before := s.TurnCount
+	if err := tx.addCopiedParts(s, from, turns, intents); err != nil {
+		return CopyOutcome{}, err
+	}
+	s.ActiveAt, s.DurationMs = max(s.ActiveAt, from.ActiveAt), max(s.DurationMs, from.DurationMs)
+	s.Prompt, s.Task, s.Reasoning, s.Response = cmp.Or(s.Prompt, from.Prompt), from.Task, from.Reasoning, from.Response
+	s.Usage = cmp.Or(from.Usage, s.Usage)
+	return CopyOutcome{Updated: true, Turns: s.TurnCount - before}, errors.Join(tx.updateSession(s), tx.indexFields(s))
+}
+
+func (tx *Tx) addCopiedParts(s *Session, from Session, turns []Turn, intents []Intent) error {
 	for _, turn := range turns {
-		if _, err := tx.addTurn(&s, turn); err != nil {
+		if _, err := tx.addTurn(s, turn); err != nil {
 			return err
 		}
 	}
-	if len(turns) > 0 {
-		if !added {
-			s.ActiveAt, s.DurationMs = max(s.ActiveAt, from.ActiveAt), max(s.DurationMs, from.DurationMs)
-			s.Task, s.Reasoning, s.Response, s.Usage = from.Task, from.Reasoning, from.Response, from.Usage
-		}
-		err = tx.updateSession(&s)
-	}
-	if added || len(turns) > 0 {
-		err = errors.Join(err, tx.addFiles(s.ID, from.Files, from.ActiveAt), tx.addTags(s.ID, from.Tags), tx.indexFields(&s))
-	}
-	change.Outcome = CopyOutcome{Added: added, Turns: len(turns)}
-	return errors.Join(err, tx.copyLinks(&s, from))
+	return errors.Join(tx.addIntents(s, intents...), tx.addFiles(s.ID, from.Files, from.ActiveAt), tx.addTags(s.ID, from.Tags))
 }
 
 func (tx *Tx) insertCopy(from Session) (s Session, err error) {
 	s = from
-	s.TurnCount = 0
+	s.TurnCount = len(s.Turns)
 	if s.Usage == (Usage{}) {
 		estimate := Session{Usage: Usage{Estimated: true}}
 		turns := s.Turns
@@ -118,7 +130,17 @@ func (tx *Tx) insertCopy(from Session) (s Session, err error) {
 	if err := tx.insertSession(&s); err != nil {
 		return s, err
 	}
-	return s, tx.addEvidence(&s, s.Evidence)
+	var inTurns []string
+	if len(s.Turns) > 0 {
+		inTurns = []string{s.Turns[0].Content, s.Turns[len(s.Turns)-1].Content}
+	}
+	s.TurnCount = 0
+	// In the order of their rowids: at each step back, the search index writes out all that it holds.
+	err = errors.Join(tx.indexFieldsBeside(&s, s.Tags, inTurns), tx.addCopiedParts(&s, from, from.Turns, from.Intents), tx.addEvidence(&s, s.Evidence))
+	if err == nil && s.TurnCount != len(from.Turns) { // Some shared an ImportKey.
+		err = errors.Join(tx.updateSession(&s), tx.indexFields(&s))
+	}
+	return s, err
 }
 
 // copyLinks never replaces a link, since what the user said here outranks what another journal says.

@@ -87,6 +87,9 @@ func (e *Entry) Apply(tx *Tx) error {
 	}
 	e.update(&s)
 	err = errors.Join(tx.updateSession(&s), tx.addFiles(s.ID, files, e.Time), tx.addTags(s.ID, e.Tags), tx.addEvidence(&s, e.Evidence))
+	if err == nil && e.Task != "" {
+		err = tx.addIntents(&s, Intent{e.Task, e.Time})
+	}
 	if err == nil && (len(e.Tags) > 0 || cmp.Or(e.Prompt, e.Task, e.Reasoning, e.Response, e.Note) != "") {
 		err = tx.indexFields(&s)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"tabwire/nmhost/internal/api"
 )
@@ -38,15 +39,33 @@ type Filter struct {
 // conditions is a WHERE clause over the table "sessions".
 type conditions struct {
 	clauses []string
+	// lookups say the same as the clauses, in the form that is faster for a few sessions.
+	lookups []string
 	args    []any
-	// expressions are the FTS5 queries among the clauses.
+	// expressions are FTS5 queries that must each match too.
 	expressions []string
 }
 
 func (c *conditions) add(clause string, args ...any) {
-	c.clauses, c.args = append(c.clauses, clause), append(c.args, args...)
+	c.clauses, c.lookups, c.args = append(c.clauses, clause), append(c.lookups, clause), append(c.args, args...)
 }
 
+// addHaving picks the sessions that have a row in table that meets the test.
+func (c *conditions) addHaving(table, test string, args ...any) {
+	c.add(`id IN (SELECT session_id FROM `+table+` WHERE `+test+`)`, args...)
+	c.lookups[len(c.lookups)-1] = `EXISTS (SELECT 1 FROM ` + table + ` WHERE session_id = sessions.id AND (` + test + `))`
+}
+
+// whole makes clauses of the expressions.
+func (c *conditions) whole() *conditions {
+	all := &conditions{clauses: slices.Clone(c.clauses), args: slices.Clone(c.args)}
+	for _, expression := range c.expressions {
+		all.add(`number IN (SELECT rowid >> 32 FROM search WHERE search MATCH ?)`, expression)
+	}
+	return all
+}
+
+// from leaves the expressions out.
 func (c *conditions) from() string {
 	return ` FROM sessions WHERE ` + strings.Join(append([]string{"true"}, c.clauses...), " AND ")
 }
@@ -58,6 +77,15 @@ func (f Filter) Check() error {
 }
 
 func (f Filter) conditions() (*conditions, error) {
+	c, err := f.parts()
+	if err != nil {
+		return nil, err
+	}
+	return c.whole(), nil
+}
+
+// parts keeps the keywords apart from the rest.
+func (f Filter) parts() (*conditions, error) {
 	c := &conditions{}
 	if f.IDs != nil {
 		c.add(`id IN (SELECT value FROM json_each(?))`, jsonList(f.IDs))
@@ -74,7 +102,10 @@ func (f Filter) conditions() (*conditions, error) {
 		c.add(`source IN (?, ?, ?)`, f.Source, strings.ToLower(f.Source), SourceOf(f.Source))
 	}
 	for _, tag := range f.Tags {
-		c.add(`id IN (SELECT session_id FROM tags WHERE tag = ?)`, strings.TrimSpace(tag))
+		c.addHaving(`tags`, `tag = ?`, strings.TrimSpace(tag))
+	}
+	if len(f.File) > maxNameBytes {
+		return nil, api.Errorf(api.TooLarge, "a file's path may have at most %d bytes", maxNameBytes)
 	}
 	if f.File != "" {
 		c.addFile(f.File)
@@ -91,14 +122,17 @@ func (f Filter) conditions() (*conditions, error) {
 }
 
 func (c *conditions) addFile(file string) {
-	part := filepath.ToSlash(strings.TrimPrefix(file, "./"))
-	whole := part
-	if worktree, ok := Locate(file); ok {
-		whole, _ = worktree.Relative(file)
+	part := "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(filepath.ToSlash(strings.TrimPrefix(file, "./"))) + "%"
+	if !filepath.IsAbs(file) {
+		c.addHaving(`session_files`, `path LIKE ? ESCAPE '!'`, part)
+		return
 	}
-	// An absolute path outside any repository is stored relative to its session's workspace.
-	c.add(`id IN (SELECT session_id FROM session_files WHERE instr(lower(path), lower(?)) OR path = ?
-		OR ? AND ? = (SELECT workspace FROM sessions s WHERE s.id = session_id) || '/' || path)`, part, whole, filepath.IsAbs(file), part)
+	// A path is stored relative to its repository, or else to its session's workspace.
+	worktree, _ := Locate(file)
+	relative, _ := worktree.Relative(file)
+	c.addHaving(`session_files JOIN sessions s ON s.id = session_id`, `iif(repository_id IS NULL, workspace, '') || '/' || path LIKE ? ESCAPE '!'
+		OR repository_id = (SELECT r.id FROM repositories r WHERE git_dir = ?) AND (? = '.' OR instr(path || '/', ? || '/') = 1)`,
+		part, worktree.GitDir, relative, relative)
 }
 
 func (c *conditions) addSpan(start, end string) error {
@@ -172,15 +206,18 @@ func (c *conditions) addKeyword(keyword string) error {
 	}
 	for _, term := range terms {
 		if expression := matchExpression(term); expression != "" {
-			c.add(`number IN (SELECT rowid >> 32 FROM search WHERE search MATCH ?)`, expression)
 			c.expressions = append(c.expressions, expression)
+		} else if strings.ContainsFunc(term, unicode.IsSymbol) || !strings.ContainsFunc(keyword, isWordCharacter) {
+			c.addSigns(term) // Mere punctuation between words is passed over.
 		}
 	}
-	if len(c.expressions) == 0 && len(terms) > 0 {
-		// Signs and emoji are not in the index, so this one reads every session.
-		signs := strings.TrimSpace(keyword)
-		c.add(`(instr(prompt || task || reasoning || response || note, ?)
-			OR EXISTS (SELECT 1 FROM turns WHERE session_id = id AND instr(content, ?)))`, signs, signs)
-	}
 	return nil
+}
+
+// addSigns reads the sessions themselves, since signs and emoji are not in the index.
+func (c *conditions) addSigns(signs string) {
+	c.add(`(instr(prompt || task || reasoning || response || note, ?)
+		OR EXISTS (SELECT 1 FROM tags WHERE session_id = id AND instr(tag, ?))
+		OR EXISTS (SELECT 1 FROM turns WHERE session_id = id AND instr(content || reasoning || tool_input, ?))
+		OR EXISTS (SELECT 1 FROM evidence WHERE session_id = id AND instr(text, ?)))`, signs, signs, signs, signs)
 }

@@ -9,14 +9,17 @@ import (
 // walkFactor is about how many entries of an index can be read for the price of one lookup of a session.
 const walkFactor = 8
 
-// keywordListing serves a filter of keywords alone. SQLite would look up every match, once to sort and once to
+// keywordListing serves a filter that has keywords. SQLite would look up every match, once to sort and once to
 // count; here the search index gives the count, and only a page's worth of sessions is read.
-func (tx *Tx) keywordListing(expressions []string) (listing, error) {
-	numbers, err := tx.matching(expressions[0])
-	for i := 1; err == nil && i < len(expressions) && len(numbers) > 0; i++ {
+func (tx *Tx) keywordListing(where *conditions) (listing, error) {
+	numbers, err := tx.matching(where.expressions[0])
+	for i := 1; err == nil && i < len(where.expressions) && len(numbers) > 0; i++ {
 		var others []int64
-		others, err = tx.matching(expressions[i])
-		numbers = slices.DeleteFunc(numbers, func(number int64) bool { return !holds(others, number) })
+		others, err = tx.matching(where.expressions[i])
+		numbers = common(numbers, others)
+	}
+	if err == nil && len(where.clauses) > 0 && len(numbers) > 0 {
+		numbers, err = tx.meeting(where, numbers)
 	}
 	return listing{
 		count: func() (int, error) { return len(numbers), nil },
@@ -34,10 +37,29 @@ func (tx *Tx) keywordListing(expressions []string) (listing, error) {
 	}, err
 }
 
-// matching gives the numbers of the sessions that match, in order. They come as one text, since a row each
-// would cost more than the search.
-func (tx *Tx) matching(expression string) (numbers []int64, err error) {
-	list, err := One[string](tx, `SELECT coalesce(group_concat(rowid >> 32, ' '), '') FROM search WHERE search MATCH ?`, expression)
+func (tx *Tx) matching(expression string) ([]int64, error) {
+	return tx.numbers(`rowid >> 32`, ` FROM search WHERE search MATCH ?`, expression)
+}
+
+// meeting keeps the sessions that meet the clauses. It looks a few of them up, and for many reads an index through.
+func (tx *Tx) meeting(where *conditions, numbers []int64) ([]int64, error) {
+	all, err := One[int](tx, `SELECT max(number) FROM sessions`)
+	if err != nil {
+		return nil, err
+	}
+	if len(numbers)*walkFactor < all {
+		// NOT INDEXED leaves SQLite the lookup by number alone.
+		return tx.numbers(`number`, ` FROM sessions NOT INDEXED WHERE number IN (SELECT value FROM json_each(?)) AND `+strings.Join(where.lookups, " AND "),
+			append([]any{jsonList(numbers)}, where.args...)...)
+	}
+	others, err := tx.numbers(`number`, where.from(), where.args...)
+	return common(numbers, others), err
+}
+
+// numbers reads sessions' numbers, and sorts them. They come as one text, since a row each would cost more than
+// the search.
+func (tx *Tx) numbers(column, from string, args ...any) (numbers []int64, err error) {
+	list, err := One[string](tx, `SELECT coalesce(group_concat(`+column+`, ' '), '')`+from, args...)
 	for field := range strings.FieldsSeq(list) {
 		number, _ := strconv.ParseInt(field, 10, 64)
 		numbers = append(numbers, number)
@@ -56,6 +78,11 @@ func (tx *Tx) newest(numbers []int64, want int) ([]int64, error) {
 		}
 	}
 	return numbers, nil
+}
+
+// common keeps those of a sorted list that are in another.
+func common(numbers, others []int64) []int64 {
+	return slices.DeleteFunc(numbers, func(number int64) bool { return !holds(others, number) })
 }
 
 func holds(sorted []int64, number int64) bool {

@@ -62,14 +62,14 @@ func readPage[T any](paging Paging, list listing, load func(key string) (T, erro
 
 // Sessions lists the sessions that a filter picks, newest first.
 func (s *Store) Sessions(ctx context.Context, filter Filter, paging Paging, detail Detail) (Page[Session], error) {
-	where, err := filter.conditions()
+	where, err := filter.parts()
 	if err != nil {
 		return Page[Session]{}, err
 	}
 	return read(ctx, s, func(tx *Tx) (Page[Session], error) {
 		list := tx.listing("id", where.from(), newestFirst, where.args)
-		if len(where.expressions) > 0 && len(where.expressions) == len(where.clauses) {
-			if list, err = tx.keywordListing(where.expressions); err != nil {
+		if len(where.expressions) > 0 {
+			if list, err = tx.keywordListing(where); err != nil {
 				return Page[Session]{}, err
 			}
 		}

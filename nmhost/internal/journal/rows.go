@@ -32,9 +32,13 @@ func (s *Session) columns() []any {
 	}
 }
 
-func (tx *Tx) insertSession(s *Session) (err error) {
-	s.number, err = One[int64](tx, `INSERT INTO sessions (`+sessionColumns+`, id) VALUES (`+sessionValues+`, ?) RETURNING number`,
+func (tx *Tx) insertSession(s *Session) error {
+	// With RETURNING, SQLite would copy every page that the statement changes, and flush the search index.
+	err := tx.Exec(`INSERT INTO sessions (`+sessionColumns+`, id) VALUES (`+sessionValues+`, ?)`,
 		append(s.columns(), string(s.Metadata), s.repositoryID, s.ID)...)
+	if err == nil {
+		s.number, err = One[int64](tx, `SELECT last_insert_rowid()`)
+	}
 	return err
 }
 
@@ -74,7 +78,7 @@ type Detail int
 
 // The levels of detail.
 const (
-	// Summary has everything but the turns, the evidence and the commits' own fields.
+	// Summary has everything but the turns, the intents, the evidence and the commits' own fields.
 	Summary Detail = iota
 	Whole
 )
@@ -101,7 +105,8 @@ func (tx *Tx) Session(id string, detail Detail) (Session, error) {
 }
 
 func (tx *Tx) readRest(s *Session) error {
-	var errs [3]error
+	var errs [4]error
+	s.Intents, errs[3] = tx.intents(s.ID)
 	s.Turns, errs[0] = Rows(tx, func(t *Turn) []any {
 		return []any{&t.Time, &t.Role, &t.ImportKey, &t.ToolName, &t.ToolInput, &t.Reasoning, &t.Content}
 	}, `SELECT time, role, coalesce(import_key, ''), tool_name, tool_input, reasoning, content

@@ -9,6 +9,7 @@ import (
 // A session owns a range of the search table's rowids, so that a hit names its session without a join.
 const (
 	sessionShift  = 32
+	intentStart   = 1 << 30
 	evidenceStart = 1 << 31
 )
 
@@ -19,7 +20,7 @@ func (tx *Tx) index(s *Session, part int64, texts ...string) error {
 
 // indexFields covers the session's own fields. What they took from the first or the last turn is found through it.
 func (tx *Tx) indexFields(s *Session) error {
-	texts, err := tx.tags(s.ID)
+	tags, err := tx.tags(s.ID)
 	if err != nil {
 		return err
 	}
@@ -27,6 +28,11 @@ func (tx *Tx) indexFields(s *Session) error {
 	if err != nil {
 		return err
 	}
+	return tx.indexFieldsBeside(s, tags, inTurns)
+}
+
+func (tx *Tx) indexFieldsBeside(s *Session, tags, inTurns []string) error {
+	texts := slices.Clone(tags)
 	for _, text := range []string{s.Prompt, s.Task, s.Reasoning, s.Response, s.Note} {
 		if !slices.Contains(inTurns, text) {
 			texts = append(texts, text)
@@ -43,6 +49,9 @@ func (tx *Tx) indexWhole(s Session) error {
 	err := tx.indexFields(&s)
 	for i := 0; err == nil && i < len(s.Turns); i++ {
 		err = tx.indexTurn(&s, i+1, s.Turns[i])
+	}
+	for i := 0; err == nil && i < len(s.Intents); i++ {
+		err = tx.index(&s, intentStart+int64(i+1), s.Intents[i].Task)
 	}
 	if err != nil {
 		return err

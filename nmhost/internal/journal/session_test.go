@@ -81,6 +81,9 @@ func TestEveryFilter(t *testing.T) {
 		{Filter{Keyword: `cafe "NEAR later`}, "b"},
 		{Filter{Keyword: "cafe OR total"}, ""},
 		{Filter{Keyword: "🎉"}, "b"},
+		{Filter{Keyword: "购物 🎉"}, "b"},
+		{Filter{Keyword: "购物 - total"}, "a"},
+		{Filter{Keyword: "购物", File: "%"}, ""},
 		{Filter{Keyword: "购物", Source: "codex"}, "b"},
 	} {
 		if got := found(t, s, c.filter); got != c.want {
@@ -128,23 +131,61 @@ func TestAnyStretchOfChineseIsFoundAndNoKeywordIsSyntax(t *testing.T) {
 	})
 }
 
-func TestKeywordsAlonePageAsTheyDoWithOtherFilters(t *testing.T) {
+func TestKeywordsListWhatAnExportHolds(t *testing.T) {
 	s := newStore(t)
 	var changes []Change
 	for i := range 60 {
 		at := TimeOf(time.Unix(int64(i*37%50), 0))
-		changes = append(changes, &Entry{Time: at, Turns: said(fmt.Sprint("all half", i%2, " tenth", i%10, " at", strings.Repeat("x", i*37%50/10), "y"))})
+		changes = append(changes, &Entry{Time: at, Files: []string{fmt.Sprint("f", i%3)}, Tags: []string{fmt.Sprint("t", i%4)}, Turns: said(fmt.Sprint("all half", i%2, " tenth", i%10, " at", strings.Repeat("x", i*37%50/10), "y"))})
 	}
 	_, err := s.Submit(t.Context(), changes...)
 	ok(t, err)
 	for _, keyword := range []string{"all", "half1", "tenth3 half1", "tenth3 half0", "aty", "atxxxxy"} {
-		for _, paging := range []Paging{{1, 2}, {2, 4}, {2, 20}, {9, 20}} {
-			got, err := s.Sessions(t.Context(), Filter{Keyword: keyword}, paging, Summary)
-			want, _ := s.Sessions(t.Context(), Filter{Keyword: keyword, Provider: Unknown}, paging, Summary)
-			if err != nil || !reflect.DeepEqual(got, want) {
-				t.Errorf("%q, %v: %d of %d, want %d of %d: %v", keyword, paging, len(got.Data), got.Total, len(want.Data), want.Total, err)
+		for _, filter := range []Filter{{}, {File: "f1"}, {File: "/f1"}, {Tags: []string{"t3"}, Start: "1970-01-01T00:00:20Z"}, {Provider: "openai"}} {
+			filter.Keyword = keyword
+			all := []Session{}
+			ok(t, s.Read(t.Context(), func(tx *Tx) error {
+				return tx.Each(filter, Summary, func(s Session) error { all = slices.Insert(all, 0, s); return nil })
+			}))
+			for _, paging := range []Paging{{1, 2}, {2, 4}, {2, 20}, {9, 20}} {
+				got, err := s.Sessions(t.Context(), filter, paging, Summary)
+				want := all[min((paging.Page-1)*paging.Size, len(all)):min(paging.Page*paging.Size, len(all))]
+				if err != nil || got.Total != len(all) || !reflect.DeepEqual(got.Data, want) {
+					t.Errorf("%+v, %v: %d of %d, want %d of %d: %v", filter, paging, len(got.Data), got.Total, len(want), len(all), err)
+				}
 			}
 		}
+	}
+}
+
+func TestAnAbsolutePathPicksItsOwnRepository(t *testing.T) {
+	s, base := newStore(t), realPath(t.TempDir())
+	for _, name := range []string{"shop", "blog"} {
+		ok(t, os.MkdirAll(filepath.Join(base, name, ".git"), 0o700))
+		ok(t, os.WriteFile(filepath.Join(base, name, ".git", "HEAD"), nil, 0o600))
+		submit(t, s, Entry{SessionID: name, Workspace: filepath.Join(base, name), Files: []string{"src/index.ts"}})
+	}
+	for path, want := range map[string]string{"shop/src/index.ts": "shop", "blog/src": "blog", "shop": "shop", "shop/lib": ""} {
+		if got := found(t, s, Filter{File: filepath.Join(base, path)}); got != want {
+			t.Errorf("%s found %q", path, got)
+		}
+	}
+}
+
+func TestEverySummaryIsKeptAndFound(t *testing.T) {
+	s := newStore(t)
+	id := submit(t, s, Entry{Time: "2026-03-01T10:00:00Z", Prompt: "start", Task: "wombat"})
+	submit(t, s, Entry{SessionID: id, Task: strings.Repeat("later ", runningTextBytes)})
+	submit(t, s, Entry{SessionID: id, Task: "last"})
+	before := found(t, s, Filter{Keyword: "wombat"})
+	ok(t, s.Repair(t.Context()))
+	got := whole(t, s, id).Intents
+	if len(got) != 3 || got[0] != (Intent{"wombat", "2026-03-01T10:00:00.000Z"}) || before != id || found(t, s, Filter{Keyword: "wombat"}) != id {
+		t.Errorf("%d summaries, found in %q", len(got), before)
+	}
+	_, err := s.Delete(t.Context(), id)
+	if left := filesHolding(t, s, "wombat"); err != nil || left != nil {
+		t.Errorf("left in %v: %v", left, err)
 	}
 }
 

@@ -54,6 +54,7 @@ type Session struct {
 
 	// The rest is read only for a whole session.
 	Turns       []Turn     `json:"transcript,omitempty"`
+	Intents     []Intent   `json:"intents,omitempty"`
 	Evidence    []Evidence `json:"evidence,omitempty"`
 	Commits     []Commit   `json:"commits,omitempty"`
 	UnboundFrom []string   `json:"unboundFrom,omitempty"`

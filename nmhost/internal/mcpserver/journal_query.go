@@ -147,6 +147,7 @@ func (a allowance) record(s journal.Session, fromTurn int) record {
 		t.ImportKey = ""
 		a.cut(&t.Content, &t.Reasoning, &t.ToolInput, &t.ToolName)
 	})
+	s.Intents = keepFirst(a, s.Intents, func(i *journal.Intent) { a.cut(&i.Task) })
 	s.Evidence = keepFirst(a, s.Evidence, func(e *journal.Evidence) { a.cut(&e.Text, &e.URL) })
 	s.Commits = keepFirst(a, s.Commits, func(c *journal.Commit) {
 		a.cut(&c.Message)

@@ -63,7 +63,7 @@ func (r *reading) submit(ctx context.Context, batch []numberedCopy) error {
 	spooled, err := r.Store.Submit(ctx, changes...)
 	for i := 0; err == nil && i < len(batch); i++ {
 		outcome := batch[i].change.Outcome
-		r.Summary.count(spooled, outcome.Added, outcome.Turns > 0, outcome.Turns)
+		r.Summary.count(spooled, outcome.Added, outcome.Updated, outcome.Turns)
 	}
 	return err
 }

@@ -121,7 +121,7 @@ func TestTwiceChangesNothingAndAnExportComesBackWhole(t *testing.T) {
 			t.Errorf("%s again: %+v", name, again)
 		}
 	}
-	_, err := s.Submit(t.Context(), &journal.Entry{SessionID: "plain", Evidence: []journal.Evidence{{Kind: "error", Text: "boom \x1b\u202e", Fingerprint: "f"}}})
+	_, err := s.Submit(t.Context(), &journal.Entry{SessionID: "plain", Task: "summed up", Evidence: []journal.Evidence{{Kind: "error", Text: "boom \x1b\u202e", Fingerprint: "f"}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -204,5 +204,29 @@ func TestAHookAddsWhatTheTranscriptLacks(t *testing.T) {
 	got := session(t, s, "claude-1")
 	if got.Prompt != "修复购物车 total" || got.Response != "Reviewed." || got.Files[0] != "new.ts" || got.CreatedAt != "2026-03-01T10:00:01.000Z" {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestALaterExportBringsItsNewSummaries(t *testing.T) {
+	s, other := newStore(t), newStore(t)
+	for _, task := range []string{"first", "second"} {
+		if _, err := s.Submit(t.Context(), &journal.Entry{SessionID: "work", Task: task}); err != nil {
+			t.Fatal(err)
+		}
+		if summary := run(t, other, exportAll(t, s)); summary.Sessions+summary.Updated != 1 || exportAll(t, other) != exportAll(t, s) {
+			t.Errorf("after the %s: %+v\n%s", task, summary, exportAll(t, other))
+		}
+	}
+}
+
+func TestASecretIsMaskedWhereverTheCutFalls(t *testing.T) {
+	s := newStore(t)
+	for before := maxToolChars - 40; before < maxToolChars; before += 3 {
+		output := strings.Repeat(",", before) + "postgres://ada:swordfishswordfish@db/shop" + strings.Repeat(",", 100)
+		run(t, s, fmt.Sprintf(`{"type":"assistant","sessionId":"s","message":{"content":[{"type":"tool_use","id":"%d","name":"Bash"},`+
+			`{"type":"tool_result","tool_use_id":"%[1]d","content":%q}]}}`, before, output))
+	}
+	if all := exportAll(t, s); strings.Contains(all, "ada:s") || !strings.Contains(all, "ada:***@") || !strings.Contains(all, "bytes in all") {
+		t.Error(strings.ReplaceAll(all, ",,", ""))
 	}
 }

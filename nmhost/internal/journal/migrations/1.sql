@@ -54,6 +54,15 @@ CREATE TABLE turns (
 );
 CREATE UNIQUE INDEX turns_by_import_key ON turns (session_id, import_key) WHERE import_key IS NOT NULL;
 
+-- Each summary that the agent gave, whole. The session's own "task" holds only the latest ones.
+CREATE TABLE intents (
+  session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+  seq        INTEGER NOT NULL, -- from 1
+  time       TEXT NOT NULL,
+  task       TEXT NOT NULL,
+  PRIMARY KEY (session_id, seq)
+);
+
 CREATE TABLE session_files (
   session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
   path       TEXT NOT NULL, -- relative to the worktree's root, else to the workspace; absolute outside them
@@ -109,7 +118,7 @@ CREATE INDEX links_by_commit ON links (commit_hash);
 CREATE VIEW bindings AS SELECT * FROM links WHERE source <> 'unbound';
 
 -- Words only, derived from the tables above. A rowid is a session's number times 2^32, plus 0 for the
--- session's own fields, a turn's seq, or 2^31 and the seq of a piece of evidence.
+-- session's own fields, a turn's seq, 2^30 and an intent's seq, or 2^31 and the seq of a piece of evidence.
 CREATE VIRTUAL TABLE search USING fts5 (
   words, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
 );
