@@ -1,13 +1,11 @@
 import type { ContentMethods, Handlers } from "../shared/messages.ts";
 import { actHandlers } from "./act/index.ts";
 import { inspectHandlers } from "./inspect/index.ts";
-import { networkHandlers } from "./network/index.ts";
 import { aimingPastStop, presenceHandlers, seeingPastStop } from "./presence/index.ts";
 import { snapshotHandlers } from "./snapshot/index.ts";
 import { sourcesHandlers } from "./sources/index.ts";
 
 export const handlers: Handlers<ContentMethods> = {
-  ...networkHandlers,
   ...sourcesHandlers,
   ...presenceHandlers,
   ...seeingPastStop({ ...inspectHandlers, ...snapshotHandlers, ...aimingPastStop(actHandlers) }),

@@ -1,6 +1,6 @@
 // The hook: runs in the page's main world, before the page's own scripts.
 import { type Handlers, HOOK_PROPERTY, type PageMethods, type ToFrame } from "../shared/messages.ts";
-import { actHandlers, installAct } from "./act/index.ts";
+import { actHandlers } from "./act/index.ts";
 import { closeChannel, onWindow, openChannel, restoreListeners, send } from "./channel.ts";
 import { captureConsole } from "./console.ts";
 import { announceDialogs } from "./dialogs.ts";
@@ -11,8 +11,7 @@ import { inspectHandlers, installInspect } from "./inspect/index.ts";
 import { defineProperty, getOwnPropertyDescriptor, now } from "./natives.ts";
 import { installNetwork, networkHandlers } from "./network/index.ts";
 import { countsSoFar, flush, setCapturing, setLeaving } from "./outbox.ts";
-import { installSnapshot, snapshotHandlers } from "./snapshot/index.ts";
-import { installSources, sourcesHandlers } from "./sources/index.ts";
+import { installSnapshot } from "./snapshot/index.ts";
 import { hasWorkers, noticeWorkers } from "./workers.ts";
 
 declare const BUILD: string;
@@ -37,9 +36,7 @@ const hook = {
 
 const handlers: Handlers<PageMethods> = {
   ...networkHandlers,
-  ...sourcesHandlers,
   ...inspectHandlers,
-  ...snapshotHandlers,
   ...actHandlers,
   flush: () => ({ workers: hasWorkers() }),
   eval: evaluate,
@@ -89,10 +86,8 @@ function install(): void {
   announceDialogs();
   noticeWorkers();
   installNetwork();
-  installSources();
   installInspect();
   installSnapshot();
-  installAct();
   onWindow("pagehide", (event) => event.isTrusted && setLeaving(true));
   onWindow("pageshow", () => setLeaving(false));
   openChannel(attached, receive);

@@ -3,10 +3,10 @@
 
 import type { ActContentMethods, ActMessage, ActPageMethods } from "./act.ts";
 import type { InspectContentMethods, InspectPageMethods } from "./inspect.ts";
-import type { NetworkContentMethods, NetworkMessage, NetworkPageMethods } from "./network.ts";
+import type { NetworkMessage, NetworkPageMethods } from "./network.ts";
 import type { PresenceContentMethods } from "./presence.ts";
-import type { SnapshotContentMethods, SnapshotPageMethods } from "./snapshot.ts";
-import type { SourcesContentMethods, SourcesPageMethods } from "./sources.ts";
+import type { SnapshotContentMethods } from "./snapshot.ts";
+import type { SourcesContentMethods } from "./sources.ts";
 import type { ErrorObject, Outcome, RawEntry } from "./wire.gen.ts";
 
 /** The content script hands the hook a detached node in this event. All later events go through that node. */
@@ -42,8 +42,7 @@ export interface Evaluation {
 }
 
 /** What the content script does itself. Unlike the hook's answers, its answers can be trusted. */
-export type ContentMethods = NetworkContentMethods &
-  SourcesContentMethods &
+export type ContentMethods = SourcesContentMethods &
   InspectContentMethods &
   SnapshotContentMethods &
   PresenceContentMethods &
@@ -51,12 +50,7 @@ export type ContentMethods = NetworkContentMethods &
 
 export type ContentAnswer = { id: number; result?: unknown; error?: ErrorObject };
 
-export interface PageMethods
-  extends NetworkPageMethods,
-    SourcesPageMethods,
-    InspectPageMethods,
-    SnapshotPageMethods,
-    ActPageMethods {
+export interface PageMethods extends NetworkPageMethods, InspectPageMethods, ActPageMethods {
   flush: { params: null; result: { workers: boolean } };
   /** Runs `bodies`, or without them what the debugger staged. Null says that the page forbids compiling. */
   eval: {

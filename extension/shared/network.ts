@@ -64,5 +64,3 @@ export interface NetworkPageMethods {
   /** Sends all reports, after reading the bodies of the calls in `finished`, which have arrived in full. */
   flushRequests: { params: { finished: number[] }; result: null };
 }
-
-export type NetworkContentMethods = Record<never, never>;

@@ -53,8 +53,6 @@ export interface SnapshotContentMethods {
   eraseLabels: { params: null; result: unknown };
 }
 
-export type SnapshotPageMethods = Record<never, never>;
-
 /** A ref in a line. The star marks a new control in a diff. */
 export const REF_MARK = /(^|[ *])\[(\d+)\]/g;
 

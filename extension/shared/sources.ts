@@ -17,8 +17,6 @@ export interface Build {
   digest?: string;
 }
 
-export type SourcesPageMethods = Record<never, never>;
-
 export type SourcesContentMethods = {
   /** `builds` has an item for each load of the script that the background saw. */
   sourceMap: { params: { url: string; builds: Build[]; deadline: number }; result: SourceMapText };

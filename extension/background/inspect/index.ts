@@ -7,8 +7,6 @@ import { pickedIn } from "./picking.ts";
 
 export const inspectHandlers = { inspect, screenshot };
 
-export function startInspect(_ready: Promise<unknown>): void {}
-
 async function inspect(params: InspectParams): Promise<InspectReply> {
   const top = await findFrame(params, 0);
   const { page } = top;

@@ -25,5 +25,3 @@ export const actHandlers: Handlers<ActPageMethods> = {
   actPending: takePending,
   actTimers: timersDone,
 };
-
-export function installAct(): void {}

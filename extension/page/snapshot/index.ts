@@ -6,8 +6,6 @@ import { hasListener, trackListeners } from "./listeners.ts";
 import { frameworkRole } from "./props.ts";
 import { WeakTable } from "./weak.ts";
 
-export const snapshotHandlers = {};
-
 function getter<T>(prototype: object, key: string): (self: Node) => T {
   const get = findProperty(prototype, key)?.get as () => T;
   return (self) => apply(get, self, []);

@@ -1,3 +1,0 @@
-export const sourcesHandlers = {};
-
-export function installSources(): void {}
