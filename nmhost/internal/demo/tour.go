@@ -82,7 +82,9 @@ func isBootError(entry api.Entry) bool {
 
 func steps(url string, requestID int64) []step {
 	isShop := func(p api.Page) bool { return p.URL == url && p.Access == api.Allowed }
-	isRefused := func(r api.RequestSummary) bool { return r.ID == requestID && r.Status == http.StatusUnprocessableEntity }
+	isRefused := func(r api.RequestSummary) bool {
+		return r.ID == requestID && r.Status == http.StatusUnprocessableEntity
+	}
 	return []step{
 		{
 			purpose: `A shop is stuck at "Loading…". Which tab is it?`,
