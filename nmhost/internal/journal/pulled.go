@@ -45,7 +45,7 @@ func (p *Shared) Apply(tx *Tx) error {
 		return err
 	}
 	updated, err := p.update(tx)
-	p.Changed = !linked || updated || p.Outcome.Turns > 0
+	p.Changed = !linked || updated || p.Outcome.Updated
 	if err != nil || linked {
 		return err
 	}

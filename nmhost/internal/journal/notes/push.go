@@ -93,8 +93,10 @@ func publishable(s journal.Session, hash string, extras Extras) journal.Session 
 	out := journal.Session{
 		ID: s.ID, Origin: s.Origin, CreatedAt: s.CreatedAt, ActiveAt: s.ActiveAt, Provider: s.Provider, Model: s.Model, Source: s.Source,
 		Prompt: s.Prompt, Task: s.Task, Reasoning: s.Reasoning, Response: s.Response, DurationMs: s.DurationMs, Tags: s.Tags, Usage: s.Usage,
-		Files: slices.DeleteFunc(s.Files, func(file string) bool { return !filepath.IsLocal(file) }),
-		Links: slices.DeleteFunc(s.Links, func(link journal.Link) bool { return link.CommitHash != hash }),
+		// The preview shows Task, so no summary goes that it has dropped.
+		Intents: slices.DeleteFunc(s.Intents, func(intent journal.Intent) bool { return !strings.Contains(s.Task, intent.Task) }),
+		Files:   slices.DeleteFunc(s.Files, func(file string) bool { return !filepath.IsLocal(file) }),
+		Links:   slices.DeleteFunc(s.Links, func(link journal.Link) bool { return link.CommitHash != hash }),
 	}
 	if extras.Turns {
 		out.Turns, out.TurnCount = s.Turns, s.TurnCount

@@ -1,7 +1,6 @@
 package why
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -65,13 +64,16 @@ func tell(ctx context.Context, store *journal.Store, commit journal.Commit) (Com
 	return told, err
 }
 
+// never sorts after every time.
+const never api.Time = "9"
+
 // stretch is the time from a session's binding before a commit to the commit's own, and on to the next one.
 type stretch struct{ after, through, next api.Time }
 
 func (s stretch) holds(at api.Time) bool { return at > s.after && at <= s.through }
 
 func stretchOf(s journal.Session, own journal.Link) stretch {
-	span := stretch{through: own.LinkedAt, next: "9"}
+	span := stretch{through: own.LinkedAt, next: never}
 	for i, link := range s.Links {
 		switch {
 		// A rewritten commit's work is its successor's. A link made by hand says nothing of when the work was done.
@@ -93,7 +95,7 @@ func workOf(s journal.Session, hash string) Work {
 		Reasoning: s.Reasoning, Response: s.Response, Note: s.Note, Errors: errorsOf(s.Evidence, span),
 	}
 	var reasoning []string
-	response, wentOn := "", false
+	response, respondedAt, wentOn := "", api.Time(""), false
 	for _, turn := range s.Turns {
 		wentOn = wentOn || turn.Role == journal.User && turn.Time > span.through
 		if !span.holds(turn.Time) {
@@ -102,12 +104,21 @@ func workOf(s journal.Session, hash string) Work {
 		if turn.Role == journal.User && turn.Content != s.Prompt {
 			work.FollowUps = append(work.FollowUps, turn.Content)
 		}
-		if turn.Role == journal.Assistant {
-			response = cmp.Or(turn.Content, response)
+		if turn.Role == journal.Assistant && turn.Content != "" {
+			response, respondedAt = turn.Content, turn.Time
 		}
 		if turn.Reasoning != "" {
 			reasoning = append(reasoning, turn.Reasoning)
 		}
+	}
+	summedUp := false
+	for _, intent := range s.Intents {
+		if span.holds(intent.Time) && intent.Time >= respondedAt {
+			response = intent.Task
+		}
+		summedUp = summedUp || span.holds(intent.Time)
+		// An agent may commit first and sum up then, so a later summary is about other work only if there is any.
+		wentOn = wentOn || intent.Time > span.through && (summedUp || span.next != never)
 	}
 	// The session's own fields hold its latest words, which may be about other work.
 	if wentOn {
