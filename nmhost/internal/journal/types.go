@@ -124,10 +124,10 @@ func TimeOf(t time.Time) api.Time { return api.Time(t.UTC().Format(timeLayout)) 
 // Now is the present in the stored form.
 func Now() api.Time { return TimeOf(time.Now()) }
 
-// ParseTime reads RFC 3339. A time without a zone is local.
+// ParseTime reads RFC 3339, also with an offset that has no colon. A time without a zone is local.
 func ParseTime(text string) (time.Time, bool) {
 	text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
 		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
 			return t, true
 		}

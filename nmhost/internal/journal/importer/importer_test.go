@@ -138,11 +138,15 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, text := range map[string]string{
 		"BOM": "\uFEFF" + clean, "UTF-16": utf16, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n\r\n"), "no last newline": strings.TrimSpace(clean),
+		"an offset without a colon": strings.ReplaceAll(clean, `Z"`, `+0000"`),
 	} {
 		other := newStore(t)
 		if summary := run(t, other, text); summary.SkippedLines != 0 || exportAll(t, other) != exportAll(t, s) {
 			t.Errorf("%s: %+v", name, summary)
 		}
+	}
+	if summary := run(t, newStore(t), strings.ReplaceAll(clean, "2026-03-01", "01/03/2026")); summary.Failed != 1 || !strings.Contains(summary.Problems[0], "01/03/2026") {
+		t.Errorf("unreadable times: %+v", summary)
 	}
 	if summary := run(t, s, "[\n{\"id\": 1}\n]\n"); summary.Failed != 1 || !strings.Contains(summary.Problems[0], "JSON Lines") {
 		t.Errorf("a JSON array: %+v", summary)

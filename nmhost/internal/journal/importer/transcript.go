@@ -54,6 +54,8 @@ func (all *transcripts) get(id, source string) *transcript {
 func (t *transcript) at(timestamp string) {
 	if at, ok := journal.ParseTime(timestamp); ok {
 		t.now = journal.TimeOf(at)
+	} else if t.now == "" {
+		t.now = api.Time(timestamp) // The journal refuses it by name, where no time would mean today.
 	}
 }
 
