@@ -252,4 +252,7 @@ func (a *app) renderRemoval(text *api.Text, removal install.Removal) {
 		text.Line("Kept your settings and data:\n  %s", api.Printable(strings.Join(removal.Kept, "\n  ")))
 	}
 	text.Line("To finish, remove Tabwire at chrome://extensions and from your agents' MCP servers.")
+	if slices.Contains(removal.Kept, a.home.Journal()) {
+		text.Line("In each repository where the journal is on, delete .git/tabwire/hook, which silences its git hooks.")
+	}
 }

@@ -122,7 +122,10 @@ func TestUninstallRemovesOnlyItsOwnHooks(t *testing.T) {
 	sh.write(settings, `{"model":"x","hooks":{"Stop":[{"hooks":[{"command":"say done"},{"command":"/old/nmhost journal import --hook"}]}]}}`)
 	sh.expect("connect claude --journal", 0, "hooks")
 	sh.expect("connect claude --journal --project", 0, "hooks")
-	sh.expect("uninstall", 0, "the journal's hooks in "+settings)
+	sh.expect("journal import old.jsonl", 0, "1 new")
+	if out := sh.expect("uninstall", 0, "the journal's hooks in "+settings); !strings.Contains(out, ".git/tabwire/hook") {
+		t.Errorf("no word of git's hooks:\n%s", out)
+	}
 	user, _ := os.ReadFile(settings)
 	local, _ := os.ReadFile(project)
 	if !json.Valid(user) || !json.Valid(local) || strings.Contains(string(user)+string(local), "nmhost") ||
