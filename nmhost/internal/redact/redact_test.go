@@ -104,6 +104,7 @@ var secretTexts = []string{
 	"private_key: " + "«" + random + "»",
 	pemHead + "«\nMIIE+/a\nb==\n»" + pemFoot + " loaded",
 	pemHead + "«\nMIIEcut»",
+	"1→" + pemHead + "«\n     2→MIIE\n     3 | ab==\n     4→»" + pemFoot,
 	"«sk-" + "proj-" + random + "» «sk_" + "live_" + random + "» «gh" + "p_" + random + "» «AK" + "IA" + "ABCDEFGH23456789»",
 	"«xox" + "b-1234-" + random + "», «AI" + "za" + random + "», «np" + "m_" + random + "»",
 	"cut «gh" + "p_aB3dE6g»…",

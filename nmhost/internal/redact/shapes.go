@@ -154,7 +154,9 @@ func privateKey(text string) (from, to int) {
 	}
 	from = len(begin) + len(title) + len(dashes)
 	for to = from; to < len(text) && !strings.HasPrefix(text[to:], dashes); to++ {
-		if c := text[to]; !isToken(c) && !isSpace(c) && !isOneOf(c, `=\:,`) {
+		if strings.HasPrefix(text[to:], "→") { // Agents show a file with its lines' numbers.
+			to += len("→") - 1
+		} else if c := text[to]; !isToken(c) && !isSpace(c) && !isOneOf(c, `=\:,|`) {
 			break
 		}
 	}
