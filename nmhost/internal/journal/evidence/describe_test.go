@@ -33,11 +33,11 @@ func TestDescribe(t *testing.T) {
 	const steps = `{"steps":[{"action":"type","ref":3,"text":"secret"},{"action":"press","key":"x"},{"action":"press","key":"Enter"}]}`
 	failed := api.ErrorBody{Error: &api.Error{Code: api.NotActionable, Details: api.Details{Done: new(int)}}}
 	*failed.Error.Details.Done = 1
-	task := &api.TaskResult{Success: true, Ending: api.EndDone, Text: "Paid", Steps: []api.TaskStep{{Step: 1, Action: "fill", Goal: "Log in", Arguments: "secret"}}}
+	task := &api.TaskResult{Task: "Pay", Success: true, Ending: api.EndDone, Text: "Paid", Steps: []api.TaskStep{{Step: 1, Action: "fill", Goal: "Log in", Arguments: "secret"}}}
 	for want, call := range map[string]Call{
 		"type [3] (6 characters)\npress\npress Enter":                                {Operation: "act", Input: []byte(steps)},
 		"(failed: not_actionable)\ntype [3] (6 characters)":                          {Operation: "act", Input: []byte(steps), Result: failed},
-		"Pay\nEnded as done; the model reports success: true. Paid\n1. fill: Log in": {Operation: "run_task", Input: []byte(`{"task":"Pay"}`), Result: task},
+		"Pay\nEnded as done; the model reports success: true. Paid\n1. fill: Log in": {Operation: "run_task", Input: []byte(`{"task":"Pay with a secret"}`), Result: task},
 	} {
 		if item, _ := describe(call); item.Text != want {
 			t.Errorf("got %q, want %q", item.Text, want)
