@@ -119,16 +119,16 @@ test("--save-to writes a large value inside the project, and elsewhere refuses b
   assert.deepEqual([saved.path, saved.value], [join(user.project, "out/big.txt"), undefined]);
   assert.equal(fs.statSync(saved.path).size, 2e6);
 
-  const shared = join(user.dir, "shared");
-  fs.mkdirSync(shared);
-  for (const path of ["../shared/a.json", ".env"]) {
+  const common = join(user.dir, "common");
+  fs.mkdirSync(common);
+  for (const path of ["../common/a.json", ".env"]) {
     const { code, stderr } = await user.cli(["eval", "window.ran = true", "--save-to", path]);
     assert.deepEqual([code, stderr.split(":")[0]], [1, "not_allowed"]);
   }
   assert.equal(await tab.eval("typeof ran"), "undefined");
-  await user.run("config", "set", "roots", shared);
-  await user.run("eval", "{a: 1}", "--save-to", "../shared/a.json");
-  assert.equal(fs.readFileSync(join(shared, "a.json"), "utf8"), '{"a":1}');
+  await user.run("config", "set", "roots", common);
+  await user.run("eval", "{a: 1}", "--save-to", "../common/a.json");
+  assert.equal(fs.readFileSync(join(common, "a.json"), "utf8"), '{"a":1}');
 });
 
 test("the shell completes commands, flags and open tabs", async () => {
