@@ -98,7 +98,9 @@ test("a task runs across pages with live cards, and can be viewed, exported, run
   await panel.shows(/What should this tab do/);
   await panel.audit("empty");
   await send(CART_TASK);
-  await panel.shows(/Evaluation\s+It worked\s+Memory\s+White Kettle\s+Action\s+Click \[\d+\]\s+Result[\s\S]*Thinking/);
+  await panel.shows(
+    /Evaluation\s+It worked\s+Memory\s+White Kettle\s+Action\s+Click link "Products"\s+Result[\s\S]*Thinking/,
+  );
   await panel.audit("running");
   seen.resolve();
   await panel.shows(/Done\s+Added.*Stock service is down.*\s+Steps: \d+ · Tokens: \d+00 in/);
@@ -200,6 +202,21 @@ test("a task from a terminal shows and can be stopped, is not kept, and its text
   assert.equal(JSON.parse((await cli).stdout).ending, "stopped");
   await panel.shows(/Stopped/);
   assert.deepEqual(await stored(), before);
+});
+
+test("an empty question does not hang a task, and errors say what to do", async () => {
+  await begin(
+    inTurn(
+      () => ({ ask_user: "" }),
+      () => ({ status: 401, error: "Incorrect API key" }),
+    ),
+  );
+  await send("Look");
+  await panel.shows(/the question is empty[\s\S]*Incorrect API key\s+Check llm\.api_key/);
+  await world.host.open("chrome://version", { waitForLoad: false });
+  await panel.shows(/No extension can reach/);
+  await send("Look");
+  await panel.shows(/Open a website in this tab first/);
 });
 
 test("a closed site takes no task until the user allows it", async () => {

@@ -657,6 +657,7 @@ export interface TaskStep {
   goal: string;
   action: string;
   arguments: string;
+  element?: string;
   result: string;
   failed: boolean;
 }

@@ -70,6 +70,12 @@ function refuse(reason: string): void {
   showText(element("#refusal"), reason);
 }
 
+function reasonFor(thrown: unknown): string {
+  const code = thrown instanceof Failure && thrown.code;
+  if (code === "not_allowed") return say("siteClosed");
+  return code === "unsupported" ? say("openSiteFirst") : messageOf(thrown);
+}
+
 async function submit(): Promise<void> {
   const text = input.value;
   if (sending || text.trim() === "") return;
@@ -87,7 +93,7 @@ async function submit(): Promise<void> {
     if (input.value === text) input.value = "";
     recalled = false;
   } catch (thrown) {
-    refuse(thrown instanceof Failure && thrown.code === "not_allowed" ? say("siteClosed") : messageOf(thrown));
+    refuse(reasonFor(thrown));
   } finally {
     sending = false;
   }

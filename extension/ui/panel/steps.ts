@@ -38,17 +38,19 @@ function fill(card: HTMLElement, step: TaskStep, tone: Tone): void {
   write("pre", folded ? lines.join("\n") : "");
 }
 
-function describeArguments({ action, arguments: encoded }: TaskStep): string {
+function describeArguments({ action, arguments: encoded, element: control }: TaskStep): string {
   // Its text stands in full below the cards.
   if (action === "done") return "";
   try {
-    return Object.entries(JSON.parse(encoded)).map(describeArgument).join(" ");
+    return Object.entries(JSON.parse(encoded))
+      .map((argument) => describeArgument(argument, control))
+      .join(" ");
   } catch {
     return encoded; // A mask can break the JSON.
   }
 }
 
-function describeArgument([name, value]: [string, unknown]): string {
-  if (name === "index") return `[${value}]`;
+function describeArgument([name, value]: [string, unknown], control: string | undefined): string {
+  if (name === "index") return control ?? `[${value}]`;
   return typeof value === "string" ? value : `${name}=${JSON.stringify(value)}`;
 }

@@ -34,9 +34,15 @@ export function showTask(task: TaskView | undefined): void {
   showText(element("#whereabouts"), [host, task.fromPanel ? "" : say("startedElsewhere")].filter(Boolean).join(" · "));
   showText(element("#verdict"), text);
   showText(element("#last-words"), lastWords(task));
-  showText(element("#advice"), task.state === "asking" && !task.fromPanel ? say("answerElsewhere") : "");
+  showText(element("#advice"), adviceOn(task));
   showText(element("#usage"), task.steps.length > 0 ? say("usage", ...counts) : "");
   showSteps(task);
+}
+
+function adviceOn({ state, fromPanel, error }: TaskView): string {
+  // The hints of other errors speak to a program.
+  if (error?.code === "model_error") return error.hint;
+  return state === "asking" && !fromPanel ? say("answerElsewhere") : "";
 }
 
 function lastWords({ error, question, ending, text }: TaskView): string {

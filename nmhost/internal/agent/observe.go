@@ -26,7 +26,8 @@ type observation struct {
 	tabs   []string
 	look   look
 	// places gives each ref's position among the page's controls.
-	places map[int]int
+	places   map[int]int
+	controls []api.Control
 }
 
 // tabs tracks which tabs are the task's.
@@ -85,7 +86,7 @@ func (r *run) readPage(ctx context.Context, now *observation) error {
 	}
 	r.page = out.PageRef
 	now.page = api.Cut(r.hidden.mask(strings.Join(append([]string{out.Text}, out.Notes...), "\n")), maxPageChars)
-	now.places = map[int]int{}
+	now.places, now.controls = map[int]int{}, out.Elements
 	for place, control := range out.Elements {
 		now.places[control.Ref] = place
 	}

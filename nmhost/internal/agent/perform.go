@@ -40,6 +40,9 @@ func (r *run) perform(ctx context.Context, d decision, now observation) (string,
 }
 
 func (r *run) askUser(ctx context.Context, question string) (string, ending, error) {
+	if strings.TrimSpace(question) == "" {
+		return "", ending{}, errors.New("the question is empty")
+	}
 	text, answered := "", false
 	if r.Watcher.Ask != nil {
 		progress := r.progress()

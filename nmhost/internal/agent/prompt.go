@@ -89,7 +89,7 @@ func (r *run) writeHistory(text *api.Text) {
 		if i < len(steps)-1 {
 			result = api.Cut(result, oldResultChars)
 		}
-		text.FromPage(api.Printable(fmt.Sprintf("Step %d. %s\nAction: %s %s\n%s: %s", step.Step, step.Goal, step.Action, step.Arguments, label, result)))
+		text.FromPage(api.Printable(fmt.Sprintf("Step %d. %s\nAction: %s\n%s: %s", step.Step, step.Goal, step.Deed(), label, result)))
 	}
 	if memory != "" {
 		text.FromPage("Your memory: " + api.Printable(memory))

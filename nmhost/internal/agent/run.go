@@ -122,7 +122,11 @@ func (r *run) step(ctx context.Context) (ending, error) {
 		return ending{}, err
 	}
 	if r.repeats.saw(now.look); r.repeats.left() <= 0 {
-		return ending{kind: api.EndStuck, text: "The model repeated itself without effect: " + r.steps[len(r.steps)-1].Summary()}, nil
+		last := r.steps[len(r.steps)-1]
+		if last.Action == "" {
+			return ending{kind: api.EndStuck, text: "The model kept giving replies that hold no usable action."}, nil
+		}
+		return ending{kind: api.EndStuck, text: "The model repeated itself without effect: " + last.Summary()}, nil
 	}
 	reply, err := r.Ask(ctx, r.request(now))
 	if err != nil {
@@ -133,7 +137,7 @@ func (r *run) step(ctx context.Context) (ending, error) {
 	r.usage.Requests++
 
 	d, err := repair(reply)
-	r.record(d)
+	r.record(d, now)
 	var result string
 	var end ending
 	if err == nil {
@@ -171,14 +175,20 @@ func (r *run) outcomeOf(step api.TaskStep) string {
 }
 
 // record adds a step. Steps hold no password that has been typed.
-func (r *run) record(d decision) {
+func (r *run) record(d decision, now observation) {
 	shown := d.args
 	if d.action == "input_text" {
 		shown = r.guardTyping(d.args)
 	}
-	mask := r.hidden.mask
+	mask, element := r.hidden.mask, ""
+	if place, onPage := now.places[int(d.args.number("index"))]; onPage {
+		element = now.controls[place].Role
+		if name := now.controls[place].Name; name != "" {
+			element += ` "` + api.OneLine(mask(name), 60) + `"`
+		}
+	}
 	r.steps = append(r.steps, api.TaskStep{
-		Step: len(r.steps) + 1, Action: d.action, Arguments: r.hidden.show(shown),
+		Step: len(r.steps) + 1, Action: d.action, Arguments: r.hidden.show(shown), Element: element,
 		Evaluation: api.Cut(mask(d.evaluation), maxThoughtChars), Memory: api.Cut(mask(d.memory), maxMemoryChars), Goal: api.Cut(mask(d.goal), maxThoughtChars),
 	})
 }

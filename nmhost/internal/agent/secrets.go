@@ -71,7 +71,7 @@ func (s *secrets) mask(text string) string {
 func (s *secrets) maskSteps(steps []api.TaskStep) {
 	for i := range steps {
 		step := &steps[i]
-		for _, text := range []*string{&step.Evaluation, &step.Memory, &step.Goal, &step.Result} {
+		for _, text := range []*string{&step.Evaluation, &step.Memory, &step.Goal, &step.Element, &step.Result} {
 			*text = s.mask(*text)
 		}
 		var args arguments

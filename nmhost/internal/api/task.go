@@ -76,6 +76,7 @@ type TaskStep struct {
 	Goal       string `json:"goal"`
 	Action     string `json:"action" help:"Empty when the model's reply was unusable"`
 	Arguments  string `json:"arguments" help:"A JSON object"`
+	Element    string `json:"element,omitempty" help:"The role and name of the control at index"`
 	Result     string `json:"result"`
 	Failed     bool   `json:"failed"`
 }
@@ -104,9 +105,17 @@ func checkTask(in *TaskInput) error {
 	return nil
 }
 
+// Deed tells the action, and names its control, whose index means nothing once the page is gone.
+func (s TaskStep) Deed() string {
+	if s.Element == "" {
+		return s.Action + " " + s.Arguments
+	}
+	return s.Action + " " + s.Arguments + " on " + s.Element
+}
+
 // Summary tells a step in one line.
 func (s TaskStep) Summary() string {
-	parts := []string{OneLine(s.Action+" "+s.Arguments, 160)}
+	parts := []string{OneLine(s.Deed(), 200)}
 	if s.Action == "" {
 		parts = nil
 	}

@@ -144,7 +144,7 @@ func (h *Host) show(t *task, progress agent.Progress, state wire.TaskState) {
 	view.Steps = make([]api.TaskStep, len(progress.Steps))
 	for i, step := range progress.Steps {
 		step.Evaluation, step.Memory, step.Goal = mask.Text(step.Evaluation), mask.Text(step.Memory), mask.Text(step.Goal)
-		step.Arguments, step.Result = mask.Text(step.Arguments), mask.Text(step.Result)
+		step.Arguments, step.Element, step.Result = mask.Text(step.Arguments), mask.Text(step.Element), mask.Text(step.Result)
 		view.Steps[i] = step
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), showLimit)
