@@ -72,8 +72,8 @@ func (tx *Tx) numbers(column, from string, args ...any) (numbers []int64, err er
 // and returns them all, where looking each one up is cheaper.
 func (tx *Tx) newest(numbers []int64, want int) ([]int64, error) {
 	for stretch := want; stretch < len(numbers)*walkFactor && want < len(numbers); stretch *= 4 {
-		recent, err := Column[int64](tx, `SELECT number FROM sessions`+newestFirst+` LIMIT ?`, stretch)
-		if recent = slices.DeleteFunc(recent, func(number int64) bool { return !holds(numbers, number) }); len(recent) >= want || err != nil {
+		recent, err := tx.numbers(`number`, ` FROM (SELECT number FROM sessions`+newestFirst+` LIMIT ?)`, stretch)
+		if recent = common(recent, numbers); len(recent) >= want || err != nil {
 			return recent, err
 		}
 	}
