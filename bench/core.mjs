@@ -1,12 +1,17 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { BareMcp } from "./lib/mcp.mjs";
 import { interleave, timed } from "./lib/measure.mjs";
 
 async function idleMemory(host) {
   const { pid } = await host.call("status");
   const kilobytes = Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)]));
-  return { measure: "Idle host, resident memory", value: kilobytes / 1024, unit: "MB", max: 25 };
+  const rows = [{ measure: "Idle host, resident memory", value: kilobytes / 1024, unit: "MB", max: 25 }];
+  if (process.platform !== "linux") return rows;
+  // The rest is the binary's pages in the file cache, which every nmhost process shares.
+  const own = Number(/RssAnon:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
+  return [...rows, { measure: "Idle host, memory of its own", value: own / 1024, unit: "MB" }];
 }
 
 async function startUp(user) {
@@ -74,5 +79,5 @@ async function amongErrors(user, host, site) {
 
 export default async function ({ user, host, site }) {
   const memory = await idleMemory(host);
-  return [...(await roundTrips(user, host, site)), await amongErrors(user, host, site), await startUp(user), memory];
+  return [...(await roundTrips(user, host, site)), await amongErrors(user, host, site), await startUp(user), ...memory];
 }

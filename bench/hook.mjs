@@ -46,7 +46,7 @@ export default async function ({ user, host, site }) {
     timed(
       (round) => {
         fs.appendFileSync(join(cwd, `${round}.ts`), "change\n");
-        git("commit", "-qam", `Change ${round}`);
+        git("commit", "-qam", `Change ${round} in ${cwd}`);
       },
       async () => {
         const { stdout } = await user.cli(["why", "HEAD", "--json"], { cwd });

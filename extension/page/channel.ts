@@ -71,11 +71,19 @@ export function isOpen(): boolean {
 /** Reports whether the content script passed the message on, which it shows by cancelling the event. */
 export function send(message: FromPage, leaving = false): boolean {
   if (!wire) return false;
-  const init = { __proto__: null, detail: toJson(message), cancelable: true };
+  const init = {
+    __proto__: null,
+    detail: message.type === "entries" && !hasToJson() ? stringify(message) : toJson(message),
+    cancelable: true,
+  };
   return !apply(dispatchEvent, wire, [new NativeCustomEvent(leaving ? LAST_WORDS_EVENT : FROM_PAGE_EVENT, init)]);
 }
 
-/** JSON.stringify would call a toJSON that the page has put on Object.prototype or Array.prototype. */
+function hasToJson(): boolean {
+  return "toJSON" in [];
+}
+
+/** JSON.stringify is faster, but would call a toJSON that the page has put on Object.prototype or Array.prototype. */
 function toJson(value: unknown): string {
   if (typeof value === "string") return stringify(toWellFormed(value));
   if (typeof value !== "object" || value === null) return stringify(value) ?? "null";

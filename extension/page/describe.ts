@@ -1,5 +1,5 @@
 // Writes a value as DevTools previews it, through property descriptors, so that no getter runs.
-import { callNative, classesOf, isBrowserMade, isError, nodeProperty, withoutVueProxy } from "./kinds.ts";
+import { callNative, classesOf, isBrowserMade, isError, lookForVue, nodeProperty, withoutVueProxy } from "./kinds.ts";
 import {
   append,
   apply,
@@ -74,7 +74,9 @@ export class Description {
   /** Whether a limit left something out. */
   incomplete = false;
 
-  constructor(private readonly limits: Limits) {}
+  constructor(private readonly limits: Limits) {
+    lookForVue();
+  }
 
   get full(): boolean {
     return this.text.length >= this.limits.chars;

@@ -52,7 +52,7 @@ let lookedForVueAt = 0;
  * proxied Map cannot be read at all. Pages with no sign of Vue are not asked, since other proxies would notice.
  */
 export function withoutVueProxy(value: object, knownProxy = false): object {
-  if (!knownProxy && !hasVue()) return value;
+  if (!knownProxy && !vueSeen) return value;
   let current = value;
   try {
     // readonly(reactive(x)) is two proxies deep.
@@ -68,10 +68,9 @@ export function withoutVueProxy(value: object, knownProxy = false): object {
 }
 
 /** A miss on `window` searches the document for an element of that name, so it is not repeated within a millisecond. */
-function hasVue(): boolean {
+export function lookForVue(): void {
   const time = now();
-  if (time === lookedForVueAt) return vueSeen;
+  if (vueSeen || time === lookedForVueAt) return;
   lookedForVueAt = time;
-  vueSeen ||= "__VUE_INSTANCE_SETTERS__" in globalThis || "__VUE__" in globalThis || "Vue" in globalThis;
-  return vueSeen;
+  vueSeen = "__VUE_INSTANCE_SETTERS__" in globalThis || "__VUE__" in globalThis || "Vue" in globalThis;
 }

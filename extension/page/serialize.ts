@@ -1,7 +1,7 @@
 // Turns the value of an eval into JSON text of bounded size. Unlike capture, it reads getters and calls
 // toJSON: the agent asked for this value.
 import { Description, primitiveText } from "./describe.ts";
-import { classesOf, nodeProperty, withoutVueProxy } from "./kinds.ts";
+import { classesOf, lookForVue, nodeProperty, withoutVueProxy } from "./kinds.ts";
 import {
   apply,
   charCodeAt,
@@ -32,6 +32,7 @@ TYPES.Map = "map";
 TYPES.Set = "set";
 
 export function serialize(value: unknown, maxBytes: number): { text: string; type: string; truncated: boolean } {
+  lookForVue();
   const writer = new Writer(maxBytes);
   const text = writer.value(() => value);
   let type = "object";
