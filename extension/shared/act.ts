@@ -132,6 +132,8 @@ export interface ActPageMethods {
   actPending: { params: null; result: { timers: boolean; frames: boolean } };
   /** Answers once those timers have run. */
   actTimers: { params: null; result: null };
+  /** When the page last called fetch or sent an XHR. */
+  actLastCall: { params: null; result: number };
 }
 
 /** A dialog took one of the answers that `actWatch` left. */

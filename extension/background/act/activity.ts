@@ -22,6 +22,8 @@ export class Activity {
   navigated = false;
   /** Counts the requests and navigations that were taken for a step's. */
   events = 0;
+  /** When the batch began, or the browser last announced a request, whoever caused it. */
+  lastRequestAt = Date.now();
   loadError = "";
   /** During `input`, a request counts as the step's unless the page polls fast. In its `wake`, unless it polls. */
   phase: "idle" | "input" | "wake" = "idle";
@@ -87,6 +89,7 @@ export class Activity {
   }
 
   private noteRequest(request: SeenRequest): void {
+    this.lastRequestAt = Math.max(this.lastRequestAt, request.startedAt);
     if (!request.open) this.requests.delete(request);
     else if (!request.claimed && this.isCaused(request)) {
       request.claimed = true;

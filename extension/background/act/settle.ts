@@ -7,7 +7,7 @@ import type { Batch } from "./batch.ts";
 const SETTLE_MS = 3000;
 /** For the rest of a document that has been parsed. */
 const AFTER_PARSE_MS = 1000;
-/** For the browser to announce a navigation that the page has asked for. */
+/** For the browser to announce a navigation or a request that the page has asked for. */
 const ANNOUNCE_MS = 250;
 /** For the page to read a response and to make its next request. */
 const REACTION_MS = 15;
@@ -59,11 +59,20 @@ async function yieldFrame(batch: Batch, frame: Frame): Promise<boolean> {
   return hidden;
 }
 
+/** The browser announces a request by another route than the page's answers take, and at times a slower one. */
+async function awaitAnnouncement(batch: Batch, frame: Frame): Promise<void> {
+  const { activity } = batch;
+  const calledAt = Math.min(Number(await batch.guard(frame.call("actLastCall", null))) || 0, Date.now());
+  if (calledAt <= activity.lastRequestAt) return;
+  await batch.when(activity.changed, () => activity.lastRequestAt >= calledAt, calledAt + ANNOUNCE_MS);
+}
+
 function runDeferred(batch: Batch, frame: Frame, giveUpAt: number): Promise<void> {
   const run = async () => {
     const [hidden, pending] = await Promise.all([
       yieldFrame(batch, frame),
       batch.guard(frame.call("actPending", null)),
+      awaitAnnouncement(batch, frame),
     ]);
     const { timers, frames } = { ...pending };
     if (!timers && !frames) return;
@@ -74,6 +83,7 @@ function runDeferred(batch: Batch, frame: Frame, giveUpAt: number): Promise<void
     if (frames) await batch.paint(frame);
     if (timers) await batch.upTo(Math.min(giveUpAt, batch.deadline), frame.call("actTimers", null));
     await yieldFrame(batch, frame);
+    await awaitAnnouncement(batch, frame);
   };
   return ignoringGone(run());
 }

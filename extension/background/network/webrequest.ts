@@ -13,7 +13,7 @@ import { awaitMatch, stopMatching, takeCall } from "./matching.ts";
 import { discard, list, publish } from "./outbox.ts";
 import { queued } from "./queue.ts";
 
-type Started = Omit<chrome.webRequest.OnBeforeRequestDetails, "requestBody">;
+type Started = chrome.webRequest.OnBeforeRequestDetails;
 
 const MAX_RUNNING = 10_000;
 const TYPES: Record<string, RequestType> = {
@@ -34,10 +34,7 @@ const running = new Map<string, Exchange | null>();
 export function followWebRequests(): void {
   const { webRequest } = chrome;
   const filter = { urls: ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*", "file:///*"] };
-  // Each event costs the browser about a tenth of a local request. Fetches come in floods, so they go without
-  // this one, and start with whichever comes first.
-  const types = Object.values(webRequest.ResourceType).filter((type) => type !== "xmlhttprequest");
-  webRequest.onBeforeRequest.addListener(queued(started), { ...filter, types });
+  webRequest.onBeforeRequest.addListener(queued(started), filter);
   // Without extraHeaders there are no cookies, no preflights, and no response that CORS goes on to block.
   webRequest.onSendHeaders.addListener(known(sent), filter, ["requestHeaders", "extraHeaders"]);
   webRequest.onHeadersReceived.addListener(known(answered), filter, ["responseHeaders", "extraHeaders"]);
@@ -46,9 +43,8 @@ export function followWebRequests(): void {
   webRequest.onErrorOccurred.addListener(known(failed, true), filter);
 }
 
-function known<T extends Started>(handle: (exchange: Exchange, details: T) => void, last = false) {
-  return queued(async (details: T) => {
-    if (details.type === "xmlhttprequest") await started(details);
+function known<T extends { requestId: string }>(handle: (exchange: Exchange, details: T) => void, last = false) {
+  return queued((details: T) => {
     const exchange = running.get(details.requestId);
     if (last) running.delete(details.requestId);
     if (exchange) handle(exchange, details);

@@ -2,6 +2,7 @@ import type { ActPageMethods } from "../../shared/act.ts";
 import type { Handlers } from "../../shared/messages.ts";
 import { answerAhead } from "../dialogs.ts";
 import { later } from "../natives.ts";
+import { lastCallTime } from "../network/calls.ts";
 import { cancelTimer, startWatching, stopWatching, takePending, timersDone } from "./deferred.ts";
 
 let expiry = 0;
@@ -24,4 +25,5 @@ export const actHandlers: Handlers<ActPageMethods> = {
   actUnwatch: unwatch,
   actPending: takePending,
   actTimers: timersDone,
+  actLastCall: lastCallTime,
 };

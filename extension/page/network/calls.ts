@@ -17,6 +17,13 @@ const controllerOf = workers && getter(workers, "controller");
 // Starting from the time keeps the ids of a frame's successive documents apart.
 let lastId = now() * 1000;
 
+let calledAt = 0;
+
+/** When the page last called fetch or sent an XHR. */
+export function lastCallTime(): number {
+  return calledAt;
+}
+
 export function isControlled(): boolean {
   return Boolean(controllerOf?.(workers));
 }
@@ -45,6 +52,7 @@ export function beginCall(
   listHeaders: () => string[],
 ): number {
   const caller = withPlainTraces(() => traceText(traceCaller(callee, CALLER_FRAMES)));
+  calledAt = now();
   const controlled = isControlled();
   const headers = (controlled && attempt(listHeaders)) || [];
   report({ event: "call", id: ++lastId, time: now(), type, method, url, caller, controlled, headers });
