@@ -11,6 +11,8 @@ const MAX_REQUESTS = 20;
 /** Browsers keep extensions out of their own stores. */
 const STORES =
   /^https:\/\/(chromewebstore\.google\.com|chrome\.google\.com\/webstore|microsoftedge\.microsoft\.com\/addons)(\/|$)/;
+/** Where `nmhost serve` has the dashboard, which holds a token for every allowed site and for the journal. */
+export const OWN_PATH = "/_tabwire/";
 
 /** The origins that an agent was refused, for the popup to offer. */
 export const requests = { origins: new Set<string>(), changed: new Signal() };
@@ -21,9 +23,16 @@ export function siteOf(url: string, inherited: string): string {
   return /^(about:(blank|srcdoc)|blob:|data:|$)/.test(url) && inherited ? inherited : url;
 }
 
+/** The path alone decides, since the port and the host name are the user's to choose. */
+function isOwnPage(site: string): boolean {
+  if (!site.includes(OWN_PATH)) return false;
+  const url = webUrl(site);
+  return url !== null && url.protocol !== "file:" && url.pathname.startsWith(OWN_PATH);
+}
+
 /** `ancestors` are the sites of the frames above. Any that is denied closes everything below it. */
 export function standingOf(site: string, ancestors: string[] = []): Standing {
-  if (!webUrl(site) || STORES.test(site)) return "unsupported";
+  if (!webUrl(site) || STORES.test(site) || isOwnPage(site)) return "unsupported";
   if ([site, ...ancestors].some((address) => denies(settings.policy, address))) return "denied";
   return allows(settings.policy, site) ? "allowed" : "ask";
 }
@@ -57,7 +66,10 @@ export function requireOpen(site: string, ancestors: string[], details: Details)
   const standing = standingOf(site, ancestors);
   if (standing === "unsupported") {
     const hint = "List the pages and choose a web page.";
-    throw new Failure("unsupported", `the browser lets no extension into ${origin}`, hint, about);
+    const why = isOwnPage(site)
+      ? "Tabwire's dashboard is closed to agents"
+      : `the browser lets no extension into ${origin}`;
+    throw new Failure("unsupported", why, hint, about);
   }
   if (settings.paused) {
     const hint = "Ask the user to resume it in the Tabwire toolbar popup.";

@@ -1,0 +1,3 @@
+import { redeemLink } from "./auth.ts";
+
+void redeemLink();
