@@ -98,7 +98,7 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 	}
 	group("The browser", a.operationCommands()...)
-	group("Agents", a.mcpCommand(), a.connectCommand())
+	group("Agents", a.mcpCommand(), a.connectCommand(), a.serveCommand(), a.tokenCommand())
 	group("The journal", a.whyCommand(), a.journalCommand())
 	group("Set-up", a.demoCommand(), a.installCommand(), a.uninstallCommand(), a.launchCommand(),
 		a.statusCommand(), a.doctorCommand(), a.versionCommand())

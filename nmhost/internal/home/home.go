@@ -66,6 +66,12 @@ func (d Dir) Config() string { return d.join("config.toml") }
 // Journal is the journal's database.
 func (d Dir) Journal() string { return d.join("journal.db") }
 
+// Token is the file that holds the token of `nmhost serve`.
+func (d Dir) Token() string { return d.join("token") }
+
+// Certificate is the file that holds the key and certificate which `nmhost serve --tls` made.
+func (d Dir) Certificate() string { return d.join("serve.pem") }
+
 func (d Dir) join(parts ...string) string {
 	return filepath.Join(append([]string{string(d)}, parts...)...)
 }

@@ -14,16 +14,21 @@ import (
 
 // New returns a server for the /v1 routes.
 func New(caller api.Caller) *http.Server {
+	return &http.Server{Handler: Routes(caller), ReadHeaderTimeout: 10 * time.Second}
+}
+
+// Routes handles the /v1 routes. It checks no credential.
+func Routes(caller api.Caller) http.Handler {
 	routes := http.NewServeMux()
 	asked := new(questions)
 	routes.HandleFunc("POST /v1/{operation}", func(w http.ResponseWriter, r *http.Request) { serveCall(caller, asked, w, r) })
 	routes.HandleFunc("POST /v1/answers/{id}", asked.serveAnswer)
 	routes.HandleFunc("GET /v1/ws", func(w http.ResponseWriter, r *http.Request) { serveWebSocket(caller, w, r) })
 	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		writeError(w, http.StatusNotFound, api.Errorf(api.InvalidInput, "there is no route %s %s", r.Method, r.URL.Path).
+		WriteError(w, http.StatusNotFound, api.Errorf(api.InvalidInput, "there is no route %s %s", r.Method, r.URL.Path).
 			WithHint("Use POST /v1/<operation>, or GET /v1/ws."))
 	})
-	return &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
+	return routes
 }
 
 func serveCall(caller api.Caller, asked *questions, w http.ResponseWriter, r *http.Request) {
@@ -46,7 +51,7 @@ func serveCall(caller api.Caller, asked *questions, w http.ResponseWriter, r *ht
 	}
 	if err != nil {
 		failure := api.AsError(err)
-		writeError(w, failure.Code.Status(), failure)
+		WriteError(w, failure.Code.Status(), failure)
 		return
 	}
 	writeJSON(w, http.StatusOK, output)
@@ -73,7 +78,14 @@ func sessionOf(r *http.Request, unnamed string) api.Session {
 	return api.Session{Client: api.Cut(client, 80), Tab: r.Header.Get(api.HeaderTab)}
 }
 
-func writeError(w http.ResponseWriter, status int, failure *api.Error) {
+// WriteResult answers with a value as JSON.
+func WriteResult(w http.ResponseWriter, value any) {
+	body, _ := api.Marshal(value)
+	writeJSON(w, http.StatusOK, body)
+}
+
+// WriteError answers with the contract's error object.
+func WriteError(w http.ResponseWriter, status int, failure *api.Error) {
 	body, _ := api.Marshal(api.ErrorBody{Error: failure})
 	writeJSON(w, status, body)
 }

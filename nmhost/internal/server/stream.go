@@ -56,12 +56,12 @@ func (q *questions) serveAnswer(w http.ResponseWriter, r *http.Request) {
 	}
 	if err != nil {
 		failure := api.AsError(err)
-		writeError(w, failure.Code.Status(), failure)
+		WriteError(w, failure.Code.Status(), failure)
 		return
 	}
 	answers, open := q.open.LoadAndDelete(r.PathValue("id"))
 	if !open {
-		writeError(w, http.StatusNotFound, api.Errorf(api.InvalidInput, "this question is not open"))
+		WriteError(w, http.StatusNotFound, api.Errorf(api.InvalidInput, "this question is not open"))
 		return
 	}
 	answers.(chan api.Answer) <- answer

@@ -18,6 +18,8 @@ const (
 	writeTimeout = 10 * time.Second
 	// maxCalls bounds the calls that one connection has running. Further ones wait.
 	maxCalls = 64
+	// subprotocol is chosen when a client offers it, since a browser that offers any insists on one.
+	subprotocol = "tabwire"
 )
 
 // The error codes of JSON-RPC 2.0.
@@ -59,8 +61,8 @@ type connection struct {
 }
 
 func serveWebSocket(caller api.Caller, w http.ResponseWriter, r *http.Request) {
-	upgrader := websocket.Upgrader{Error: func(w http.ResponseWriter, _ *http.Request, status int, reason error) {
-		writeError(w, status, api.Errorf(api.InvalidInput, "%v", reason).
+	upgrader := websocket.Upgrader{Subprotocols: []string{subprotocol}, Error: func(w http.ResponseWriter, _ *http.Request, status int, reason error) {
+		WriteError(w, status, api.Errorf(api.InvalidInput, "%v", reason).
 			WithHint("Connect with a WebSocket client, and send no Origin header."))
 	}}
 	socket, err := upgrader.Upgrade(w, r, nil)
@@ -70,6 +72,11 @@ func serveWebSocket(caller api.Caller, w http.ResponseWriter, r *http.Request) {
 	defer func() { _ = socket.Close() }()
 	ctx, cancel := context.WithCancel(api.WithSession(r.Context(), sessionOf(r, "websocket")))
 	defer cancel()
+	defer context.AfterFunc(r.Context(), func() {
+		farewell := websocket.FormatCloseMessage(websocket.CloseGoingAway, context.Cause(r.Context()).Error())
+		_ = socket.WriteControl(websocket.CloseMessage, farewell, time.Now().Add(time.Second))
+		_ = socket.Close()
+	})()
 	c := &connection{caller: caller, socket: socket}
 	running := make(chan struct{}, maxCalls)
 	for {
