@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"tabwire/nmhost/internal/client"
+	"tabwire/nmhost/internal/dashboard"
 	"tabwire/nmhost/internal/home"
+	"tabwire/nmhost/internal/rest"
 	"tabwire/nmhost/internal/server"
 	"tabwire/nmhost/internal/tag"
 )
@@ -53,7 +55,10 @@ func Run(ctx context.Context, dir home.Dir, options Options, ready func(Addresse
 	routes.Handle("POST /v1/signin-codes", g.withToken(http.HandlerFunc(signIn.issue)))
 	routes.Handle("POST /v1/signin", ownOrigin(http.HandlerFunc(signIn.redeem)))
 	routes.Handle("/tag/", tag.New(ctx, dir))
-	//MOUNT
+	journal := rest.New(dir)
+	routes.Handle("/health", ownOrigin(journal))
+	routes.Handle("/api/", g.withToken(journal))
+	routes.Handle("/", ownOrigin(dashboard.Handler()))
 	web := &http.Server{Handler: g.ownHost(routes), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
 	context.AfterFunc(ctx, func() { _ = web.Close() })
 	if err := ready(addresses); err != nil {
