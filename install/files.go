@@ -28,7 +28,12 @@ func writeIfChanged(path string, data []byte, mode fs.FileMode) (changed bool, e
 		return false, err
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
-	_, err = temp.Write(data)
+	// Linux caches one large write in blocks of 2 MB and maps each whole, which doubles a program's resident size.
+	for piece := range slices.Chunk(data, 64<<10) {
+		if _, err = temp.Write(piece); err != nil {
+			break
+		}
+	}
 	if err := errors.Join(err, temp.Close(), os.Chmod(temp.Name(), mode)); err != nil {
 		return false, err
 	}
