@@ -50,6 +50,9 @@ export class Browser {
         " MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*, EXCLUDE ::1",
       "--window-size=1280,860",
       ...["gpu", "quic", "background-networking", "component-update", "sync"].map((name) => `--disable-${name}`),
+      // The browser's own interface would take a third of the suite's time.
+      "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess",
+      "--animation-duration-scale=0",
       "--no-first-run",
       "--no-default-browser-check",
       "--password-store=basic",

@@ -19,7 +19,7 @@ export class User {
   #stops = [];
   #profiles = 0;
 
-  constructor({ race = true } = {}) {
+  constructor({ race } = {}) {
     fs.mkdirSync(this.project);
     this.binary = binary({ race });
   }
