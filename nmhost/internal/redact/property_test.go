@@ -26,7 +26,7 @@ func checkInvariants(t interface{ Fatalf(string, ...any) }, text string) {
 var pieces = []string{
 	"password", "token", "cookie", "code", "name", "value", "state", "key", "Bearer ", "Digest ", "expires=", "a", "B1", "12345",
 	":", ": ", "=", " => ", `"`, "'", `\`, "{", "}", "[", "]", ",", ", ", ";", "&", "?", " ", "\n", "<", ">", "</", "%3D", "%", "://", "@",
-	"é", ellipsis, Mark, jwt, pemHead, "form-data; name=", "\r\n\r\n",
+	"é", ellipsis, Mark, jwt, pemHead, "form-data; name=", "\r\n\r\n", "curl -u ",
 }
 
 func soup() *rapid.Generator[string] {
@@ -101,7 +101,7 @@ func BenchmarkRepeated(b *testing.B) {
 	for _, unit := range []string{
 		`{"id":1,"name":"Blue shoes","token":"abc"},`, "token:", "token:a(", "token=", "?a=", "?key=", "code=", "a=%25", `token:\`, `token:"\"`,
 		"token:[", "name='", "SG.", "sk-", "eyJaaaaaaaa-", "://", "Bearer ", "Bearer/", "<token>", "cookie:a=b;", " ", `\`, "'',", pemHead,
-		"form-data; name='token'",
+		"form-data; name='token'", "curl ", "curl -u '", "curl -u a:", "curl \\\n\n",
 	} {
 		for _, size := range []int{16 << 10, 128 << 10} {
 			text := strings.Repeat(unit, size/len(unit))

@@ -96,7 +96,7 @@ func (m *Masker) mask(text string, syntax syntax, nesting int) string {
 	if nesting < maxNesting && isJSON(text) {
 		syntax = jsonText // Shapes and patterns then get one value at a time, and so cannot break the syntax.
 	} else {
-		text = m.maskPatterns(maskShapes(text))
+		text = m.maskPatterns(maskShapes(maskCurl(text)))
 	}
 	s := scanner{editor: editor{text: text}, masker: m, syntax: syntax, nesting: nesting}
 	return s.run()

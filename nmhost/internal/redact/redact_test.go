@@ -93,6 +93,13 @@ var secretTexts = []string{
 	`GET http://localhost/cb?code=«abcd»&state=1 failed (401)`,
 	`localhost:3000/cb#access_token=«abc»&token_type=bearer`,
 	`at f (http://localhost/a.js?token=«abc»:12:3)`,
+	`curl -u ada:«pw» http://localhost/a`,
+	`ran curl -X POST http://localhost/a -sSu 'ada:«p w:1»' --proxy-user=bob:«p!w» -d a`,
+	"curl.exe http://localhost/a \\\n  --user \"ada:«it's»\" \\\n  -Ubob:'«p w»'",
+	`curl -u «a1b2c3»: http://localhost/a`,
+	`{command: 'curl -u ada:«pw»', n: 1}`,
+	`sent {"command":"curl -u \"ada:«pw»\" localhost"}`,
+	`{"command":"curl -u \"ada:«pw»\" localhost"}`,
 	`postgres://ada:«p@ss»@db:5432/shop`,
 	`https://x-access-token:«abc»@example.com/a`,
 	`<input name="csrf_token" value="«abc»"><input name="q" value="shoes">`,
@@ -111,6 +118,7 @@ var secretTexts = []string{
 }
 
 var innocentTexts = []string{
+	`docker run -u 1000:1000 app`, `curl -u ada --user-agent a:b localhost:80 | docker run -u 1:1 app`, "curl localhost\nid -u a:b",
 	`Unexpected token '<', "<!doctype "... is not valid JSON`,
 	`SyntaxError: Unexpected token: '}'`,
 	`invalid token: expired`,
