@@ -83,6 +83,18 @@ func framesBytes(frames []api.StackFrame) (bytes int) {
 	return bytes
 }
 
+// countBetween counts the entries of which entriesBetween returns the first.
+func (h *Host) countBetween(page api.PageRef, from, to int64) (count int) {
+	if to > from {
+		h.entries.Each(buffer.Scope{TabID: page.TabID, PageID: page.PageID}, func(entry *api.Entry) {
+			if entry.Seq > from && entry.Seq <= to {
+				count++
+			}
+		})
+	}
+	return count
+}
+
 // entriesBetween returns what a document logged after seq from, up to seq to, at original positions.
 func (h *Host) entriesBetween(ctx context.Context, page api.PageRef, from, to int64) []api.Entry {
 	return h.mapEntries(ctx, h.entries.Select(buffer.Query[api.Entry]{
