@@ -24,8 +24,15 @@ export function lastCallTime(): number {
   return calledAt;
 }
 
+let alone = false;
+
+/** Has every call reported as fully as one that a service worker may answer. A script tag has no other witness. */
+export function witnessAlone(): void {
+  alone = true;
+}
+
 export function isControlled(): boolean {
-  return Boolean(controllerOf?.(workers));
+  return alone || Boolean(controllerOf?.(workers));
 }
 
 /** Gives the absolute form of an address on the web, and "" for data:, blob: and the like. */
