@@ -130,7 +130,6 @@ export interface Details {
   done?: number;
   line?: number;
   logs?: Entry[];
-  moreLogs?: number;
   caused?: Effects;
 }
 
