@@ -38,6 +38,9 @@ export type Progress = "none" | "some" | "all";
 type Params<M extends keyof ContentMethods> = ContentMethods[M]["params"];
 type Result<M extends keyof ContentMethods> = Promise<ContentMethods[M]["result"]>;
 
+/** A script tag ends with its document, and has to say how far it got. */
+export const runningBatches = new Set<Batch>();
+
 export class Batch {
   readonly activity: Activity;
   readonly dialogs: Dialogs;
@@ -66,6 +69,7 @@ export class Batch {
     readonly deadline: number,
     private readonly abandoned: AbortSignal,
   ) {
+    runningBatches.add(this);
     this.activity = new Activity(tab);
     this.dialogs = new Dialogs(tab);
     this.dialogs.passed.listen(({ text, answered }) => {
@@ -217,6 +221,7 @@ export class Batch {
   }
 
   close(): void {
+    runningBatches.delete(this);
     for (const frame of this.watched) frame.call("actUnwatch", null).catch(() => {});
     for (const cleanup of this.cleanups) cleanup();
     this.activity.stop();
