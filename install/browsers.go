@@ -12,9 +12,12 @@ import (
 	"tabwire"
 )
 
-// A browser is one product of the Chromium family, and where each system keeps it.
+const manifestName = tabwire.HostName + ".json"
+
+// A browser is one product, and where each system keeps it.
 type browser struct {
 	name     string
+	firefox  bool
 	commands []string // on the PATH
 	linux    string   // user data, under the config folder
 	mac      []string // user data, then other folders whose manifests it may read, under Application Support
@@ -64,7 +67,23 @@ func browsers() []browser {
 			mac: []string{"Vivaldi"}, macApp: "Vivaldi", windows: "Vivaldi", exe: "vivaldi.exe", key: chromeKey,
 		},
 		{name: "Arc", mac: []string{"Arc/User Data"}},
+		firefoxBrowser(),
 	}
+}
+
+// firefoxBrowser stands for every edition, as they all read the same manifest.
+func firefoxBrowser() browser {
+	return browser{
+		name: "Firefox", firefox: true, commands: []string{"firefox", "firefox-esr", "firefox-developer-edition"},
+		mac: []string{"Firefox"}, macApp: "Firefox", windows: "Mozilla Firefox", exe: "firefox.exe", key: "Mozilla",
+	}
+}
+
+func (b browser) family() Family {
+	if b.firefox {
+		return Firefox
+	}
+	return Chromium
 }
 
 // A system is what the places of browsers depend on. Tests describe other systems than the one they run on.
@@ -90,6 +109,10 @@ func (s system) dataDirs(b browser) (dirs []string) {
 		for _, dir := range b.mac {
 			dirs = append(dirs, filepath.Join(s.userHome, "Library", "Application Support", dir))
 		}
+	case b.firefox && s.os == "windows":
+		dirs = append(dirs, filepath.Join(s.getenv("APPDATA"), "Mozilla", "Firefox"))
+	case b.firefox:
+		dirs = append(dirs, filepath.Join(s.userHome, ".mozilla"))
 	case s.os == "windows":
 		if b.windows != "" {
 			dirs = append(dirs, filepath.Join(s.getenv("LOCALAPPDATA"), b.windows, "User Data"))
@@ -106,13 +129,21 @@ func (s system) program(b browser) string {
 	candidates := slices.Clone(b.commands)
 	switch {
 	case s.os == "darwin" && b.macApp != "":
+		executable := b.macApp
+		if b.firefox {
+			executable = "firefox"
+		}
 		for _, root := range []string{"/", s.userHome} {
-			candidates = append(candidates, filepath.Join(root, "Applications", b.macApp+".app/Contents/MacOS", b.macApp))
+			candidates = append(candidates, filepath.Join(root, "Applications", b.macApp+".app/Contents/MacOS", executable))
 		}
 	case s.os == "windows" && b.exe != "":
+		folder := "Application"
+		if b.firefox {
+			folder = ""
+		}
 		for _, variable := range []string{"LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"} {
 			if root := s.getenv(variable); root != "" {
-				candidates = append(candidates, filepath.Join(root, b.windows, "Application", b.exe))
+				candidates = append(candidates, filepath.Join(root, b.windows, folder, b.exe))
 			}
 		}
 	}
@@ -124,11 +155,12 @@ func (s system) program(b browser) string {
 	return ""
 }
 
-// FindBrowser returns the executable of an installed browser that can start a host, or "".
-func FindBrowser() string {
+// FindBrowser returns the executable of an installed browser that can start a host, or "". An empty family
+// stands for any.
+func FindBrowser(family Family) string {
 	sys, _ := thisSystem() // most browsers are found without the user's home
 	for _, b := range browsers() {
-		if path := sys.program(b); path != "" {
+		if path := sys.program(b); path != "" && (family == "" || family == b.family()) {
 			return path
 		}
 	}
@@ -147,9 +179,14 @@ func (s system) found(home string) (list []Registration) {
 
 func (s system) ofBrowser(home string, b browser) (list []Registration) {
 	for _, dir := range s.dataDirs(b) {
-		r := Registration{Browser: b.name, Manifest: manifestIn(dir)}
-		if s.os == "windows" {
-			r.Manifest = filepath.Join(home, "bin", tabwire.HostName+".json")
+		r := Registration{Browser: b.name, Family: b.family(), Manifest: manifestIn(dir)}
+		switch {
+		case b.firefox && s.os == "darwin":
+			r.Manifest = manifestIn(filepath.Join(filepath.Dir(dir), "Mozilla"))
+		case b.firefox && s.os != "windows":
+			r.Manifest = filepath.Join(dir, "native-messaging-hosts", manifestName)
+		case s.os == "windows":
+			r.Manifest = windowsManifest(home, r.Family)
 			r.Key = `Software\` + b.key + `\NativeMessagingHosts\` + tabwire.HostName
 		}
 		list = append(list, r)
@@ -157,15 +194,23 @@ func (s system) ofBrowser(home string, b browser) (list []Registration) {
 	return list
 }
 
+// windowsManifest is the file that the registry names.
+func windowsManifest(home string, family Family) string {
+	if family == Firefox {
+		return filepath.Join(home, "bin", "firefox."+manifestName)
+	}
+	return filepath.Join(home, "bin", manifestName)
+}
+
 // ofProfile lists what a browser started with --user-data-dir reads. On Windows that is the registry,
 // whatever the profile.
 func (s system) ofProfile(home, dir string) []Registration {
 	if s.os == "windows" {
-		return s.found(home)
+		return slices.DeleteFunc(s.found(home), func(r Registration) bool { return r.Family == Firefox })
 	}
-	return []Registration{{Browser: "the profile in " + dir, Manifest: manifestIn(dir), Profile: dir}}
+	return []Registration{{Browser: "the profile in " + dir, Family: Chromium, Manifest: manifestIn(dir), Profile: dir}}
 }
 
 func manifestIn(dataDir string) string {
-	return filepath.Join(dataDir, "NativeMessagingHosts", tabwire.HostName+".json")
+	return filepath.Join(dataDir, "NativeMessagingHosts", manifestName)
 }

@@ -49,6 +49,16 @@ func TestPlacesOnEachSystem(t *testing.T) {
 		"macOS, where Chrome's folder is no sign of Brave": {
 			os: "darwin", dataDirs: []string{support + "Google/Chrome"}, want: []string{support + "Google/Chrome" + file},
 		},
+		"linux, Firefox": {
+			os: "linux", programs: []string{"firefox-esr"}, want: []string{"~/.mozilla/native-messaging-hosts/dev.tabwire.nmhost.json"},
+		},
+		"macOS, Firefox": {
+			os: "darwin", programs: []string{"/Applications/Firefox.app/Contents/MacOS/firefox"}, want: []string{support + "Mozilla" + file},
+		},
+		"windows, Firefox": {
+			os: "windows", env: map[string]string{"ProgramFiles": "/p"}, programs: []string{"/p/Mozilla Firefox/firefox.exe"},
+			want: []string{`/t/bin/firefox.dev.tabwire.nmhost.json` + `Software\Mozilla` + key},
+		},
 		"windows": {
 			os: "windows", env: map[string]string{"LOCALAPPDATA": "~/Local", "ProgramFiles(x86)": "/x86"},
 			dataDirs: []string{"~/Local/Vivaldi/User Data"}, programs: []string{"/x86/Microsoft/Edge/Application/msedge.exe"},
@@ -91,7 +101,7 @@ func TestFindBrowserPassesOverSnaps(t *testing.T) {
 	put(t, filepath.Join(bin, "chromium"), "#!/bin/sh\nexec /snap/bin/chromium \"$@\"\n")
 	want := filepath.Join(bin, "chromium-browser")
 	put(t, want, "#!/bin/sh\nexec /usr/lib/chromium/chromium \"$@\"\n")
-	if got := FindBrowser(); got != want {
+	if got := FindBrowser(""); got != want {
 		t.Errorf("found %q, want %q", got, want)
 	}
 }

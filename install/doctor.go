@@ -69,11 +69,27 @@ func CheckBinary(home string) Check {
 // CheckExtension compares the extension's files with what this program would write.
 func CheckExtension(home string) Check {
 	const hop = "extension files"
-	dir := ExtensionDir(home)
-	files, err := Bundle()
-	if err != nil {
-		return Check{hop, Broken, err.Error(), "Build nmhost again from intact sources."}
+	bundled, err := Bundle()
+	var dirs []string
+	for _, family := range Families() {
+		var files map[string][]byte
+		if err == nil {
+			files, err = family.adapt(bundled)
+		}
+		if err != nil {
+			return Check{hop, Broken, err.Error(), "Build nmhost again from intact sources."}
+		}
+		dir := family.ExtensionDir(home)
+		if fault := compareFiles(dir, files); fault != "" {
+			return Check{hop, Broken, fault, FixInstall}
+		}
+		dirs = append(dirs, dir)
 	}
+	return Check{hop, OK, strings.Join(dirs, ", "), ""}
+}
+
+// compareFiles says how a folder differs from files, if it does.
+func compareFiles(dir string, files map[string][]byte) string {
 	var missing, different []string
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if data, err := os.ReadFile(filepath.Join(dir, name)); err != nil {
@@ -84,15 +100,14 @@ func CheckExtension(home string) Check {
 	}
 	switch {
 	case len(missing) == len(files):
-		return Check{hop, Broken, dir + " is missing or empty", FixInstall}
+		return dir + " is missing or empty"
 	case len(missing) > 0:
-		return Check{hop, Broken, dir + " lacks " + strings.Join(missing, ", "), FixInstall}
+		return dir + " lacks " + strings.Join(missing, ", ")
 	case len(different) > 0:
-		detail := fmt.Sprintf("not those of this program, %s (%s): %s in %s",
+		return fmt.Sprintf("not those of this program, %s (%s): %s in %s",
 			tabwire.Version(), tabwire.Build(), strings.Join(different, ", "), dir)
-		return Check{hop, Broken, detail, FixInstall}
 	}
-	return Check{hop, OK, dir, ""}
+	return ""
 }
 
 // CheckRegistrations checks every browser's way to the host. People have browsers that they don't use,
@@ -116,7 +131,7 @@ func CheckRegistrations(home string, connected bool) (checks []Check) {
 		}
 	}
 	if len(registrations) == 0 {
-		checks = append(checks, Check{hop, unused, "found no Chromium-family browser",
+		checks = append(checks, Check{hop, unused, "found neither Firefox nor a Chromium-family browser",
 			"Install one and run `nmhost install`, or name its profile folder with --user-data-dir."})
 	}
 	for _, name := range ConfinedBrowsers() {

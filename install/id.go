@@ -4,10 +4,14 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
+	"strings"
 	"sync"
 
 	"tabwire"
 )
+
+// AddonID is the extension's id in Firefox.
+const AddonID = "tabwire@tabwire.dev"
 
 var extensionKey = sync.OnceValue(func() string {
 	var manifest struct{ Key string }
@@ -33,5 +37,14 @@ func ExtensionID() string {
 	return string(id)
 }
 
-// ExtensionOrigin is what a browser passes to the host as its first argument.
-func ExtensionOrigin() string { return "chrome-extension://" + ExtensionID() + "/" }
+// ExtensionOrigin is what Chromium passes to the host as its first argument.
+func ExtensionOrigin() string { return originOf(ExtensionID()) }
+
+func originOf(id string) string { return "chrome-extension://" + id + "/" }
+
+// StartedByBrowser reports whether these are a browser's arguments to its host. Chromium passes the extension's
+// origin, and Firefox the path of the host's manifest and the add-on's id.
+func StartedByBrowser(args []string) bool {
+	return len(args) > 0 && strings.HasPrefix(args[0], "chrome-extension://") ||
+		len(args) == 2 && strings.HasSuffix(args[0], manifestName)
+}

@@ -15,17 +15,21 @@ import (
 type Options struct {
 	// UserDataDir, if set, is the only browser profile folder to register with.
 	UserDataDir string
+	// ExtensionIDs are further extensions that may start the host from now on, such as a store's copy.
+	ExtensionIDs []string
 	// Binary is the program to install, by default the running one.
 	Binary string
 }
 
 // Result describes an installation.
 type Result struct {
-	Binary       string   `json:"binary"`
-	ExtensionDir string   `json:"extensionDir"`
-	ExtensionID  string   `json:"extensionId"`
-	Manifests    []string `json:"manifests"`
-	Browsers     []string `json:"browsers"`
+	Binary       string `json:"binary"`
+	ExtensionDir string `json:"extensionDir"`
+	ExtensionID  string `json:"extensionId"`
+	// FirefoxDir is ExtensionDir for Firefox.
+	FirefoxDir string   `json:"firefoxDir"`
+	Manifests  []string `json:"manifests"`
+	Browsers   []string `json:"browsers"`
 	// Changed is whether any file or registration had to be written.
 	Changed bool `json:"changed"`
 	// Upgraded is whether the binary or the extension was written, which leaves running copies behind.
@@ -42,7 +46,7 @@ func BinaryPath(home string) string {
 }
 
 // ExtensionDir is the folder for "Load unpacked".
-func ExtensionDir(home string) string { return filepath.Join(home, "extension") }
+func ExtensionDir(home string) string { return Chromium.ExtensionDir(home) }
 
 // Install writes the files and registers the host. It is safe to repeat, also while a host runs.
 func Install(home string, opts Options) (Result, error) {
@@ -50,8 +54,14 @@ func Install(home string, opts Options) (Result, error) {
 		Binary:       BinaryPath(home),
 		ExtensionDir: ExtensionDir(home),
 		ExtensionID:  ExtensionID(),
+		FirefoxDir:   Firefox.ExtensionDir(home),
 		Manifests:    []string{},
 		Browsers:     []string{},
+	}
+	for _, id := range opts.ExtensionIDs {
+		if _, err := FamilyOfID(id); err != nil {
+			return result, err
+		}
 	}
 	sys, err := thisSystem()
 	if err != nil && opts.UserDataDir == "" {
@@ -61,10 +71,17 @@ func Install(home string, opts Options) (Result, error) {
 		return result, err
 	}
 	result.Changed = result.Upgraded
+	if err := admit(home, opts.ExtensionIDs); err != nil {
+		return result, err
+	}
 
 	var registrations []Registration
 	if opts.UserDataDir == "" {
 		registrations = sys.found(home)
+		// A profile that was named earlier must admit the same extensions.
+		if len(opts.ExtensionIDs) > 0 {
+			registrations = Registrations(home)
+		}
 	} else {
 		dir, err := rememberProfile(home, opts.UserDataDir)
 		if err != nil {
@@ -96,15 +113,21 @@ func WriteFiles(home, binary string) (changed bool, err error) {
 	if err := makeHome(home); err != nil {
 		return false, err
 	}
-	newBinary, err := copyBinary(binary, BinaryPath(home))
-	if err != nil {
+	if changed, err = copyBinary(binary, BinaryPath(home)); err != nil {
 		return false, fmt.Errorf("cannot install the binary: %w", err)
 	}
-	newExtension, err := writeExtension(ExtensionDir(home), files)
-	if err != nil {
-		return false, fmt.Errorf("cannot write the extension: %w", err)
+	for _, family := range Families() {
+		adapted, err := family.adapt(files)
+		if err != nil {
+			return false, err
+		}
+		wrote, err := writeExtension(family.ExtensionDir(home), adapted)
+		if err != nil {
+			return false, fmt.Errorf("cannot write the extension: %w", err)
+		}
+		changed = changed || wrote
 	}
-	return newBinary || newExtension, nil
+	return changed, nil
 }
 
 // makeHome refuses folders that belong to something else, since installing replaces extension/ and
@@ -114,8 +137,10 @@ func makeHome(home string) error {
 	if user, _ := os.UserHomeDir(); samePath(home, user) || filepath.Dir(home) == home {
 		return fmt.Errorf("%s holds more than Tabwire; %s", home, advice)
 	}
-	if len(visibleEntries(ExtensionDir(home))) > 0 && !isInstalled(home) {
-		return fmt.Errorf("%s holds files that Tabwire did not write; move them, or %s", ExtensionDir(home), advice)
+	for _, family := range Families() {
+		if dir := family.ExtensionDir(home); len(visibleEntries(dir)) > 0 && !isInstalled(home) {
+			return fmt.Errorf("%s holds files that Tabwire did not write; move them, or %s", dir, advice)
+		}
 	}
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return fmt.Errorf("cannot make the home (%w); %s", err, advice)

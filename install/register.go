@@ -16,6 +16,7 @@ import (
 // A Registration is one place where a browser looks for the host.
 type Registration struct {
 	Browser  string
+	Family   Family
 	Manifest string
 	// Key is the registry key under HKEY_CURRENT_USER that names Manifest. Only Windows has one.
 	Key string
@@ -28,7 +29,9 @@ type hostManifest struct {
 	Description    string   `json:"description"`
 	Path           string   `json:"path"`
 	Type           string   `json:"type"`
-	AllowedOrigins []string `json:"allowed_origins"`
+	AllowedOrigins []string `json:"allowed_origins,omitempty"`
+	// Firefox names extensions by id, and refuses a manifest that has origins.
+	AllowedExtensions []string `json:"allowed_extensions,omitempty"`
 }
 
 // ErrNotRegistered means that a browser has no manifest for the host at all.
@@ -40,7 +43,7 @@ func Registrations(home string) (list []Registration) {
 	if err == nil {
 		list = sys.found(home)
 	}
-	for _, dir := range rememberedProfiles(home) {
+	for _, dir := range readList(profilesFile(home)) {
 		if exists(dir) && sys.os != "windows" {
 			list = append(list, sys.ofProfile(home, dir)...)
 		}
@@ -53,19 +56,32 @@ func Registrations(home string) (list []Registration) {
 // should be called as soon as the host runs.
 func RegisterProfile(home, dir string) (release func(), err error) {
 	sys, _ := thisSystem() // a profile's place doesn't depend on the user's home
-	former := map[string]string{}
+	return borrow(home, sys.ofProfile(home, dir), sys.os == "windows")
+}
+
+// RegisterFirefox is RegisterProfile for Firefox, which has one registration for each user. With a userHome of
+// its own it borrows nothing.
+func RegisterFirefox(home, userHome string) (release func(), err error) {
+	sys, err := thisSystem()
+	if userHome != "" {
+		sys.userHome = userHome
+	} else if err != nil {
+		return nil, err
+	}
+	return borrow(home, sys.ofBrowser(home, firefoxBrowser()), userHome == "")
+}
+
+// borrow writes the registrations. If they are shared, release puts back what was there.
+func borrow(home string, list []Registration, shared bool) (release func(), err error) {
+	var restores []func()
 	release = func() {
-		for key, manifest := range former {
-			if manifest == "" {
-				_ = deleteKey(key)
-			} else {
-				_ = writeKey(key, manifest)
-			}
+		for _, restore := range slices.Backward(restores) {
+			restore()
 		}
 	}
-	for _, r := range sys.ofProfile(home, dir) {
-		if _, seen := former[r.Key]; r.Key != "" && !seen {
-			former[r.Key] = readKey(r.Key)
+	for _, r := range list {
+		if shared {
+			restores = append(restores, r.save())
 		}
 		if _, err := r.write(home); err != nil {
 			release()
@@ -73,6 +89,19 @@ func RegisterProfile(home, dir string) (release func(), err error) {
 		}
 	}
 	return release, nil
+}
+
+func (r Registration) save() (restore func()) {
+	if r.Key != "" {
+		if former := readKey(r.Key); former != "" {
+			return func() { _ = writeKey(r.Key, former) }
+		}
+		return func() { _ = deleteKey(r.Key) }
+	}
+	if former, err := os.ReadFile(r.Manifest); err == nil {
+		return func() { _, _ = writeIfChanged(r.Manifest, former, 0o644) }
+	}
+	return func() { _ = os.Remove(r.Manifest) }
 }
 
 // Verify reads the registration as its browser would, and says why it doesn't lead to this home's binary.
@@ -85,8 +114,11 @@ func (r Registration) Verify(home string) error {
 		return fmt.Errorf("%s starts %q, not %s", r.Manifest, manifest.Path, BinaryPath(home))
 	case manifest.Name != tabwire.HostName || manifest.Type != "stdio" || manifest.Description == "":
 		return fmt.Errorf("%s has a wrong name, type or description", r.Manifest)
-	case !slices.Contains(manifest.AllowedOrigins, ExtensionOrigin()):
-		return fmt.Errorf("%s does not allow the extension %s", r.Manifest, ExtensionID())
+	}
+	for _, id := range admitted(home, r.Family) {
+		if !slices.Contains(manifest.AllowedOrigins, originOf(id)) && !slices.Contains(manifest.AllowedExtensions, id) {
+			return fmt.Errorf("%s does not allow the extension %s", r.Manifest, id)
+		}
 	}
 	return nil
 }
@@ -111,13 +143,20 @@ func (r Registration) read() (manifest hostManifest, err error) {
 }
 
 func (r Registration) write(home string) (changed bool, err error) {
-	data, err := json.MarshalIndent(hostManifest{
-		Name:           tabwire.HostName,
-		Description:    "Tabwire's link between the browser and coding agents",
-		Path:           BinaryPath(home),
-		Type:           "stdio",
-		AllowedOrigins: []string{ExtensionOrigin()},
-	}, "", "  ")
+	manifest := hostManifest{
+		Name:        tabwire.HostName,
+		Description: "Tabwire's link between the browser and coding agents",
+		Path:        BinaryPath(home),
+		Type:        "stdio",
+	}
+	for _, id := range admitted(home, r.Family) {
+		if r.Family == Firefox {
+			manifest.AllowedExtensions = append(manifest.AllowedExtensions, id)
+		} else {
+			manifest.AllowedOrigins = append(manifest.AllowedOrigins, originOf(id))
+		}
+	}
+	data, err := json.MarshalIndent(manifest, "", "  ")
 	if err != nil {
 		return false, err
 	}
@@ -131,12 +170,6 @@ func (r Registration) write(home string) (changed bool, err error) {
 // profilesFile lists the folders given as --user-data-dir, which nothing else would lead back to.
 func profilesFile(home string) string { return filepath.Join(home, "bin", "profiles.json") }
 
-func rememberedProfiles(home string) (dirs []string) {
-	data, _ := os.ReadFile(profilesFile(home))
-	_ = json.Unmarshal(data, &dirs) // a missing or damaged list is an empty one
-	return dirs
-}
-
 // rememberProfile returns dir as an absolute path.
 func rememberProfile(home, dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
@@ -146,9 +179,5 @@ func rememberProfile(home, dir string) (string, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", fmt.Errorf("cannot use %s as a profile folder: %w", dir, err)
 	}
-	data, err := json.Marshal(appendNew(rememberedProfiles(home), dir))
-	if err == nil {
-		_, err = writeIfChanged(profilesFile(home), data, 0o600)
-	}
-	return dir, err
+	return dir, addToList(profilesFile(home), dir)
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-
-	"tabwire"
 )
 
 // Removal says what Uninstall did.
@@ -43,8 +41,8 @@ func Uninstall(home string) (Removal, error) {
 		bin := filepath.Dir(BinaryPath(home))
 		removeSetAside(BinaryPath(home))
 		for _, path := range []string{
-			ExtensionDir(home), filepath.Join(home, "run"), filepath.Join(home, "logs"),
-			profilesFile(home), filepath.Join(bin, tabwire.HostName+".json"), BinaryPath(home),
+			ExtensionDir(home), Firefox.ExtensionDir(home), filepath.Join(home, "run"), filepath.Join(home, "logs"),
+			profilesFile(home), admittedFile(home), windowsManifest(home, Chromium), windowsManifest(home, Firefox), BinaryPath(home),
 		} {
 			if exists(path) {
 				note(path, os.RemoveAll(path))

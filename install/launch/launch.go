@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"tabwire/install"
@@ -30,7 +31,8 @@ const (
 type Options struct {
 	// Home is a Tabwire home whose files are written.
 	Home string
-	// Program is the browser's executable, as Find returns it.
+	// Family and Program are the kind of browser and its executable. Find fills in what is missing.
+	Family  install.Family
 	Program string
 	// UserDataDir is a profile folder to keep. Without it the profile is temporary.
 	UserDataDir string
@@ -41,32 +43,56 @@ type Options struct {
 	Hosts func(context.Context) []int
 }
 
+// A driver starts and steers the browsers of one family.
+type driver interface {
+	// setUp prepares the profile, and registers the home's host until release.
+	setUp(home string) (release func(), err error)
+	start(cmd *exec.Cmd, headless bool) error
+	loadExtension(ctx context.Context, dir string, exited <-chan struct{}) error
+	navigateBlankTab(ctx context.Context, url string) error
+	// hangUp asks the browser to exit.
+	hangUp()
+}
+
 // Browser is a running browser. Close it, also when it has exited by itself.
 type Browser struct {
 	Headless bool
 
 	cmd       *exec.Cmd
-	devtools  *devtools
+	driver    driver
 	output    lastOutput
 	exited    chan struct{}
 	exitError error
 	temporary string
 }
 
-// Find returns the executable of the browser that the user named, or else of one that is installed.
-func Find(named string) (string, error) {
-	const advice = "name a Chromium-family browser with --browser-path or " + PathVariable
-	if named = cmp.Or(named, os.Getenv(PathVariable)); named != "" {
-		path, err := exec.LookPath(named)
-		if err != nil {
-			return "", fmt.Errorf("cannot run the browser %q (%w); %s", named, errors.Unwrap(err), advice)
-		}
-		return path, nil
+// Find settles on the browser that the user named, or else on one that is installed.
+func (o *Options) Find() (err error) {
+	const advice = "name one with --browser-path or " + PathVariable
+	named := o.Program
+	// The variable is a standing choice, which asking for another family overrides.
+	if usual := os.Getenv(PathVariable); named == "" && (o.Family == "" || o.Family == familyOf(usual)) {
+		named = usual
 	}
-	if path := install.FindBrowser(); path != "" {
-		return path, nil
+	if named == "" {
+		o.Program = install.FindBrowser(o.Family)
+	} else if o.Program, err = exec.LookPath(named); err != nil {
+		return fmt.Errorf("cannot run the browser %q (%w); %s", named, errors.Unwrap(err), advice)
 	}
-	return "", errors.New("found no browser; install Chromium or Chrome (not as a snap or flatpak), or " + advice)
+	if o.Program == "" {
+		wanted := map[install.Family]string{install.Chromium: "Chromium or Chrome", install.Firefox: "Firefox"}[o.Family]
+		return fmt.Errorf("found no browser; install %s (not as a snap or flatpak), or %s",
+			cmp.Or(wanted, "Chromium, Chrome or Firefox"), advice)
+	}
+	o.Family = cmp.Or(o.Family, familyOf(o.Program))
+	return nil
+}
+
+func familyOf(program string) install.Family {
+	if strings.Contains(strings.ToLower(filepath.Base(program)), "firefox") {
+		return install.Firefox
+	}
+	return install.Chromium
 }
 
 // Start returns once the browser shows a blank tab and its host answers. Only from then on does the
@@ -87,10 +113,11 @@ func Start(ctx context.Context, opts Options) (_ *Browser, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := startInDeveloperMode(profile); err != nil {
-		return nil, fmt.Errorf("cannot use %s as a profile folder: %w", profile, err)
+	b.driver = &chromium{profile: profile}
+	if opts.Family == install.Firefox {
+		b.driver = &firefox{profile: profile}
 	}
-	release, err := install.RegisterProfile(opts.Home, profile)
+	release, err := b.driver.setUp(opts.Home)
 	if err != nil {
 		return nil, err
 	}
@@ -99,62 +126,52 @@ func Start(ctx context.Context, opts Options) (_ *Browser, err error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	others := opts.Hosts(ctx)
-	if err := b.spawn(opts, profile); err != nil {
+	if err := b.spawn(opts); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", opts.Program, err)
 	}
-	// Branded Chrome ignores --load-extension.
-	if err := b.devtools.call(ctx, "", "Extensions.loadUnpacked", fields{"path": install.ExtensionDir(opts.Home)}, nil); err != nil {
+	if err := b.driver.loadExtension(ctx, opts.Family.ExtensionDir(opts.Home), b.exited); err != nil {
 		return nil, b.explain("did not load the extension", err)
 	}
 	isOurs := func(pid int) bool { return !slices.Contains(others, pid) && isDescendant(pid, b.cmd.Process) }
-	for !slices.ContainsFunc(opts.Hosts(ctx), isOurs) {
-		select {
-		case <-time.After(25 * time.Millisecond):
-		case <-b.exited:
-			return nil, b.explain("did not start the host", errClosed)
-		case <-ctx.Done():
-			return nil, b.explain("did not start the host "+install.BinaryPath(opts.Home), ctx.Err())
-		}
+	if err := poll(ctx, b.exited, func() bool { return slices.ContainsFunc(opts.Hosts(ctx), isOurs) }); err != nil {
+		return nil, b.explain("did not start the host "+install.BinaryPath(opts.Home), err)
 	}
 	return b, nil
 }
 
-// startInDeveloperMode sets up a new profile. Outside developer mode, an unpacked extension that reloads
-// itself after an upgrade does not come back.
-func startInDeveloperMode(profile string) error {
-	preferences := filepath.Join(profile, "Default", "Preferences")
-	if _, err := os.Stat(preferences); err == nil {
-		return nil
+// poll waits until done, for as long as the browser runs.
+func poll(ctx context.Context, exited <-chan struct{}, done func() bool) error {
+	for !done() {
+		select {
+		case <-time.After(25 * time.Millisecond):
+		case <-exited:
+			return errClosed
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
-	if err := os.MkdirAll(filepath.Dir(preferences), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(preferences, []byte(`{"extensions":{"ui":{"developer_mode":true}}}`), 0o600)
+	return nil
 }
 
-func (b *Browser) spawn(opts Options, profile string) error {
-	cmd := exec.Command(opts.Program, arguments(profile, b.Headless, os.Geteuid() == 0)...)
-	cmd.Env = opts.Env
-	// Crash reports would otherwise go to the everyday profile.
-	cmd.Env = append(cmd.Environ(), "BREAKPAD_DUMP_LOCATION="+filepath.Join(profile, "Crash Reports"))
-	cmd.Stderr = &b.output
-	cmd.WaitDelay = stragglerDelay
+// writeIfMissing sets up a new profile, and leaves a kept one as its user has it.
+func writeIfMissing(path, text string) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), 0o600)
+}
 
-	theirInput, commands, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = theirInput.Close() }()
-	replies, theirOutput, err := os.Pipe()
-	if err != nil {
-		return errors.Join(err, commands.Close())
-	}
-	defer func() { _ = theirOutput.Close() }()
-	b.devtools = newDevtools(commands, replies)
-	if err := prepare(cmd, theirInput, theirOutput); err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
+func unusableProfile(profile string, err error) error {
+	return fmt.Errorf("cannot use %s as a profile folder: %w", profile, err)
+}
+
+func (b *Browser) spawn(opts Options) error {
+	cmd := exec.Command(opts.Program)
+	cmd.Env, cmd.Stderr, cmd.WaitDelay = opts.Env, &b.output, stragglerDelay
+	if err := b.driver.start(cmd, b.Headless); err != nil {
 		return err
 	}
 	b.cmd = cmd
@@ -165,23 +182,6 @@ func (b *Browser) spawn(opts Options, profile string) error {
 		close(b.exited)
 	}()
 	return nil
-}
-
-func arguments(profile string, headless, root bool) []string {
-	args := []string{
-		"--user-data-dir=" + profile,
-		"--remote-debugging-pipe", "--enable-unsafe-extension-debugging",
-		"--no-first-run", "--no-default-browser-check",
-		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
-	}
-	if headless {
-		// Nobody could answer a keyring's prompt.
-		args = append(args, "--headless", "--disable-gpu", "--password-store=basic", "--use-mock-keychain")
-	}
-	if root {
-		args = append(args, "--no-sandbox") // Chromium won't start as root otherwise.
-	}
-	return append(args, "about:blank")
 }
 
 func hasDisplay() bool {
@@ -208,7 +208,7 @@ func (b *Browser) explain(what string, err error) error {
 func (b *Browser) Open(ctx context.Context, url string) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	if err := b.devtools.navigateBlankTab(ctx, url); err != nil {
+	if err := b.driver.navigateBlankTab(ctx, url); err != nil {
 		return fmt.Errorf("cannot open %s: %w", url, err)
 	}
 	return nil
@@ -228,8 +228,8 @@ func (b *Browser) Wait(ctx context.Context) error {
 
 // Close ends the browser and everything it started, and removes a temporary profile.
 func (b *Browser) Close() error {
-	if b.devtools != nil {
-		b.devtools.hangUp()
+	if b.driver != nil {
+		b.driver.hangUp()
 	}
 	if b.cmd != nil {
 		select {

@@ -8,10 +8,12 @@ import (
 	"syscall"
 )
 
-// prepare hands over the pipes as descriptors 3 and 4, and puts the browser in a process group of its own.
-func prepare(cmd *exec.Cmd, input, output *os.File) error {
+// isolate puts the browser in a process group of its own.
+func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+
+// handOver passes the pipes as descriptors 3 and 4.
+func handOver(cmd *exec.Cmd, input, output *os.File) error {
 	cmd.ExtraFiles = []*os.File{input, output}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return nil
 }
 

@@ -7,8 +7,11 @@ import (
 	"syscall"
 )
 
-// prepare names the pipes' handles on the command line, since Windows has no descriptors 3 and 4.
-func prepare(cmd *exec.Cmd, input, output *os.File) error {
+// isolate has nothing to do: the browser ends its own children.
+func isolate(*exec.Cmd) {}
+
+// handOver names the pipes' handles on the command line, since Windows has no descriptors 3 and 4.
+func handOver(cmd *exec.Cmd, input, output *os.File) error {
 	handles := []syscall.Handle{syscall.Handle(input.Fd()), syscall.Handle(output.Fd())}
 	for _, handle := range handles {
 		if err := syscall.SetHandleInformation(handle, syscall.HANDLE_FLAG_INHERIT, syscall.HANDLE_FLAG_INHERIT); err != nil {

@@ -81,11 +81,12 @@ func (a *app) diagnose(ctx context.Context) []install.Check {
 
 	for _, err := range silent {
 		checks = append(checks, check("connection", install.Broken, err.Error(),
-			"Reload Tabwire at chrome://extensions, or restart that browser."))
+			"Reload Tabwire at "+extensionsPage+", or restart that browser."))
 	}
 	if len(hosts)+len(silent) == 0 {
 		checks = append(checks, check("connection", install.Broken, "no host listens in "+a.home.Run(),
-			`Start the browser. At chrome://extensions, switch Tabwire on, or use "Load unpacked" on `+install.ExtensionDir(home)+"."))
+			`Start the browser. At chrome://extensions, switch Tabwire on, or use "Load unpacked" on `+install.ExtensionDir(home)+
+				`. In Firefox, use "Load Temporary Add-on" at about:debugging on the manifest in `+install.Firefox.ExtensionDir(home)+"."))
 	}
 	for _, host := range hosts {
 		detail := fmt.Sprintf("the extension in %s answers through %s", host.Browser, host.Socket)

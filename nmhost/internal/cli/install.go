@@ -20,7 +20,10 @@ import (
 	"tabwire/nmhost/internal/config"
 )
 
-const reloadTimeout = 10 * time.Second
+const (
+	reloadTimeout  = 10 * time.Second
+	extensionsPage = "chrome://extensions (in Firefox, about:addons)"
+)
 
 type installReport struct {
 	install.Result
@@ -48,6 +51,11 @@ func (a *app) installCommand() *cobra.Command {
 			if cmd.Flags().Changed("user-data-dir") && options.UserDataDir == "" {
 				return usageError{errors.New("--user-data-dir is empty; leave it out to register with every browser")}
 			}
+			for _, id := range options.ExtensionIDs {
+				if _, err := install.FamilyOfID(id); err != nil {
+					return usageError{fmt.Errorf("--extension-id: %w", err)}
+				}
+			}
 			report, err := a.install(cmd.Context(), options, access)
 			if err != nil {
 				return err
@@ -58,8 +66,9 @@ func (a *app) installCommand() *cobra.Command {
 			return a.printText(report.render)
 		},
 	}
-	cmd.Flags().StringVar(&options.UserDataDir, "user-data-dir", "", "register only with the browser that uses this profile folder")
+	cmd.Flags().StringVar(&options.UserDataDir, "user-data-dir", "", "register only with the Chromium-family browser that uses this profile folder")
 	cmd.Flags().StringVar(&access, "access", "", "ask: sites other than local ones need your consent; all: every site is open")
+	cmd.Flags().StringArrayVar(&options.ExtensionIDs, "extension-id", nil, "also admit the extension with this id, such as a store's copy, from now on")
 	_ = cmd.MarkFlagDirname("user-data-dir")
 	_ = cmd.RegisterFlagCompletionFunc("access", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	a.jsonFlag(cmd)
@@ -86,7 +95,7 @@ func (a *app) install(ctx context.Context, options install.Options, access strin
 	}
 	if len(report.Manifests) == 0 {
 		report.Warnings = append(report.Warnings,
-			"Found no Chromium-family browser. Install one and run this again, or name its profile with --user-data-dir.")
+			"Found neither Firefox nor a Chromium-family browser. Install one and run this again, or name its profile with --user-data-dir.")
 	}
 	for _, name := range install.ConfinedBrowsers() {
 		report.Warnings = append(report.Warnings, "Tabwire cannot work in "+name+", whose sandbox blocks the host.")
@@ -96,7 +105,7 @@ func (a *app) install(ctx context.Context, options install.Options, access strin
 
 // reloadOutdated restarts the extension, and with it the host, wherever they are older than their files.
 func (a *app) reloadOutdated(ctx context.Context, upgraded bool) (reloaded, warnings []string) {
-	const advice = "Reload Tabwire at chrome://extensions."
+	const advice = "Reload Tabwire at " + extensionsPage + "."
 	reloaded = []string{}
 	hosts, silent := a.client.Hosts(ctx)
 	for _, err := range silent {
@@ -125,7 +134,7 @@ func (a *app) reload(ctx context.Context, old api.HostStatus) error {
 	for deadline := time.Now().Add(reloadTimeout); time.Now().Before(deadline) && ctx.Err() == nil; {
 		if now, err := host.Status(ctx); err == nil && now.PID != old.PID {
 			if mismatch := now.Mismatch(); mismatch != "" {
-				return fmt.Errorf("%s; it may be loaded from another folder than %s", mismatch, install.ExtensionDir(string(a.home)))
+				return fmt.Errorf("%s; it may be loaded from a store, or from a folder outside %s", mismatch, a.home)
 			}
 			return nil
 		}
@@ -151,10 +160,22 @@ func (r installReport) render(text *api.Text) {
 	}
 
 	var steps []string
-	if folder := text.Paint(api.Bold, r.ExtensionDir); r.connected {
+	hasFirefox := slices.Contains(r.Browsers, "Firefox")
+	folder, addon := text.Paint(api.Bold, r.ExtensionDir), text.Paint(api.Bold, filepath.Join(r.FirefoxDir, "manifest.json"))
+	inChromium := `Open chrome://extensions, switch on Developer mode, click "Load unpacked" and choose` + "\n     " + folder
+	inFirefox := `In Firefox, open about:debugging#/runtime/this-firefox, click "Load Temporary Add-on" and choose` + "\n     " + addon
+	switch {
+	case r.connected:
 		text.Line(`The folder for "Load unpacked" in another browser is %s`, folder)
-	} else {
-		steps = append(steps, `Open chrome://extensions, switch on Developer mode, click "Load unpacked" and choose`+"\n     "+folder)
+		if hasFirefox {
+			text.Line(`The file for Firefox's "Load Temporary Add-on" is %s`, addon)
+		}
+	case !hasFirefox:
+		steps = append(steps, inChromium)
+	case len(r.Browsers) == 1:
+		steps = append(steps, inFirefox)
+	default:
+		steps = append(steps, inChromium+"\n   "+inFirefox)
 	}
 	if !onPath(r.Binary) {
 		steps = append(steps, pathAdvice(filepath.Dir(r.Binary)))
@@ -251,7 +272,7 @@ func (a *app) renderRemoval(text *api.Text, removal install.Removal) {
 	if len(removal.Kept) > 0 {
 		text.Line("Kept your settings and data:\n  %s", api.Printable(strings.Join(removal.Kept, "\n  ")))
 	}
-	text.Line("To finish, remove Tabwire at chrome://extensions and from your agents' MCP servers.")
+	text.Line("To finish, remove Tabwire at %s and from your agents' MCP servers.", extensionsPage)
 	if slices.Contains(removal.Kept, a.home.Journal()) {
 		text.Line("In each repository where the journal is on, delete .git/tabwire/hook, which silences its git hooks.")
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -39,16 +41,24 @@ func (a *app) launchCommand() *cobra.Command {
 }
 
 func browserFlags(cmd *cobra.Command, options *launch.Options) {
+	cmd.Flags().Func("browser", "the `family` to start: chromium or firefox (default: the first that is installed)", func(name string) error {
+		if options.Family = install.Family(strings.ToLower(name)); !slices.Contains(install.Families(), options.Family) {
+			return errors.New("it is chromium or firefox; --browser-path names a program")
+		}
+		return nil
+	})
+	families := []string{string(install.Chromium), string(install.Firefox)}
+	_ = cmd.RegisterFlagCompletionFunc("browser", cobra.FixedCompletions(families, cobra.ShellCompDirectiveNoFileComp))
 	cmd.Flags().BoolVar(&options.Headless, "headless", false, "show no window (the default when there is no display)")
 	cmd.Flags().StringVar(&options.Program, "browser-path", "", "the browser to start (default: $"+launch.PathVariable+", else one that is installed)")
 }
 
 // withBrowser brings the home's files up to date, and runs use while a browser of that home is connected.
-func (a *app) withBrowser(ctx context.Context, options launch.Options, use func(context.Context, *launch.Browser) error) (err error) {
+func (a *app) withBrowser(ctx context.Context, options launch.Options, use func(context.Context, *launch.Browser) error) error {
 	// A closed terminal gets the same clean-up as Ctrl-C.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 	defer stop()
-	if options.Program, err = launch.Find(options.Program); err != nil {
+	if err := options.Find(); err != nil {
 		return err
 	}
 	options.Home, options.Hosts = string(a.home), a.hostPIDs
