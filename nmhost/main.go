@@ -3,16 +3,16 @@ package main
 
 import (
 	"os"
-	"strings"
 
+	"tabwire/install"
 	"tabwire/nmhost/internal/cli"
 	"tabwire/nmhost/internal/hostproc"
 )
 
 func main() {
 	args := os.Args[1:]
-	// A browser passes the calling extension's origin, and allows no arguments of ours.
-	if len(args) > 0 && strings.HasPrefix(args[0], "chrome-extension://") {
+	// A browser allows no arguments of ours.
+	if install.StartedByBrowser(args) {
 		os.Exit(hostproc.Main())
 	}
 	os.Exit(cli.Main(args))
