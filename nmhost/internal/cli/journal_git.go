@@ -4,17 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"tabwire/install"
 	"tabwire/nmhost/internal/api"
-	"tabwire/nmhost/internal/config"
 	"tabwire/nmhost/internal/journal"
 	"tabwire/nmhost/internal/journal/binding"
 	"tabwire/nmhost/internal/journal/git"
@@ -53,18 +49,7 @@ func (a *app) inRepository(cmd *cobra.Command, run func(context.Context, *journa
 func (a *app) journalInitCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "init", Short: "Switch this repository on: bind its commits, and keep browser evidence", Args: cobra.NoArgs}
 	return a.inRepository(cmd, func(ctx context.Context, store *journal.Store, repository git.Repository, _ []string) error {
-		binary := install.BinaryPath(string(a.home))
-		_, err := os.Stat(binary)
-		if err != nil {
-			binary, err = os.Executable()
-		}
-		if err == nil {
-			err = store.SetEnabled(ctx, repository.Worktree, true)
-		}
-		if err != nil {
-			return err
-		}
-		done, err := hooks.Install(ctx, repository, binary, string(a.home))
+		done, err := hooks.SwitchOn(ctx, store, repository, a.home)
 		if err != nil {
 			return err
 		}
@@ -87,26 +72,13 @@ func (a *app) journalInitCommand() *cobra.Command {
 func (a *app) journalDeinitCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "deinit", Short: "Switch this repository off and remove its hooks, keeping what is recorded", Args: cobra.NoArgs}
 	return a.inRepository(cmd, func(ctx context.Context, store *journal.Store, repository git.Repository, _ []string) error {
-		folders := hooks.Folders(repository.Worktree)
-		inUse := []string{}
-		if len(folders) > 0 && store.Exists() {
-			// A journal that can't be opened must not keep a repository switched on.
-			_ = store.SetEnabled(ctx, repository.Worktree, false)
-			others, _ := store.Enabled(ctx)
-			for _, other := range others {
-				if other.GitDir != repository.GitDir {
-					inUse = append(inUse, hooks.Folders(other)...)
-				}
-			}
-		}
-		if err := hooks.Remove(repository.Worktree, inUse); err != nil {
+		done, err := hooks.SwitchOff(ctx, store, repository)
+		if err != nil {
 			return err
 		}
-		wasOn := len(folders) > 0
-		shared := slices.DeleteFunc(append([]string{}, folders...), func(folder string) bool { return !slices.Contains(inUse, folder) })
-		return a.printEither(map[string]any{"repository": repository.Root, "changed": wasOn, "sharedHooks": shared}, func(text *api.Text) {
+		return a.printEither(done, func(text *api.Text) {
 			text.Line("The journal is off for %s. What it has recorded stays.", api.Printable(repository.Root))
-			for _, folder := range shared {
+			for _, folder := range done.Shared {
 				text.Note("The hooks in %s stay for another repository, and do nothing here.", folder)
 			}
 		})
@@ -116,41 +88,23 @@ func (a *app) journalDeinitCommand() *cobra.Command {
 func (a *app) overrideCommand(name, summary, report string, source journal.LinkSource) *cobra.Command {
 	cmd := &cobra.Command{Use: name + " SESSION [COMMIT]", Short: summary, Args: cobra.RangeArgs(1, 2)}
 	return a.inRepository(cmd, func(ctx context.Context, store *journal.Store, repository git.Repository, args []string) error {
-		commit, err := findCommit(ctx, store, repository, append(args, "HEAD")[1])
+		commit, err := binding.FindCommit(ctx, store, repository, append(args, "HEAD")[1])
 		if err != nil {
 			return err
 		}
-		id, err := store.Override(ctx, repository.Worktree, commit, source, args[0])
+		ids, err := store.Override(ctx, repository.Worktree, commit, source, args[0])
 		if err != nil {
 			return err
 		}
-		return a.printEither(map[string]any{"sessionId": id, "commitHash": commit.Hash, "bound": source == journal.Manual},
-			func(text *api.Text) { text.Line(report, api.OneLine(id, 100), commit.Hash) })
+		return a.printEither(map[string]any{"sessionId": ids[0], "commitHash": commit.Hash, "bound": source == journal.Manual},
+			func(text *api.Text) { text.Line(report, api.OneLine(ids[0], 100), commit.Hash) })
 	})
-}
-
-// findCommit also finds a commit that only the journal still has.
-func findCommit(ctx context.Context, store *journal.Store, repository git.Repository, revision string) (journal.Commit, error) {
-	hash, err := repository.Resolve(ctx, revision)
-	if err == nil {
-		commit, err := repository.Commit(ctx, hash)
-		return commit.Commit, err
-	}
-	if commit, failure := store.Commit(ctx, revision); failure == nil {
-		return commit, nil
-	}
-	return journal.Commit{}, err
-}
-
-func (a *app) binder(store *journal.Store, repository git.Repository) (binding.Binder, error) {
-	report, err := config.Inspect(a.home.Config(), nil)
-	return binding.Binder{Store: store, Repository: repository, Window: report.Settings.Journal.BindWindow}, err
 }
 
 func (a *app) journalSyncCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "sync [REVISIONS...]", Short: "Catch up on commits that were made without the hook"}
 	return a.inRepository(cmd, func(ctx context.Context, store *journal.Store, repository git.Repository, revisions []string) error {
-		binder, err := a.binder(store, repository)
+		binder, err := binding.New(a.home, store, repository)
 		if err != nil {
 			return err
 		}
@@ -200,7 +154,7 @@ func (a *app) runHook(ctx context.Context, name, argument string) (err error) {
 	defer cancel()
 	store := journal.InHome(a.home, hookWait)
 	defer store.Close()
-	binder, err := a.binder(store, repository)
+	binder, err := binding.New(a.home, store, repository)
 	if err != nil {
 		return err
 	}

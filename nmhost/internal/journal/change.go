@@ -23,26 +23,33 @@ var changeTypes = map[string]reflect.Type{}
 // RegisterChange gives a type of change its lasting name. Call it from init.
 func RegisterChange(name string, example Change) { changeTypes[name] = reflect.TypeOf(example).Elem() }
 
-// Submit applies the changes in one transaction. If another program holds the journal for too long, they go
-// to the spool, and the next use applies them. Either way they are safe once Submit returns without an error.
+// Submit is Apply for a writer that can't try again. If another program holds the journal for too long, the changes
+// go to the spool, and the next use applies them. Either way they are safe once Submit returns without an error.
 func (s *Store) Submit(ctx context.Context, changes ...Change) (spooled bool, err error) {
+	if err = s.Apply(ctx, changes...); !errors.Is(err, ErrBusy) {
+		return false, err
+	}
+	guard, err := s.guard(ctx)
+	if err == nil {
+		err = s.spool(guard).add(changes)
+	}
+	return err == nil, err
+}
+
+// Apply checks and masks the changes, and applies them in one transaction.
+func (s *Store) Apply(ctx context.Context, changes ...Change) error {
 	guard, err := s.guard(ctx)
 	if err != nil {
-		return false, err
+		return err
 	}
 	for _, change := range changes {
 		cleaner := &Cleaner{masker: guard.Masker}
 		prepared := change.Prepare(cleaner)
 		if err := cmp.Or(cleaner.err, prepared); err != nil {
-			return false, failure{ErrRefused, api.AsError(err)}
+			return failure{ErrRefused, api.AsError(err)}
 		}
 	}
-	err = s.Write(ctx, func(tx *Tx) error { return applyAll(tx, changes) })
-	if errors.Is(err, ErrBusy) {
-		err = s.spool(guard).add(changes)
-		return err == nil, err
-	}
-	return false, err
+	return s.Write(ctx, func(tx *Tx) error { return applyAll(tx, changes) })
 }
 
 func applyAll(tx *Tx, changes []Change) error {

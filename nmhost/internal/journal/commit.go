@@ -152,14 +152,30 @@ func (s *Store) Commit(ctx context.Context, hash string) (Commit, error) {
 	return read(ctx, s, func(tx *Tx) (Commit, error) { return tx.Commit(hash) })
 }
 
-// Commits lists the commits that no rewrite has replaced, newest first: those of the repository that holds
-// workspace, or all when it is empty.
-func (s *Store) Commits(ctx context.Context, workspace string, paging Paging) (Page[Commit], error) {
+// CommitFilter picks the commits that meet all of its fields.
+type CommitFilter struct {
+	// Workspace is an absolute path in the commit's repository.
+	Workspace string
+	// Keyword holds terms that must each start the hash, or occur in the message, the author or a file's path.
+	Keyword string
+}
+
+// Commits lists the commits that a filter picks and no rewrite has replaced, newest first.
+func (s *Store) Commits(ctx context.Context, filter CommitFilter, paging Paging) (Page[Commit], error) {
 	from, args := `FROM commits WHERE replaced_by IS NULL`, []any{}
-	if workspace != "" {
-		worktree, _ := Locate(workspace)
+	if filter.Workspace != "" {
+		worktree, _ := Locate(filter.Workspace)
 		from += ` AND repository_id IN (SELECT id FROM repositories WHERE git_dir = ? OR root = ?)`
-		args = append(args, worktree.GitDir, workspace)
+		args = append(args, worktree.GitDir, filter.Workspace)
+	}
+	terms, err := termsOf(filter.Keyword)
+	if err != nil {
+		return Page[Commit]{}, err
+	}
+	for _, term := range terms {
+		from += ` AND (instr(hash, lower(?)) = 1 OR instr(lower(message || ' ' || author_name || ' ' || author_email), lower(?))
+			OR EXISTS (SELECT 1 FROM commit_files WHERE commit_hash = hash AND instr(lower(path), lower(?))))`
+		args = append(args, term, term, term)
 	}
 	return read(ctx, s, func(tx *Tx) (Page[Commit], error) {
 		return readPage(paging, tx.listing("hash", from, ` ORDER BY committed_at DESC, rowid DESC`, args), tx.commit)

@@ -198,11 +198,19 @@ func (c *conditions) addCommits(hashes []string) error {
 	return nil
 }
 
-func (c *conditions) addKeyword(keyword string) error {
+func termsOf(keyword string) ([]string, error) {
 	terms := slices.Compact(slices.Sorted(strings.FieldsSeq(keyword)))
 	if len(keyword) > maxKeywordBytes || len(terms) > maxTerms {
-		return api.Errorf(api.TooLarge, "a search may have at most %d words and %d bytes", maxTerms, maxKeywordBytes).
+		return nil, api.Errorf(api.TooLarge, "a search may have at most %d words and %d bytes", maxTerms, maxKeywordBytes).
 			WithHint("Search for its most telling words.")
+	}
+	return terms, nil
+}
+
+func (c *conditions) addKeyword(keyword string) error {
+	terms, err := termsOf(keyword)
+	if err != nil {
+		return err
 	}
 	for _, term := range terms {
 		if expression := matchExpression(term); expression != "" {

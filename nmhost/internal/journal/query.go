@@ -123,6 +123,11 @@ func (tx *Tx) ResolveID(id string) (string, error) {
 	return found[0], nil
 }
 
+// ResolveID gives the whole id of the session that an id, or the start of one, names.
+func (s *Store) ResolveID(ctx context.Context, id string) (string, error) {
+	return read(ctx, s, func(tx *Tx) (string, error) { return tx.ResolveID(id) })
+}
+
 // Session reads the whole session that an id, or the start of one, names.
 func (s *Store) Session(ctx context.Context, id string) (Session, error) {
 	return read(ctx, s, func(tx *Tx) (Session, error) {

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"context"
 	"errors"
 	"strings"
 	"time"
@@ -153,30 +152,4 @@ func (tx *Tx) dropStandIns(hash string) error {
 		err = tx.DeleteSession(ids[i], false)
 	}
 	return err
-}
-
-// Override binds a session to a commit, with Manual, or parts it from one, with Unbound. It returns its whole id.
-func (s *Store) Override(ctx context.Context, w Worktree, commit Commit, source LinkSource, id string) (string, error) {
-	guard, err := s.guard(ctx)
-	if err != nil {
-		return "", err
-	}
-	cleaner := &Cleaner{masker: guard.Masker}
-	if cleaner.Commit(&commit); cleaner.err != nil {
-		return "", cleaner.err
-	}
-	err = s.Write(ctx, func(tx *Tx) error {
-		repository, err := tx.RepositoryID(w)
-		if err == nil {
-			id, err = tx.ResolveID(id)
-		}
-		if err == nil {
-			err = errors.Join(tx.PutCommit(commit, repository), tx.Link(id, Link{CommitHash: commit.Hash, Source: source, LinkedAt: Now()}))
-		}
-		if err == nil && source == Manual {
-			err = tx.dropStandIns(commit.Hash)
-		}
-		return err
-	})
-	return id, err
 }

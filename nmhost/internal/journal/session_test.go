@@ -105,7 +105,7 @@ func TestEveryFilter(t *testing.T) {
 		len(stats.ByDay) != 2 || stats.ByDay[0].Date != "2026-03-01" {
 		t.Errorf("%+v, %v", stats, err)
 	}
-	if page, err := s.Commits(t.Context(), "", Paging{}); err != nil || page.Total != 1 || !slices.Equal(page.Data[0].SessionIDs, []string{"a"}) {
+	if page, err := s.Commits(t.Context(), CommitFilter{}, Paging{}); err != nil || page.Total != 1 || !slices.Equal(page.Data[0].SessionIDs, []string{"a"}) {
 		t.Errorf("%+v, %v", page, err)
 	}
 	pruned, err := s.Prune(t.Context(), Retention{Before: time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC), KeepBound: true})

@@ -45,8 +45,8 @@ type Subject struct {
 	Sessions []journal.Session
 }
 
-// Find reads a commit with its sessions, or a session with its commits. A name that could be the start of
-// either is a commit's, unless it is a session's whole id.
+// Find reads a commit with its sessions' work up to it, or a session with its commits. A name that could be the
+// start of either is a commit's, unless it is a session's whole id.
 func Find(ctx context.Context, store *journal.Store, name string) (subject Subject, err error) {
 	err = store.Read(ctx, func(tx *journal.Tx) error {
 		id, err := tx.ResolveID(name)
@@ -54,7 +54,11 @@ func Find(ctx context.Context, store *journal.Store, name string) (subject Subje
 			commit, commitErr := tx.Commit(name)
 			if commitErr == nil {
 				subject.Commits = []journal.Commit{commit}
-				return subject.read(tx, commit.SessionIDs...)
+				err := subject.read(tx, commit.SessionIDs...)
+				for i, session := range subject.Sessions {
+					subject.Sessions[i] = session.UpTo(commit.Hash)
+				}
+				return err
 			}
 			if !errors.Is(commitErr, journal.ErrNotFound) || errors.Is(err, journal.ErrNotFound) {
 				return commitErr

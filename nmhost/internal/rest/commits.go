@@ -1,0 +1,204 @@
+package rest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/journal"
+	"tabwire/nmhost/internal/journal/binding"
+	"tabwire/nmhost/internal/journal/git"
+	"tabwire/nmhost/internal/journal/hooks"
+)
+
+// minUncheckedHash is the length of git's own short hashes.
+const minUncheckedHash = 7
+
+type commitHash struct {
+	Hash string `json:"hash" help:"A commit's hash, or its first four or more digits"`
+}
+
+func (h *Handler) commit(ctx context.Context, in commitHash) (journal.Commit, error) {
+	commit, err := h.store.Commit(ctx, in.Hash)
+	if !journal.IsHash(in.Hash) {
+		err = errors.Join(err, journal.ErrNotFound)
+	}
+	return commit, err
+}
+
+type commitQuery struct {
+	paging
+	Workspace string `json:"workspacePath,omitempty" help:"A folder of the commits' repository"`
+	Keyword   string `json:"keyword,omitempty" help:"Words that must each start the hash, or occur in the message, the author or a file's path"`
+}
+
+func (h *Handler) listCommits(ctx context.Context, in commitQuery) (journal.Page[journal.Commit], error) {
+	return h.store.Commits(ctx, journal.CommitFilter{Workspace: in.Workspace, Keyword: in.Keyword}, in.paging.paging())
+}
+
+func (h *Handler) commitSessions(ctx context.Context, in commitHash) ([]journal.Session, error) {
+	commit, err := h.commit(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	sessions := []journal.Session{}
+	err = h.store.Read(ctx, func(tx *journal.Tx) error {
+		return tx.Each(journal.Filter{IDs: commit.SessionIDs}, journal.Whole, func(s journal.Session) error {
+			sessions = append(sessions, s)
+			return nil
+		})
+	})
+	return sessions, err
+}
+
+type workspace struct {
+	Path string `json:"workspacePath" help:"The absolute path of a folder in the repository"`
+}
+
+// open finds nothing at a relative path, which would name a folder of wherever the server was started.
+func (w workspace) open() (git.Repository, error) {
+	worktree, found := journal.Locate(w.Path)
+	if !found {
+		return git.Repository{}, invalid("%q is not in a git repository", api.Cut(w.Path, 300)).
+			WithHint("Give the absolute path of a repository on the server's machine as workspacePath.")
+	}
+	return git.Repository{Worktree: worktree}, nil
+}
+
+// missing makes a 404 of git's not knowing a revision.
+func missing(err error) error {
+	if api.HasCode(err, api.InvalidInput) {
+		return errors.Join(err, journal.ErrNotFound)
+	}
+	return err
+}
+
+type newCommit struct {
+	Hash string `json:"commitHash" help:"A hash, or any name that git knows"`
+	workspace
+}
+
+func (h *Handler) recordCommit(ctx context.Context, in newCommit) (commit journal.Commit, err error) {
+	repository, err := in.open()
+	if err != nil {
+		return commit, err
+	}
+	hash, err := repository.Resolve(ctx, strings.TrimSpace(in.Hash))
+	if err != nil {
+		return commit, missing(err)
+	}
+	binder, err := binding.New(h.home, h.store, repository)
+	if err == nil {
+		err = binder.Reported(ctx, hash)
+	}
+	if err != nil {
+		return commit, err
+	}
+	return h.store.Commit(ctx, hash)
+}
+
+type newBinding struct {
+	SessionIDs list   `json:"sessionIds"`
+	Hash       string `json:"commitHash" help:"A hash, or any name that git knows"`
+	Workspace  string `json:"workspacePath,omitempty" help:"By default that of the first session"`
+}
+
+func (h *Handler) bind(ctx context.Context, in newBinding) (commit journal.Commit, err error) {
+	if in.Hash = strings.TrimSpace(in.Hash); len(in.SessionIDs) == 0 || in.Hash == "" {
+		return commit, invalid("a binding needs a commitHash and at least one session")
+	}
+	first, err := h.store.Session(ctx, in.SessionIDs[0])
+	if err != nil {
+		return commit, err
+	}
+	worktree, found := journal.Locate(cmp.Or(in.Workspace, first.Workspace))
+	if !found {
+		worktree, _ = journal.Locate(first.Repository)
+	}
+	if commit, err = h.findCommit(ctx, worktree, in.Hash); err != nil {
+		return commit, err
+	}
+	if _, err = h.store.Override(ctx, worktree, commit, journal.Manual, in.SessionIDs...); err != nil {
+		return commit, err
+	}
+	return h.store.Commit(ctx, commit.Hash)
+}
+
+// findCommit takes a hash on trust only when there is no repository to ask, as for a client on another machine.
+func (h *Handler) findCommit(ctx context.Context, worktree journal.Worktree, name string) (journal.Commit, error) {
+	if worktree != (journal.Worktree{}) {
+		commit, err := binding.FindCommit(ctx, h.store, git.Repository{Worktree: worktree}, name)
+		if !journal.IsHash(name) {
+			return commit, err
+		}
+		return commit, missing(err)
+	}
+	commit, err := h.store.Commit(ctx, name)
+	if !errors.Is(err, journal.ErrNotFound) {
+		return commit, err
+	}
+	if len(name) < minUncheckedHash {
+		return commit, invalid("no repository is at hand to look up %s", name).WithHint("Give a workspacePath, or at least seven digits.")
+	}
+	return journal.Commit{Hash: strings.ToLower(name)}, nil
+}
+
+type commitEdit struct {
+	sessionID
+	Hash      *nullable `json:"commitHash" help:"A hash, or any name that git knows; null parts the session from all its commits"`
+	Workspace string    `json:"workspacePath,omitempty" help:"By default the session's"`
+}
+
+func (h *Handler) setCommit(ctx context.Context, in commitEdit) (session journal.Session, err error) {
+	if in.Hash == nil {
+		_, err = h.store.Part(ctx, in.ID, "")
+	} else {
+		_, err = h.bind(ctx, newBinding{list{in.ID}, string(*in.Hash), in.Workspace})
+	}
+	if err != nil {
+		return session, err
+	}
+	return h.store.Session(ctx, in.ID)
+}
+
+type unbinding struct {
+	ID   string `json:"sessionId"`
+	Hash string `json:"commitHash,omitempty" help:"Only from this commit"`
+}
+
+func (h *Handler) unbind(ctx context.Context, in unbinding) (session journal.Session, err error) {
+	parted, err := h.store.Part(ctx, in.ID, in.Hash)
+	if err == nil && parted == 0 {
+		err = invalid("%s is not bound to %s", in.ID, cmp.Or(in.Hash, "a commit")).WithHint("A session's sessionCommits lists its commits.")
+	}
+	if err != nil {
+		return session, err
+	}
+	return h.store.Session(ctx, in.ID)
+}
+
+type installation struct {
+	Root   string `json:"repoRootPath"`
+	Branch string `json:"currentBranch" help:"Empty on a detached HEAD"`
+	hooks.Installation
+}
+
+func (h *Handler) installHooks(ctx context.Context, in workspace) (installation, error) {
+	repository, err := in.open()
+	if err != nil {
+		return installation{}, err
+	}
+	done, err := hooks.SwitchOn(ctx, h.store, repository, h.home)
+	branch, _ := repository.Run(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
+	return installation{repository.Root, branch, done}, err
+}
+
+func (h *Handler) removeHooks(ctx context.Context, in workspace) (hooks.Removal, error) {
+	repository, err := in.open()
+	if err != nil {
+		return hooks.Removal{}, err
+	}
+	return hooks.SwitchOff(ctx, h.store, repository)
+}

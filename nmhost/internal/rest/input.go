@@ -1,0 +1,137 @@
+package rest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tabwire/nmhost/internal/api"
+)
+
+// readInput fills a struct. A field comes from the path, else from the JSON body, else from the query. Unknown
+// fields are passed over, as AgentLog's clients send some that have no meaning here.
+func readInput(w http.ResponseWriter, r *http.Request, into any) error {
+	fields := api.Fields(reflect.TypeOf(into).Elem())
+	if len(fields) == 0 {
+		return nil
+	}
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return invalid("the query cannot be read: %v", err).WithHint("Percent-encode its values.")
+	}
+	body, err := readBody(w, r)
+	if err != nil {
+		return err
+	}
+	for _, field := range fields {
+		value := body[field.Name]
+		if inPath := r.PathValue(field.Name); inPath != "" {
+			value, _ = json.Marshal(inPath)
+		} else if value == nil {
+			value = fromQuery(query, field)
+		}
+		if err := setField(into, field, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) (fields map[string]json.RawMessage, err error) {
+	if r.ContentLength > api.MaxRequestBytes {
+		return nil, api.RequestTooLarge()
+	}
+	data, err := io.ReadAll(transform.NewReader(http.MaxBytesReader(w, r.Body, api.MaxRequestBytes), unicode.BOMOverride(transform.Nop)))
+	if errors.As(err, new(*http.MaxBytesError)) {
+		return nil, api.RequestTooLarge()
+	}
+	if err == nil && len(bytes.TrimSpace(data)) > 0 {
+		err = json.Unmarshal(data, &fields)
+	}
+	switch {
+	case errors.As(err, new(*json.UnmarshalTypeError)):
+		return nil, invalid("the body must be a JSON object")
+	case err != nil:
+		return nil, invalid("the body is not valid JSON: %v", err)
+	}
+	return fields, nil
+}
+
+func fromQuery(query url.Values, field api.Field) (value json.RawMessage) {
+	if field.Type == reflect.TypeFor[list]() {
+		if items := append(query[field.Name], query[field.Name+"[]"]...); len(items) > 0 {
+			value, _ = json.Marshal(strings.Join(items, ","))
+		}
+	} else if text := query.Get(field.Name); text != "" {
+		value, _ = json.Marshal(text)
+	}
+	return value
+}
+
+func setField(into any, field api.Field, value json.RawMessage) error {
+	if value == nil || string(value) == "null" && field.Type != reflect.TypeFor[nullable]() {
+		if field.Required {
+			return invalid("%s is required", field.Name)
+		}
+		return nil
+	}
+	err := json.Unmarshal([]byte(`{"`+field.Name+`":`+string(value)+`}`), into)
+	var mistyped *json.UnmarshalTypeError
+	switch {
+	case errors.As(err, &mistyped):
+		return invalid("in %s, %s stands where a value of type %s belongs", field.Name, mistyped.Value, api.JSONType(mistyped.Type))
+	case err != nil:
+		return invalid("in %s, %s", field.Name, api.AsError(err).Message)
+	}
+	return nil
+}
+
+// nullable is a string for which null has a meaning of its own.
+type nullable string
+
+// list is an array of strings, or one string with commas between its items.
+type list []string
+
+func (l *list) UnmarshalJSON(data []byte) error {
+	var joined string
+	if json.Unmarshal(data, &joined) != nil {
+		return json.Unmarshal(data, (*[]string)(l))
+	}
+	for item := range strings.SplitSeq(joined, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			*l = append(*l, item)
+		}
+	}
+	return nil
+}
+
+// flag is a boolean, also in quotes or as 1 and 0.
+type flag bool
+
+func (f *flag) UnmarshalJSON(data []byte) error {
+	on, err := strconv.ParseBool(strings.Trim(string(data), `"`))
+	if err != nil {
+		return invalid("%s is neither true nor false", api.OneLine(string(data), 60))
+	}
+	*f = flag(on)
+	return nil
+}
+
+// anyText takes a string as it is, and any other value as its JSON.
+type anyText string
+
+func (t *anyText) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(t)) != nil {
+		*t = anyText(data)
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package rest
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"tabwire"
+	"tabwire/nmhost/internal/api"
+)
+
+//go:generate go test -run TestThePublishedDocumentIsCurrent . -update
+
+const jsonType = "application/json"
+
+// document is the OpenAPI document. It has no named fields, and so its own schema is that of any object.
+type document map[string]any
+
+func (d document) respond(w http.ResponseWriter) { writeJSON(w, http.StatusOK, d) }
+
+func (h *Handler) openAPI(context.Context, struct{}) (document, error) {
+	s, paths := schemas{}, map[string]object{}
+	add := func(method, path string, operation object) {
+		if paths[path] == nil {
+			paths[path] = object{}
+		}
+		paths[path][strings.ToLower(method)] = operation
+	}
+	for _, route := range h.routes {
+		add(route.method, route.path, s.describeRoute(route))
+	}
+	for _, op := range api.Operations {
+		add(http.MethodPost, "/v1/"+op.Describe().Name, s.describeOperation(op))
+	}
+	return document{
+		"openapi": "3.0.3",
+		"info": object{
+			"title": "Tabwire", "version": tabwire.Version(), "license": object{"name": "MIT"},
+			"description": "What `nmhost serve` offers: the journal under /api, and the browser's operations under /v1.",
+		},
+		"servers":  []object{{"url": "/"}},
+		"security": []object{{"token": []string{}}},
+		"paths":    paths,
+		"components": object{
+			"schemas":         s,
+			"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer", "description": "What `nmhost token` prints"}},
+		},
+	}, nil
+}
+
+func (s schemas) describeOperation(op api.Operation) object {
+	return object{
+		"operationId": op.Describe().Name, "summary": op.Describe().Summary, "tags": []string{"browser"},
+		"requestBody": object{"content": asJSON(s.of(op.Input()))},
+		"responses": object{
+			"200":     response("The result", asJSON(s.of(op.Output()))),
+			"default": response("A failure", asJSON(s.of(reflect.TypeFor[api.ErrorBody]()))),
+		},
+	}
+}
+
+func (s schemas) describeRoute(rt route) object {
+	responses := object{
+		strconv.Itoa(rt.status): response(http.StatusText(rt.status), s.answerOf(rt.output)),
+		"default":               response("A failure", asJSON(s.of(reflect.TypeFor[failure]()))),
+	}
+	operation := object{"operationId": rt.name, "summary": rt.summary, "tags": []string{"journal"}, "responses": responses}
+	if rt.output == reflect.TypeFor[health]() {
+		operation["security"] = []object{}
+		responses["503"] = response("The journal cannot be read", s.answerOf(rt.output))
+	}
+	var parameters []object
+	var inBody []api.Field
+	for _, field := range api.Fields(rt.input) {
+		place := "query"
+		if strings.Contains(rt.path, "{"+field.Name+"}") {
+			place = "path"
+		} else if rt.method == http.MethodPost || rt.method == http.MethodPatch {
+			inBody = append(inBody, field)
+			continue
+		}
+		parameter := object{"name": field.Name, "in": place, "required": field.Required, "schema": s.ofField(field)}
+		if field.Help != "" {
+			parameter["description"] = field.Help
+		}
+		parameters = append(parameters, parameter)
+	}
+	if parameters != nil {
+		operation["parameters"] = parameters
+	}
+	if inBody != nil {
+		operation["requestBody"] = object{"required": true, "content": asJSON(s.withFields(inBody))}
+	}
+	return operation
+}
+
+// answerOf describes a result under each of its media types.
+func (s schemas) answerOf(t reflect.Type) object {
+	switch t {
+	case reflect.TypeFor[document]():
+		return asJSON(object{"type": "object"})
+	case reflect.TypeFor[health]():
+		return asJSON(s.of(t))
+	case reflect.TypeFor[exportResult]():
+		content := s.answerOf(reflect.TypeFor[exported]())
+		for _, format := range formats {
+			mediaType, _, _ := strings.Cut(format.MimeType, ";")
+			content[mediaType] = object{"schema": object{"type": "string"}}
+		}
+		return content
+	}
+	return asJSON(object{
+		"type": "object", "required": []string{"success", "data"},
+		"properties": object{"success": object{"type": "boolean", "enum": []bool{true}}, "data": s.of(t)},
+	})
+}
+
+func asJSON(schema object) object { return object{jsonType: object{"schema": schema}} }
+
+func response(description string, content object) object {
+	return object{"description": description, "content": content}
+}
