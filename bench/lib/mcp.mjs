@@ -16,8 +16,9 @@ export class BareMcp {
     return client;
   }
 
-  constructor(command, args, options) {
-    this.#child = spawn(command, args, { ...options, stdio: ["pipe", "pipe", "inherit"] });
+  constructor(command, args, { stderr = "inherit", ...options }) {
+    this.#child = spawn(command, args, { ...options, stdio: ["pipe", "pipe", stderr] });
+    this.pid = this.#child.pid;
     createInterface({ input: this.#child.stdout }).on("line", (line) => {
       const message = JSON.parse(line);
       this.#waiting.get(message.id)?.(message);

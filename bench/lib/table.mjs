@@ -24,8 +24,22 @@ function cells(row) {
   ];
 }
 
-/** Writes rows as a Markdown table. */
+function markdown(head, lines) {
+  return [head, head.map(() => "---"), ...lines].map((line) => `| ${line.join(" | ")} |`).join("\n");
+}
+
+function sideBySide(rows) {
+  const names = [...new Set(rows.flatMap(({ figures }) => Object.keys(figures)))];
+  const line = ({ measure, unit, figures }) => [
+    `${measure} (${unit})`,
+    ...names.map((name) => (name in figures ? figure(figures[name]) : "")),
+  ];
+  return markdown(["Measure", ...names], rows.map(line));
+}
+
+/** Writes rows as a Markdown table, and those that have `figures` as a second one. */
 export function table(rows) {
-  const head = ["Measure", "Value", "Baseline", "Ratio", "Target", "Met"];
-  return [head, head.map(() => "---"), ...rows.map(cells)].map((line) => `| ${line.join(" | ")} |`).join("\n");
+  const main = markdown(["Measure", "Value", "Baseline", "Ratio", "Target", "Met"], rows.map(cells));
+  const compared = rows.filter(({ figures }) => figures);
+  return compared.length > 0 ? `${main}\n\n${sideBySide(compared)}` : main;
 }
