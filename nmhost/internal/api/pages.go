@@ -48,6 +48,7 @@ type Page struct {
 	Buffered    int      `json:"buffered" help:"How many of them logs can still give"`
 	Access      Access   `json:"access"`
 	Browser     string   `json:"browser"`
+	ProfileName string   `json:"profileName,omitempty" help:"What the user named this browser profile"`
 	Frames      []Frame  `json:"frames"`
 	OpenerTabID string   `json:"openerTabId,omitempty"`
 }
@@ -87,6 +88,9 @@ func pageLines(text *Text, page Page) string {
 		marker = text.Paint(Green, "* ")
 	}
 	line := marker + text.Paint(Cyan, page.TabID) + " "
+	if page.ProfileName != "" {
+		line += "[" + OneLine(page.ProfileName, 40) + "] "
+	}
 	if page.Access != Allowed {
 		line += text.Paint(Dim, OneLine(page.URL, 200)+page.Access.remark())
 	} else {

@@ -32,11 +32,27 @@ type HostStatus struct {
 	Browser   string  `json:"browser"`
 	PID       int     `json:"pid"`
 	Profile   string  `json:"profile" help:"The part of an id that names this browser profile"`
+	Name      string  `json:"name,omitempty" help:"What the user named it"`
 	Host      Release `json:"host"`
 	Extension Release `json:"extension"`
 	FocusedAt Time    `json:"focusedAt" help:"When a window of this profile last had the focus"`
 	Paused    bool    `json:"paused"`
+	HasModel  bool    `json:"hasModel" help:"A model for tasks is set"`
 	Problem   string  `json:"problem,omitempty" help:"What is wrong with the settings file"`
+}
+
+// HostList is the answer of `nmhost serve` to POST /v1/hosts.
+type HostList struct {
+	Hosts    []HostStatus `json:"hosts"`
+	Warnings []string     `json:"warnings,omitempty"`
+}
+
+// Label names the browser profile for a person.
+func (s HostStatus) Label() string {
+	if s.Name == "" {
+		return s.Browser
+	}
+	return s.Browser + " [" + s.Name + "]"
 }
 
 // Mismatch names the parts' releases when they differ, and is empty otherwise.

@@ -168,6 +168,10 @@ func settingJSON(value config.Value) any {
 
 // noteVariables warns of the variables that hide an edit to these keys.
 func noteVariables(text *api.Text, keys ...string) {
+	if os.Getenv(remoteVariable) != "" || os.Getenv(socketVariable) != "" {
+		text.Line("%s this changed the settings on this machine. A browser elsewhere follows the settings there.",
+			text.Paint(api.Yellow, "Warning:"))
+	}
 	for _, key := range keys {
 		if setting, err := config.Lookup(key); err == nil && os.Getenv(setting.Variable()) != "" {
 			text.Line("%s %s is set, and wins over the file in programs started from here.",

@@ -48,6 +48,8 @@ func (a *app) operationCommand(op api.Operation) *cobra.Command {
 		}
 	}
 	a.jsonFlag(cmd)
+	a.routeFlags(cmd)
+	a.browserChoiceFlag(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("page", a.completeTabs)
 	follow := false
 	if spec.Name == api.Logs.Name {
@@ -83,13 +85,16 @@ func (a *app) operationCommand(op api.Operation) *cobra.Command {
 		if err := op.Validate(input); api.HasCode(err, api.InvalidInput) {
 			return usageError{err}
 		}
-		if follow {
-			return a.followLogs(cmd.Context(), input)
+		ctx, browsers, err := a.reach(cmd.Context())
+		switch {
+		case err != nil:
+			return err
+		case follow:
+			return a.followLogs(ctx, browsers, input)
+		case spec.Name == api.RunTask.Name:
+			return a.runTask(ctx, browsers, input)
 		}
-		if spec.Name == api.RunTask.Name {
-			return a.runTask(cmd.Context(), input)
-		}
-		return a.runOperation(cmd.Context(), op, input)
+		return a.runOperation(ctx, browsers, op, input)
 	}
 	if spec.Name == api.RunTask.Name {
 		cmd.Use, cmd.Aliases = "run TASK", []string{spec.Name}
@@ -169,8 +174,8 @@ func (a *app) files() files.Roots {
 	}
 }
 
-func (a *app) runOperation(ctx context.Context, op api.Operation, input json.RawMessage) error {
-	result, err := op.Run(ctx, a.client, a.files(), input)
+func (a *app) runOperation(ctx context.Context, caller api.Caller, op api.Operation, input json.RawMessage) error {
+	result, err := op.Run(ctx, caller, a.files(), input)
 	if err != nil {
 		return err
 	}
@@ -184,12 +189,12 @@ func (a *app) printResult(result api.Result) error {
 	return a.printText(result.Render)
 }
 
-func (a *app) followLogs(ctx context.Context, input json.RawMessage) error {
+func (a *app) followLogs(ctx context.Context, caller api.Caller, input json.RawMessage) error {
 	in, err := api.Logs.Decode(input)
 	if err != nil {
 		return err
 	}
-	first, err := api.Logs.Call(ctx, a.client, in)
+	first, err := api.Logs.Call(ctx, caller, in)
 	if err != nil {
 		return err
 	}
@@ -208,7 +213,7 @@ func (a *app) followLogs(ctx context.Context, input json.RawMessage) error {
 		return nil
 	}
 	if err = show(first); err == nil {
-		err = api.FollowLogs(ctx, a.client, *in, first, show)
+		err = api.FollowLogs(ctx, caller, *in, first, show)
 	}
 	if errors.Is(err, context.Canceled) {
 		return nil
@@ -235,7 +240,11 @@ func (a *app) noteChanges(before, now *api.LogsResult) {
 
 func (a *app) completeTabs(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	choices := []string{api.ActiveTab}
-	if out, err := api.Pages.Call(cmd.Context(), a.client, &api.PagesInput{}); err == nil {
+	ctx, browsers, err := a.reach(cmd.Context())
+	if err != nil {
+		return choices, cobra.ShellCompDirectiveNoFileComp
+	}
+	if out, err := api.Pages.Call(ctx, browsers, &api.PagesInput{}); err == nil {
 		for _, page := range out.Pages {
 			if page.Access == api.Allowed {
 				choices = append(choices, page.TabID+"\t"+api.OneLine(page.URL, 80))

@@ -24,6 +24,8 @@ import (
 type app struct {
 	home   home.Dir
 	client *client.Client
+	// route holds the flags that routeFlags declares.
+	route  route
 	stdin  io.Reader
 	stdout io.Writer
 	stderr io.Writer
@@ -102,7 +104,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("The journal", a.whyCommand(), a.journalCommand())
 	group("Set-up", a.demoCommand(), a.installCommand(), a.uninstallCommand(), a.launchCommand(),
 		a.statusCommand(), a.doctorCommand(), a.versionCommand())
-	group("Settings", a.allowCommand(), a.denyCommand(), a.configCommand())
+	group("Settings", a.allowCommand(), a.denyCommand(), a.nameCommand(), a.configCommand())
 	return root
 }
 

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"tabwire/nmhost/internal/api"
@@ -12,7 +14,14 @@ func (a *app) statusCommand() *cobra.Command {
 		Short: "List the connected browsers",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			hosts, silent := a.client.Hosts(cmd.Context())
+			ctx, browsers, err := a.reach(cmd.Context())
+			if err != nil {
+				return err
+			}
+			hosts, silent := browsers.Hosts(ctx)
+			if len(silent) == 1 && errors.As(silent[0], new(*api.Error)) {
+				return silent[0] // The server could not be asked, which is not the same as having no browser.
+			}
 			var warnings []string
 			for _, err := range silent {
 				warnings = append(warnings, err.Error())
@@ -36,6 +45,7 @@ func (a *app) statusCommand() *cobra.Command {
 		},
 	}
 	a.jsonFlag(cmd)
+	a.routeFlags(cmd)
 	return cmd
 }
 
@@ -49,7 +59,7 @@ func renderStatus(text *api.Text, hosts []api.HostStatus, warnings []string) {
 		if host.Paused {
 			state = text.Paint(api.Yellow, "paused")
 		}
-		text.Line("%s: %s, pid %d, %s", host.Browser, state, host.PID, host.Socket)
+		text.Line("%s: %s, pid %d, %s", host.Label(), state, host.PID, host.Socket)
 	}
 	for _, warning := range warnings {
 		text.Line("%s %s", text.Paint(api.Yellow, "Warning:"), warning)

@@ -31,7 +31,7 @@ func modelOverrides() (api.ModelOverrides, error) {
 }
 
 // withModel is a Caller that sends this process's llm variables along with each task.
-type withModel struct{ *client.Client }
+type withModel struct{ client.Browsers }
 
 func (c withModel) Call(ctx context.Context, operation string, input json.RawMessage) (json.RawMessage, error) {
 	if operation == api.RunTask.Name {
@@ -45,11 +45,11 @@ func (c withModel) Call(ctx context.Context, operation string, input json.RawMes
 		}
 		input, _ = api.Marshal(in)
 	}
-	return c.Client.Call(ctx, operation, input)
+	return c.Browsers.Call(ctx, operation, input)
 }
 
 // runTask shows the steps on standard error as they come, and fails unless the task succeeds.
-func (a *app) runTask(ctx context.Context, input json.RawMessage) error {
+func (a *app) runTask(ctx context.Context, browsers client.Browsers, input json.RawMessage) error {
 	session := api.SessionOf(ctx)
 	session.Watcher.Step = func(step api.TaskStep) {
 		text := textFor(a.stderr)
@@ -59,7 +59,7 @@ func (a *app) runTask(ctx context.Context, input json.RawMessage) error {
 	if file, ok := a.stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		session.Watcher.Ask = a.terminalAsker()
 	}
-	result, err := api.RunTask.Run(api.WithSession(ctx, session), withModel{a.client}, a.files(), input)
+	result, err := api.RunTask.Run(api.WithSession(ctx, session), withModel{browsers}, a.files(), input)
 	if ctx.Err() != nil {
 		return errStopped
 	} else if err != nil {

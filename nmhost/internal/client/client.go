@@ -21,10 +21,19 @@ const (
 	glanceTimeout = 250 * time.Millisecond
 )
 
+// Browsers is the way to all of the user's browsers: a Client, or a Remote.
+type Browsers interface {
+	api.Caller
+	Hosts(ctx context.Context) (live []api.HostStatus, silent []error)
+	InBackground(ctx context.Context, id string) bool
+}
+
 // Client reaches every host of a home. It looks for them anew on each call, so browsers and agents may
 // start in any order.
 type Client struct {
 	home home.Dir
+	// forwarded is the one socket to use in place of the home's.
+	forwarded string
 
 	mu    sync.Mutex
 	hosts map[string]*Host
@@ -32,6 +41,18 @@ type Client struct {
 
 // New returns a Client for a home.
 func New(dir home.Dir) *Client { return &Client{home: dir, hosts: map[string]*Host{}} }
+
+// Forwarded returns a Client for one host's socket that something, such as SSH, has brought here.
+func Forwarded(path string) *Client {
+	return &Client{forwarded: path, hosts: map[string]*Host{path: forwardedHost(path)}}
+}
+
+func (c *Client) sockets() []string {
+	if c.forwarded != "" {
+		return []string{c.forwarded}
+	}
+	return socket.List(c.home)
+}
 
 // Host returns the connection to one socket.
 func (c *Client) Host(path string) *Host {
@@ -46,7 +67,7 @@ func (c *Client) Host(path string) *Host {
 // Hosts returns the hosts that answer, the one focused last first, and an error for each that listens
 // but does not answer. Stale sockets are cleared on the way.
 func (c *Client) Hosts(ctx context.Context) (live []api.HostStatus, silent []error) {
-	paths := socket.List(c.home)
+	paths := c.sockets()
 	statuses := make([]*api.HostStatus, len(paths))
 	failures := make([]error, len(paths))
 	var asking sync.WaitGroup
@@ -58,6 +79,7 @@ func (c *Client) Hosts(ctx context.Context) (live []api.HostStatus, silent []err
 	live = []api.HostStatus{}
 	for i, err := range failures {
 		if err == nil {
+			statuses[i].Socket = paths[i] // A forwarded host knows only its path at the other end.
 			live = append(live, *statuses[i])
 		} else if !api.HasCode(err, api.NoBrowser, api.OutcomeUnknown) {
 			silent = append(silent, fmt.Errorf("the host at %s does not answer: %s", paths[i], api.AsError(err).Message))
@@ -70,12 +92,16 @@ func (c *Client) Hosts(ctx context.Context) (live []api.HostStatus, silent []err
 // InBackground reports whether the user was in another browser profile more recently than in that of
 // the id. It is for remarks, so it does not wait for a slow host.
 func (c *Client) InBackground(ctx context.Context, id string) bool {
-	if len(socket.List(c.home)) < 2 {
+	if len(c.sockets()) < 2 || api.BrowserOf(ctx) != "" {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
 	defer cancel()
 	live, _ := c.Hosts(ctx)
+	return isBehind(live, id)
+}
+
+func isBehind(live []api.HostStatus, id string) bool {
 	profile, _ := api.ProfileOf(id)
 	return slices.IndexFunc(live, func(host api.HostStatus) bool { return host.Profile == profile }) > 0
 }
@@ -99,7 +125,13 @@ func (c *Client) Call(ctx context.Context, operation string, input json.RawMessa
 }
 
 func (c *Client) owner(ctx context.Context, id string) (*Host, error) {
-	paths := socket.List(c.home)
+	if name := api.BrowserOf(ctx); name != "" {
+		return c.chosenOwner(ctx, name, id)
+	}
+	if c.forwarded != "" {
+		return c.Host(c.forwarded), nil
+	}
+	paths := c.sockets()
 	if len(paths) == 0 {
 		return nil, c.noBrowser()
 	}
@@ -133,6 +165,13 @@ func (c *Client) allPages(ctx context.Context, input json.RawMessage) (json.RawM
 		return nil, err
 	}
 	live, problems := c.Hosts(ctx)
+	if name := api.BrowserOf(ctx); name != "" {
+		chosen, err := Choose(live, problems, name)
+		if err != nil {
+			return nil, err
+		}
+		live, problems = []api.HostStatus{chosen}, nil
+	}
 	all := api.PagesResult{Pages: []api.Page{}}
 	answered := false
 	for i, status := range live {
@@ -165,5 +204,8 @@ func (c *Client) allPages(ctx context.Context, input json.RawMessage) (json.RawM
 }
 
 func (c *Client) noBrowser() error {
+	if c.forwarded != "" {
+		return notForwarded(c.forwarded)
+	}
 	return api.Errorf(api.NoBrowser, "no browser is connected (no host in %s)", c.home.Run())
 }

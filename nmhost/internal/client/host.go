@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
 
 	"tabwire/nmhost/internal/api"
@@ -19,31 +20,55 @@ import (
 // answerGrace lets a host's own, better explanation of a timeout arrive first.
 const answerGrace = 3 * time.Second
 
-// Host calls one host over its socket.
+// Host calls the /v1 routes at one address.
 type Host struct {
-	path string
-	http *http.Transport
+	// base is what comes before /v1.
+	base  string
+	token string
+	http  *http.Transport
+	// far names an address across a network, where a link can fall silent without closing.
+	far string
 }
 
-// NewHost returns a Host that connects on first use.
+// NewHost returns a Host that connects to its socket on first use.
 func NewHost(path string) *Host {
-	return &Host{path: path, http: &http.Transport{
-		MaxIdleConnsPerHost: 4,
-		IdleConnTimeout:     time.Minute,
-		DisableCompression:  true,
-		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			conn, err := socket.Dial(ctx, path)
-			if err == nil {
-				return conn, nil
-			}
-			if errors.Is(err, fs.ErrPermission) {
-				return nil, api.Errorf(api.NoBrowser, "this process may not open %s", path).
-					WithHint("Run as the user who runs the browser, outside any sandbox that blocks Unix sockets.")
-			}
-			socket.ClearIfStale(path)
-			return nil, api.Errorf(api.NoBrowser, "no host listens on %s", path)
-		},
-	}}
+	return socketHost(path, func() error {
+		socket.ClearIfStale(path)
+		return api.Errorf(api.NoBrowser, "no host listens on %s", path)
+	})
+}
+
+// forwardedHost never removes its socket, which belongs to the program that forwards it.
+func forwardedHost(path string) *Host {
+	host := socketHost(path, func() error { return notForwarded(path) })
+	host.far = path
+	return host
+}
+
+func notForwarded(path string) error {
+	return api.Errorf(api.NoBrowser, "no host answers on %s, which TABWIRE_SOCKET names", path).
+		WithHint("Ask the user to check that their browser is open, and that its socket is still forwarded.")
+}
+
+func socketHost(path string, absent func() error) *Host {
+	transport := newTransport()
+	transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
+		conn, err := socket.Dial(ctx, path)
+		if err == nil {
+			return conn, nil
+		}
+		if errors.Is(err, fs.ErrPermission) {
+			return nil, api.Errorf(api.NoBrowser, "this process may not open %s", path).
+				WithHint("Run as the user who runs the browser, outside any sandbox that blocks Unix sockets.")
+		}
+		return nil, absent()
+	}
+	return &Host{base: "http://tabwire", http: transport}
+}
+
+// newTransport speaks HTTP/1.1 only, takes no proxy from the environment and follows no redirect.
+func newTransport() *http.Transport {
+	return &http.Transport{MaxIdleConnsPerHost: 4, IdleConnTimeout: time.Minute, DisableCompression: true}
 }
 
 // Call implements api.Caller. A POST is never sent twice, so a broken link leaves the outcome unknown.
@@ -59,35 +84,58 @@ func (h *Host) Call(ctx context.Context, operation string, input json.RawMessage
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit+answerGrace)
-	defer cancel()
+	return h.send(ctx, op.Describe().Name, input, limit+answerGrace)
+}
 
-	status, body, err := h.post(ctx, op.Describe().Name, input)
+func (h *Host) send(ctx context.Context, route string, input []byte, limit time.Duration) (json.RawMessage, error) {
+	ctx, cancel := h.bound(ctx, limit)
+	defer cancel()
+	status, body, err := h.post(ctx, route, input)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return nil, api.AsError(ctx.Err())
+		return nil, api.AsError(context.Cause(ctx))
 	case api.HasCode(err, api.NoBrowser):
 		return nil, api.AsError(err)
+	case err != nil && h.far != "":
+		return nil, h.linkLost("broke")
 	case err != nil:
 		return nil, api.Errorf(api.OutcomeUnknown, "the host went away during the call")
 	case status == http.StatusOK:
 		return body, nil
 	}
+	return nil, h.failure(status, body)
+}
+
+func (h *Host) failure(status int, body []byte) *api.Error {
 	var failure api.ErrorBody
-	if json.Unmarshal(body, &failure) != nil || failure.Error == nil {
-		return nil, api.Errorf(api.OutcomeUnknown, "the host answered with status %d", status).WithHint(api.HintReinstall)
+	ours := json.Unmarshal(body, &failure) == nil && failure.Error != nil && failure.Error.Code != ""
+	switch {
+	case ours && status == http.StatusUnauthorized:
+		return api.Errorf(api.NotAllowed, "%s does not take the token in TABWIRE_TOKEN", h.far).WithHint(hintToken)
+	case ours:
+		return failure.Error
+	case h.far == "":
+		return api.Errorf(api.OutcomeUnknown, "the host answered with status %d", status).WithHint(api.HintReinstall)
+	case status < http.StatusInternalServerError:
+		return api.Errorf(api.NoBrowser, "%s answered %d, and not as Tabwire does: %s", h.far, status, api.OneLine(string(body), 100)).
+			WithHint("Use the URL that `nmhost serve` prints, with its http:// or https://.")
+	default: // A proxy in between may have passed the call on.
+		return h.linkLost("gave status " + strconv.Itoa(status))
 	}
-	return nil, failure.Error
 }
 
 func (h *Host) post(ctx context.Context, operation string, input []byte) (int, []byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://tabwire/v1/"+operation, bytes.NewReader(input))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.base+"/v1/"+operation, bytes.NewReader(input))
 	if err != nil {
 		return 0, nil, err
 	}
 	session := api.SessionOf(ctx)
 	request.Header.Set(api.HeaderClient, url.PathEscape(session.Client))
 	request.Header.Set(api.HeaderTab, session.Tab)
+	if h.token != "" {
+		request.Header.Set("Authorization", "Bearer "+h.token)
+		request.Header.Set(api.HeaderBrowser, url.PathEscape(api.BrowserOf(ctx)))
+	}
 	if session.Errors != nil {
 		request.Header.Set(api.HeaderErrors, "1")
 	}

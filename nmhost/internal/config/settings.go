@@ -18,8 +18,9 @@ import (
 type Settings struct {
 	Access   string // "ask" or "all"
 	Policy   access.Policy
-	Debugger string   // "auto" or "never"
-	Roots    []string // absolute
+	Debugger string            // "auto" or "never"
+	Roots    []string          // absolute
+	Names    map[string]string // of browser profiles, by id
 	LogLevel slog.Level
 	Redact   Redact
 	Model    Model
@@ -97,6 +98,11 @@ func coreSettings() []Setting {
 			Key: "roots", Type: Folders,
 			Help:  "Folders besides the working directory where an agent may read and save files",
 			store: func(s *Settings, v string) error { s.Roots = append(s.Roots, v); return nil },
+		},
+		{
+			Key: namesKey, Type: Texts,
+			Help:  "Names for browser profiles, as `nmhost name` gives them; each is `ID NAME`",
+			store: storeName,
 		},
 		{
 			Key: "redact.enabled", Type: Choice, Default: "true", Choices: []string{"true", "false"},

@@ -16,16 +16,16 @@ func (h *Host) pages(ctx context.Context, _ wire.Target, in *api.PagesInput) (*a
 		return nil, err
 	}
 	out := &api.PagesResult{Pages: []api.Page{}}
+	status := h.describe()
 	matches := matcher(in.Match)
 	for _, page := range list.Pages {
 		h.maskPage(&page) // First, or match would tell a credential letter by letter.
 		if matches(page.URL) || matches(page.Title) {
-			page.Browser = h.Identity.Browser
+			page.Browser, page.ProfileName = status.Browser, status.Name
 			page.Buffered = h.entries.Count(buffer.Scope{TabID: page.TabID, PageID: page.PageID}).Buffered
 			out.Pages = append(out.Pages, page)
 		}
 	}
-	status := h.describe()
 	if list.Paused {
 		out.Warnings = append(out.Warnings, "the user has paused Tabwire in "+status.Browser)
 	}
@@ -45,10 +45,11 @@ func matcher(part string) func(string) bool {
 }
 
 func (h *Host) describe() *api.HostStatus {
-	_, problem := h.settings.get()
+	current, problem := h.settings.get()
 	return &api.HostStatus{
 		Socket: h.Socket, Browser: h.Identity.Browser, PID: os.Getpid(), Profile: h.Identity.Profile,
 		Host: api.ThisRelease(), Extension: h.Identity.Extension, Problem: problem,
+		Name: current.Names[h.Identity.Profile], HasModel: current.Model.Name != "",
 	}
 }
 

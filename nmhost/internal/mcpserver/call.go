@@ -3,8 +3,6 @@ package mcpserver
 import (
 	"context"
 	"encoding/json"
-	"os"
-	"strconv"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -17,7 +15,7 @@ func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 		session.Client += ":" + api.Cut(client.Name, 60)
 	}
 	// Two agents of one kind must not share what a snapshot's diff compares with.
-	session.Client += "#" + strconv.Itoa(os.Getpid())
+	session.Client += "#" + s.id
 	witness := s.witness(request)
 	result, err := s.run(api.WithSession(ctx, session), request.Params.Name, request.Params.Arguments)
 	elsewhere := false

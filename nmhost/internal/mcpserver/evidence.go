@@ -29,7 +29,7 @@ type witness struct {
 
 // witness looks at every call, so that `journal init` and `deinit` need no restart.
 func (s *Server) witness(request *mcp.CallToolRequest) *witness {
-	if s.options.Journal == nil {
+	if s.options.Journal == nil || s.options.overHTTP && s.journal.currentWorkspace() == "" {
 		return nil
 	}
 	workspace, _ := filepath.Abs(s.journal.currentWorkspace())

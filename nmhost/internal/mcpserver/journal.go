@@ -48,7 +48,7 @@ func journalToolList(options Options) []*mcp.Tool {
 
 // addJournalTools offers the tools, unless there is no store. The store stays closed until one is called.
 func addJournalTools(server *mcp.Server, store *journal.Store, options Options) *journalTools {
-	j := &journalTools{store: store, structured: options.Structured}
+	j := &journalTools{store: store, structured: options.Structured, overHTTP: options.overHTTP}
 	if store != nil {
 		for _, tool := range journalToolList(options) {
 			server.AddTool(tool, j.call)
@@ -61,6 +61,7 @@ func addJournalTools(server *mcp.Server, store *journal.Store, options Options) 
 type journalTools struct {
 	store      *journal.Store
 	structured bool
+	overHTTP   bool
 
 	mu sync.Mutex
 	// current is the session that the connection wrote to last.
@@ -159,6 +160,13 @@ type logged struct {
 func (j *journalTools) log(ctx context.Context, entry journal.Entry) (_ any, err error) {
 	entry.MustExist = entry.SessionID != ""
 	if !entry.MustExist || entry.Workspace != "" {
+		if j.overHTTP {
+			// The server's working directory says nothing of the agent's, and would bind its work to another project.
+			if entry.Workspace = cmp.Or(entry.Workspace, j.currentWorkspace()); !filepath.IsAbs(entry.Workspace) {
+				return nil, api.Errorf(api.InvalidInput, "over HTTP, workspace_path must be the absolute path of your project").
+					WithHint("Nothing was recorded. Call again with it; this connection then remembers it.")
+			}
+		}
 		if entry.Workspace, err = filepath.Abs(entry.Workspace); err != nil {
 			return nil, err
 		}

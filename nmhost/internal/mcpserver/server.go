@@ -3,6 +3,7 @@ package mcpserver
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -31,6 +32,8 @@ type Options struct {
 	HasModel func() bool
 	// Journal is what the set "journal" works on.
 	Journal *journal.Store
+	// overHTTP says that the client shares no working directory, and perhaps no disk, with this process.
+	overHTTP bool
 }
 
 // Browsers is the way to all of the user's browsers.
@@ -42,7 +45,9 @@ type Browsers interface {
 
 // Server serves one MCP connection.
 type Server struct {
-	sdk      *mcp.Server
+	sdk *mcp.Server
+	// id tells this connection from all others. A pid would not: containers share them, and so do HTTP sessions.
+	id       string
 	caller   Browsers
 	files    api.Files
 	options  Options
@@ -72,7 +77,7 @@ func New(caller Browsers, files api.Files, options Options) (*Server, error) {
 			return nil, fmt.Errorf("there is no set of tools named %q; the sets are %s", set, strings.Join(Sets(), ", "))
 		}
 	}
-	s := &Server{caller: caller, files: files, options: options}
+	s := &Server{id: rand.Text()[:8], caller: caller, files: files, options: options}
 	s.sdk = mcp.NewServer(&mcp.Implementation{Name: "tabwire", Version: tabwire.Version()}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},

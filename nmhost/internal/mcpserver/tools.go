@@ -23,17 +23,17 @@ func Tools(options Options) []*mcp.Tool {
 		name := op.Describe().Tool
 		if options.offers(op) && !slices.ContainsFunc(tools, func(t *mcp.Tool) bool { return t.Name == name }) {
 			offered := slices.DeleteFunc(api.ToolOperations(name), func(op api.Operation) bool { return !options.offers(op) })
-			tools = append(tools, tool(name, offered))
+			tools = append(tools, tool(name, offered, options.inputSchema))
 		}
 	}
 	return tools
 }
 
-func tool(name string, ops []api.Operation) *mcp.Tool {
+func tool(name string, ops []api.Operation, schemaOf func(reflect.Type) *jsonschema.Schema) *mcp.Tool {
 	first := ops[0].Describe()
 	t := &mcp.Tool{Name: name, Description: first.Summary + ".", InputSchema: schemaOf(ops[0].Input())}
 	if first.Name != name {
-		t.Description, t.InputSchema = describeActions(ops)
+		t.Description, t.InputSchema = describeActions(ops, schemaOf)
 	}
 	if !slices.ContainsFunc(ops, func(op api.Operation) bool { return !op.Describe().ReadOnly }) {
 		t.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true}
@@ -43,7 +43,7 @@ func tool(name string, ops []api.Operation) *mcp.Tool {
 
 // describeActions merges several inputs into one flat schema, since clients reject oneOf at the root.
 // The description says which fields go with which action.
-func describeActions(ops []api.Operation) (string, *jsonschema.Schema) {
+func describeActions(ops []api.Operation, schemaOf func(reflect.Type) *jsonschema.Schema) (string, *jsonschema.Schema) {
 	action := &jsonschema.Schema{Type: "string"}
 	merged := &jsonschema.Schema{
 		Type: "object", Required: []string{"action"},
@@ -68,21 +68,34 @@ func describeActions(ops []api.Operation) (string, *jsonschema.Schema) {
 	return strings.Join(lines, "\n"), merged
 }
 
-func schemaOf(t reflect.Type) *jsonschema.Schema {
+func schemaOf(t reflect.Type) *jsonschema.Schema { return Options{}.inputSchema(t) }
+
+// lists reports whether a field is in the tools' schemas. Over HTTP an upload's data takes the place of its paths.
+func (o Options) lists(field api.Field) bool {
+	if o.overHTTP && (field.Path || field.Type == reflect.TypeFor[[]api.Upload]()) {
+		return !field.Path
+	}
+	return !field.WireOnly
+}
+
+func (o Options) inputSchema(t reflect.Type) *jsonschema.Schema {
+	if t == reflect.TypeFor[[]byte]() {
+		return &jsonschema.Schema{Type: "string", ContentEncoding: "base64"}
+	}
 	schema := &jsonschema.Schema{Type: api.JSONType(t)}
 	for _, value := range api.EnumOf(t) {
 		schema.Enum = append(schema.Enum, value)
 	}
 	switch t.Kind() {
 	case reflect.Slice:
-		schema.Items = schemaOf(t.Elem())
+		schema.Items = o.inputSchema(t.Elem())
 	case reflect.Struct:
 		schema.Properties = map[string]*jsonschema.Schema{}
 		for _, field := range api.Fields(t) {
-			if field.WireOnly {
+			if !o.lists(field) {
 				continue
 			}
-			property := schemaOf(field.Type)
+			property := o.inputSchema(field.Type)
 			property.Description = field.Help
 			schema.Properties[field.Name], schema.PropertyOrder = property, append(schema.PropertyOrder, field.Name)
 			if field.Required {

@@ -2,6 +2,7 @@ package serve
 
 import (
 	"context"
+	"crypto/x509"
 	"net"
 	"net/http"
 	"net/netip"
@@ -20,6 +21,8 @@ type guard struct {
 	tokens *keeper
 	// names are what the server may be called, besides localhost and its addresses.
 	names []string
+	// certificate adds its own names, if there is one.
+	certificate *x509.Certificate
 }
 
 // ownHost stops DNS rebinding: a site that points its own name at this address still sends that name.
@@ -27,13 +30,18 @@ type guard struct {
 func (g guard) ownHost(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
-		if name == "localhost" || slices.Contains(g.names, name) || isOwnAddress(r, name) {
+		if g.goesBy(name) || isOwnAddress(r, name) {
 			next.ServeHTTP(w, r)
 			return
 		}
 		refuse(w, r, http.StatusForbidden, api.Errorf(api.NotAllowed, "this server does not go by the name %q", api.Cut(name, 100)).
 			WithHint("Use its address, or start `nmhost serve` with --allow-host and that name."))
 	})
+}
+
+func (g guard) goesBy(name string) bool {
+	return name == "localhost" || slices.ContainsFunc(g.names, func(own string) bool { return strings.EqualFold(own, name) }) ||
+		g.certificate != nil && g.certificate.VerifyHostname(name) == nil
 }
 
 func isOwnAddress(r *http.Request, name string) bool {

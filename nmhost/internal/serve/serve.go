@@ -3,69 +3,127 @@ package serve
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
-	"strconv"
+	"net/netip"
+	"os"
+	"slices"
+	"sync"
 	"time"
 
 	"tabwire/nmhost/internal/client"
-	"tabwire/nmhost/internal/dashboard"
 	"tabwire/nmhost/internal/home"
-	"tabwire/nmhost/internal/rest"
-	"tabwire/nmhost/internal/server"
-	"tabwire/nmhost/internal/tag"
 )
 
-// DefaultPort is the port of the contract.
-const DefaultPort = 7892
+const (
+	headerTimeout = 10 * time.Second
+	// idleTimeout is above the client's, so that no call is sent into a connection that is being closed.
+	idleTimeout = 2 * time.Minute
+	// farewellTimeout is how long calls in flight have to say that they were cut short.
+	farewellTimeout = 2 * time.Second
+)
 
-// Options are the flags of `nmhost serve`.
-type Options struct {
-	// Port 0 picks a free one.
-	Port int
+var errStopped = errors.New("nmhost serve was stopped")
+
+// Parts are what a server offers.
+type Parts struct {
+	Home     home.Dir
+	Browsers client.Browsers
+	MCP      http.Handler
 }
 
 // Addresses says where a server listens.
 type Addresses struct {
-	URL string `json:"url"`
+	// URL is on 127.0.0.1.
+	URL        string   `json:"url"`
+	RemoteURLs []string `json:"remoteUrls,omitempty"`
+	// Fingerprint is of the certificate of RemoteURLs, if they have one.
+	Fingerprint string `json:"fingerprint,omitempty"`
 }
 
 // Run serves until the context ends. It calls ready once it listens.
-func Run(ctx context.Context, dir home.Dir, options Options, ready func(Addresses) error) error {
-	if _, err := Token(dir); err != nil {
+func Run(ctx context.Context, parts Parts, options Options, ready func(Addresses) error) error {
+	if err := options.Check(); err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(options.Port))
-	if err != nil {
-		return fmt.Errorf("%w; choose another port with --port", err)
+	if _, err := Token(parts.Home); err != nil {
+		return err
 	}
-	addresses := Addresses{URL: "http://" + listener.Addr().String()}
-	withdraw, err := announce(dir, addresses.URL)
+	listeners, port, err := listen(ctx, parts.Home, options)
+	if err != nil {
+		return err
+	}
+	defer closeAll(listeners)
+	g := guard{tokens: &keeper{home: parts.Home}, names: options.Names}
+	if name, err := os.Hostname(); err == nil && options.Listen != "" {
+		g.names = append(slices.Clone(g.names), name)
+	}
+	addresses, scheme := Addresses{URL: "http://" + netip.AddrPortFrom(loopback(), port).String()}, "http://"
+	if options.secure() {
+		certificate, err := loadCertificate(parts.Home, options, slices.Clone(g.names))
+		if err != nil {
+			return err
+		}
+		for i, listener := range listeners {
+			listeners[i] = securedListener{listener, &tls.Config{Certificates: []tls.Certificate{certificate}}}
+		}
+		g.certificate, addresses.Fingerprint, scheme = certificate.Leaf, client.Fingerprint(certificate.Leaf.Raw), "https://"
+	}
+	for _, address := range outerAddresses(options.outer()) {
+		addresses.RemoteURLs = append(addresses.RemoteURLs, scheme+netip.AddrPortFrom(address, port).String())
+	}
+
+	// Requests get a context of their own, so that its cause tells their clients why they were cut short.
+	serving, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+	go g.tokens.watch(serving)
+	failed, drain := start(serving, routes(serving, parts, g), listeners)
+	defer drain()
+	defer stop(errStopped)
+	withdraw, err := announce(parts.Home, addresses.URL)
 	if err != nil {
 		return err
 	}
 	defer withdraw()
-	g := guard{tokens: &keeper{home: dir}}
-	go g.tokens.watch(ctx)
-	signIn := newSignIn(g.tokens)
-	routes := http.NewServeMux()
-	routes.Handle("/v1/", g.withToken(server.Routes(client.New(dir))))
-	routes.Handle("POST /v1/signin-codes", g.withToken(http.HandlerFunc(signIn.issue)))
-	routes.Handle("POST /v1/signin", ownOrigin(http.HandlerFunc(signIn.redeem)))
-	routes.Handle("/tag/", tag.New(ctx, dir))
-	journal := rest.New(dir)
-	routes.Handle("/health", ownOrigin(journal))
-	routes.Handle("/api/", g.withToken(journal))
-	routes.Handle("/", ownOrigin(dashboard.Handler()))
-	web := &http.Server{Handler: g.ownHost(routes), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
-	context.AfterFunc(ctx, func() { _ = web.Close() })
 	if err := ready(addresses); err != nil {
 		return err
 	}
-	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+	select {
+	case err := <-failed:
 		return err
+	case <-ctx.Done():
+		return nil
 	}
-	return nil
+}
+
+// start serves on the listeners. Once the context has ended, drain gives the handlers a moment to answer.
+func start(ctx context.Context, handler http.Handler, listeners []net.Listener) (failed <-chan error, drain func()) {
+	// Shutdown does not wait for WebSockets, so each request holds this for reading.
+	var inFlight sync.RWMutex
+	web := &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			inFlight.RLock()
+			defer inFlight.RUnlock()
+			handler.ServeHTTP(w, r)
+		}),
+		ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+		BaseContext: func(net.Listener) context.Context { return ctx },
+	}
+	failures := make(chan error, len(listeners))
+	for _, listener := range listeners {
+		go func() { failures <- web.Serve(listener) }()
+	}
+	return failures, func() {
+		ctx, cancel := context.WithTimeout(context.Background(), farewellTimeout)
+		defer cancel()
+		_ = web.Shutdown(ctx)
+		go func() {
+			inFlight.Lock()
+			defer inFlight.Unlock()
+			cancel()
+		}()
+		<-ctx.Done()
+		_ = web.Close()
+	}
 }

@@ -47,6 +47,7 @@ func (s *signIn) issue(w http.ResponseWriter, r *http.Request) {
 
 func (s *signIn) redeem(w http.ResponseWriter, r *http.Request) {
 	var in signInCode
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(headerTimeout))
 	body, _ := io.ReadAll(io.LimitReader(r.Body, maxSignInBytes)) // A cut body fails to decode.
 	if err := api.DecodeStrict(body, &in); err != nil {
 		server.WriteError(w, http.StatusBadRequest, api.AsError(err))

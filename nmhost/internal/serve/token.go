@@ -25,7 +25,7 @@ const (
 	tokenChars = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_."
 )
 
-var errRotated = errors.New("the token was replaced")
+var errRotated = errors.New("the token of nmhost serve was replaced")
 
 // Token returns the token of a home, and makes one the first time.
 func Token(dir home.Dir) (string, error) {

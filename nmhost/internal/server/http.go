@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -32,6 +33,7 @@ func Routes(caller api.Caller) http.Handler {
 }
 
 func serveCall(caller api.Caller, asked *questions, w http.ResponseWriter, r *http.Request) {
+	r = r.WithContext(api.WithBrowser(r.Context(), BrowserOf(r)))
 	input, err := readInput(w, r)
 	session := sessionOf(r, "http")
 	if err == nil && r.Header.Get("Accept") == api.StreamType {
@@ -76,6 +78,13 @@ func sessionOf(r *http.Request, unnamed string) api.Session {
 		client = unnamed
 	}
 	return api.Session{Client: api.Cut(client, 80), Tab: r.Header.Get(api.HeaderTab)}
+}
+
+// BrowserOf returns the browser profile that a request chooses, if any. The query is for clients that can set
+// nothing but a URL.
+func BrowserOf(r *http.Request) string {
+	name, _ := url.PathUnescape(r.Header.Get(api.HeaderBrowser))
+	return cmp.Or(name, r.URL.Query().Get("browser"))
 }
 
 // WriteResult answers with a value as JSON.

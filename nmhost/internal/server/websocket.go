@@ -70,7 +70,7 @@ func serveWebSocket(caller api.Caller, w http.ResponseWriter, r *http.Request) {
 		return // Upgrade has answered.
 	}
 	defer func() { _ = socket.Close() }()
-	ctx, cancel := context.WithCancel(api.WithSession(r.Context(), sessionOf(r, "websocket")))
+	ctx, cancel := context.WithCancel(api.WithSession(api.WithBrowser(r.Context(), BrowserOf(r)), sessionOf(r, "websocket")))
 	defer cancel()
 	defer context.AfterFunc(r.Context(), func() {
 		farewell := websocket.FormatCloseMessage(websocket.CloseGoingAway, context.Cause(r.Context()).Error())

@@ -1,0 +1,55 @@
+package serve
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/client"
+	"tabwire/nmhost/internal/dashboard"
+	"tabwire/nmhost/internal/rest"
+	"tabwire/nmhost/internal/server"
+	"tabwire/nmhost/internal/tag"
+)
+
+// routes is the one table of what is served, and to whom.
+func routes(ctx context.Context, parts Parts, g guard) http.Handler {
+	signIn, journal := newSignIn(g.tokens), rest.New(parts.Home)
+	mux := http.NewServeMux()
+	mux.Handle("/v1/", g.withToken(server.Routes(offered{parts.Browsers})))
+	mux.Handle("POST /v1/hosts", g.withToken(listHosts(parts.Browsers)))
+	mux.Handle("POST /v1/signin-codes", g.withToken(http.HandlerFunc(signIn.issue)))
+	mux.Handle("/mcp", g.withToken(parts.MCP))
+	mux.Handle("/api/", g.withToken(journal))
+
+	mux.Handle("POST /v1/signin", ownOrigin(http.HandlerFunc(signIn.redeem)))
+	mux.Handle("/health", ownOrigin(journal))
+	mux.Handle("/", ownOrigin(dashboard.Handler()))
+
+	// Pages of other origins are this one's clients, so it has a credential and a check of its own.
+	mux.Handle("/tag/", tag.New(ctx, parts.Home))
+	return g.ownHost(mux)
+}
+
+// offered is what a token's holder may call: the operations, but not the restart of the extension.
+type offered struct{ api.Caller }
+
+func (o offered) Call(ctx context.Context, operation string, input json.RawMessage) (json.RawMessage, error) {
+	if operation == api.Reload.Name {
+		return nil, api.Errorf(api.NotAllowed, "%s is offered only on a host's own socket", operation).
+			WithHint("To reload a page, use navigate with action=reload.")
+	}
+	return o.Caller.Call(ctx, operation, input)
+}
+
+func listHosts(browsers client.Browsers) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		live, silent := browsers.Hosts(r.Context())
+		list := api.HostList{Hosts: live}
+		for _, err := range silent {
+			list.Warnings = append(list.Warnings, err.Error())
+		}
+		server.WriteResult(w, list)
+	}
+}
