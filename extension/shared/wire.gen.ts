@@ -332,6 +332,7 @@ export interface Page {
   buffered: number;
   access: Access;
   browser: string;
+  profileName?: string;
   frames: Frame[];
   openerTabId?: string;
 }
