@@ -61,7 +61,8 @@ type ActResult struct {
 	Done  int       `json:"done" help:"How many steps ran"`
 	Input InputKind `json:"input" help:"synthetic if any step had to do without the debugger"`
 	Effects
-	Logs []Entry `json:"logs" help:"What the tab logged meanwhile, at most the first 300"`
+	Logs     []Entry `json:"logs" help:"What the tab logged meanwhile, at most the first 300"`
+	MoreLogs int     `json:"moreLogs,omitempty" help:"How many more it logged; logs has them"`
 }
 
 // Effects is what steps caused, besides entries.
@@ -151,7 +152,7 @@ func renderAct(text *Text, _ *ActInput, out *ActResult) {
 		text.Line("Nothing changed.")
 	}
 	out.render(text)
-	out.Logs = renderCaused(text, out.Logs)
+	out.Logs, out.MoreLogs = renderFirstCaused(text, out.Logs, out.MoreLogs)
 }
 
 func (e *Effects) none() bool {

@@ -108,6 +108,7 @@ type Details struct {
 	Done      *int     `json:"done,omitempty" help:"How many steps of an act succeeded before the one that failed"`
 	Line      int      `json:"line,omitempty" help:"The line of the submitted code that threw"`
 	Logs      []Entry  `json:"logs,omitempty" help:"What the page logged before the call failed"`
+	MoreLogs  int      `json:"moreLogs,omitempty" help:"How many more it logged; logs has them"`
 	Caused    *Effects `json:"caused,omitempty" help:"What else the steps of an act caused before it failed"`
 }
 
@@ -188,7 +189,7 @@ func (e *Error) Render(text *Text) {
 	if e.Details.Caused != nil {
 		e.Details.Caused.render(text)
 	}
-	e.Details.Logs = renderCaused(text, e.Details.Logs)
+	e.Details.Logs, e.Details.MoreLogs = renderFirstCaused(text, e.Details.Logs, e.Details.MoreLogs)
 	text.Note("%s", Cut(Printable(e.Hint), maxHintChars))
 }
 

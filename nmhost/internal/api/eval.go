@@ -33,6 +33,7 @@ type EvalResult struct {
 	Value     json.RawMessage `json:"value,omitempty" help:"JSON values as themselves, anything else as readable text; absent with saveTo"`
 	Type      string          `json:"type" help:"What typeof says, or null, array, element, node, error, date, regexp, map or set"`
 	Logs      []Entry         `json:"logs" help:"What the page logged while the code ran, at most the first 300"`
+	MoreLogs  int             `json:"moreLogs,omitempty" help:"How many more it logged; logs has them"`
 	Truncated bool            `json:"truncated,omitempty"`
 	Path      string          `json:"path,omitempty" help:"The file that saveTo wrote: a string as it is, anything else as JSON"`
 }
@@ -102,5 +103,5 @@ func renderEval(text *Text, _ *EvalInput, out *EvalResult) {
 	} else if out.Truncated {
 		text.Note("The value is cut. Save it in parts.")
 	}
-	out.Logs = renderCaused(text, out.Logs)
+	out.Logs, out.MoreLogs = renderFirstCaused(text, out.Logs, out.MoreLogs)
 }

@@ -24,27 +24,30 @@ func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*
 	if err != nil {
 		return nil, err
 	}
-	out := &api.ActResult{PageRef: ran.PageRef, Done: ran.Done, Input: ran.Input, Logs: h.loggedDuring(ctx, ran)}
+	out := &api.ActResult{PageRef: ran.PageRef, Done: ran.Done, Input: ran.Input}
+	out.Logs, out.MoreLogs = h.loggedDuring(ctx, ran)
 	out.PageEffects = h.maskEffects(ran.PageEffects)
 	out.Requests = h.requestsBetween(ran.TabID, ran.Requests.From, ran.Requests.To)
 	if ran.Failure == nil {
 		return out, nil
 	}
 	failure := in.AtStep(min(ran.Done, len(in.Steps)-1), ran.Failure).About(ran.PageRef)
-	failure.Details.Done, failure.Details.Logs = &ran.Done, out.Logs
+	failure.Details.Done, failure.Details.Logs, failure.Details.MoreLogs = &ran.Done, out.Logs, out.MoreLogs
 	failure.Details.Caused = &out.Effects
 	return nil, failure
 }
 
 // loggedDuring follows the tab through the documents of a batch.
-func (h *Host) loggedDuring(ctx context.Context, ran *wire.ActResult) []api.Entry {
-	logs := []api.Entry{}
+func (h *Host) loggedDuring(ctx context.Context, ran *wire.ActResult) (logs []api.Entry, more int) {
+	logs, total := []api.Entry{}, 0
 	for _, pageID := range ran.Documents {
 		page := ran.PageRef
 		page.PageID = pageID
 		logs = append(logs, h.entriesBetween(ctx, page, ran.Entries.From, ran.Entries.To)...)
+		total += h.countBetween(page, ran.Entries.From, ran.Entries.To)
 	}
-	return logs[:min(len(logs), api.MaxLimit)]
+	logs = logs[:min(len(logs), api.MaxLimit)]
+	return logs, max(0, total-len(logs))
 }
 
 // maskEffects masks addresses and quoted text.

@@ -30,12 +30,14 @@ func (h *Host) eval(ctx context.Context, target wire.Target, in *api.EvalInput) 
 	inner := h.mapping.Trace(mapper.Frame{PageID: ran.PageID, ID: in.Frame}, frames)
 	inner.Start() // Its maps load while those of the logs do.
 	logs := h.entriesBetween(ctx, ran.PageRef, ran.From, ran.To)
+	more := max(0, h.countBetween(ran.PageRef, ran.From, ran.To)-len(logs))
 	if failure := evalFailure(ran, program, in, line, inner.Await(ctx)); failure != nil {
-		failure.Details.Logs = logs
+		failure.Details.Logs, failure.Details.MoreLogs = logs, more
 		return nil, failure.About(ran.PageRef)
 	}
 	return &api.EvalResult{
-		PageRef: ran.PageRef, Value: json.RawMessage(ran.Text), Type: api.Cut(ran.Type, 20), Logs: logs, Truncated: ran.Truncated,
+		PageRef: ran.PageRef, Value: json.RawMessage(ran.Text), Type: api.Cut(ran.Type, 20), Truncated: ran.Truncated,
+		Logs: logs, MoreLogs: more,
 	}, nil
 }
 
