@@ -130,6 +130,7 @@ export interface Details {
   done?: number;
   line?: number;
   logs?: Entry[];
+  moreLogs?: number;
   caused?: Effects;
 }
 
