@@ -1,21 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import CDP from "chrome-remote-interface";
+import { findProgram, killGroup } from "./processes.mjs";
 import { until } from "./wait.mjs";
 
 function findChromium() {
-  const onPath = ["chromium", "chromium-browser"].flatMap((name) =>
-    process.env.PATH.split(delimiter).map((dir) => join(dir, name)),
-  );
-  const found = [
-    process.env.TABWIRE_BROWSER_PATH,
-    ...onPath,
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-  ].find((path) => path && fs.existsSync(path));
-  if (!found) throw new Error("Chromium is missing. scripts/test installs it; TABWIRE_BROWSER_PATH names another.");
-  return found;
+  const onMac = "/Applications/Chromium.app/Contents/MacOS/Chromium";
+  return findProgram("Chromium", "TABWIRE_BROWSER_PATH", ["chromium", "chromium-browser"], onMac);
 }
 
 /** Starts an X server, for what only shows in real windows. */
@@ -78,6 +71,10 @@ export class Browser {
     return browser;
   }
 
+  loadExtension(path) {
+    return this.cdp.send("Extensions.loadUnpacked", { path });
+  }
+
   async targets() {
     return (await this.cdp.send("Target.getTargets")).targetInfos;
   }
@@ -124,6 +121,14 @@ export class Browser {
     return (await until("the background runs", async () => (await this.targets()).find(isOurs))).targetId;
   }
 
+  /** Stops the background, as the browser does when it is idle. The command needs some page to go through. */
+  async stopBackground(targetId) {
+    const session = await this.attach(targetId);
+    await session.send("ServiceWorker.enable");
+    await session.send("ServiceWorker.stopAllWorkers");
+    await session.detach();
+  }
+
   async stop() {
     await this.cdp?.close();
     this.#kill();
@@ -132,11 +137,6 @@ export class Browser {
 
   #kill() {
     this.display?.server.kill();
-    try {
-      if (this.process.exitCode === null && this.process.signalCode === null)
-        process.kill(-this.process.pid, "SIGKILL");
-    } catch {
-      // It has just ended by itself.
-    }
+    killGroup(this.process);
   }
 }

@@ -8,6 +8,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { binary } from "./binary.mjs";
 import { Browser } from "./browser.mjs";
+import { family as usualFamily } from "./family.mjs";
+import { Firefox } from "./firefox.mjs";
 import { until } from "./wait.mjs";
 
 /** A user with a temporary home, who runs the installed binary from a project folder. */
@@ -47,13 +49,17 @@ export class User {
   }
 
   /** Installs Tabwire for a new browser profile, starts that browser and waits for its host. */
-  async startBrowser({ loadExtension = true, ...options } = {}) {
+  async startBrowser({ family = usualFamily, loadExtension = true, ...options } = {}) {
     const profile = options.profile ?? join(this.dir, `profile-${++this.#profiles}`);
     fs.mkdirSync(profile, { recursive: true });
-    const { extensionDir } = await this.json("install", "--user-data-dir", profile);
+    // Firefox has one registration for all profiles, which install makes once it sees a sign of Firefox.
+    const firefox = family === "firefox";
+    if (firefox) fs.mkdirSync(join(this.dir, ".mozilla"), { recursive: true });
+    const installed = await this.json("install", ...(firefox ? [] : ["--user-data-dir", profile]));
+    const extensionDir = firefox ? installed.firefoxDir : installed.extensionDir;
     this.binary = join(this.home, "bin", "nmhost");
     const known = this.sockets();
-    const browser = await Browser.launch({
+    const browser = await (firefox ? Firefox : Browser).launch({
       ...options,
       profile,
       env: this.env,

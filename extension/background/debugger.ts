@@ -1,6 +1,7 @@
 // Attaches the debugger for what cannot be had without it, and lets go soon after: while it is attached,
 // the browser shows a bar.
 import { Failure, messageOf } from "../shared/failure.ts";
+import { hasDebugger } from "./browser.ts";
 import { settings } from "./settings.ts";
 import { Signal } from "./signal.ts";
 import type { Page } from "./tabs.ts";
@@ -120,6 +121,10 @@ export async function withDebugger<T>(
   need: string,
   use: (attachment: Attachment) => Promise<T>,
 ): Promise<T> {
+  if (!hasDebugger) {
+    const message = `${need} needs the debugger, which Firefox does not give to extensions`;
+    throw new Failure("unsupported", message, "Do without, or open the page in a Chromium-family browser.", page.details);
+  }
   if (!settings.debugger) {
     const hint = "Ask the user to run `nmhost config set debugger auto`.";
     throw new Failure(
@@ -166,6 +171,7 @@ export function detachWhere(unwanted: (tabId: number) => boolean): void {
 }
 
 export function followDebugger(): void {
+  if (!hasDebugger) return;
   chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId = "" }, method, params) =>
     attachments.get(tabId)?.receive(sessionId, { method, params }),
   );
@@ -174,6 +180,6 @@ export function followDebugger(): void {
 
 /** An attachment outlives the background that made it. Detaching touches only our own. */
 export async function detachLeftovers(): Promise<void> {
-  const targets = await chrome.debugger.getTargets();
+  const targets = hasDebugger ? await chrome.debugger.getTargets() : [];
   await Promise.all(targets.map(({ attached, tabId }) => attached && tabId !== undefined && detach(tabId)));
 }

@@ -1,6 +1,7 @@
 // Who this browser is, and the ids that derive from that. An id holds all that is needed to find its page,
 // so it survives a restart of the host or of the background.
 import type { Identity } from "../shared/wire.gen.ts";
+import { browserName } from "./browser.ts";
 
 declare const BUILD: string;
 
@@ -20,10 +21,7 @@ export async function renewProfile(): Promise<void> {
 }
 
 export function identity(): Identity {
-  const { userAgentData } = navigator as { userAgentData?: { brands: { brand: string; version: string }[] } };
-  const brands = userAgentData?.brands.filter(({ brand }) => !/not.*brand/i.test(brand)) ?? [];
-  const named = brands.find(({ brand }) => brand !== "Chromium") ?? brands[0];
-  return { profile, browser: named ? `${named.brand} ${named.version}` : "Chromium", extension: release };
+  return { profile, browser: browserName(), extension: release };
 }
 
 export function tabIdOf(tab: number): string {

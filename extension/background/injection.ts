@@ -2,6 +2,7 @@
 
 import { Failure, messageOf } from "../shared/failure.ts";
 import { isOpen, originOf, siteOf } from "./access.ts";
+import { isErrorPage } from "./browser.ts";
 import type { Frame, Place } from "./frame.ts";
 import { frameConnected } from "./ports.ts";
 import { SCRIPTS } from "./registration.ts";
@@ -19,7 +20,7 @@ export async function survey(tab: Tab): Promise<Place[]> {
   // An event that overtook this answer knows better.
   if (tab.current && tab.current !== before && tab.current.documentId !== top.documentId) return survey(tab);
   const page = tab.show(top.documentId, top.url);
-  page.failed = top.errorOccurred && !tab.frame(page, 0);
+  page.failed = isErrorPage(top) && !tab.frame(page, 0);
   const frames: Place[] = [{ page, id: 0, documentId: top.documentId, url: top.url, site: page.site, ancestors: [] }];
   for (const parent of frames) {
     for (const { frameId: id, documentId, url } of all.filter((each) => each.parentFrameId === parent.id)) {

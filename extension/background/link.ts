@@ -3,6 +3,7 @@
 import { errorObject, Failure, messageOf } from "../shared/failure.ts";
 import type { Handlers } from "../shared/messages.ts";
 import type { ErrorObject, Identity, ToBrowser, ToHost } from "../shared/wire.gen.ts";
+import { portError } from "./browser.ts";
 import { Signal } from "./signal.ts";
 
 const HOST_NAME = "dev.tabwire.nmhost";
@@ -41,7 +42,7 @@ export function connect(identity: () => Identity, handlers: Handlers<ToBrowser>)
     parts = "";
   });
   current.onDisconnect.addListener(() => {
-    link.problem = chrome.runtime.lastError?.message ?? "The host has exited.";
+    link.problem = portError(current) ?? "The host has exited.";
     port = null;
     for (const settle of waiting.values()) settle({ error: errorObject(new Failure("no_browser", link.problem)) });
     waiting.clear();

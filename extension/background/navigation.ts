@@ -1,5 +1,6 @@
 // Follows tabs from document to document.
 import { isOpen } from "./access.ts";
+import { isActive, navigationEnds } from "./browser.ts";
 import { checkedEntry, emit } from "./capture.ts";
 import { injectTab, noteClosedFrame } from "./injection.ts";
 import { tell } from "./link.ts";
@@ -14,15 +15,16 @@ export function followNavigation(ready: Promise<unknown>): void {
     <T>(handle: (value: T) => void) =>
     (value: T) =>
       void ready.then(() => handle(value));
-  chrome.webNavigation.onCommitted.addListener(whenReady(committed));
+  navigationEnds.onCommitted.addListener(whenReady(committed));
   chrome.webNavigation.onHistoryStateUpdated.addListener(whenReady(urlChanged));
   chrome.webNavigation.onReferenceFragmentUpdated.addListener(whenReady(urlChanged));
   chrome.tabs.onRemoved.addListener(whenReady(removed));
   chrome.tabs.onReplaced.addListener((added, gone) => void ready.then(() => replaced(added, gone)));
 }
 
-function committed({ tabId, frameId, documentId, documentLifecycle, url }: Commit): void {
-  if (tabId < 0 || documentLifecycle !== "active") return;
+function committed(commit: Commit): void {
+  const { tabId, frameId, documentId, url } = commit;
+  if (tabId < 0 || !isActive(commit)) return;
   const tab = tabOf(tabId);
   if (frameId === 0) tab.show(documentId, url);
   else if (tab.current && !isOpen(url)) noteClosedFrame(tab.current, url);

@@ -1,6 +1,7 @@
 // Admits the content scripts that connect.
 import type { Greeting, ToFrame } from "../shared/messages.ts";
 import { isOpen, siteOf } from "./access.ts";
+import { isActive } from "./browser.ts";
 import { captureFrom } from "./capture.ts";
 import { Frame } from "./frame.ts";
 import { webUrl } from "./policy.ts";
@@ -41,13 +42,14 @@ export function acceptFrame(port: chrome.runtime.Port, ready: Promise<unknown>):
 }
 
 function admit(port: chrome.runtime.Port): Frame | undefined {
-  const { tab: browserTab, frameId = 0, documentId, origin = "", documentLifecycle } = port.sender ?? {};
-  if (browserTab?.id === undefined || !documentId) return dismiss(port);
+  const { tab: browserTab, frameId = 0, documentId, origin = "" } = port.sender ?? {};
+  const greeting = greetingIn(port.name);
+  if (browserTab?.id === undefined || !documentId || !greeting) return dismiss(port);
   const tab = tabOf(browserTab.id);
-  const { url, ancestors: above }: Greeting = JSON.parse(port.name);
+  const { url, ancestors: above } = greeting;
   const site = siteOf(url, [origin, ...above].find((address) => webUrl(address)) ?? "");
   // A document on its way out can still connect, and must not pass for the tab's current one.
-  const leaving = documentLifecycle !== "active";
+  const leaving = !isActive(port.sender ?? {});
   const known = [...tab.pages.values()].find((each) => each.documentId === documentId);
   const page = frameId !== 0 ? tab.current : leaving ? known : tab.show(documentId, url);
   if (!page || (leaving && frameId !== 0)) {
@@ -64,6 +66,17 @@ function admit(port: chrome.runtime.Port): Frame | undefined {
   const frame = new Frame(port, { page, id: frameId, documentId, url, site: ownSite, ancestors });
   captureFrom(frame);
   return frame;
+}
+
+/** A port's name is its greeting, unless it is from a content script of another version. */
+function greetingIn(name: string): Greeting | undefined {
+  try {
+    const { url, ancestors } = JSON.parse(name);
+    const isText = (value: unknown) => typeof value === "string";
+    return isText(url) && ancestors.every(isText) ? { url, ancestors } : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function dismiss(port: chrome.runtime.Port): undefined {

@@ -1,5 +1,6 @@
 // Registers the hook and the content script for the allowed sites, and for no others.
 import type { Rule } from "../shared/wire.gen.ts";
+import { patternsTakePorts } from "./browser.ts";
 import { isLocal, webUrl } from "./policy.ts";
 import { settings } from "./settings.ts";
 
@@ -52,6 +53,8 @@ function wantedScripts(): Script[] {
   const loopbacks = [...otherLoopbacks].map((host) => ({ host }));
   const open: Rule[] = all ? [{}, { scheme: "file", dir: "/" }] : [...LOCAL_RULES, ...loopbacks, ...allow];
   if (settings.paused) return [];
+  // Without ports the patterns match too much, and a frame that is not allowed is dismissed when it connects.
+  const excluded = deny.filter(({ port }) => patternsTakePorts || !port);
   // Reaching about:blank and blob: frames works only with patterns that have no path, so files go apart.
   return [false, true].flatMap((files) => {
     const patternsOf = (rules: Rule[]) => rules.filter((rule) => (rule.scheme === "file") === files).flatMap(patterns);
@@ -62,7 +65,7 @@ function wantedScripts(): Script[] {
       js: [file],
       world,
       matches,
-      excludeMatches: patternsOf(deny),
+      excludeMatches: patternsOf(excluded),
       runAt: "document_start" as const,
       allFrames: true,
       matchOriginAsFallback: !files,
@@ -75,5 +78,5 @@ function patterns(rule: Rule): string[] {
   const host = rule.host ? `${rule.subdomains ? "*." : ""}${rule.host}` : "*";
   // A pattern takes a port only after a definite scheme.
   const schemes = rule.scheme ? [rule.scheme] : ["http", "https"];
-  return schemes.map((scheme) => `${scheme}://${host}${rule.port ? `:${rule.port}` : ""}/*`);
+  return schemes.map((scheme) => `${scheme}://${host}${rule.port && patternsTakePorts ? `:${rule.port}` : ""}/*`);
 }

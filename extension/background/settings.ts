@@ -1,5 +1,6 @@
 // The settings in force. They are stored, so that they hold from the browser's start, before a host answers.
 import type { Settings } from "../shared/wire.gen.ts";
+import { hasDebugger } from "./browser.ts";
 import { release } from "./identity.ts";
 
 export const settings: Settings & { paused: boolean } = {
@@ -16,5 +17,6 @@ export async function loadSettings(): Promise<void> {
 
 export async function storeSettings(change: Partial<typeof settings>): Promise<void> {
   Object.assign(settings, change);
+  settings.debugger &&= hasDebugger;
   await chrome.storage.local.set({ settings });
 }

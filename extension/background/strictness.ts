@@ -28,12 +28,18 @@ export function followPolicies(): void {
     ["responseHeaders"],
   );
   frameConnected.listen((frame) => {
-    const key = `${frame.page.tab.number}:${frame.id}`;
-    const response = responses.get(key);
-    if (response?.url !== withoutHash(frame.url)) return;
-    verdicts.set(holderOf(frame), response.strict);
-    responses.delete(key);
+    const strict = takeResponse(frame);
+    if (strict !== undefined) verdicts.set(holderOf(frame), strict);
   });
+}
+
+/** Firefox may tell of a response only after its document has connected. */
+function takeResponse(frame: Frame): boolean | undefined {
+  const key = `${frame.page.tab.number}:${frame.id}`;
+  const response = responses.get(key);
+  if (response?.url !== withoutHash(frame.url)) return undefined;
+  responses.delete(key);
+  return response.strict;
 }
 
 export function markStrict(frame: Frame): void {
@@ -41,7 +47,7 @@ export function markStrict(frame: Frame): void {
 }
 
 export async function isStrict(frame: Frame): Promise<boolean> {
-  const strict = verdicts.get(holderOf(frame)) ?? (await findOut(frame));
+  const strict = verdicts.get(holderOf(frame)) ?? takeResponse(frame) ?? (await findOut(frame));
   verdicts.set(holderOf(frame), strict);
   return strict;
 }

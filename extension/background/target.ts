@@ -1,6 +1,7 @@
 // Finds the page and the frame that a call is about. There is never a fallback to another.
 
 import { Failure } from "../shared/failure.ts";
+import { inFirefox } from "../shared/family.ts";
 import type { PageRef, Target } from "../shared/wire.gen.ts";
 import { isOpen, originOf, requireOpen } from "./access.ts";
 import { activeTab } from "./focus.ts";
@@ -36,7 +37,9 @@ export async function findPage(id: string): Promise<Page> {
 async function firstPage(tab: Tab): Promise<Page> {
   for (const giveUp = Date.now() + FIRST_PAGE_MS; Date.now() < giveUp; await pause(20)) {
     const browserTab = await chrome.tabs.get(tab.number).catch(() => undefined);
-    if (!isOpen(browserTab?.pendingUrl ?? "")) break;
+    // Firefox does not say what a tab is waiting for.
+    const waits = inFirefox && browserTab?.url === "about:blank" && browserTab.status === "loading";
+    if (!waits && !isOpen(browserTab?.pendingUrl ?? "")) break;
   }
   return currentPage(tab);
 }

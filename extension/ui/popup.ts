@@ -52,8 +52,13 @@ function requestRow(origin: string, connected: boolean): Node {
 }
 
 async function openPanel(): Promise<void> {
-  const { id } = await chrome.windows.getCurrent();
-  if (id !== undefined) await chrome.sidePanel.open({ windowId: id });
+  // Firefox opens its sidebar only while it handles the click, so nothing is awaited before.
+  const { sidebarAction } = chrome as { sidebarAction?: { open(): Promise<void> } };
+  if (sidebarAction) await sidebarAction.open();
+  else {
+    const { id } = await chrome.windows.getCurrent();
+    if (id !== undefined) await chrome.sidePanel.open({ windowId: id });
+  }
   close();
 }
 

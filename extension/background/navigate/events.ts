@@ -1,4 +1,5 @@
 // Queues what the browser says about navigations, so that one loop can read it in order.
+import { navigationEnds } from "../browser.ts";
 import { Signal } from "../signal.ts";
 import { until } from "../time.ts";
 
@@ -39,13 +40,13 @@ export class NavigationEvents {
       if (frameId === 0 || inHistory) this.add({ tabId, type: "moved", url, inHistory });
     };
     this.on(webNavigation.onBeforeNavigate, (at) => top(at, { tabId: at.tabId, type: "started" }));
-    this.on(webNavigation.onCommitted, (at) =>
+    this.on(navigationEnds.onCommitted, (at) =>
       at.frameId === 0 ? this.add({ tabId: at.tabId, type: "committed", documentId: at.documentId }) : moved(at),
     );
     this.on(webNavigation.onCompleted, (at) =>
       top(at, { tabId: at.tabId, type: "completed", documentId: at.documentId }),
     );
-    this.on(webNavigation.onErrorOccurred, (at) =>
+    this.on(navigationEnds.onErrorOccurred, (at) =>
       top(at, { tabId: at.tabId, type: "failed", error: at.error, documentId: at.documentId }),
     );
     this.on(webNavigation.onHistoryStateUpdated, moved);

@@ -5,7 +5,7 @@ import { isOpen, originOf, requireOpen } from "../access.ts";
 import { settings } from "../settings.ts";
 import type { Page } from "../tabs.ts";
 
-const BLANK = /^(about:blank$|about:newtab$|[a-z]+:\/\/(newtab|new-tab-page(-third-party)?)\/$)/;
+const BLANK = /^(about:blank$|about:(newtab|home)$|[a-z]+:\/\/(newtab|new-tab-page(-third-party)?)\/$)/;
 /** These neither read the page, nor send its site a request, nor walk the user's history from it. */
 const WAYS_OUT: NavigateAction[] = ["goto", "activate", "close"];
 

@@ -1,11 +1,13 @@
-// Gets a page's pixels: from the window if the tab is in view, else through the debugger.
+// Gets a page's pixels.
 import { Failure } from "../../shared/failure.ts";
+import { inFirefox } from "../../shared/family.ts";
 import type { Rect } from "../../shared/rect.ts";
 import type { Stage } from "../../shared/screenshot.ts";
 import type { Frame } from "../frame.ts";
 import type { Page } from "../tabs.ts";
 import { Turns } from "../turns.ts";
 import { captureWithDebugger } from "./devtools.ts";
+import { captureInFirefox } from "./firefox.ts";
 import type { Plan } from "./plan.ts";
 
 /** The browser allows two captures in a second. */
@@ -24,9 +26,14 @@ const recentCaptures: number[] = [];
 
 /** Null if the window has changed size since `stage` was measured. */
 export async function capture({ page }: Frame, stage: Stage, plan: Plan, deadline: number): Promise<Capture | null> {
-  const fromWindow = !plan.beyondViewport && stage.visible && (await captureWindow(page, deadline));
-  const data = fromWindow || (await captureWithDebugger(page, stage, plan, deadline));
+  const data = await (inFirefox ? captureInFirefox : captureInChromium)(page, stage, plan, deadline);
   return data ? { data, area: plan.beyondViewport ? plan.area : stage.viewport } : null;
+}
+
+/** From the window if the tab is in view, else through the debugger. */
+async function captureInChromium(page: Page, stage: Stage, plan: Plan, deadline: number): Promise<string | null> {
+  const fromWindow = !plan.beyondViewport && stage.visible && (await captureWindow(page, deadline));
+  return fromWindow || captureWithDebugger(page, stage, plan, deadline);
 }
 
 /** The browser pictures whichever tab a window shows, so this gives null unless it was ours throughout. */

@@ -1,5 +1,6 @@
 // Chromium does not draw a frame from another origin while it lies outside the viewport, and a capture beyond
 // the viewport does not wait for one that lies inside it.
+import { inFirefox } from "../../shared/family.ts";
 import { isEmpty, overlap, type Rect } from "../../shared/rect.ts";
 import { originOf } from "../access.ts";
 import type { Frame } from "../frame.ts";
@@ -10,7 +11,7 @@ const MAX_NAMED = 10;
 /** Says which allowed frames a capture of `area`, in CSS pixels from the page's corner, may have left empty. */
 export async function foreignFrameNotes(top: Frame, area: Rect): Promise<string[]> {
   const foreign = openFrames(top.page).filter(({ site }) => originOf(site) !== originOf(top.site));
-  if (foreign.length === 0) return [];
+  if (foreign.length === 0 || inFirefox) return [];
   const { viewport } = await top.ask("measureStage", null);
   const inViewport = { ...area, x: area.x - viewport.x, y: area.y - viewport.y };
   const found = await Promise.all(

@@ -1,6 +1,7 @@
 // Remembers which build of each script a document loaded, since the URL may serve another by the time it throws.
 import type { Build } from "../../shared/sources.ts";
 import { isOpen } from "../access.ts";
+import { initiatorOf } from "../browser.ts";
 import type { Frame } from "../frame.ts";
 import { tell } from "../link.ts";
 import { frameConnected } from "../ports.ts";
@@ -69,7 +70,8 @@ function scriptOf({ scripts }: Loaded, url: string): Script | undefined {
 }
 
 function noteLoad(response: Response): void {
-  const { documentId, initiator = "", url, statusCode } = response;
+  const { documentId, url, statusCode } = response;
+  const initiator = initiatorOf(response);
   if (!documentId || statusCode >= 400 || !isOpen(initiator)) return;
   const loaded = loadedBy(documentId);
   const script = scriptOf(loaded, url);

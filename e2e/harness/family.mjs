@@ -1,0 +1,13 @@
+/** The browser that the suite runs on. */
+export const family = process.env.TABWIRE_TEST_BROWSER || "chromium";
+if (!["chromium", "firefox"].includes(family)) {
+  throw new Error(`TABWIRE_TEST_BROWSER is chromium or firefox, not "${family}"`);
+}
+
+export const inFirefox = family === "firefox";
+
+/** The options of a test that is about Chromium itself. */
+export const chromiumOnly = (reason) => ({ skip: inFirefox && reason });
+
+/** The options of a test of what only the debugger can do. */
+export const needsDebugger = chromiumOnly("Firefox gives extensions no debugger");

@@ -1,0 +1,95 @@
+// What Firefox's `attach` gives. Tests play the user through a few DevTools commands, which are done here in
+// Firefox's ways. Any other command fails.
+
+const KEYS = { Enter: "\uE006", Tab: "\uE004", Escape: "\uE00C" };
+const SHIFT = { bit: 8, key: "\uE008" };
+
+class Session {
+  constructor(browser, id) {
+    Object.assign(this, { browser, id, bidi: browser.bidi });
+  }
+
+  async send(method, params = {}) {
+    const command = this.commands[method] ?? this.#everywhere[method];
+    if (!command) throw new Error(`the harness has no ${method} for Firefox`);
+    return command(params);
+  }
+
+  #everywhere = {
+    "HeapProfiler.collectGarbage": () =>
+      this.browser.privileged(`new Promise((done) => {
+        const reporters = Cc["@mozilla.org/memory-reporter-manager;1"].getService(Ci.nsIMemoryReporterManager);
+        Services.obs.notifyObservers(null, "child-mmu-request");
+        reporters.minimizeMemoryUsage(done);
+      })`),
+    "Emulation.setEmulatedMedia": ({ features: [{ name, value }] }) => {
+      const [preference, on] =
+        name === "prefers-color-scheme" ? ["ui.systemUsesDarkTheme", "dark"] : ["ui.prefersReducedMotion", "reduce"];
+      return this.browser.privileged(`Services.prefs.setIntPref("${preference}", ${Number(value === on)})`);
+    },
+  };
+
+  async detach() {}
+}
+
+export class TabSession extends Session {
+  eval = (expression) => this.bidi.eval(this.id, expression);
+
+  commands = {
+    "Page.enable": () => this.bidi.send("session.subscribe", { events: ["browsingContext.userPromptOpened"] }),
+    "Page.handleJavaScriptDialog": ({ accept }) => this.#call("browsingContext.handleUserPrompt", { accept }),
+    "Page.captureScreenshot": () => this.#call("browsingContext.captureScreenshot"),
+    "Input.dispatchMouseEvent": ({ type, x, y }) => {
+      const press = { mousePressed: "pointerDown", mouseReleased: "pointerUp" }[type];
+      return this.#perform("pointer", [{ type: "pointerMove", x, y }, ...(press ? [{ type: press, button: 0 }] : [])]);
+    },
+    "Input.dispatchKeyEvent": ({ type, key, modifiers }) => {
+      const values = [...(modifiers & SHIFT.bit ? [SHIFT.key] : []), KEYS[key] ?? key];
+      return this.#perform(
+        "key",
+        values.map((value) => ({ type, value })),
+      );
+    },
+  };
+
+  on(event, listener) {
+    if (event !== "Page.javascriptDialogOpening") throw new Error(`the harness has no ${event} for Firefox`);
+    this.bidi.on("browsingContext.userPromptOpened", (prompt) => prompt.context === this.id && listener(prompt));
+  }
+
+  #call(method, params) {
+    return this.bidi.send(method, { context: this.id, ...params });
+  }
+
+  #perform(type, actions) {
+    return this.#call("input.performActions", { actions: [{ type, id: type, actions }] });
+  }
+}
+
+/** The background, the popup or the sidebar. BiDi does not reach these, so a frame script does. */
+export class ExtensionSession extends Session {
+  eval = (expression) =>
+    this.#inFrame(`Cu.evalInSandbox(${JSON.stringify(expression)},
+      Cu.Sandbox(content, { sandboxPrototype: content, wantXrays: false }))`);
+
+  commands = {};
+
+  get #element() {
+    return `[...addon.views].find((view) => view.contextId == ${this.id}).xulBrowser`;
+  }
+
+  async #inFrame(expression) {
+    const name = `answer-${crypto.randomUUID()}`;
+    const script = `(async () => JSON.stringify({ value: Cu.waiveXrays(await (${expression})) }))()
+      .catch((error) => JSON.stringify({ error: String(error) })).then((text) => sendAsyncMessage("${name}", text))`;
+    const { value, error } = JSON.parse(
+      await this.browser.privileged(`new Promise((resolve) => {
+        const messages = ${this.#element}.messageManager;
+        messages.addMessageListener("${name}", ({ data }) => resolve(data));
+        messages.loadFrameScript(${JSON.stringify(`data:,${encodeURIComponent(script)}`)}, false);
+      })`),
+    );
+    if (error) throw new Error(error);
+    return value;
+  }
+}

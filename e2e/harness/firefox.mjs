@@ -1,0 +1,120 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import { join } from "node:path";
+import { Bidi } from "./bidi.mjs";
+import { ExtensionSession, TabSession } from "./firefox-sessions.mjs";
+import { findProgram, killGroup } from "./processes.mjs";
+import { until } from "./wait.mjs";
+
+/** Firefox takes no wildcard here. Every other name but localhost and *.localhost fails to resolve. */
+const LOOPBACK_NAMES = [
+  ..."a b c d e ads x.ads any api bank cdn edited login mail portal shop widget".split(" ").map((name) => `${name}.example`),
+  ..."a b asleep big crash fickle frozen hang other secret shop widget".split(" ").map((name) => `${name}.test`),
+];
+
+const PREFERENCES = {
+  "network.dns.disabled": true,
+  "network.dns.localDomains": LOOPBACK_NAMES.join(),
+  "network.proxy.type": 0,
+  "network.trr.mode": 5,
+  // These save processes and time at the start.
+  "dom.ipc.processPrelaunch.enabled": false,
+  "browser.newtabpage.enabled": false,
+  "browser.newtab.preload": false,
+  "browser.ml.enable": false,
+  "browser.translations.enable": false,
+  "media.gmp-manager.updateEnabled": false,
+  "network.process.enabled": false,
+  // Remote control would switch these off, and users have them on.
+  "dom.require_user_interaction_for_beforeunload": true,
+  "dom.disable_beforeunload": false,
+};
+
+/** A real Firefox, with the methods of the harness's Browser. WebDriver BiDi plays the user and the outside observer. */
+export class Firefox {
+  /** The browser's own window, where scripts have its privileges. */
+  #window;
+  #addon;
+
+  static async launch({ profile, extension, env, preferences }) {
+    const browser = new Firefox();
+    const addressFile = join(profile, "WebDriverBiDiServer.json");
+    fs.rmSync(addressFile, { force: true });
+    const lines = Object.entries({ ...PREFERENCES, "browser.download.dir": profile, "browser.download.folderList": 2, ...preferences }).map(
+      ([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`,
+    );
+    fs.writeFileSync(join(profile, "user.js"), lines.join(""));
+    const program = findProgram("Firefox", "TABWIRE_FIREFOX_PATH", ["firefox-esr", "firefox"], "/Applications/Firefox.app/Contents/MacOS/firefox");
+    const flags = ["--headless", "--new-instance", "--profile", profile, "--remote-debugging-port", "0"];
+    browser.process = spawn(program, [...flags, "--remote-allow-system-access", "about:blank"], {
+      env: { ...env, MOZ_HEADLESS_WIDTH: "1280", MOZ_HEADLESS_HEIGHT: "860", MOZ_CRASHREPORTER_DISABLE: "1" },
+      stdio: "ignore",
+      detached: true,
+    });
+    browser.exited = once(browser.process, "exit");
+    process.once("exit", () => killGroup(browser.process));
+    const address = await until("Firefox listens", () => JSON.parse(fs.readFileSync(addressFile)), 60_000);
+    browser.bidi = await Bidi.connect(`ws://${address.ws_host}:${address.ws_port}`);
+    browser.#window = (await browser.bidi.send("browsingContext.getTree", { "moz:scope": "chrome" })).contexts[0].context;
+    if (extension) await browser.loadExtension(extension);
+    return browser;
+  }
+
+  async loadExtension(path) {
+    this.#addon = (await this.bidi.send("webExtension.install", { extensionData: { type: "path", path } })).extension;
+  }
+
+  /** Evaluates with the browser's privileges. `addon` is the extension as Firefox holds it. */
+  privileged(expression) {
+    const addon = `WebExtensionPolicy.getByID(${JSON.stringify(this.#addon ?? "")})?.extension`;
+    return this.bidi.eval(this.#window, `(async (addon) => (${expression}))(${addon})`);
+  }
+
+  /** The tabs, and the extension's background, popup and sidebar, which BiDi does not list. */
+  async targets() {
+    const { contexts } = await this.bidi.send("browsingContext.getTree", { maxDepth: 0 });
+    const views = await this.privileged(`[...addon?.views ?? []].filter((view) => view.viewType !== "tab")
+      .map((view) => ({ targetId: view.contextId + "", type: view.viewType, url: view.uri.spec }))`);
+    return [...contexts.map(({ context, url }) => ({ targetId: context, type: "page", url })), ...views];
+  }
+
+  async open(url, { background = false, newWindow = false } = {}) {
+    const { context } = await this.bidi.send("browsingContext.create", { type: newWindow ? "window" : "tab", background });
+    // A page that fails to load is still a tab, and one that never answers must not hold up the test.
+    this.bidi.send("browsingContext.navigate", { context, url, wait: "none" }).catch(() => {});
+    return context;
+  }
+
+  activate(context) {
+    return this.bidi.send("browsingContext.activate", { context });
+  }
+
+  close(context) {
+    return this.bidi.send("browsingContext.close", { context });
+  }
+
+  /** A tab's id is a UUID, and that of an extension's view a number. */
+  async attach(targetId) {
+    return /^\d+$/.test(targetId) ? new ExtensionSession(this, targetId) : new TabSession(this, targetId);
+  }
+
+  async eval(targetId, expression) {
+    return (await this.attach(targetId)).eval(expression);
+  }
+
+  async background() {
+    const isOurs = ({ type }) => type === "background";
+    return (await until("the background runs", async () => (await this.targets()).find(isOurs))).targetId;
+  }
+
+  stopBackground() {
+    return this.privileged("addon.terminateBackground({ ignoreDevToolsAttached: true, disableResetIdleForTest: true })");
+  }
+
+  async stop() {
+    this.bidi?.close();
+    killGroup(this.process);
+    await this.exited;
+  }
+}

@@ -1,0 +1,47 @@
+// What the background needs of its browser, where Chromium and Firefox give it in different ways.
+import { inFirefox } from "../shared/family.ts";
+import { FirefoxNavigation } from "./firefox/navigation.ts";
+
+export { commonError } from "./firefox/errors.ts";
+
+export const hasDebugger = !inFirefox;
+
+/** Firefox accepts a match pattern with a port, and then matches nothing with it. */
+export const patternsTakePorts = !inFirefox;
+
+/** Chromium hides cookies, preflights and responses that CORS goes on to block without this. Firefox refuses it. */
+export const ALL_HEADERS: "extraHeaders"[] = inFirefox ? [] : ["extraHeaders"];
+
+const retold = inFirefox ? new FirefoxNavigation() : undefined;
+
+/** The two events of webNavigation that say how a navigation ended. Listen here, not to the browser's own. */
+export const navigationEnds: Pick<FirefoxNavigation, "onCommitted" | "onErrorOccurred"> | typeof chrome.webNavigation =
+  retold ?? chrome.webNavigation;
+
+export function isErrorPage(frame: { documentId: string; errorOccurred?: boolean }): boolean {
+  return frame.errorOccurred ?? retold?.errorPages.has(frame.documentId) ?? false;
+}
+
+/** False for a document that is prerendered or on its way out. Firefox reports on neither. */
+export function isActive({ documentLifecycle = "active" }: { documentLifecycle?: string }): boolean {
+  return documentLifecycle === "active";
+}
+
+/** The origin of the document that made a request. */
+export function initiatorOf({ initiator, originUrl = "" }: { initiator?: string; originUrl?: string }): string {
+  return initiator ?? (URL.canParse(originUrl) ? new URL(originUrl).origin : "");
+}
+
+/** Such as "Chromium 156". */
+export function browserName(): string {
+  if (inFirefox) return `Firefox ${/Firefox\/(\d+)/.exec(navigator.userAgent)?.[1] ?? ""}`.trim();
+  const { userAgentData } = navigator as { userAgentData?: { brands: { brand: string; version: string }[] } };
+  const brands = userAgentData?.brands.filter(({ brand }) => !/not.*brand/i.test(brand)) ?? [];
+  const named = brands.find(({ brand }) => brand !== "Chromium") ?? brands[0];
+  return named ? `${named.brand} ${named.version}` : "Chromium";
+}
+
+/** Why a port closed. Reading it also keeps it out of the console. */
+export function portError(port: chrome.runtime.Port): string | undefined {
+  return (chrome.runtime.lastError ?? (port as { error?: Error | null }).error)?.message;
+}

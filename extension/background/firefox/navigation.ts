@@ -1,0 +1,94 @@
+// Retells Firefox's navigation events in the order that Chromium gives them. Two things differ:
+//
+// - A navigation that moves to another process is reported as aborted, and then goes on.
+// - An error page commits like any document, after the error, and nothing marks it later.
+import { pause } from "../time.ts";
+import { commonError } from "./errors.ts";
+
+type Commit = chrome.webNavigation.WebNavigationTransitionCallbackDetails;
+type Fault = chrome.webNavigation.WebNavigationFramedErrorCallbackDetails;
+type Place = { tabId: number; frameId: number };
+
+const ABORTED = "net::ERR_ABORTED";
+const CHECK_MS = 100;
+/** How long an error waits for its error page. */
+const ERROR_PAGE_MS = 1000;
+const MAX_REMEMBERED = 500;
+
+class Retold<T> {
+  private readonly listeners = new Set<(details: T) => void>();
+
+  addListener(listener: (details: T) => void): void {
+    this.listeners.add(listener);
+  }
+
+  removeListener(listener: (details: T) => void): void {
+    this.listeners.delete(listener);
+  }
+
+  emit(details: T): void {
+    for (const listener of this.listeners) listener(details);
+  }
+}
+
+export class FirefoxNavigation {
+  readonly onCommitted = new Retold<Commit>();
+  readonly onErrorOccurred = new Retold<Fault>();
+  /** By documentId. */
+  readonly errorPages = new Set<string>();
+  /** The navigations that have not committed, by tab and frame, each with the error that it has met. */
+  private readonly underWay = new Map<string, { fault?: Fault }>();
+
+  constructor() {
+    const { onBeforeNavigate, onCommitted, onErrorOccurred } = chrome.webNavigation;
+    onBeforeNavigate.addListener((start) => this.started(start));
+    onCommitted.addListener((commit) => this.committed(commit));
+    onErrorOccurred.addListener((fault) => void this.failed({ ...fault, error: commonError(fault.error) }));
+  }
+
+  private started(place: Place): void {
+    if (!this.underWay.has(keyOf(place))) this.underWay.set(keyOf(place), {});
+    trim(this.underWay);
+  }
+
+  private committed(commit: Commit): void {
+    const fault = this.underWay.get(keyOf(commit))?.fault;
+    this.underWay.delete(keyOf(commit));
+    if (fault && fault.error !== ABORTED) {
+      trim(this.errorPages.add(commit.documentId));
+      this.onErrorOccurred.emit({ ...fault, documentId: commit.documentId });
+    } else this.onCommitted.emit(commit);
+  }
+
+  private async failed(fault: Fault): Promise<void> {
+    const key = keyOf(fault);
+    const navigation = this.underWay.get(key);
+    if (!navigation) return this.onErrorOccurred.emit(fault);
+    if (fault.error === ABORTED && navigation.fault && navigation.fault.error !== ABORTED) return;
+    navigation.fault = fault;
+    const stands = () => this.underWay.get(key)?.fault === fault;
+    if (fault.error !== ABORTED) await pause(ERROR_PAGE_MS);
+    else {
+      // Only a tab that stays at rest has really given up.
+      for (let idle = 0; idle < 2 && stands(); idle = (await isLoading(fault.tabId)) ? 0 : idle + 1) await pause(CHECK_MS);
+    }
+    if (!stands()) return;
+    this.underWay.delete(key);
+    this.onErrorOccurred.emit({ ...fault, documentId: "" });
+  }
+}
+
+function keyOf({ tabId, frameId }: Place): string {
+  return `${tabId}:${frameId}`;
+}
+
+async function isLoading(tabId: number): Promise<boolean> {
+  return (await chrome.tabs.get(tabId).catch(() => undefined))?.status === "loading";
+}
+
+function trim(keys: Map<string, unknown> | Set<string>): void {
+  for (const oldest of keys.keys()) {
+    if (keys.size <= MAX_REMEMBERED) return;
+    keys.delete(oldest);
+  }
+}
