@@ -9,7 +9,9 @@ import { until } from "./wait.mjs";
 
 /** Firefox takes no wildcard here. Every other name but localhost and *.localhost fails to resolve. */
 const LOOPBACK_NAMES = [
-  ..."a b c d e ads x.ads any api bank cdn edited login mail portal shop widget".split(" ").map((name) => `${name}.example`),
+  ..."a b c d e ads x.ads any api bank cdn edited login mail portal shop widget"
+    .split(" ")
+    .map((name) => `${name}.example`),
   ..."a b asleep big crash fickle frozen hang other secret shop widget".split(" ").map((name) => `${name}.test`),
 ];
 
@@ -41,11 +43,19 @@ export class Firefox {
     const browser = new Firefox();
     const addressFile = join(profile, "WebDriverBiDiServer.json");
     fs.rmSync(addressFile, { force: true });
-    const lines = Object.entries({ ...PREFERENCES, "browser.download.dir": profile, "browser.download.folderList": 2, ...preferences }).map(
-      ([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`,
-    );
+    const lines = Object.entries({
+      ...PREFERENCES,
+      "browser.download.dir": profile,
+      "browser.download.folderList": 2,
+      ...preferences,
+    }).map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`);
     fs.writeFileSync(join(profile, "user.js"), lines.join(""));
-    const program = findProgram("Firefox", "TABWIRE_FIREFOX_PATH", ["firefox-esr", "firefox"], "/Applications/Firefox.app/Contents/MacOS/firefox");
+    const program = findProgram(
+      "Firefox",
+      "TABWIRE_FIREFOX_PATH",
+      ["firefox-esr", "firefox"],
+      "/Applications/Firefox.app/Contents/MacOS/firefox",
+    );
     const flags = ["--headless", "--new-instance", "--profile", profile, "--remote-debugging-port", "0"];
     browser.process = spawn(program, [...flags, "--remote-allow-system-access", "about:blank"], {
       env: { ...env, MOZ_HEADLESS_WIDTH: "1280", MOZ_HEADLESS_HEIGHT: "860", MOZ_CRASHREPORTER_DISABLE: "1" },
@@ -56,7 +66,9 @@ export class Firefox {
     process.once("exit", () => killGroup(browser.process));
     const address = await until("Firefox listens", () => JSON.parse(fs.readFileSync(addressFile)), 60_000);
     browser.bidi = await Bidi.connect(`ws://${address.ws_host}:${address.ws_port}`);
-    browser.#window = (await browser.bidi.send("browsingContext.getTree", { "moz:scope": "chrome" })).contexts[0].context;
+    browser.#window = (
+      await browser.bidi.send("browsingContext.getTree", { "moz:scope": "chrome" })
+    ).contexts[0].context;
     if (extension) await browser.loadExtension(extension);
     return browser;
   }
@@ -80,7 +92,10 @@ export class Firefox {
   }
 
   async open(url, { background = false, newWindow = false } = {}) {
-    const { context } = await this.bidi.send("browsingContext.create", { type: newWindow ? "window" : "tab", background });
+    const { context } = await this.bidi.send("browsingContext.create", {
+      type: newWindow ? "window" : "tab",
+      background,
+    });
     // A page that fails to load is still a tab, and one that never answers must not hold up the test.
     this.bidi.send("browsingContext.navigate", { context, url, wait: "none" }).catch(() => {});
     return context;
@@ -109,7 +124,9 @@ export class Firefox {
   }
 
   stopBackground() {
-    return this.privileged("addon.terminateBackground({ ignoreDevToolsAttached: true, disableResetIdleForTest: true })");
+    return this.privileged(
+      "addon.terminateBackground({ ignoreDevToolsAttached: true, disableResetIdleForTest: true })",
+    );
   }
 
   async stop() {

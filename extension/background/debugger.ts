@@ -123,7 +123,12 @@ export async function withDebugger<T>(
 ): Promise<T> {
   if (!hasDebugger) {
     const message = `${need} needs the debugger, which Firefox does not give to extensions`;
-    throw new Failure("unsupported", message, "Do without, or open the page in a Chromium-family browser.", page.details);
+    throw new Failure(
+      "unsupported",
+      message,
+      "Do without, or open the page in a Chromium-family browser.",
+      page.details,
+    );
   }
   if (!settings.debugger) {
     const hint = "Ask the user to run `nmhost config set debugger auto`.";

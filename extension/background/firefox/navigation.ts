@@ -70,7 +70,8 @@ export class FirefoxNavigation {
     if (fault.error !== ABORTED) await pause(ERROR_PAGE_MS);
     else {
       // Only a tab that stays at rest has really given up.
-      for (let idle = 0; idle < 2 && stands(); idle = (await isLoading(fault.tabId)) ? 0 : idle + 1) await pause(CHECK_MS);
+      for (let idle = 0; idle < 2 && stands(); idle = (await isLoading(fault.tabId)) ? 0 : idle + 1)
+        await pause(CHECK_MS);
     }
     if (!stands()) return;
     this.underWay.delete(key);
