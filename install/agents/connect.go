@@ -35,6 +35,16 @@ func (a Agent) Connect(file, binary string) (changed bool, err error) {
 	})
 }
 
+// IsConnected reports whether the settings file already starts binary, so that Connect would change nothing.
+func (a Agent) IsConnected(file, binary string) bool {
+	text, err := textfile.Read(file)
+	if err != nil {
+		return false
+	}
+	edited, err := a.withServer(text, binary)
+	return err == nil && edited == text
+}
+
 // Entry returns a settings file that holds nothing but Tabwire's server.
 func (a Agent) Entry(binary string) (string, error) { return a.withServer("", binary) }
 

@@ -27,17 +27,23 @@ func (a *app) connectCommand() *cobra.Command {
 		Long:      "Add Tabwire to an agent's MCP servers, keeping the rest of its settings.\n\nAGENT is one of " + known + ".",
 		ValidArgs: completions,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
+			if flags.list && len(args) > 0 {
+				return errors.New("--list takes no agent")
+			}
+			if !flags.list && len(args) != 1 {
 				return fmt.Errorf("name one agent: %s", known)
 			}
 			return nil
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
+			if flags.list {
+				return a.listAgents()
+			}
 			agent, err := agents.Find(args[0])
 			if err != nil {
 				return usageError{err}
 			}
-			if flags.journal && agent.Name != "claude" {
+			if flags.journal && !hasHooks(agent) {
 				return usageError{errors.New("--journal needs the hooks of Claude Code; for Codex, run `nmhost journal import`")}
 			}
 			return a.connectAgent(agent, flags)
@@ -46,11 +52,17 @@ func (a *app) connectCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.project, "project", false, "write the settings of the project in this folder, not your own")
 	cmd.Flags().BoolVar(&flags.printOnly, "print", false, "print the entry and write nothing")
 	cmd.Flags().BoolVar(&flags.journal, "journal", false, "also add the hooks that record Claude Code's conversations in the journal")
+	cmd.Flags().BoolVar(&flags.list, "list", false, "list the agents, and which of their settings have Tabwire")
+	for _, other := range []string{"project", "print", "journal"} {
+		cmd.MarkFlagsMutuallyExclusive("list", other)
+	}
 	a.jsonFlag(cmd)
 	return cmd
 }
 
-type connectFlags struct{ project, printOnly, journal bool }
+type connectFlags struct{ project, printOnly, journal, list bool }
+
+func hasHooks(agent agents.Agent) bool { return agent.Name == "claude" }
 
 // connection is what `connect --json` prints.
 type connection struct {
