@@ -69,7 +69,8 @@ export function isObject(value: unknown): value is object {
 export function isNative(fn: unknown, unnamedToo = false): boolean {
   if (typeof fn !== "function") return false;
   const source = functionSource(fn);
-  return source.length < 100 && indexOf(source, "[native code]") > 0 && (unnamedToo || indexOf(source, " ()") < 0);
+  const named = indexOf(source, "function ()") < 0 && indexOf(source, "function()") < 0;
+  return source.length < 100 && indexOf(source, "[native code]") > 0 && (unnamedToo || named);
 }
 
 export function sourceOf(fn: unknown): string {

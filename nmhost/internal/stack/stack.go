@@ -13,7 +13,7 @@ const (
 	maxURLChars = 1000
 )
 
-// Parse returns the frames of a V8 trace that have a place in a file, leaving out Tabwire's own.
+// Parse returns the frames of a trace that have a place in a file, leaving out Tabwire's own.
 // The text is the page's, so it may be anything.
 func Parse(trace string) []api.StackFrame {
 	var frames []api.StackFrame
@@ -31,11 +31,11 @@ func isOurs(url string) bool {
 	return strings.HasPrefix(url, "chrome-extension://") && strings.HasSuffix(url, "/page.js")
 }
 
-// parseLine reads "at function (place)" or "at place".
+// parseLine reads V8's "at function (place)" or "at place", or else another engine's frame.
 func parseLine(line string) (api.StackFrame, bool) {
 	place, ok := strings.CutPrefix(line, "at ")
 	if !ok {
-		return api.StackFrame{}, false
+		return parseGeckoLine(line)
 	}
 	place = strings.TrimPrefix(place, "async ")
 	function := ""
