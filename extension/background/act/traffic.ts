@@ -1,5 +1,6 @@
 // Follows what tabs load also between batches: a step must know of a navigation that is under way, and tell
 // its own requests from those that the page makes anyway.
+import { navigationEnds } from "../browser.ts";
 import { requestEvents } from "../network/index.ts";
 import { Signal } from "../signal.ts";
 import { type Tab, tabs } from "../tabs.ts";
@@ -64,10 +65,10 @@ export function followTraffic(): void {
       navigationEvents.emit({ tab, frameId, phase, error });
     };
   webNavigation.onBeforeNavigate.addListener(relay("start"));
-  webNavigation.onCommitted.addListener(relay("commit"));
+  navigationEnds.onCommitted.addListener(relay("commit"));
   webNavigation.onDOMContentLoaded.addListener(relay("parsed"));
   webNavigation.onCompleted.addListener(relay("loaded"));
-  webNavigation.onErrorOccurred.addListener(relay("failed"));
+  navigationEnds.onErrorOccurred.addListener(relay("failed"));
 
   requestEvents.listen(({ tab, key, phase, url, type, streaming }) => {
     const requests = recent.get(tab) ?? new Map<string, SeenRequest>();

@@ -1,5 +1,6 @@
 // Gives a tab's navigation request to the document that it produces, which has no id until it commits.
 import { isOpen } from "../access.ts";
+import { navigationEnds } from "../browser.ts";
 import { survey } from "../injection.ts";
 import { type Page, type Tab, tabs } from "../tabs.ts";
 import { ABORTED, type Exchange, plainUrl } from "./exchange.ts";
@@ -12,8 +13,8 @@ import { queued } from "./queue.ts";
 const navigations = new Map<Tab, Exchange>();
 
 export function followDocuments(): void {
-  chrome.webNavigation.onCommitted.addListener(queued(committed));
-  chrome.webNavigation.onErrorOccurred.addListener(queued(failed));
+  navigationEnds.onCommitted.addListener(queued(committed));
+  navigationEnds.onErrorOccurred.addListener(queued(failed));
   chrome.tabs.onRemoved.addListener(queued(removed));
 }
 

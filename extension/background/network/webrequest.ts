@@ -2,6 +2,7 @@
 import { isSourceFetch } from "../../shared/sources.ts";
 import type { RequestType } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
+import { ALL_HEADERS, commonError, initiatorOf } from "../browser.ts";
 import { isReread } from "../inspect/rereads.ts";
 import { type Tab, tabOf } from "../tabs.ts";
 import { abandonNavigation, beginNavigation } from "./documents.ts";
@@ -35,9 +36,8 @@ export function followWebRequests(): void {
   const { webRequest } = chrome;
   const filter = { urls: ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*", "file:///*"] };
   webRequest.onBeforeRequest.addListener(queued(started), filter);
-  // Without extraHeaders there are no cookies, no preflights, and no response that CORS goes on to block.
-  webRequest.onSendHeaders.addListener(known(sent), filter, ["requestHeaders", "extraHeaders"]);
-  webRequest.onHeadersReceived.addListener(known(answered), filter, ["responseHeaders", "extraHeaders"]);
+  webRequest.onSendHeaders.addListener(known(sent), filter, ["requestHeaders", ...ALL_HEADERS]);
+  webRequest.onHeadersReceived.addListener(known(answered), filter, ["responseHeaders", ...ALL_HEADERS]);
   webRequest.onBeforeRedirect.addListener(known(redirected), filter);
   webRequest.onCompleted.addListener(known(completed, true), filter);
   webRequest.onErrorOccurred.addListener(known(failed, true), filter);
@@ -163,9 +163,10 @@ function completed(exchange: Exchange, details: chrome.webRequest.OnCompletedDet
 }
 
 function failed(exchange: Exchange, details: chrome.webRequest.OnErrorOccurredDetails): void {
-  explainError(exchange, details.error, details.initiator);
+  const error = commonError(details.error);
+  explainError(exchange, error, initiatorOf(details));
   end(exchange, details.timeStamp);
-  if (details.error === ABORTED) abandonNavigation(exchange);
+  if (error === ABORTED) abandonNavigation(exchange);
 }
 
 function end(exchange: Exchange, time: number): void {
