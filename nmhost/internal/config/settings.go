@@ -26,6 +26,7 @@ type Settings struct {
 	Model    Model
 	Agent    Agent
 	Journal  Journal
+	TagTasks []access.Rule
 }
 
 // Journal holds the journal's settings.
@@ -113,6 +114,11 @@ func coreSettings() []Setting {
 			Key: "redact.patterns", Type: Patterns,
 			Help:  "What to mask besides the built-in names and shapes",
 			store: func(s *Settings, v string) error { s.Redact.Patterns = append(s.Redact.Patterns, v); return nil },
+		},
+		{
+			Key: "tag.tasks", Type: Origins,
+			Help:  "Sites whose pages may start tasks through the script tag, at the cost of your model",
+			store: func(s *Settings, v string) error { return appendRule(&s.TagTasks, v) },
 		},
 		{
 			Key: "journal.key_command", Type: Text,
