@@ -6,9 +6,12 @@ import { createInterface } from "node:readline";
  * Starts `nmhost serve` for a user, on a free port unless the flags name one.
  * Gives what it printed (`url`, …), `port`, `token`, `pid` and `stop(signal?)`, which gives the exit code.
  */
-export async function startServe(user, ...flags) {
+export const startServe = (user, ...flags) => startServeUnder([], user, ...flags);
+
+/** The same, under a command such as `nsenter` that becomes the server. */
+export async function startServeUnder(wrapper, user, ...flags) {
   const port = flags.includes("--port") ? [] : ["--port", "0"];
-  const [command, ...args] = [...(user.wrapper ?? []), user.binary, "serve", "--json", ...port, ...flags.map(String)];
+  const [command, ...args] = [...wrapper, user.binary, "serve", "--json", ...port, ...flags.map(String)];
   const child = spawn(command, args, { cwd: user.project, env: user.env, stdio: ["ignore", "pipe", "inherit"] });
   const kill = () => child.kill("SIGKILL");
   process.once("exit", kill);

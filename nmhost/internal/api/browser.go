@@ -2,8 +2,12 @@ package api
 
 import "context"
 
-// HeaderBrowser carries the choice of a browser profile to `nmhost serve`.
-const HeaderBrowser = "Tabwire-Browser"
+const (
+	// HeaderBrowser carries the choice of a browser profile to `nmhost serve`.
+	HeaderBrowser = "Tabwire-Browser"
+	// HeaderServer marks each answer on /v1, so that another server's 200 does not pass for a result.
+	HeaderServer = "Tabwire-Server"
+)
 
 type browserKey struct{}
 

@@ -41,7 +41,7 @@ func (a *app) serveCommand() *cobra.Command {
 func (a *app) serve(ctx context.Context, options serve.Options, ready func(serve.Addresses) error) error {
 	store := journal.InHome(a.home, 0)
 	defer store.Close()
-	sessions := mcpserver.NewHTTP(ctx, withModel{a.client}, mcpserver.Options{Journal: store, HasModel: a.hasModel()})
+	sessions := mcpserver.NewHTTP(withModel{a.client}, mcpserver.Options{Journal: store, HasModel: a.hasModel()})
 	defer sessions.Close()
 	return serve.Run(ctx, serve.Parts{Home: a.home, Browsers: a.client, MCP: sessions}, options, ready)
 }

@@ -42,7 +42,7 @@ func (h *Host) bound(ctx context.Context, limit time.Duration) (context.Context,
 	return ctx, func() { cancel(nil) }
 }
 
-// answers takes any answer of the server itself as a sign of life, a refusal too.
+// answers takes any answer of the server itself as a sign of life, a refusal too, but not a proxy's.
 func (h *Host) answers(ctx context.Context) bool {
 	request, err := http.NewRequestWithContext(ctx, http.MethodHead, h.base+"/v1/", nil)
 	if err != nil {
@@ -53,7 +53,7 @@ func (h *Host) answers(ctx context.Context) bool {
 		return false
 	}
 	_ = response.Body.Close()
-	return response.StatusCode < http.StatusInternalServerError
+	return response.Header.Get(api.HeaderServer) != ""
 }
 
 func (h *Host) linkLost(how string) *api.Error {

@@ -116,9 +116,6 @@ func (h *Host) failure(status int, body []byte) *api.Error {
 		return failure.Error
 	case h.far == "":
 		return api.Errorf(api.OutcomeUnknown, "the host answered with status %d", status).WithHint(api.HintReinstall)
-	case status < http.StatusInternalServerError:
-		return api.Errorf(api.NoBrowser, "%s answered %d, and not as Tabwire does: %s", h.far, status, api.OneLine(string(body), 100)).
-			WithHint("Use the URL that `nmhost serve` prints, with its http:// or https://.")
 	default: // A proxy in between may have passed the call on.
 		return h.linkLost("gave status " + strconv.Itoa(status))
 	}
@@ -152,6 +149,11 @@ func (h *Host) post(ctx context.Context, operation string, input []byte) (int, [
 	defer func() { _ = response.Body.Close() }()
 	if report := response.Header.Get(api.HeaderErrors); report != "" && session.Errors != nil {
 		_ = json.Unmarshal([]byte(report), session.Errors) // The answer stands without it.
+	}
+	if h.far != "" && response.StatusCode < http.StatusInternalServerError && response.Header.Get(api.HeaderServer) == "" {
+		start, _ := io.ReadAll(io.LimitReader(response.Body, 200))
+		return 0, nil, api.Errorf(api.NoBrowser, "%s answered %d, and not as Tabwire does: %s", h.far, response.StatusCode,
+			api.OneLine(string(start), 100)).WithHint(hintURL)
 	}
 	if response.Header.Get("Content-Type") == api.StreamType {
 		return h.follow(ctx, response.Body, session.Watcher)

@@ -22,6 +22,7 @@ const (
 	// aloneFor is how long a server that had a single browser is taken to have no other.
 	aloneFor = 10 * time.Second
 
+	hintURL   = "Use the URL that `nmhost serve` prints, with its http:// or https://."
 	hintToken = "Set TABWIRE_TOKEN to what `nmhost token` prints on the browser's machine."
 )
 
@@ -40,7 +41,7 @@ func NewRemote(address, token, trust string) (*Remote, error) {
 		base.User != nil || base.RawQuery != "" || base.Fragment != "" {
 		// The address is not quoted, since it may hold a token.
 		return nil, api.Errorf(api.InvalidInput, "the remote must be a URL such as https://192.0.2.7:7892, with no user, query or fragment").
-			WithHint("Use the URL that `nmhost serve` prints.")
+			WithHint(hintURL)
 	}
 	if token = strings.TrimSpace(token); token == "" || !httpguts.ValidHeaderFieldValue(token) {
 		return nil, api.Errorf(api.InvalidInput, "a remote needs its token in TABWIRE_TOKEN").WithHint(hintToken)

@@ -55,7 +55,7 @@ func trusting(host, trust string) (*tls.Config, error) {
 func handshakeError(name string, err error) *api.Error {
 	if errors.As(err, new(tls.RecordHeaderError)) {
 		return api.Errorf(api.NoBrowser, "%s does not speak TLS, so nothing was sent", name).
-			WithHint("Use the URL that `nmhost serve` prints, with its http:// or https://.")
+			WithHint(hintURL)
 	}
 	return api.Errorf(api.NoBrowser, "no trusted link to %s, so nothing was sent: %v", name, err).WithHint(hintTrust)
 }

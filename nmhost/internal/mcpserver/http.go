@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"sync"
 	"time"
@@ -15,34 +16,43 @@ import (
 
 const (
 	// Many clients never end their session, so the one unused for longest makes room.
-	maxSessions    = 256
-	sessionTimeout = 24 * time.Hour
-	headerSession  = "Mcp-Session-Id"
+	maxSessions      = 256
+	sessionTimeout   = 24 * time.Hour
+	lastWordsTimeout = 2 * time.Second
+	headerSession    = "Mcp-Session-Id"
 )
 
 // HTTP serves MCP's streamable HTTP. Each session has a Server of its own, and so remembers what a connection on
 // stdio does. It checks no credential, Host or Origin.
 type HTTP struct {
-	ctx       context.Context
-	stop      context.CancelFunc
 	caller    Browsers
 	options   Options
 	transport http.Handler
-	// ends holds the way to end each session, by its id.
-	ends *lru.Cache[string, context.CancelFunc]
+	sessions  *lru.Cache[string, *httpSession]
 
 	mu      sync.Mutex
+	closed  bool
 	running sync.WaitGroup
+}
+
+// httpSession is the life of one session.
+type httpSession struct {
+	ctx    context.Context
+	end    context.CancelCauseFunc
+	closed chan struct{}
+	// posts is held for reading by each request that awaits an answer. The SDK sends none once it is closing.
+	posts sync.RWMutex
 }
 
 type serverKey struct{}
 
-// NewHTTP returns a handler whose sessions end with the context.
-func NewHTTP(ctx context.Context, caller Browsers, options Options) *HTTP {
+var errSessionEnded = errors.New("the MCP session has ended")
+
+// NewHTTP returns a handler with no sessions.
+func NewHTTP(caller Browsers, options Options) *HTTP {
 	options.overHTTP = true
 	h := &HTTP{caller: caller, options: options}
-	h.ctx, h.stop = context.WithCancel(ctx)
-	h.ends, _ = lru.NewWithEvict(maxSessions, func(_ string, end context.CancelFunc) { end() })
+	h.sessions, _ = lru.NewWithEvict(maxSessions, func(_ string, session *httpSession) { session.end(errSessionEnded) })
 	h.transport = mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
 		sdk, _ := r.Context().Value(serverKey{}).(*mcp.Server)
 		return sdk
@@ -54,39 +64,63 @@ func NewHTTP(ctx context.Context, caller Browsers, options Options) *HTTP {
 }
 
 func (h *HTTP) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if id := r.Header.Get(headerSession); id != "" || r.Method != http.MethodPost {
-		h.ends.Get(id) // Marks it as used.
+	id := r.Header.Get(headerSession)
+	session, known := h.sessions.Get(id)
+	switch {
+	case r.Method == http.MethodPost && id == "":
+		h.open(w, r)
+	case r.Method == http.MethodPost && known:
+		session.post(h.transport, w, r)
+	case r.Method == http.MethodDelete && known:
+		h.sessions.Remove(id)
+		<-session.closed
+		w.WriteHeader(http.StatusNoContent)
+	default:
 		h.transport.ServeHTTP(w, r)
-		return
 	}
+}
+
+func (h *HTTP) open(w http.ResponseWriter, r *http.Request) {
 	s, err := New(h.caller, noFiles{}, h.options)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
-	ctx, end := context.WithCancel(api.WithBrowser(h.ctx, server.BrowserOf(r)))
-	s.sdk.AddReceivingMiddleware(within(ctx))
+	session := &httpSession{closed: make(chan struct{})}
+	session.ctx, session.end = context.WithCancelCause(api.WithBrowser(context.Background(), server.BrowserOf(r)))
+	s.sdk.AddReceivingMiddleware(session.bind)
+	// The session is known before its client learns the id.
+	s.sdk.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		var first sync.Once
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if method == "initialize" {
+				first.Do(func() { h.keep(s, session, request.GetSession().(*mcp.ServerSession)) })
+			}
+			return next(ctx, method, request)
+		}
+	})
 	h.transport.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), serverKey{}, s.sdk)))
-	for session := range s.sdk.Sessions() {
-		h.ends.Add(session.ID(), end)
-		h.keep(ctx, s, session)
-		return
-	}
-	end() // The request was no initialize.
 }
 
 // keep does for a session what ServeStdio does for its connection.
-func (h *HTTP) keep(ctx context.Context, s *Server, session *mcp.ServerSession) {
-	context.AfterFunc(ctx, func() { _ = session.Close() })
+func (h *HTTP) keep(s *Server, session *httpSession, connection *mcp.ServerSession) {
+	context.AfterFunc(session.ctx, func() {
+		session.posts.Lock()
+		defer session.posts.Unlock()
+		_ = connection.Close()
+		close(session.closed)
+	})
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.ctx.Err() != nil {
+	if h.closed {
+		session.end(errSessionEnded)
 		return
 	}
-	go s.awaitModel(ctx)
+	h.sessions.Add(connection.ID(), session)
+	go s.awaitModel(session.ctx)
 	h.running.Go(func() {
-		_ = session.Wait()
-		h.ends.Remove(session.ID())
+		_ = connection.Wait()
+		h.sessions.Remove(connection.ID())
 		s.evidence.Close()
 	})
 }
@@ -94,31 +128,36 @@ func (h *HTTP) keep(ctx context.Context, s *Server, session *mcp.ServerSession) 
 // Close ends the sessions, and waits for their evidence to reach the journal.
 func (h *HTTP) Close() {
 	h.mu.Lock()
-	h.stop()
+	h.closed = true
 	h.mu.Unlock()
+	h.sessions.Purge()
 	h.running.Wait()
 }
 
-// within ends each call with its session, which would else wait for it, and gives it the session's browser.
-func within(session context.Context) mcp.Middleware {
-	return func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-			ctx, cancel := context.WithCancel(api.WithBrowser(ctx, api.BrowserOf(session)))
-			defer cancel()
-			defer context.AfterFunc(session, cancel)()
-			return next(ctx, method, request)
+// post serves a request of the session. If the server withdraws from it, by stopping or by replacing the token,
+// the session ends, and the request stays open for its call to say why. A client that leaves ends nothing.
+func (s *httpSession) post(transport http.Handler, w http.ResponseWriter, r *http.Request) {
+	s.posts.RLock()
+	defer s.posts.RUnlock()
+	ctx, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
+	defer cancel()
+	defer context.AfterFunc(r.Context(), func() {
+		if cause := context.Cause(r.Context()); errors.Is(cause, context.Canceled) {
+			cancel()
+		} else {
+			s.end(cause)
+			time.AfterFunc(lastWordsTimeout, cancel)
 		}
+	})()
+	transport.ServeHTTP(w, r.WithContext(ctx))
+}
+
+// bind ends each call with the session, and gives it the session's browser.
+func (s *httpSession) bind(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		ctx, cancel := context.WithCancelCause(api.WithBrowser(ctx, api.BrowserOf(s.ctx)))
+		defer cancel(nil)
+		defer context.AfterFunc(s.ctx, func() { cancel(context.Cause(s.ctx)) })()
+		return next(ctx, method, request)
 	}
 }
-
-// noFiles is the disk as a client over HTTP sees it.
-type noFiles struct{}
-
-func (noFiles) refusal() error {
-	return api.Errorf(api.InvalidInput, "MCP over HTTP takes no file paths").
-		WithHint("Leave out saveTo, and give an upload as files:[{name, mimeType, data}]. `nmhost mcp` takes paths.")
-}
-
-func (n noFiles) Writable(string) (string, error)  { return "", n.refusal() }
-func (n noFiles) Write(string, []byte) error       { return n.refusal() }
-func (n noFiles) Read(string, int) ([]byte, error) { return nil, n.refusal() }

@@ -13,6 +13,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/rest"
 	"tabwire/nmhost/internal/server"
 )
 
@@ -98,13 +99,9 @@ func offeredToken(r *http.Request) string {
 
 // refuse answers in the shape that the clients of the route expect.
 func refuse(w http.ResponseWriter, r *http.Request, status int, failure *api.Error) {
-	if !strings.HasPrefix(r.URL.Path, "/api/") {
+	if strings.HasPrefix(r.URL.Path, "/api/") {
+		rest.WriteError(w, status, failure)
+	} else {
 		server.WriteError(w, status, failure)
-		return
 	}
-	body, _ := api.Marshal(map[string]any{"success": false, "error": failure.Message + ". " + failure.Hint})
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
-	_, _ = w.Write(body)
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // lostAfter is how long a client may be out of reach before its calls, and so its tasks, are ended.
-const lostAfter = 15 * time.Second
+const lostAfter = 12 * time.Second
 
 // listen opens the port on 127.0.0.1, and on the outer address if there is one.
 func listen(ctx context.Context, dir home.Dir, options Options) (listeners []net.Listener, port uint16, err error) {

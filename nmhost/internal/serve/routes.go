@@ -8,14 +8,13 @@ import (
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/client"
 	"tabwire/nmhost/internal/dashboard"
-	"tabwire/nmhost/internal/rest"
 	"tabwire/nmhost/internal/server"
 	"tabwire/nmhost/internal/tag"
 )
 
 // routes is the one table of what is served, and to whom.
-func routes(ctx context.Context, parts Parts, g guard) http.Handler {
-	signIn, journal := newSignIn(g.tokens), rest.New(parts.Home)
+func routes(ctx context.Context, parts Parts, journal http.Handler, g guard) http.Handler {
+	signIn := newSignIn(g.tokens)
 	mux := http.NewServeMux()
 	mux.Handle("/v1/", g.withToken(server.Routes(offered{parts.Browsers})))
 	mux.Handle("POST /v1/hosts", g.withToken(listHosts(parts.Browsers)))

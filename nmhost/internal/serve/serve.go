@@ -15,6 +15,7 @@ import (
 
 	"tabwire/nmhost/internal/client"
 	"tabwire/nmhost/internal/home"
+	"tabwire/nmhost/internal/rest"
 )
 
 const (
@@ -75,10 +76,12 @@ func Run(ctx context.Context, parts Parts, options Options, ready func(Addresses
 		addresses.RemoteURLs = append(addresses.RemoteURLs, scheme+netip.AddrPortFrom(address, port).String())
 	}
 
+	journal := rest.New(parts.Home)
+	defer journal.Close()
 	// Requests get a context of their own, so that its cause tells their clients why they were cut short.
 	serving, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	go g.tokens.watch(serving)
-	failed, drain := start(serving, routes(serving, parts, g), listeners)
+	failed, drain := start(serving, routes(serving, parts, journal, g), listeners)
 	defer drain()
 	defer stop(errStopped)
 	withdraw, err := announce(parts.Home, addresses.URL)

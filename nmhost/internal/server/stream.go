@@ -16,6 +16,7 @@ type questions struct{ open sync.Map }
 // serveStream runs a call whose client follows it. The call ends if the client goes away.
 func (q *questions) serveStream(caller api.Caller, w http.ResponseWriter, r *http.Request, input []byte, session api.Session) {
 	w.Header().Set("Content-Type", api.StreamType)
+	w.Header().Set(api.HeaderServer, "1")
 	control := http.NewResponseController(w)
 	write := func(line api.StreamLine) {
 		data, _ := api.Marshal(line)
