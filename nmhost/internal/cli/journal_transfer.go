@@ -171,6 +171,9 @@ func renderImport(text *api.Text, s importer.Summary) {
 	if s.SkippedLines > 0 {
 		text.Note("Skipped %s not JSON.", api.Count(s.SkippedLines, "line that is", "lines that are"))
 	}
+	if s.SkippedCounts > 0 {
+		text.Note("Skipped %s no number.", api.Count(s.SkippedCounts, "count of tokens that is", "counts of tokens that are"))
+	}
 	for _, problem := range s.Problems {
 		text.Line("%s %s", text.Paint(api.Red, "Not imported:"), api.Printable(problem))
 	}

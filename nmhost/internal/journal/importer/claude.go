@@ -28,10 +28,10 @@ type claudeRow struct {
 		Model   string `json:"model"`
 		Content blocks `json:"content"`
 		Usage   *struct {
-			Input         int64 `json:"input_tokens"`
-			Output        int64 `json:"output_tokens"`
-			CacheCreation int64 `json:"cache_creation_input_tokens"`
-			CacheRead     int64 `json:"cache_read_input_tokens"`
+			Input         tokens `json:"input_tokens"`
+			Output        tokens `json:"output_tokens"`
+			CacheCreation tokens `json:"cache_creation_input_tokens"`
+			CacheRead     tokens `json:"cache_read_input_tokens"`
 		} `json:"usage"`
 	} `json:"message"`
 }
@@ -69,7 +69,9 @@ func readClaudeReply(t *transcript, key string, r claudeRow) {
 	t.say(key, journal.Assistant, r.Message.Content.text(), thoughts.text())
 	t.model = cmp.Or(r.Message.Model, t.model)
 	if u := r.Message.Usage; u != nil {
-		t.usageByReply[cmp.Or(r.Message.ID, key)] = journal.Usage{Input: u.Input, Output: u.Output, CacheCreation: u.CacheCreation, CacheRead: u.CacheRead}
+		t.usageByReply[cmp.Or(r.Message.ID, key)] = journal.Usage{
+			Input: t.count(u.Input), Output: t.count(u.Output), CacheCreation: t.count(u.CacheCreation), CacheRead: t.count(u.CacheRead),
+		}
 	}
 }
 

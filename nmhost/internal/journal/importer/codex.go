@@ -25,9 +25,9 @@ type codexPayload struct {
 	Output    blocks          `json:"output"`
 	Info      struct {
 		Total *struct {
-			Input  int64 `json:"input_tokens"`
-			Cached int64 `json:"cached_input_tokens"`
-			Output int64 `json:"output_tokens"`
+			Input  tokens `json:"input_tokens"`
+			Cached tokens `json:"cached_input_tokens"`
+			Output tokens `json:"output_tokens"`
 		} `json:"total_token_usage"`
 	} `json:"info"`
 }
@@ -59,7 +59,8 @@ func (c *codexReader) read(all *transcripts, r row) {
 		c.item(p)
 	case "event_msg": // Apart from the count of tokens, events repeat the items.
 		if total := p.Info.Total; total != nil {
-			c.count(journal.Usage{Input: max(0, total.Input-total.Cached), CacheRead: total.Cached, Output: total.Output})
+			input, cached, output := c.session.count(total.Input), c.session.count(total.Cached), c.session.count(total.Output)
+			c.count(journal.Usage{Input: max(0, input-cached), CacheRead: cached, Output: output})
 		}
 	}
 }

@@ -43,6 +43,8 @@ type Summary struct {
 	Spooled int `json:"spooled"`
 	// SkippedLines counts the lines of transcripts that are not JSON.
 	SkippedLines int `json:"skippedLines"`
+	// SkippedCounts counts the figures of tokens that are no numbers, and so are in no total.
+	SkippedCounts int `json:"skippedCounts,omitempty"`
 	// Failed counts the files and the sessions that could not be imported. Problems names the first of them.
 	Failed   int      `json:"failed"`
 	Problems []string `json:"problems,omitempty"`
@@ -191,6 +193,7 @@ func (r *reading) finish(ctx context.Context, named bool) error {
 	}
 	r.Summary.Files++
 	for _, t := range r.transcripts {
+		r.Summary.SkippedCounts += t.unreadCounts
 		if err := r.store(ctx, t); isRefusal(err) {
 			r.problem("%s: %s", r.name, api.AsError(err).Message)
 		} else if err != nil {

@@ -24,6 +24,8 @@ type transcript struct {
 	usage                        *journal.Usage
 	// usageByReply holds Claude Code's figures, which every row of a reply repeats.
 	usageByReply map[string]journal.Usage
+	// unreadCounts counts the figures of tokens that are no numbers.
+	unreadCounts int
 	steps        []*step
 	openCalls    map[string]*step
 	// now is the time of the latest row that had one.

@@ -1,0 +1,19 @@
+package importer
+
+import (
+	"encoding/json"
+
+	"tabwire/nmhost/internal/journal"
+)
+
+// tokens is a count as the file has it, so that one that can't be read doesn't cost its whole row.
+type tokens = json.RawMessage
+
+// count reads a figure, and notes one that is no number.
+func (t *transcript) count(written tokens) int64 {
+	var count journal.Count
+	if written != nil && count.UnmarshalJSON(written) != nil {
+		t.unreadCounts++
+	}
+	return int64(count)
+}
