@@ -103,7 +103,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Agents", a.mcpCommand(), a.connectCommand(), a.serveCommand(), a.tokenCommand())
 	group("The journal", a.whyCommand(), a.journalCommand())
 	group("Set-up", a.demoCommand(), a.installCommand(), a.uninstallCommand(), a.launchCommand(),
-		a.statusCommand(), a.doctorCommand(), a.versionCommand())
+		a.statusCommand(), a.doctorCommand(), a.packCommand(), a.versionCommand())
 	group("Settings", a.allowCommand(), a.denyCommand(), a.nameCommand(), a.configCommand())
 	return root
 }
