@@ -94,6 +94,11 @@ need_xvfb() {
   system_package Xvfb "xvfb xauth" "xorg-x11-server-Xvfb xorg-x11-xauth" "xorg-server-xvfb xorg-xauth" ""
 }
 
+need_iproute2() {
+  if [ "$(uname)" != Linux ] || PATH=$PATH:/usr/sbin:/sbin have ip; then return; fi
+  system_package iproute2 iproute2 iproute iproute2 ""
+}
+
 need_c_compiler() {
   have "$(go env CC)" || system_package "A C compiler (for Go's race detector)" "gcc libc6-dev" gcc gcc gcc
 }
