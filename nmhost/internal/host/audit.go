@@ -18,7 +18,8 @@ func (h *Host) logCall(ctx context.Context, operation string, started time.Time,
 		level, outcome, address = slog.LevelWarn, string(failure.Code), failure.Details.URL
 	} else if page, ok := out.(api.AboutPage); ok {
 		address = page.Page().URL
-	} else if operation == api.Status.Name {
+	} else if operation == api.Status.Name || operation == api.Pages.Name {
+		// An editor asks every second, which would rotate the calls on pages out of the log.
 		level = slog.LevelDebug
 	}
 	h.Log.LogAttrs(ctx, level, "call",
