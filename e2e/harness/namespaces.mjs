@@ -1,5 +1,6 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { until } from "./wait.mjs";
 
 // A user namespace lets anybody do this. Root can do without, where the system has switched them off.
 const asUser = () => process.getuid() !== 0 || spawnSync("unshare", ["-rn", "true"]).status === 0;
@@ -36,6 +37,9 @@ export async function twoMachines() {
     machine.run("ip link set dev lo up");
     machine.run("ip link set dev cable up");
   }
+  await until("the link is up", () =>
+    [desk, box].every((end) => end.run("ip link show dev cable").includes("state UP")),
+  );
   return {
     desk,
     box,

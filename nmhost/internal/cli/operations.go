@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/client"
 	"tabwire/nmhost/internal/config"
 	"tabwire/nmhost/internal/files"
 )
@@ -213,12 +214,23 @@ func (a *app) followLogs(ctx context.Context, caller api.Caller, input json.RawM
 		return nil
 	}
 	if err = show(first); err == nil {
-		err = api.FollowLogs(ctx, caller, *in, first, show)
+		err = api.FollowLogs(ctx, untilRefused{caller}, *in, first, show)
 	}
 	if errors.Is(err, context.Canceled) {
 		return nil
 	}
 	return err
+}
+
+// untilRefused makes a replaced token end a follow, which waits out every other not_allowed.
+type untilRefused struct{ api.Caller }
+
+func (c untilRefused) Call(ctx context.Context, operation string, input json.RawMessage) (json.RawMessage, error) {
+	output, err := c.Caller.Call(ctx, operation, input)
+	if client.RefusedToken(err) {
+		api.AsError(err).Code = api.InvalidInput
+	}
+	return output, err
 }
 
 // noteChanges tells standard error what a stream of entries would hide: a new document, gaps and drops.

@@ -29,8 +29,11 @@ func Choose(live []api.HostStatus, silent []error, name string) (api.HostStatus,
 	case 1:
 		return found[0], nil
 	case 0:
+		if len(live) == 0 {
+			return api.HostStatus{}, api.Errorf(api.NoBrowser, "no browser is connected, so neither is %q", api.Cut(name, 100))
+		}
 		return api.HostStatus{}, api.Errorf(api.NoBrowser, "no connected browser profile is called %q; connected: %s",
-			api.Cut(name, 100), cmp.Or(labels(live), "none")).
+			api.Cut(name, 100), labels(live)).
 			WithHint("Choose one of those, or ask the user to open that profile. `nmhost name` names one.")
 	}
 	return api.HostStatus{}, api.Errorf(api.InvalidInput, "%q fits several browser profiles: %s", api.Cut(name, 100), labels(found)).

@@ -86,6 +86,11 @@ func dialer(name string, security *tls.Config) func(context.Context, string, str
 	}
 }
 
+// RefusedToken tells a wrong token, which no waiting mends, from a site that is not allowed.
+func RefusedToken(err error) bool {
+	return api.HasCode(err, api.NotAllowed) && api.AsError(err).Hint == hintToken
+}
+
 // Call implements api.Caller.
 func (r *Remote) Call(ctx context.Context, operation string, input json.RawMessage) (json.RawMessage, error) {
 	return r.server.Call(ctx, operation, input)

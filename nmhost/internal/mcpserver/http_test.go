@@ -3,6 +3,8 @@ package mcpserver
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"net"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -49,6 +51,38 @@ func TestSessionsKeepTheirBrowserAndTheLongestUnusedMakesRoom(t *testing.T) {
 	check(connect("third"), "third")
 	check(busy, "work")
 	_ = idle.Wait() // Returns once the server has ended it.
+}
+
+// endlessBrowsers announces each call, and never finishes one.
+type endlessBrowsers struct {
+	echoBrowsers
+	called func()
+}
+
+func (b endlessBrowsers) Call(ctx context.Context, _ string, _ json.RawMessage) (json.RawMessage, error) {
+	b.called()
+	<-ctx.Done()
+	return nil, context.Cause(ctx)
+}
+
+func TestACallThatTheServerWithdrawsFromSaysWhy(t *testing.T) {
+	serving, withdraw := context.WithCancelCause(t.Context())
+	handler := NewHTTP(endlessBrowsers{called: func() { withdraw(errors.New("a new token")) }}, Options{})
+	web := httptest.NewUnstartedServer(handler)
+	web.Config.BaseContext = func(net.Listener) context.Context { return serving }
+	web.Start()
+	defer web.Close()
+	defer handler.Close()
+	transport := &mcp.StreamableClientTransport{Endpoint: web.URL, DisableStandaloneSSE: true}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	reply, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "snapshot"})
+	if err != nil || !strings.HasPrefix(reply.Content[0].(*mcp.TextContent).Text, "outcome_unknown: a new token") {
+		t.Errorf("got %+v, %v", reply, err)
+	}
 }
 
 func TestToolsOverHTTPListDataInPlaceOfPaths(t *testing.T) {
