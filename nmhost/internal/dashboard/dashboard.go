@@ -53,6 +53,15 @@ func Handler() http.Handler {
 	})
 }
 
+// Isolate gives every other answer of a server an origin of its own. A tab that shows /health is open to agents,
+// and would otherwise share the dashboard's storage.
+func Isolate(server http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", "sandbox")
+		server.ServeHTTP(w, r)
+	})
+}
+
 func notFound(w http.ResponseWriter) {
 	http.Error(w, "There is no such page. The dashboard is at "+Path, http.StatusNotFound)
 }

@@ -1,0 +1,50 @@
+// The journal's REST API.
+import { authorized } from "../auth.ts";
+import { Failure } from "../failure.ts";
+import { language, say } from "../words/index.ts";
+import type { Commit, Day, Paged, Session, Stats } from "./types.ts";
+
+type Fields = Record<string, string | number | boolean | string[]>;
+export type Kind = "sessions" | "commits";
+
+async function send(method: string, parts: string[], fields: Fields = {}): Promise<Response> {
+  const path = `/api/${parts.map(encodeURIComponent).join("/")}`;
+  const given = Object.entries(fields).flatMap(([name, value]) => (value === "" ? [] : [[name, String(value)]]));
+  const sent =
+    method === "GET" || method === "DELETE"
+      ? authorized(`${path}?${new URLSearchParams(given)}`, { method })
+      : authorized(path, { method, headers: { "content-type": "application/json" }, body: JSON.stringify(fields) });
+  const response = await sent.catch(() => Promise.reject(new Failure(say("unreachable"))));
+  if (response.ok) return response;
+  const refusal: { error?: string } = await response.json().catch(() => ({}));
+  const message = refusal.error ?? `${response.status} ${response.statusText}`;
+  throw new Failure(message, String(response.status));
+}
+
+async function call<T>(method: string, parts: string[], fields?: Fields): Promise<T> {
+  const envelope: { data: T } = await (await send(method, parts, fields)).json();
+  return envelope.data;
+}
+
+export const journal = {
+  sessions: (query: Fields) => call<Paged<Session>>("GET", ["sessions"], query),
+  session: (id: string) => call<Session>("GET", ["sessions", id]),
+  commits: (query: Fields) => call<Paged<Commit>>("GET", ["commits"], query),
+  commit: (hash: string) => call<Commit>("GET", ["commits", hash]),
+  sessionsOf: (hash: string) => call<Session[]>("GET", ["commits", hash, "sessions"]),
+  stats: () => call<Stats>("GET", ["sessions", "stats"]),
+  activity: (days: string) => call<Day[]>("GET", ["activity"], { days }),
+  context: (kind: Kind, id: string) =>
+    call<{ content: string }>("GET", [kind, id, "context"], { language: language() }),
+  setTags: (id: string, tags: string[]) => call<Session>("PATCH", ["sessions", id, "tags"], { tags }),
+  setNote: (id: string, note: string) => call<Session>("PATCH", ["sessions", id, "note"], { note }),
+  bind: (id: string, commitHash: string) => call("POST", ["commits", "bind"], { sessionIds: [id], commitHash }),
+  unbind: (id: string, commitHash: string) => call("DELETE", ["commits", "unbind", id], { commitHash }),
+  remove: (id: string) => call("DELETE", ["sessions", id]),
+
+  async export(choice: Fields): Promise<File> {
+    const response = await send("POST", ["export"], { ...choice, language: language(), download: true });
+    const name = /filename="(.+)"/.exec(response.headers.get("content-disposition") ?? "")?.[1] ?? "tabwire-export";
+    return new File([await response.blob()], name, { type: "application/octet-stream" });
+  },
+};

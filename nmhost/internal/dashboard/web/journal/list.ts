@@ -1,0 +1,82 @@
+// The journal's front page: sessions or commits, with search and paging, beside the activity.
+import { type Child, h, refill } from "../dom.ts";
+import { count } from "../format.ts";
+import { href, redirect, type View } from "../route.ts";
+import { button, emptyState, navLink, searchBox } from "../widgets.ts";
+import { say } from "../words/index.ts";
+import { activity } from "./activity.ts";
+import { journal, type Kind } from "./api.ts";
+import { askToExport } from "./export.ts";
+import { loader } from "./loading.ts";
+import { commitRow, sessionRow } from "./rows.ts";
+import type { Paged } from "./types.ts";
+
+const PAGE_SIZE = 20;
+
+export function listView(signal: AbortSignal): View {
+  let kind: Kind = "sessions";
+  let query = { q: "", tag: "", page: "" };
+  const here = (change: Partial<typeof query>) => href(["journal", kind], { ...query, page: "", ...change });
+
+  const kinds = h("nav", { className: "underlined", ariaLabel: say("journal") });
+  const search = searchBox(say("search"), (q) => redirect(here({ q })));
+  const tagFilter = h("span", "chips");
+  const results = h("div");
+  const overview = activity(signal);
+
+  async function fetchPage(): Promise<Paged<HTMLElement>> {
+    const page = Math.max(1, Number.parseInt(query.page, 10) || 1);
+    const wanted = { keyword: query.q, page, pageSize: PAGE_SIZE };
+    if (kind === "commits") {
+      const found = await journal.commits(wanted);
+      return { ...found, data: found.data.map(commitRow) };
+    }
+    const found = await journal.sessions({ ...wanted, tags: query.tag });
+    return { ...found, data: found.data.map(sessionRow) };
+  }
+
+  function pager({ page, pageSize, total, data }: Paged<unknown>): HTMLElement {
+    const first = (page - 1) * pageSize + 1;
+    const last = first + data.length - 1;
+    const step = (name: "previous" | "next", to: number, possible: boolean) => {
+      const control = button(say(name), () => location.assign(here({ page: to > 1 ? String(to) : "" })));
+      return total > pageSize && Object.assign(control, { name, disabled: !possible });
+    };
+    return h(
+      "div",
+      "row pager",
+      h("p", "grow muted", say("range", count(first), count(last), count(total))),
+      step("previous", page - 1, page > 1),
+      step("next", page + 1, last < total),
+    );
+  }
+
+  const load = loader(results, signal, async (): Promise<Child[]> => {
+    const found = await fetchPage();
+    if (found.data.length > 0) return [h("ul", "records", ...found.data), pager(found)];
+    if (found.total > 0) return [emptyState(say("pastTheEnd"), "", h("a", { href: here({}) }, say("firstPage")))];
+    if (query.q || query.tag) return [emptyState(say("noMatch"), say("noMatchHint"))];
+    return [emptyState(say(`no_${kind}`), say(`no_${kind}_hint`))];
+  });
+
+  // An agent may have written while the user was elsewhere.
+  addEventListener("focus", () => void Promise.all([load(), overview.load()]), { signal });
+  const exporter = button(say("exportMenu"), () => askToExport({ keyword: query.q, tags: query.tag }));
+  const heading = h("div", "row", h("h1", "grow", say("journal")), exporter);
+  const list = h("div", "stack", kinds, h("div", "row", search, tagFilter), results);
+  return {
+    node: h("div", "sheet", heading, h("div", "columns", list, overview.node)),
+    show({ parts, query: given }) {
+      kind = parts[1] === "commits" ? "commits" : "sessions";
+      const tag = kind === "sessions" ? (given.get("tag") ?? "") : "";
+      query = { q: given.get("q") ?? "", tag, page: given.get("page") ?? "" };
+      // The route follows the box while the user types, and must not take back the latest keys.
+      if (document.activeElement !== search) search.value = query.q;
+      const link = (to: Kind) => navLink(href(["journal", to], { q: query.q }), to === kind, say(to));
+      refill(kinds, link("sessions"), link("commits"));
+      const untag = h("a", { className: "chip", href: here({ tag: "" }), title: say("dropTagFilter") }, `${tag} ×`);
+      refill(tagFilter, tag !== "" && untag);
+      void load();
+    },
+  };
+}

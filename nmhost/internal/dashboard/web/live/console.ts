@@ -1,0 +1,87 @@
+// A tab's console. The host applies the filters, so they search its whole buffer and not only the rows shown.
+import { h } from "../dom.ts";
+import type { Entry, Progress } from "../operations.ts";
+import type { Socket } from "../socket.ts";
+import { latestOnly, pause } from "../time.ts";
+import { button, searchBox, select } from "../widgets.ts";
+import { say } from "../words/index.ts";
+import { EntryList } from "./entries.ts";
+import { BACKLOG, Feed, type Pane } from "./feed.ts";
+import { evalPrompt } from "./prompt.ts";
+
+const GAPS_POLL_MS = 2000;
+
+export function consolePane(socket: Socket, pageId: string, signal: AbortSignal): Pane {
+  const feed = new Feed(say("console"), h("ol", "entries"));
+  const list = new EntryList(feed);
+  const nextFilter = latestOnly(signal);
+  const filter = { level: "", match: "" };
+  /** The newest entry received, and the newest that the user has cleared away. */
+  let latest = 0;
+  let cleared = 0;
+
+  function follow(): void {
+    const ends = nextFilter();
+    const query = { pageId, ...filter };
+    let since: number | undefined;
+    const take = (entry: Entry) => {
+      since = entry.seq;
+      latest = Math.max(latest, entry.seq);
+      if (entry.seq > cleared) list.add(entry);
+    };
+    void feed.sustain(ends, async () => {
+      const backlog = await socket.call("logs", { ...query, limit: since === undefined ? BACKLOG : 1 });
+      if (ends.aborted) return;
+      feed.report(backlog);
+      if (since === undefined) {
+        reset(backlog);
+        backlog.entries.forEach(take);
+        list.flush();
+        since = backlog.next;
+      }
+      await socket.follow({ ...query, since }, ends, (push) => push.method === "entry" && take(push.params));
+    });
+  }
+
+  function reset(backlog?: Progress): void {
+    list.forget();
+    const earlier = cleared ? 0 : backlog?.earlier;
+    if (filter.level || filter.match) feed.reset("noMatch", "noMatchHint", earlier);
+    else feed.reset("noEntries", "noEntriesHint", earlier);
+  }
+
+  /** Gaps come and go with the tab's documents, and a subscription does not tell of them. */
+  async function watchGaps(): Promise<void> {
+    while (!signal.aborted) {
+      await pause(GAPS_POLL_MS, signal);
+      if (document.hidden || signal.aborted) continue;
+      const progress = await socket.call("logs", { pageId, limit: 1 }).catch(() => undefined);
+      if (progress) feed.report(progress);
+    }
+  }
+
+  const change = (name: keyof typeof filter) => (value: string) => {
+    filter[name] = value;
+    follow();
+  };
+  const levels: [string, string][] = [
+    ["", say("allLevels")],
+    ["log,info,warn,error", say("noDebug")],
+    ["warn,error", say("warningsAndErrors")],
+    ["error", say("errorsOnly")],
+  ];
+  const clear = () => {
+    cleared = latest;
+    reset();
+  };
+  const tools = h(
+    "div",
+    "toolbar",
+    searchBox(say("filterEntries"), change("match")),
+    select(say("level"), levels, "", change("level")),
+    button(say("clearView"), clear),
+  );
+  follow();
+  void watchGaps();
+  return { feed, node: h("div", "pane console", tools, feed.node, evalPrompt(socket, pageId, list)) };
+}

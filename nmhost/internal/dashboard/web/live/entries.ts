@@ -1,0 +1,86 @@
+// Turns console entries into rows.
+import { type Child, h, showText } from "../dom.ts";
+import { baseName, clock, count } from "../format.ts";
+import type { Entry } from "../operations.ts";
+import { say } from "../words/index.ts";
+import { type Feed, MAX_ROWS } from "./feed.ts";
+
+/** A flood is drawn in batches, and what a batch would push out again is never drawn. */
+const BATCH_MS = 50;
+
+export class EntryList {
+  #waiting: Entry[] = [];
+  #skipped = 0;
+  #timer = 0;
+  /** The last row, which counts its repeats. */
+  #last: { key: string; times: number; badge: HTMLElement } | undefined;
+
+  constructor(private readonly feed: Feed) {}
+
+  add(entry: Entry): void {
+    this.#waiting.push(entry);
+    if (this.#waiting.length >= 2 * MAX_ROWS) this.#skipped += this.#waiting.splice(0, MAX_ROWS).length;
+    this.#timer ||= window.setTimeout(() => this.flush(), BATCH_MS);
+  }
+
+  /** Adds a row of the prompt's, after the entries so far. */
+  addOwn(className: string, mark: string, text: string): void {
+    this.flush();
+    this.#last = undefined;
+    this.feed.rows.append(row(className, new Date().toISOString(), mark, [h("pre", "", text)]));
+    this.feed.changed();
+    this.feed.keepUp(true);
+  }
+
+  flush(): void {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    for (const entry of this.#waiting.splice(0)) this.#draw(entry);
+    this.feed.changed(this.#skipped);
+    this.#skipped = 0;
+  }
+
+  forget(): void {
+    this.#waiting = [];
+    this.#skipped = 0;
+    this.#last = undefined;
+  }
+
+  #draw(entry: Entry): void {
+    const key = JSON.stringify([entry.pageId, entry.level, entry.text, entry.source]);
+    if (this.#last?.key === key) {
+      showText(this.#last.badge, `×${count(++this.#last.times)}`);
+      return;
+    }
+    const badge = h("span", { className: "chip", hidden: true });
+    this.#last = { key, times: 1, badge };
+    const { level, kind, time, text, source } = entry;
+    const origin = source && h("span", { title: place(source) }, `${baseName(source.url)}:${source.line}`);
+    const mark = kind === "console" ? level : kind;
+    this.feed.rows.append(row(level, time, mark, [h("pre", "", text), trace(entry)], badge, origin));
+  }
+}
+
+function row(className: string, time: string, mark: string, body: Child[], ...remarks: Child[]): HTMLElement {
+  return h(
+    "li",
+    className,
+    clock(time),
+    h("span", "mark", mark),
+    h("div", "", ...body),
+    h("span", "origin", ...remarks),
+  );
+}
+
+function place({ url, line, column }: NonNullable<Entry["source"]>): string {
+  return `${url}:${line}:${column}`;
+}
+
+function trace({ stack, code, level }: Entry): Child {
+  if (!stack?.length) return undefined;
+  const frames = stack.map((frame) =>
+    h("pre", frame.library ? "muted" : "", `${frame.function}  ${place(frame)}`.trim()),
+  );
+  const open = level === "error" && code !== undefined;
+  return h("details", { open }, h("summary", "", say("stack")), code && h("pre", "quoted", code), ...frames);
+}

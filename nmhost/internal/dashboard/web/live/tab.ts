@@ -1,0 +1,37 @@
+import { h, showText } from "../dom.ts";
+import type { Page } from "../operations.ts";
+import { href } from "../route.ts";
+import type { Socket } from "../socket.ts";
+import { say } from "../words/index.ts";
+import { consolePane } from "./console.ts";
+import { networkPane } from "./network.ts";
+
+export interface TabPanel {
+  node: HTMLElement;
+  show(page: Page, pane: string): void;
+}
+
+/** Both panes follow the tab all the time, so that each can count its failures for the other's viewer. */
+export function tabPanel(socket: Socket, tabId: string, signal: AbortSignal): TabPanel {
+  const title = h("h2");
+  const address = h("p", "muted");
+  const panes = (["console", "network"] as const).map((name) => {
+    const pane = (name === "console" ? consolePane : networkPane)(socket, tabId, signal);
+    return { name, pane, link: h("a", { href: href(["live", tabId, name]) }, say(name), pane.feed.failures) };
+  });
+  const switcher = h("nav", { className: "underlined", ariaLabel: say("panes") }, ...panes.map(({ link }) => link));
+  const heading = h("div", "tab-heading", h("div", "grow", title, address), h("code", "muted", tabId));
+  return {
+    node: h("div", "stage", heading, switcher, ...panes.map(({ pane }) => pane.node)),
+    show(page, chosen) {
+      showText(title, page.title || say("untitled"));
+      showText(address, page.url);
+      for (const { name, pane, link } of panes) {
+        const appears = name === chosen && pane.node.hidden;
+        link.ariaCurrent = name === chosen ? "page" : null;
+        pane.node.hidden = name !== chosen;
+        if (appears) pane.feed.keepUp();
+      }
+    },
+  };
+}
