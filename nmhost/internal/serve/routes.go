@@ -28,7 +28,7 @@ func routes(ctx context.Context, parts Parts, journal http.Handler, g guard) htt
 
 	// Pages of other origins are this one's clients, so it has a credential and a check of its own.
 	mux.Handle("/tag/", tag.New(ctx, parts.Home))
-	return g.ownHost(mux)
+	return dashboard.Isolate(g.ownHost(mux))
 }
 
 // offered is what a token's holder may call: the operations, but not the restart of the extension.
