@@ -1,5 +1,6 @@
 // Registers the hook and the content script for the allowed sites, and for no others.
 import type { Rule } from "../shared/wire.gen.ts";
+import { OWN_PATH } from "./access.ts";
 import { patternsTakePorts } from "./browser.ts";
 import { isLocal, webUrl } from "./policy.ts";
 import { settings } from "./settings.ts";
@@ -65,7 +66,7 @@ function wantedScripts(): Script[] {
       js: [file],
       world,
       matches,
-      excludeMatches: patternsOf(excluded),
+      excludeMatches: [...patternsOf(excluded), ...(files ? [] : [`*://*${OWN_PATH}*`])],
       runAt: "document_start" as const,
       allFrames: true,
       matchOriginAsFallback: !files,
