@@ -2,17 +2,17 @@ package install
 
 import (
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
 
 	"tabwire"
+	"tabwire/internal/bundler"
 )
 
 // Bundle builds the extension from the embedded sources and returns its files by their path in it.
@@ -37,22 +37,11 @@ func bundle(sources fs.FS, build string) (map[string][]byte, error) {
 		}
 	}
 
-	result := esbuild.Build(esbuild.BuildOptions{
-		EntryPointsAdvanced: entryPoints(sources, pages),
-		Bundle:              true,
-		Format:              esbuild.FormatIIFE,
-		Outdir:              "out",
-		Define:              map[string]string{"BUILD": strconv.Quote(build)},
-		TsconfigRaw:         `{"compilerOptions":{"strict":true}}`,
-		Plugins:             []esbuild.Plugin{readFrom(sources)},
-	})
-	if len(result.Errors) > 0 {
-		messages := esbuild.FormatMessages(result.Errors, esbuild.FormatMessagesOptions{Kind: esbuild.ErrorMessage})
-		return nil, fmt.Errorf("cannot bundle the extension:\n%s", strings.Join(messages, ""))
+	scripts, err := bundler.Scripts(sources, entryPoints(sources, pages), map[string]string{"BUILD": strconv.Quote(build)})
+	if err != nil {
+		return nil, fmt.Errorf("cannot bundle the extension:\n%w", err)
 	}
-	for _, file := range result.OutputFiles {
-		files[filepath.Base(file.Path)] = file.Contents
-	}
+	maps.Copy(files, scripts)
 	files["page.js"] = hideFromDevTools(files["page.js"])
 	return files, nil
 }
@@ -72,28 +61,6 @@ func entryPoints(sources fs.FS, pages []string) []esbuild.EntryPoint {
 		}
 	}
 	return entries
-}
-
-// readFrom keeps esbuild off the disk, so the result is the same in every working directory.
-func readFrom(sources fs.FS) esbuild.Plugin {
-	const namespace = "tabwire"
-	resolve := func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
-		if args.Kind == esbuild.ResolveEntryPoint {
-			return esbuild.OnResolveResult{Path: path.Clean(args.Path), Namespace: namespace}, nil
-		}
-		if !strings.HasPrefix(args.Path, ".") || path.Ext(args.Path) != ".ts" {
-			return esbuild.OnResolveResult{}, errors.New("an import must be relative and end in .ts")
-		}
-		return esbuild.OnResolveResult{Path: path.Join(path.Dir(args.Importer), args.Path), Namespace: namespace}, nil
-	}
-	load := func(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
-		data, err := fs.ReadFile(sources, args.Path)
-		return esbuild.OnLoadResult{Contents: new(string(data)), Loader: esbuild.LoaderTS}, err
-	}
-	return esbuild.Plugin{Name: namespace, Setup: func(build esbuild.PluginBuild) {
-		build.OnResolve(esbuild.OnResolveOptions{Filter: ".*"}, resolve)
-		build.OnLoad(esbuild.OnLoadOptions{Filter: ".*"}, load)
-	}}
 }
 
 // hideFromDevTools appends a source map that puts every line on DevTools' ignore list. Without it, DevTools
