@@ -41,7 +41,9 @@ func (h *Host) addTasks() {
 	handle(h, api.RunTask, func(ctx context.Context, target wire.Target, in *api.TaskInput) (*api.TaskResult, error) {
 		return h.runTask(ctx, newTask(false), target.ID, in)
 	})
-	answer(h, wire.StartTask, h.startTask)
+	answer(h, wire.StartTask, func(order wire.TaskOrder) (wire.Nothing, error) {
+		return wire.Nothing{}, h.StartTask(context.Background(), order)
+	})
 	answer(h, wire.GetModel, h.getModel)
 	answer(h, wire.SetModel, h.setModel)
 	answer(h, wire.TestModel, h.testModel)
@@ -65,14 +67,15 @@ func newTask(fromPanel bool) *task {
 	}
 }
 
-// startTask runs a task for the panel, which then follows it like any other.
-func (h *Host) startTask(order wire.TaskOrder) (wire.Nothing, error) {
+// StartTask runs a task for a panel, which then follows it like any other. It returns once the task has begun.
+// The task ends with the context, whose values reach the browser with each of its operations.
+func (h *Host) StartTask(ctx context.Context, order wire.TaskOrder) error {
 	in, t, ended := &api.TaskInput{Task: order.Task}, newTask(true), make(chan error, 1)
 	if err := api.RunTask.Check(in); err != nil {
-		return wire.Nothing{}, err
+		return err
 	}
 	go func() {
-		ctx, started := api.WithSession(context.Background(), api.Session{Client: "panel"}), time.Now()
+		ctx, started := api.WithSession(ctx, api.Session{Client: "panel"}), time.Now()
 		out, err := h.runTask(ctx, t, order.TabID, in)
 		h.logCall(ctx, api.RunTask.Name, started, out, err)
 		select {
@@ -83,9 +86,9 @@ func (h *Host) startTask(order wire.TaskOrder) (wire.Nothing, error) {
 	}()
 	select {
 	case <-t.begun:
-		return wire.Nothing{}, nil
+		return nil
 	case err := <-ended:
-		return wire.Nothing{}, err
+		return err
 	}
 }
 

@@ -93,7 +93,7 @@ func (p *process) receive(ctx context.Context, method string, params json.RawMes
 	level := new(slog.LevelVar)
 	p.host = host.New(host.Options{
 		Browser: p.link, Identity: identity, ConfigPath: p.home.Config(), Socket: p.home.Socket(identity.Profile),
-		Log: openLog(p.home, identity.Profile, level), LogLevel: level,
+		Log: OpenLog(p.home, identity.Profile, level), LogLevel: level,
 	})
 	p.serving.Go(func() { p.serve(ctx) })
 	return wire.Nothing{}, nil
@@ -151,8 +151,8 @@ func (p *process) listen(ctx context.Context) (net.Listener, error) {
 	}
 }
 
-// openLog gives each profile a file of its own, since rotation works for one writer only.
-func openLog(dir home.Dir, profile string, level slog.Leveler) *slog.Logger {
+// OpenLog gives each profile a file of its own, since rotation works for one writer only.
+func OpenLog(dir home.Dir, profile string, level slog.Leveler) *slog.Logger {
 	_ = os.MkdirAll(dir.Logs(), 0o700) // A host that cannot log still serves.
 	pruneLogs(dir.Logs())
 	file := &lumberjack.Logger{Filename: filepath.Join(dir.Logs(), "host-"+profile+".log"), MaxSize: 5, MaxBackups: 2}

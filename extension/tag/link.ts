@@ -1,0 +1,43 @@
+// Stands in for the native port. To the background it is never down: the socket holds captures, and the server
+// names what was lost.
+import { connect } from "../background/link.ts";
+import { identity } from "../background/identity.ts";
+import { soon } from "../page/natives.ts";
+import { errorObject, Failure } from "../shared/failure.ts";
+import type { Handlers } from "../shared/messages.ts";
+import type { ToBrowser } from "../shared/wire.gen.ts";
+import { chrome as api, Port } from "./chrome.ts";
+import type { TagMessage } from "./protocol.ts";
+import type { Socket } from "./socket.ts";
+
+const DOWN = errorObject(new Failure("no_browser", "The page is not connected to nmhost serve."));
+const TOO_LARGE = errorObject(new Failure("too_large", "the answer is too large for a script tag's connection"));
+
+export function connectServer(socket: Socket, handlers: Partial<Handlers<ToBrowser>>): void {
+  const unanswered = new Set<number>();
+  const deliver = (message: TagMessage) => soon(() => port.onMessage.emit(message));
+  const port = new Port((sent) => {
+    const message = sent as TagMessage;
+    const { id, method } = message;
+    if (method === "hello") deliver({ id, result: {} });
+    else if (id === undefined) {
+      if (method === "entries" || method === "requests") socket.capture(message);
+    } else if (method && !socket.up) deliver({ id, error: DOWN });
+    else if (socket.post(message)) {
+      if (method) unanswered.add(id);
+    } else if (method) deliver({ id, error: TOO_LARGE });
+    else socket.post({ id, error: TOO_LARGE });
+  });
+  socket.messages.listen((message) => {
+    if (message.id === undefined) return;
+    if (!message.method) unanswered.delete(message.id);
+    port.onMessage.emit(message);
+  });
+  socket.changed.listen(() => {
+    for (const id of unanswered) deliver({ id, error: DOWN });
+    unanswered.clear();
+  });
+  api.runtime.connectNative = () => port;
+  // The server answers for the methods that are missing, and sends none of them here.
+  connect(identity, handlers as Handlers<ToBrowser>);
+}

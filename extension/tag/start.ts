@@ -1,0 +1,84 @@
+// Starts the hook, then the background and the content script around it, and follows the document's life.
+import "../page/main.ts";
+import { startAct } from "../background/act/index.ts";
+import { followNavigation } from "../background/navigation.ts";
+import { startNetwork } from "../background/network/index.ts";
+import { drain } from "../background/network/outbox.ts";
+import { settings } from "../background/settings.ts";
+import { tabOf } from "../background/tabs.ts";
+import { timeText } from "../background/time.ts";
+import { witnessAlone } from "../page/network/calls.ts";
+import { HOOK_PROPERTY } from "../shared/messages.ts";
+import { chrome as api, DOCUMENT, TAB } from "./chrome.ts";
+import { connectContent } from "./frame.ts";
+import { connectServer } from "./link.ts";
+import { announceNavigation, stay } from "./navigation.ts";
+import { handlersFor, handOverSteps } from "./operations.ts";
+import { Panel } from "./panel.ts";
+import { script } from "./script.ts";
+import { Session } from "./session.ts";
+import { Socket } from "./socket.ts";
+import { reportState, stateOf } from "./state.ts";
+import { followTasks } from "./tasks.ts";
+
+// The server judges the origin, and keeps its rules to itself.
+settings.policy = { all: true, allow: [], deny: [] };
+witnessAlone();
+
+const tab = tabOf(TAB);
+const page = tab.show(DOCUMENT, location.href);
+// The background takes only web addresses, and a webview may have a scheme of its own.
+page.site = "http://localhost/";
+const session = new Session(tab);
+const socket = new Socket(session, () => ({ since: page.since, state: stateOf(frame) }));
+const panel = new Panel();
+
+const ready = Promise.resolve();
+followNavigation(ready);
+startNetwork(ready);
+startAct(ready);
+followTasks(socket, panel);
+connectServer(socket, handlersFor(tab, panel));
+const frame = connectContent(page);
+announceNavigation();
+reportState(frame, socket);
+socket.open();
+
+// The hook counts the tag itself as a script that came before it.
+page.late = false;
+if (script.late) {
+  page.noteGap("late", `capture began at ${timeText(page.since)}, after the page had started: put the tag first in <head>`);
+}
+
+function leave(forGood: boolean): void {
+  drain();
+  socket.tell("leaving", { ...handOverSteps(), forGood });
+  session.save(true);
+}
+
+const life = new AbortController();
+addEventListener("pagehide", (event) => event.isTrusted && leave(false), { capture: true, signal: life.signal });
+addEventListener(
+  "pageshow",
+  (event) => {
+    if (!event.isTrusted || !event.persisted) return;
+    // Other documents have numbered on since, so what is held here would be out of order.
+    socket.dropHeld();
+    session.load();
+    stay();
+    socket.open();
+  },
+  { capture: true, signal: life.signal },
+);
+
+// An extension that arrives later retires this hook before it installs its own.
+const hook: { retire(): void } = Reflect.get(window, HOOK_PROPERTY);
+const { retire } = hook;
+hook.retire = () => {
+  retire();
+  api.runtime.id = undefined;
+  life.abort();
+  leave(true);
+  socket.close();
+  panel.offer(false);
+};

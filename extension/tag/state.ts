@@ -1,0 +1,38 @@
+// Keeps the server's row for this page up to date.
+import type { Frame } from "../background/frame.ts";
+import { stringify } from "../page/natives.ts";
+import { chrome as api } from "./chrome.ts";
+import type { PageState } from "./protocol.ts";
+import type { Socket } from "./socket.ts";
+
+const MAX_TEXT = 8000;
+
+export function stateOf(frame: Frame): PageState {
+  return {
+    url: location.href.slice(0, MAX_TEXT),
+    title: String(document.title).slice(0, MAX_TEXT).toWellFormed(),
+    visible: document.visibilityState === "visible",
+    focused: document.hasFocus(),
+    viewport: { width: innerWidth, height: innerHeight },
+    dialog: frame.dialog,
+  };
+}
+
+export function reportState(frame: Frame, socket: Socket): void {
+  let reported = "";
+  const report = () => {
+    const state = stateOf(frame);
+    if (stringify(state) !== reported) socket.tell("state", state);
+    reported = stringify(state);
+  };
+  const titles = new MutationObserver(report);
+  if (document.head) titles.observe(document.head, { childList: true, subtree: true, characterData: true });
+  for (const type of ["focus", "blur", "resize", "visibilitychange", "DOMContentLoaded", "load"]) {
+    addEventListener(type, report);
+  }
+  api.webNavigation.onHistoryStateUpdated?.addListener(report);
+  frame.messages.listen(({ type }) => type === "dialog" && report());
+  socket.changed.listen(() => {
+    reported = "";
+  });
+}

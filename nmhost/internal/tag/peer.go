@@ -1,0 +1,221 @@
+package tag
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"tabwire/nmhost/internal/api"
+)
+
+const (
+	// A browser answers a ping even while its page is stuck. A phone that has left the network does not.
+	pingEvery = 10 * time.Second
+	deadAfter = 3 * pingEvery
+	// maxReasonBytes is what a close frame holds.
+	maxReasonBytes = 123
+)
+
+var (
+	errNotSent = errors.New("the page disconnected before the call")
+	errLeft    = errors.New("the page disconnected during the call")
+	errDialog  = errors.New("a dialog opened during the call")
+	errBlocked = errors.New("a dialog was open before the call")
+)
+
+// peer is the connection of one document.
+type peer struct {
+	conn   *websocket.Conn
+	origin origin
+	key    string
+	// skew is how far the page's clock is ahead, in milliseconds.
+	skew int64
+	// heardAt is when the page last sent a message, and pongAt when its browser last answered a ping.
+	heardAt, pongAt atomic.Int64
+	// farewell is set before left is closed.
+	farewell atomic.Pointer[farewell]
+	// left is closed once no answer can come any more, and ended once nothing more will be read.
+	left, ended chan struct{}
+	leave       func()
+	outbox      chan []byte
+
+	mu      sync.Mutex
+	lastID  int64
+	waiting map[int64]chan reply
+}
+
+type reply struct {
+	result json.RawMessage
+	err    error
+}
+
+func newPeer(conn *websocket.Conn, from origin, key string) *peer {
+	p := &peer{
+		conn: conn, origin: from, key: key, left: make(chan struct{}), ended: make(chan struct{}), outbox: make(chan []byte, 16),
+		// The page may yet answer a call of an earlier connection, which must not pass for one of these.
+		lastID: time.Now().UnixMicro(), waiting: map[int64]chan reply{},
+	}
+	p.leave = sync.OnceFunc(func() { close(p.left) })
+	conn.SetReadLimit(maxGreetingBytes)
+	go p.writeAll()
+	return p
+}
+
+// keepAlive lifts the limits of the greeting.
+func (p *peer) keepAlive() {
+	p.conn.SetReadLimit(maxMessageBytes)
+	_ = p.conn.SetReadDeadline(time.Now().Add(deadAfter))
+	p.conn.SetPongHandler(func(string) error {
+		p.pongAt.Store(time.Now().UnixNano())
+		return p.conn.SetReadDeadline(time.Now().Add(deadAfter))
+	})
+}
+
+func (p *peer) ping() {
+	_ = p.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(time.Second))
+}
+
+// writeAll is the only writer, so that a page which stops reading blocks no caller past its deadline.
+func (p *peer) writeAll() {
+	for pings := time.Tick(pingEvery); ; {
+		select {
+		case body := <-p.outbox:
+			_ = p.conn.SetWriteDeadline(time.Now().Add(deadAfter))
+			if p.conn.WriteMessage(websocket.TextMessage, body) != nil {
+				_ = p.conn.Close()
+				p.leave()
+				return
+			}
+		case <-pings:
+			p.ping()
+		case <-p.ended:
+			return
+		}
+	}
+}
+
+func (p *peer) read() (message, error) {
+	var msg message
+	_, data, err := p.conn.ReadMessage()
+	if err != nil {
+		return msg, err
+	}
+	p.heardAt.Store(time.Now().UnixNano())
+	if hasTooManyParts(data) || json.Unmarshal(data, &msg) != nil {
+		return msg, refusal("a message is malformed, or has too many parts")
+	}
+	return msg, nil
+}
+
+func (p *peer) send(ctx context.Context, fields map[string]any) error {
+	body, err := api.Marshal(fields)
+	if err != nil {
+		return err
+	}
+	if p.hasLeft() {
+		return errNotSent
+	}
+	select {
+	case p.outbox <- body:
+		return nil
+	case <-p.left:
+		return errNotSent
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (p *peer) hasLeft() bool {
+	select {
+	case <-p.left:
+		return true
+	default:
+		return false
+	}
+}
+
+// notify sends an event without waiting. A page that reads too slowly to take it has to connect anew.
+func (p *peer) notify(method string, params any) {
+	body, _ := api.Marshal(map[string]any{"method": method, "params": params})
+	select {
+	case p.outbox <- body:
+	default:
+		_ = p.conn.Close()
+	}
+}
+
+func (p *peer) answer(id int64, err error) {
+	fields := map[string]any{"id": id, "result": struct{}{}}
+	if err != nil {
+		fields = map[string]any{"id": id, "error": api.AsError(err)}
+	}
+	_ = p.send(context.Background(), fields)
+}
+
+// call sends a request once, and never again. An *api.Error that it returns is the page's word.
+func (p *peer) call(ctx context.Context, method string, params, result any) error {
+	replies := make(chan reply, 1)
+	p.mu.Lock()
+	p.lastID++
+	id := p.lastID
+	p.waiting[id] = replies
+	p.mu.Unlock()
+	defer p.settle(id, reply{})
+	if err := p.send(ctx, map[string]any{"id": id, "method": method, "params": params}); err != nil {
+		return err
+	}
+	var got reply
+	select {
+	case got = <-replies:
+	case <-p.left:
+		if len(replies) == 0 {
+			return errLeft
+		}
+		got = <-replies
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if got.err == nil && json.Unmarshal(got.result, result) != nil {
+		return &api.Error{Code: api.OutcomeUnknown, Message: "an answer of the wrong shape"}
+	}
+	return got.err
+}
+
+func (p *peer) settle(id int64, with reply) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if replies, ok := p.waiting[id]; ok {
+		delete(p.waiting, id)
+		replies <- with
+	}
+}
+
+// interrupt ends every call in flight. The page's half of Tabwire stands still with the page, and cannot.
+func (p *peer) interrupt(cause error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, replies := range p.waiting {
+		replies <- reply{err: cause}
+	}
+	clear(p.waiting)
+}
+
+// refusal is a reason that the page's user gets to read in the console.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// hangUp may be called by anyone, any number of times.
+func hangUp(conn *websocket.Conn, cause error) {
+	var reason refusal
+	if errors.As(cause, &reason) {
+		frame := websocket.FormatCloseMessage(websocket.ClosePolicyViolation, string(reason[:min(len(reason), maxReasonBytes)]))
+		_ = conn.WriteControl(websocket.CloseMessage, frame, time.Now().Add(100*time.Millisecond))
+	}
+	_ = conn.Close()
+}

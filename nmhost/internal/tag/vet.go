@@ -1,0 +1,146 @@
+package tag
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/wire"
+)
+
+// The extension's background rebuilds what a page claims before a host sees it. Behind a script tag that code
+// runs in the page, so these functions give the host the same guarantees.
+
+const (
+	maxSeq        = 1 << 50
+	maxBatch      = 500
+	maxStackChars = 8000
+	maxHeaders    = 100
+	maxRemarks    = 30
+)
+
+// vouch is for text that an agent reads as Tabwire's own words. What the script does not hold word for word
+// may be the page's invention, and is quoted as such.
+func vouch(text string) string {
+	if isOwnPhrase(text) {
+		return text
+	}
+	return fmt.Sprintf("the page says %q", api.OneLine(text, 300))
+}
+
+func isOwnPhrase(text string) bool {
+	code, _ := script()
+	return len(text) < 1000 && bytes.Contains(code, []byte(`"`+text+`"`))
+}
+
+func vouchAll(texts []string) []string {
+	vouched := []string{}
+	for _, text := range texts[:min(len(texts), maxRemarks)] {
+		vouched = append(vouched, vouch(text))
+	}
+	return vouched
+}
+
+func oneOf[T interface {
+	~string
+	Enum() []string
+}](claimed, otherwise T) T {
+	if slices.Contains(claimed.Enum(), string(claimed)) {
+		return claimed
+	}
+	return otherwise
+}
+
+func vetError(claimed *api.Error, page api.PageRef) *api.Error {
+	code, text := claimed.Code, api.Cut(claimed.Message, api.MaxEntryChars)
+	switch code {
+	case api.EvalError, api.DialogOpen, api.NotActionable, api.InvalidInput, api.StaleRef, api.Timeout:
+		// These are rendered as a page's text in any case.
+	case api.TooLarge, api.Unsupported, api.PageBusy, api.PageGone:
+		text = vouch(text)
+	default:
+		code, text = api.OutcomeUnknown, vouch(text)
+	}
+	failure := api.Errorf(code, "%s", text).About(page)
+	if claimed.Hint != "" && isOwnPhrase(claimed.Hint) {
+		failure.Hint = claimed.Hint
+	}
+	return failure
+}
+
+// vetStack also leaves out the frames of the script itself.
+func vetStack(trace string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(api.Cut(trace, maxStackChars)) {
+		if !strings.Contains(line, scriptPath+":") {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
+
+func vetBatch(doc *document, claimed wire.Batch) wire.Batch {
+	batch := wire.Batch{
+		TabID: doc.tab.id, PageID: doc.id, Site: doc.tab.origin.site, FirstSeq: claimed.FirstSeq,
+		Entries: claimed.Entries[:min(len(claimed.Entries), maxBatch)], Dropped: min(max(claimed.Dropped, 0), 1<<30),
+	}
+	batch.Dropped += len(claimed.Entries) - len(batch.Entries)
+	for i, entry := range batch.Entries {
+		batch.Entries[i] = wire.RawEntry{
+			Time: entry.Time, Level: oneOf(entry.Level, "log"), Kind: oneOf(entry.Kind, "console"),
+			Text: api.Cut(entry.Text, 2*api.MaxEntryChars), Caller: vetStack(entry.Caller), Stack: vetStack(entry.Stack),
+		}
+	}
+	return batch
+}
+
+func vetRequests(doc *document, claimed []wire.RawRequest) []wire.RawRequest {
+	for i, raw := range claimed {
+		claimed[i] = wire.RawRequest{
+			RequestSummary: api.RequestSummary{
+				ID: raw.ID, Seq: raw.Seq, PageID: doc.id, Method: api.OneLine(raw.Method, 20), URL: api.Cut(raw.URL, 2*api.MaxURLChars),
+				Type: oneOf(raw.Type, "other"), Status: raw.Status, Error: api.Cut(raw.Error, 500), DurationMs: raw.DurationMs,
+				Failed: raw.Failed, Pending: raw.Pending, Streaming: raw.Streaming,
+			},
+			TabID: doc.tab.id, Site: doc.tab.origin.site, Revised: raw.Revised, Time: raw.Time, WaitMs: raw.WaitMs,
+			RequestHeaders: vetHeaders(raw.RequestHeaders), ResponseHeaders: vetHeaders(raw.ResponseHeaders),
+			RequestBody: vetBody(raw.RequestBody), ResponseBody: vetBody(raw.ResponseBody),
+		}
+	}
+	return claimed
+}
+
+// vetHeaders leaves no line break in a value, since the host would take each line for a header.
+func vetHeaders(claimed []string) []string {
+	headers := claimed[:min(len(claimed), 2*maxHeaders)]
+	for i, text := range headers {
+		headers[i] = strings.ReplaceAll(api.Cut(text, 4000), "\n", " ")
+	}
+	return headers
+}
+
+func vetBody(body wire.RawBody) wire.RawBody {
+	body.Text, body.Note = api.Cut(body.Text, 2*api.MaxBodyBytes), api.OneLine(body.Note, 200)
+	return body
+}
+
+func vetSnapshot(out *api.SnapshotResult, maxChars int) {
+	out.Text, out.Notes = api.Cut(out.Text, maxChars), vouchAll(out.Notes)
+	out.Cursor, out.Start = vetCursor(out.Cursor), vetCursor(out.Start)
+	for i := range out.Elements {
+		control := &out.Elements[i]
+		control.Role, control.Name = api.Cut(control.Role, 50), api.Cut(control.Name, api.MaxEntryChars)
+		if control.Value != nil {
+			control.Value = new(api.Cut(*control.Value, api.MaxEntryChars))
+		}
+	}
+}
+
+func vetCursor(cursor string) string {
+	if len(cursor) > 20 || strings.Trim(cursor, "0123456789abcdef-") != "" {
+		return ""
+	}
+	return cursor
+}
