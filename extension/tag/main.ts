@@ -7,7 +7,12 @@ if (!(HOOK_PROPERTY in window)) {
   if (!script.key) complain("the tag has no data-key, or was loaded as a module. `nmhost snippet` prints it.");
   else if (!("withResolvers" in Promise && "checkVisibility" in Element.prototype)) {
     complain("this browser is too old. The tag needs Safari 17.4, Chrome 119 or Firefox 121.");
-  }
-  // The bundle holds the module. This only keeps it from running until now, and still precedes the page's next script.
-  else void import("./start.ts");
+  } else void start();
+}
+
+/** The bundle holds both modules, so all of this happens before the page's next script. */
+async function start(): Promise<void> {
+  const { loadProfile } = await import("../background/identity.ts");
+  await loadProfile();
+  await import("./start.ts");
 }

@@ -34,10 +34,8 @@ export function stay(): void {
   api.webNavigation.onErrorOccurred?.emit({ ...topFrame(), error: "net::ERR_ABORTED" });
 }
 
-export function awaitParsed(): Promise<object> {
-  return new Promise((resolve) => {
-    if (document.readyState === "complete") resolve({});
-    // Deferred scripts run before the first of these, and the state does not tell whether it is past.
-    for (const type of ["DOMContentLoaded", "load"]) addEventListener(type, () => resolve({}), { once: true });
-  });
-}
+/** Resolves once the document is parsed and its deferred scripts have run. */
+export const parsed = new Promise<object>((resolve) => {
+  if (document.readyState !== "loading") resolve({});
+  else addEventListener("DOMContentLoaded", () => resolve({}), { once: true });
+});

@@ -11,7 +11,7 @@ import { noteTask } from "../background/tasks/running.ts";
 import { Failure } from "../shared/failure.ts";
 import type { Handlers } from "../shared/messages.ts";
 import type { ToBrowser } from "../shared/wire.gen.ts";
-import { awaitParsed } from "./navigation.ts";
+import { parsed } from "./navigation.ts";
 import type { ToTag } from "./protocol.ts";
 import type { Panel } from "./panel.ts";
 
@@ -29,7 +29,7 @@ export function handOverSteps(): { done: number; midStep: boolean } {
 
 export function handlersFor(tab: Tab, panel: Panel): Partial<Handlers<ToBrowser>> & Handlers<ToTag> {
   return {
-    awaitParsed,
+    awaitParsed: () => parsed,
     ...networkHandlers,
     ...sourcesHandlers,
     ...actHandlers,

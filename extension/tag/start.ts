@@ -2,6 +2,7 @@
 import "../page/main.ts";
 import { startAct } from "../background/act/index.ts";
 import { followNavigation } from "../background/navigation.ts";
+import { noteLoad, topOf } from "../background/network/homes.ts";
 import { startNetwork } from "../background/network/index.ts";
 import { drain } from "../background/network/outbox.ts";
 import { settings } from "../background/settings.ts";
@@ -29,6 +30,8 @@ const tab = tabOf(TAB);
 const page = tab.show(DOCUMENT, location.href);
 // The background takes only web addresses, and a webview may have a scheme of its own.
 page.site = "http://localhost/";
+// A load that counts as known is not listed, which keeps the tag itself out of `network`.
+noteLoad(topOf(page), script.url, { failed: false });
 const session = new Session(tab);
 const socket = new Socket(session, () => ({ since: page.since, state: stateOf(frame) }));
 const panel = new Panel();

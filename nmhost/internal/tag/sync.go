@@ -32,7 +32,7 @@ func (h *hub) syncRequests(ctx context.Context, params wire.RequestSyncParams) (
 	if err != nil {
 		return out, err
 	}
-	out.Gaps = append(out.Gaps, "a script tag sees only fetch and XHR, and of their headers only those that scripts may read")
+	out.Gaps = append(out.Gaps, "a script tag sees fetch and XHR with the headers that scripts may read, and only some other requests")
 	h.describe(ctx, page, params.WholeTab, &out.SyncResult, func(t *tab) int64 { return t.lastRequest })
 	out.Pending = vetRequests(page.doc, out.Pending[:min(len(out.Pending), api.RequestsPerTab)])
 	return out, nil

@@ -1,0 +1,245 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { after, afterEach, before, test } from "node:test";
+import { Site, User, until } from "./harness/index.mjs";
+import { Model } from "./harness/model.mjs";
+import { startServe } from "./harness/serve.mjs";
+import { Connection } from "./harness/tabwire.mjs";
+
+let user, site, serve, model, browser, tag, host;
+
+before(async () => {
+  user = new User();
+  site = await Site.start();
+  [serve, { browser }] = await Promise.all([startServe(user), user.startBrowser({ loadExtension: false })]);
+  model = await Model.startFor(user);
+  tag = (await user.run("snippet")).trim();
+  host = new Connection(browser);
+  host.socket = join(user.home, "run", "tag.sock");
+  // Until a page has connected, there is no socket to ask.
+  host.pages = async () => (fs.existsSync(host.socket) ? (await host.call("pages")).pages : []);
+});
+afterEach(() => host.closeTabs());
+after(async () => {
+  await serve?.stop();
+  model?.stop();
+  site?.stop();
+  await user?.stop();
+});
+
+const page = (html, options) => site.page(`${tag}${html}`, options);
+const open = (html, options) => host.open(page(html, options));
+const act = (tab, ...steps) => tab.call("act", { steps });
+const errorOf = async (...args) => JSON.parse((await user.cli([...args, "--json"])).stdout).error;
+
+test("a page with the tag is listed, and answers eval, logs, network, snapshot, act and clear", async () => {
+  assert.equal((await errorOf("pages")).code, "no_browser");
+  site.file("/api", "application/json", '{"price":7}', { headers: { "x-shop": "open" } });
+  // Plain HTTP on a name other than localhost is no secure context, like a development server seen from a phone.
+  const tab = await open(
+    `<title>Shop</title><script>
+console.log("booted");
+fetch("/api", { method: "POST", headers: { authorization: "Bearer hunter2hunter2" }, body: "two" });
+async function pay() { await fetch("/missing"); out.textContent = "Paid by " + who.value; null.boom; }
+</script><input id=who aria-label=Name><button onclick="pay()">Pay</button><p id=out></p><div id=box></div>
+<script>box.attachShadow({ mode: "closed" }).innerHTML = "<button>Inner</button>"</script><img src="/gone.png">`,
+    { host: "shop.test" },
+  );
+  const [listed, ...others] = (await user.json("pages")).pages;
+  assert.deepEqual([listed.title, listed.active, listed.browser, others], ["Shop", true, "script tag", []]);
+  assert.deepEqual((await user.json("eval", "[isSecureContext, 6 * 7]")).value, [false, 42]);
+  await tab.fails("timeout", "eval", { code: "while (true);", timeoutMs: 100 });
+
+  const { entries, capture } = await tab.call("logs");
+  assert.deepEqual([entries[0].text, entries[0].source.line, capture.gaps], ["booted", 2, []]);
+  assert.match(entries[1].text, /gone.png failed: 404/);
+
+  const { elements } = await tab.call("snapshot");
+  assert.deepEqual(
+    elements.map(({ name }) => name),
+    ["Name", "Pay", "Inner"],
+  );
+  const acted = await act(tab, { action: "fill", ref: elements[0].ref, text: "Ada" }, { action: "click", ref: elements[1].ref });
+  assert.deepEqual([acted.done, acted.input, acted.requests.map(({ status }) => status)], [2, "synthetic", [404]]);
+  assert.match(acted.changes, /Paid by Ada/);
+  assert.match(acted.logs.at(-1).text, /boom/);
+  assert.doesNotMatch(JSON.stringify(acted.logs), /tabwire\.js/);
+
+  await tab.eval(`const x = new XMLHttpRequest(); x.open("GET", "/api"); x.send(); await new Promise((r) => (x.onloadend = r))`);
+  const { requests } = await tab.call("network");
+  assert.deepEqual(
+    requests.map(({ type, method, url, status, via }) => [type, method, new URL(url).pathname, status, via]),
+    [
+      ["fetch", "POST", "/api", 200, undefined],
+      ["image", "GET", "/gone.png", 404, undefined],
+      ["fetch", "GET", "/missing", 404, undefined],
+      ["xhr", "GET", "/api", 200, undefined],
+    ],
+  );
+  const { request } = await tab.call("network", { id: requests[0].id });
+  assert.deepEqual([request.requestBody, request.responseBody], ["two", '{"price":7}']);
+  assert.equal(request.responseHeaders["x-shop"], "open");
+  assert.doesNotMatch(request.requestHeaders.authorization, /hunter2/);
+
+  assert.ok((await tab.call("clear")).cleared >= 4);
+  await tab.eval(`document.title = "Cart"; history.pushState(null, "", "/cart")`);
+  assert.deepEqual(await tab.texts(), [`Navigated to ${site.url("/cart", "shop.test")}`]);
+  assert.equal((await tab.info()).title, "Cart");
+
+  const beyond = { screenshot: {}, inspect: {}, navigate: { action: "reload" }, logs: { history: true }, eval: { code: "1", frame: 1 } };
+  for (const [operation, input] of Object.entries(beyond)) {
+    assert.match((await tab.fails("unsupported", operation, input)).message, /extension|script tag/);
+  }
+  assert.equal(await tab.outside(`document.querySelector("tabwire-overlay")`), null, "tasks are off, so there is no panel");
+});
+
+test("steps go on in the next document, and a tab keeps its id and its numbers", async () => {
+  const second = page(`<script>console.log("second")</script><input aria-label=Note>`);
+  const tab = await open(`<script>console.log("first")</script><a href="${second}">Next</a>`);
+  const [link] = (await tab.call("snapshot")).elements;
+  const acted = await act(tab, { action: "click", ref: link.ref }, { action: "fill", selector: "input", text: "hi" });
+  assert.deepEqual([acted.done, acted.navigated, acted.url, acted.tabId], [2, true, second, tab.tabId]);
+  assert.equal(await tab.eval(`document.querySelector("input").value`), "hi");
+  assert.ok((await tab.call("snapshot")).elements[0].ref > link.ref);
+  const gone = await tab.fails("page_gone", "eval", { pageId: tab.pageId, code: "1" });
+  assert.equal(gone.details.successor, acted.pageId);
+  assert.deepEqual(await tab.texts({ pageId: tab.pageId }), ["first"]);
+
+  await tab.leave("location.reload()");
+  const { entries, capture } = await tab.call("logs");
+  assert.deepEqual([entries.map(({ seq, text }) => `${seq} ${text}`), capture.gaps], [["1 first", "2 second", "3 second"], []]);
+  await tab.leave("history.back()");
+  await tab.eval(`console.log("back")`);
+  assert.equal((await tab.texts({ since: 3 })).at(-1), "back");
+
+  // A popup starts with a copy of its opener's sessionStorage.
+  await tab.outside(`void (window.popup = open("${second}"))`);
+  const popup = await until("the popup is listed", async () => (await host.pages()).find(({ url }) => url === second));
+  assert.notEqual(popup.tabId, tab.tabId);
+  assert.deepEqual((await host.call("logs", { pageId: popup.tabId })).capture.gaps, []);
+  await tab.eval("popup.close()");
+});
+
+test("a restart of the server loses no more than it says", async () => {
+  const tab = await open(`<script>console.log("loaded")</script>`);
+  const reloaded = await open(`<script>console.log("loaded")</script>`);
+  await serve.stop();
+  const session = await browser.attach(tab.targetId);
+  const redialled = new Promise((resolve) => session.on("Network.webSocketCreated", resolve));
+  await session.send("Network.enable");
+  await redialled;
+  await tab.outside(`console.log("meanwhile")`);
+  await reloaded.outside("window.old = true, setTimeout(() => location.reload()), 0");
+  await until("it has reloaded", () => reloaded.outside(`!window.old && document.readyState === "complete"`));
+  serve = await startServe(user, "--port", serve.port);
+  await until("both are back", async () => (await tab.info()) && reloaded.info());
+  assert.equal((await tab.info()).pageId, tab.pageId);
+  for (const [each, text] of [
+    [tab, "meanwhile"],
+    [reloaded, "loaded"],
+  ]) {
+    const { entries, capture } = await each.call("logs");
+    assert.deepEqual(
+      entries.map((entry) => [entry.seq, entry.text]),
+      [[2, text]],
+    );
+    assert.match(capture.gaps.join(), /lost when the server restarted/);
+  }
+});
+
+test("a late tag, a strict policy, a dialog and a stuck page are each named", async () => {
+  const headers = { "content-security-policy": `script-src 'unsafe-inline' ${serve.url}` };
+  const html = `<script>1</script>${tag}<button id=ask onclick="console.log(confirm('Sure?'))">Ask</button>`;
+  const tab = await host.open(site.page(html, { headers }));
+  assert.match((await tab.fails("unsupported", "eval", { code: "1" })).message, /Content Security Policy/);
+  const { entries, capture } = await tab.call("logs");
+  assert.deepEqual(entries, []);
+  assert.match(capture.gaps.join(), /put the tag first/);
+
+  const click = { action: "click", selector: "#ask" };
+  assert.equal((await act(tab, click, { action: "dialog", accept: true })).logs[0].text, "true");
+  const session = await browser.attach(tab.targetId);
+  await session.send("Page.enable");
+  assert.match((await tab.fails("dialog_open", "act", { steps: [click] })).message, /Sure\?/);
+  await session.send("Page.handleJavaScriptDialog", { accept: false });
+
+  void session.eval(`console.error("last words"); for (const end = Date.now() + 6000; Date.now() < end; );`).catch(() => {});
+  const stuck = await until("the entry is out", async () => {
+    const logs = await tab.call("logs", { match: "last words" });
+    return logs.entries.length > 0 && logs;
+  });
+  assert.match(stuck.capture.gaps.join(), /too busy/);
+});
+
+test("tasks run from outside, and from a panel where the user has switched that on", async () => {
+  const tab = await open(`<h1>Order</h1><button style="position:fixed;right:20px;bottom:20px" onclick="this.textContent='Sent'">Send</button>`);
+  const clickThenEnd = (prompt) =>
+    prompt.page.includes("Sent") ? { done: { text: "It is sent.", success: true } } : { click_element_by_index: { index: prompt.index(/Send/) } };
+  model.play(clickThenEnd);
+  assert.equal((await tab.call("run_task", { task: "Send it" })).text, "It is sent.");
+
+  await user.run("config", "set", "tag.tasks", `localhost:${site.port}`);
+  await tab.leave("location.reload()");
+  const session = await browser.attach(tab.targetId);
+  const shown = async () => (await session.send("Accessibility.getFullAXTree")).nodes.filter(({ ignored }) => !ignored);
+  const find = (role, name) =>
+    until(`the panel shows ${name}`, async () => (await shown()).find((node) => node.role?.value === role && node.name?.value === name));
+  const enter = async (text = "") => {
+    if (text) await session.send("Input.insertText", { text });
+    await session.send("Input.dispatchKeyEvent", { type: "keyDown", key: "Enter", windowsVirtualKeyCode: 13, text: "\r" });
+  };
+  await session.send("DOM.focus", { backendNodeId: (await find("button", "Tabwire")).backendDOMNodeId });
+  await enter();
+  await find("textbox", "Task");
+  assert.equal(await tab.eval(`document.querySelector("tabwire-overlay").shadowRoot`), null);
+  assert.doesNotMatch((await tab.call("snapshot")).text, /Tabwire|Run/);
+
+  model.play((prompt) => (prompt.step === 1 ? { ask_user: { question: "Now?" } } : clickThenEnd(prompt)));
+  await enter("Send the order");
+  await find("textbox", "Your answer");
+  await enter("Yes, at once");
+  await find("StaticText", "It is sent.");
+  assert.match(model.prompts[1].text, /Yes, at once/);
+  if (process.env.SHOT) fs.writeFileSync(process.env.SHOT, (await session.send("Page.captureScreenshot")).data, "base64");
+
+  await user.run("config", "set", "tag.tasks", "");
+  await until("the panel has gone", () => tab.eval(`!document.querySelector("tabwire-overlay")`));
+});
+
+test("with the extension, a page is captured and listed once", async () => {
+  const extension = await user.startBrowser();
+  const url = page(`<script>console.log("once"); fetch("/api")</script>`);
+  const listings = async (address) => (await user.json("pages")).pages.filter((each) => each.url === address);
+  const tab = await extension.open(url);
+  assert.deepEqual(await tab.texts({ match: "once" }), ["once"]);
+  assert.equal((await tab.call("network", { type: "fetch" })).requests.length, 1);
+  assert.equal((await listings(url)).length, 1);
+
+  // A page of the tag's, however lately shown, does not draw the calls that are meant for the user's browser.
+  await open("");
+  assert.equal((await user.json("eval", "1")).tabId, tab.tabId);
+
+  // The tag works where the extension stays out, and makes way when it comes.
+  const background = (await extension.browser.targets()).find(({ url }) => url.endsWith("/background.js"));
+  const popup = await extension.browser.open(new URL("popup.html", background.url).href);
+  const togglePause = () => until("the switch is there", () => extension.browser.eval(popup, `document.querySelector("#pause").click(), true`));
+  await togglePause();
+  await until("Tabwire is paused", async () => (await extension.call("status")).paused);
+  await until("nothing is registered", () =>
+    extension.browser.eval(popup, "chrome.scripting.getRegisteredContentScripts().then((all) => all.length === 0)"),
+  );
+  const later = page("");
+  const targetId = await extension.browser.open(later);
+  await until("the tag has the page", async () => (await listings(later))[0]?.browser === "script tag");
+  await togglePause();
+  const { tabId } = await until("the extension has the page", async () => {
+    const [first, second] = await listings(later);
+    return !second && first.browser !== "script tag" && (await extension.call("eval", { pageId: first.tabId, code: "1" }));
+  });
+  await extension.browser.eval(targetId, `console.log("after")`);
+  assert.deepEqual(
+    (await extension.call("logs", { pageId: tabId })).entries.map(({ text }) => text),
+    ["after"],
+  );
+});
