@@ -60,13 +60,19 @@ async function pay() { await fetch("/missing"); out.textContent = "Paid by " + w
     elements.map(({ name }) => name),
     ["Name", "Pay", "Inner"],
   );
-  const acted = await act(tab, { action: "fill", ref: elements[0].ref, text: "Ada" }, { action: "click", ref: elements[1].ref });
+  const acted = await act(
+    tab,
+    { action: "fill", ref: elements[0].ref, text: "Ada" },
+    { action: "click", ref: elements[1].ref },
+  );
   assert.deepEqual([acted.done, acted.input, acted.requests.map(({ status }) => status)], [2, "synthetic", [404]]);
   assert.match(acted.changes, /Paid by Ada/);
   assert.match(acted.logs.at(-1).text, /boom/);
   assert.doesNotMatch(JSON.stringify(acted.logs), /tabwire\.js/);
 
-  await tab.eval(`const x = new XMLHttpRequest(); x.open("GET", "/api"); x.send(); await new Promise((r) => (x.onloadend = r))`);
+  await tab.eval(
+    `const x = new XMLHttpRequest(); x.open("GET", "/api"); x.send(); await new Promise((r) => (x.onloadend = r))`,
+  );
   const { requests } = await tab.call("network");
   assert.deepEqual(
     requests.map(({ type, method, url, status, via }) => [type, method, new URL(url).pathname, status, via]),
@@ -87,11 +93,21 @@ async function pay() { await fetch("/missing"); out.textContent = "Paid by " + w
   assert.deepEqual(await tab.texts(), [`Navigated to ${site.url("/cart", "shop.test")}`]);
   assert.equal((await tab.info()).title, "Cart");
 
-  const beyond = { screenshot: {}, inspect: {}, navigate: { action: "reload" }, logs: { history: true }, eval: { code: "1", frame: 1 } };
+  const beyond = {
+    screenshot: {},
+    inspect: {},
+    navigate: { action: "reload" },
+    logs: { history: true },
+    eval: { code: "1", frame: 1 },
+  };
   for (const [operation, input] of Object.entries(beyond)) {
     assert.match((await tab.fails("unsupported", operation, input)).message, /extension|script tag/);
   }
-  assert.equal(await tab.outside(`document.querySelector("tabwire-overlay")`), null, "tasks are off, so there is no panel");
+  assert.equal(
+    await tab.outside(`document.querySelector("tabwire-overlay")`),
+    null,
+    "tasks are off, so there is no panel",
+  );
 });
 
 test("steps go on in the next document, and a tab keeps its id and its numbers", async () => {
@@ -108,7 +124,10 @@ test("steps go on in the next document, and a tab keeps its id and its numbers",
 
   await tab.leave("location.reload()");
   const { entries, capture } = await tab.call("logs");
-  assert.deepEqual([entries.map(({ seq, text }) => `${seq} ${text}`), capture.gaps], [["1 first", "2 second", "3 second"], []]);
+  assert.deepEqual(
+    [entries.map(({ seq, text }) => `${seq} ${text}`), capture.gaps],
+    [["1 first", "2 second", "3 second"], []],
+  );
   await tab.leave("history.back()");
   await tab.eval(`console.log("back")`);
   assert.equal((await tab.texts({ since: 3 })).at(-1), "back");
@@ -164,7 +183,9 @@ test("a late tag, a strict policy, a dialog and a stuck page are each named", as
   assert.match((await tab.fails("dialog_open", "act", { steps: [click] })).message, /Sure\?/);
   await session.send("Page.handleJavaScriptDialog", { accept: false });
 
-  void session.eval(`console.error("last words"); for (const end = Date.now() + 6000; Date.now() < end; );`).catch(() => {});
+  void session
+    .eval(`console.error("last words"); for (const end = Date.now() + 6000; Date.now() < end; );`)
+    .catch(() => {});
   const stuck = await until("the entry is out", async () => {
     const logs = await tab.call("logs", { match: "last words" });
     return logs.entries.length > 0 && logs;
@@ -173,9 +194,13 @@ test("a late tag, a strict policy, a dialog and a stuck page are each named", as
 });
 
 test("tasks run from outside, and from a panel where the user has switched that on", async () => {
-  const tab = await open(`<h1>Order</h1><button style="position:fixed;right:20px;bottom:20px" onclick="this.textContent='Sent'">Send</button>`);
+  const tab = await open(
+    `<h1>Order</h1><button style="position:fixed;right:20px;bottom:20px" onclick="this.textContent='Sent'">Send</button>`,
+  );
   const clickThenEnd = (prompt) =>
-    prompt.page.includes("Sent") ? { done: { text: "It is sent.", success: true } } : { click_element_by_index: { index: prompt.index(/Send/) } };
+    prompt.page.includes("Sent")
+      ? { done: { text: "It is sent.", success: true } }
+      : { click_element_by_index: { index: prompt.index(/Send/) } };
   model.play(clickThenEnd);
   assert.equal((await tab.call("run_task", { task: "Send it" })).text, "It is sent.");
 
@@ -184,10 +209,17 @@ test("tasks run from outside, and from a panel where the user has switched that 
   const session = await browser.attach(tab.targetId);
   const shown = async () => (await session.send("Accessibility.getFullAXTree")).nodes.filter(({ ignored }) => !ignored);
   const find = (role, name) =>
-    until(`the panel shows ${name}`, async () => (await shown()).find((node) => node.role?.value === role && node.name?.value === name));
+    until(`the panel shows ${name}`, async () =>
+      (await shown()).find((node) => node.role?.value === role && node.name?.value === name),
+    );
   const enter = async (text = "") => {
     if (text) await session.send("Input.insertText", { text });
-    await session.send("Input.dispatchKeyEvent", { type: "keyDown", key: "Enter", windowsVirtualKeyCode: 13, text: "\r" });
+    await session.send("Input.dispatchKeyEvent", {
+      type: "keyDown",
+      key: "Enter",
+      windowsVirtualKeyCode: 13,
+      text: "\r",
+    });
   };
   await session.send("DOM.focus", { backendNodeId: (await find("button", "Tabwire")).backendDOMNodeId });
   await enter();
@@ -201,7 +233,8 @@ test("tasks run from outside, and from a panel where the user has switched that 
   await enter("Yes, at once");
   await find("StaticText", "It is sent.");
   assert.match(model.prompts[1].text, /Yes, at once/);
-  if (process.env.SHOT) fs.writeFileSync(process.env.SHOT, (await session.send("Page.captureScreenshot")).data, "base64");
+  if (process.env.SHOT)
+    fs.writeFileSync(process.env.SHOT, (await session.send("Page.captureScreenshot")).data, "base64");
 
   await user.run("config", "set", "tag.tasks", "");
   await until("the panel has gone", () => tab.eval(`!document.querySelector("tabwire-overlay")`));
@@ -223,7 +256,8 @@ test("with the extension, a page is captured and listed once", async () => {
   // The tag works where the extension stays out, and makes way when it comes.
   const background = (await extension.browser.targets()).find(({ url }) => url.endsWith("/background.js"));
   const popup = await extension.browser.open(new URL("popup.html", background.url).href);
-  const togglePause = () => until("the switch is there", () => extension.browser.eval(popup, `document.querySelector("#pause").click(), true`));
+  const togglePause = () =>
+    until("the switch is there", () => extension.browser.eval(popup, `document.querySelector("#pause").click(), true`));
   await togglePause();
   await until("Tabwire is paused", async () => (await extension.call("status")).paused);
   await until("nothing is registered", () =>
@@ -235,7 +269,9 @@ test("with the extension, a page is captured and listed once", async () => {
   await togglePause();
   const { tabId } = await until("the extension has the page", async () => {
     const [first, second] = await listings(later);
-    return !second && first.browser !== "script tag" && (await extension.call("eval", { pageId: first.tabId, code: "1" }));
+    return (
+      !second && first.browser !== "script tag" && (await extension.call("eval", { pageId: first.tabId, code: "1" }))
+    );
   });
   await extension.browser.eval(targetId, `console.log("after")`);
   assert.deepEqual(

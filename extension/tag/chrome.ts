@@ -38,7 +38,8 @@ function withEvents<Members extends object>(members: Members) {
   const api = members as Members & Record<`on${string}`, ChromeEvent<unknown>>;
   return new Proxy(api, {
     get(_, name) {
-      if (typeof name === "string" && name.startsWith("on") && !(name in api)) Reflect.set(api, name, new ChromeEvent());
+      if (typeof name === "string" && name.startsWith("on") && !(name in api))
+        Reflect.set(api, name, new ChromeEvent());
       return Reflect.get(api, name);
     },
   }) as typeof api;

@@ -14,5 +14,6 @@ const getRandomValues = real.crypto.getRandomValues.bind(real.crypto);
 /** A page on plain HTTP, as a phone sees a development server, has no randomUUID. */
 export const crypto = {
   getRandomValues,
-  randomUUID: () => Array.from(getRandomValues(new Uint8Array(16)), (byte) => (byte + 256).toString(16).slice(1)).join(""),
+  randomUUID: () =>
+    Array.from(getRandomValues(new Uint8Array(16)), (byte) => (byte + 256).toString(16).slice(1)).join(""),
 };

@@ -1,7 +1,8 @@
 // Stands in for the native port. To the background it is never down: the socket holds captures, and the server
 // names what was lost.
-import { connect } from "../background/link.ts";
+
 import { identity } from "../background/identity.ts";
+import { connect } from "../background/link.ts";
 import { soon } from "../page/natives.ts";
 import { errorObject, Failure } from "../shared/failure.ts";
 import type { Handlers } from "../shared/messages.ts";

@@ -12,8 +12,8 @@ import { Failure } from "../shared/failure.ts";
 import type { Handlers } from "../shared/messages.ts";
 import type { ToBrowser } from "../shared/wire.gen.ts";
 import { parsed } from "./navigation.ts";
-import type { ToTag } from "./protocol.ts";
 import type { Panel } from "./panel.ts";
+import type { ToTag } from "./protocol.ts";
 
 let lastBatch = "";
 
@@ -49,7 +49,8 @@ export function handlersFor(tab: Tab, panel: Panel): Partial<Handlers<ToBrowser>
 
 /** The extension turns to the debugger here, and its advice on getting one does not apply. */
 function explainStrictPolicy(thrown: unknown): never {
-  if (!(thrown instanceof Failure) || thrown.code !== "unsupported" || !thrown.message.includes("debugger")) throw thrown;
+  if (!(thrown instanceof Failure) || thrown.code !== "unsupported" || !thrown.message.includes("debugger"))
+    throw thrown;
   throw new Failure(
     "unsupported",
     "the page's Content Security Policy forbids eval, and a script tag has no debugger to get past it",

@@ -50,7 +50,10 @@ socket.open();
 // The hook counts the tag itself as a script that came before it.
 page.late = false;
 if (script.late) {
-  page.noteGap("late", `capture began at ${timeText(page.since)}, after the page had started: put the tag first in <head>`);
+  page.noteGap(
+    "late",
+    `capture began at ${timeText(page.since)}, after the page had started: put the tag first in <head>`,
+  );
 }
 
 function leave(forGood: boolean): void {
