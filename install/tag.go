@@ -7,9 +7,8 @@ import (
 	"path"
 	"strconv"
 
-	esbuild "github.com/evanw/esbuild/pkg/api"
-
 	"tabwire"
+	"tabwire/internal/bundler"
 )
 
 // TagBuild is the build that the script tag reports. It differs from the extension's, so that an extension
@@ -22,23 +21,13 @@ func BundleTag() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := esbuild.Build(esbuild.BuildOptions{
-		EntryPoints: []string{"extension/tag/main.ts"},
-		Inject:      []string{"extension/tag/globals.ts"},
-		Bundle:      true,
-		Format:      esbuild.FormatIIFE,
-		Define: map[string]string{
-			"BUILD": strconv.Quote(TagBuild()), "VERSION": strconv.Quote(tabwire.Version()), "PHRASES": string(phrases),
-		},
-		MinifyWhitespace:  true,
-		MinifyIdentifiers: true,
-		TsconfigRaw:       `{"compilerOptions":{"strict":true}}`,
-		Plugins:           []esbuild.Plugin{readFrom(tabwire.Sources)},
+	script, err := bundler.Compact(tabwire.Sources, "extension/tag/main.ts", "extension/tag/globals.ts", map[string]string{
+		"BUILD": strconv.Quote(TagBuild()), "VERSION": strconv.Quote(tabwire.Version()), "PHRASES": string(phrases),
 	})
-	if len(result.Errors) > 0 {
-		return nil, fmt.Errorf("cannot bundle the script tag: %s", esbuild.FormatMessages(result.Errors, esbuild.FormatMessagesOptions{}))
+	if err != nil {
+		return nil, fmt.Errorf("cannot bundle the script tag:\n%w", err)
 	}
-	return hideFromDevTools(result.OutputFiles[0].Contents), nil
+	return hideFromDevTools(script), nil
 }
 
 // allPhrases returns the translations as one JSON object, by locale.
