@@ -3,13 +3,11 @@ import { callNative, classesOf, isBrowserMade, isError, lookForVue, nodeProperty
 import {
   append,
   apply,
-  charCodeAt,
   cut,
   findProperty,
   getOwnPropertyDescriptor,
   getPrototypeOf,
   includes,
-  indexOf,
   is,
   isArray,
   isNative,
@@ -26,6 +24,7 @@ import {
   toLowerCase,
   toText,
 } from "./natives.ts";
+import { isName, isQuotable, primitiveText } from "./plain.ts";
 
 export interface Limits {
   chars: number;
@@ -111,7 +110,7 @@ export class Description {
   private quote(text: string): string {
     if (text.length > this.limits.stringChars) this.incomplete = true;
     const short = cut(text, this.limits.stringChars);
-    return indexOf(short, "'") < 0 && indexOf(short, "\n") < 0 ? `'${short}'` : stringify(short);
+    return isQuotable(short) ? `'${short}'` : stringify(short);
   }
 
   private object(value: object, parent: Path | null): void {
@@ -303,11 +302,6 @@ export class Description {
   }
 }
 
-export function primitiveText(value: unknown): string {
-  if (typeof value === "bigint") return `${value}n`;
-  return is(value, -0) ? "-0" : toText(value);
-}
-
 /** Some of the browser's getters throw in some states. */
 function attempt(value: object, name: string): unknown {
   try {
@@ -315,15 +309,6 @@ function attempt(value: object, name: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-function isName(key: string): boolean {
-  for (let i = 0; i < key.length; i++) {
-    const code = charCodeAt(key, i);
-    const letter = (code | 32) >= 97 && (code | 32) <= 122;
-    if (!letter && !(code >= 48 && code <= 57) && code !== 36 && code !== 95) return false;
-  }
-  return key !== "" && key.length < 100;
 }
 
 function functionText(fn: object): string {

@@ -1,6 +1,7 @@
 import { MAX_TEXT } from "../shared/messages.ts";
 import { Description, type Limits } from "./describe.ts";
-import { indexOf, isObject, slice, toText } from "./natives.ts";
+import { charCodeAt, indexOf, isObject, slice, toText } from "./natives.ts";
+import { plainText } from "./plain.ts";
 
 const LIMITS: Limits = { chars: MAX_TEXT, depth: 4, items: 100, stringChars: 1000 };
 const toInteger = parseInt;
@@ -11,11 +12,17 @@ export function format(args: ArrayLike<unknown>, start = 0): string {
   const out = new Description(LIMITS);
   const first = args[start];
   let next = start;
-  if (typeof first === "string" && args.length > start + 1) next = substitute(out, first, args, start + 1);
+  if (typeof first === "string" && args.length > start + 1 && indexOf(first, "%") >= 0) {
+    next = substitute(out, first, args, start + 1);
+  }
   for (; next < args.length && !out.full; next++) {
     if (next > start) out.write(" ");
-    out.argument(args[next]);
+    const plain = typeof args[next] === "object" ? plainText(args[next]) : "";
+    if (plain) out.write(plain);
+    else out.argument(args[next]);
   }
+  // Reading a character makes the engine join the pieces, which would otherwise burden its garbage collector.
+  charCodeAt(out.text, 0);
   return out.text;
 }
 

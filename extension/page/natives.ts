@@ -5,7 +5,7 @@ export const { apply, construct, defineProperty, getOwnPropertyDescriptor, getPr
 export const setProperty = Reflect.set;
 export const { isArray } = Array;
 export const { now } = Date;
-export const { keys, is } = Object;
+export const { getOwnPropertySymbols, is, keys } = Object;
 export const { parse, stringify } = JSON;
 export const NativeError = Error;
 export const NativeProxy = Proxy;

@@ -1,6 +1,6 @@
 // Turns the value of an eval into JSON text of bounded size. Unlike capture, it reads getters and calls
 // toJSON: the agent asked for this value.
-import { Description, primitiveText } from "./describe.ts";
+import { Description } from "./describe.ts";
 import { classesOf, lookForVue, nodeProperty, withoutVueProxy } from "./kinds.ts";
 import {
   apply,
@@ -17,6 +17,7 @@ import {
   stringify,
   toWellFormed,
 } from "./natives.ts";
+import { primitiveText } from "./plain.ts";
 
 const MAX_DEPTH = 500;
 const ELEMENT_CHARS = 2000;
