@@ -1,5 +1,8 @@
 // What capturing requests costs a page.
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { Browser } from "../e2e/harness/browser.mjs";
 import { until } from "../e2e/harness/wait.mjs";
 import { interleave } from "./lib/measure.mjs";
 
@@ -22,7 +25,44 @@ const PAGE = `<script>
   }
 </script>`;
 
-export default async function ({ user, host, site }) {
+// The events that a fetch sets off in background/network/webrequest.ts, with listeners that only count.
+const LISTENERS = `let events = 0;
+  const listen = (event, ...wanted) => event.addListener(() => void events++, { urls: ["<all_urls>"] }, ...wanted);
+  listen(chrome.webRequest.onBeforeRequest);
+  listen(chrome.webRequest.onSendHeaders, ["requestHeaders", "extraHeaders"]);
+  listen(chrome.webRequest.onHeadersReceived, ["responseHeaders", "extraHeaders"]);
+  listen(chrome.webRequest.onCompleted);
+  setInterval(() => chrome.runtime.getPlatformInfo(), 10_000); // Keeps it running.`;
+
+/** Starts a browser that shows what listening to requests costs before anything is done with them. */
+function startFloorBrowser(user) {
+  const extension = join(user.dir, "floor-extension");
+  const manifest = {
+    manifest_version: 3,
+    name: "Floor",
+    version: "1",
+    background: { service_worker: "background.js" },
+    permissions: ["webRequest"],
+    host_permissions: ["<all_urls>"],
+  };
+  fs.mkdirSync(extension);
+  fs.writeFileSync(join(extension, "manifest.json"), JSON.stringify(manifest));
+  fs.writeFileSync(join(extension, "background.js"), LISTENERS);
+  return Browser.launch({ profile: join(user.dir, "floor-profile"), extension, env: user.env });
+}
+
+async function openIn(browser, url) {
+  const target = await browser.open(url);
+  await until("the page has loaded", () => browser.eval(target, "typeof run === 'function'"));
+  return (code) => browser.eval(target, code);
+}
+
+export default async function (world) {
+  const floor = await startFloorBrowser(world.user);
+  return compare(world, floor).finally(() => floor.stop());
+}
+
+async function compare({ user, host, site }, floorBrowser) {
   site.route("/item", (request, response) => {
     const id = Number(request.url.split("=")[1]);
     response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ id, text: "x".repeat(500) }));
@@ -30,8 +70,9 @@ export default async function ({ user, host, site }) {
   const url = site.page(PAGE);
   const tab = await host.open(url);
   const { browser } = await user.startBrowser({ loadExtension: false });
-  const plain = await browser.open(url);
-  await until("the page has loaded", () => browser.eval(plain, "typeof run === 'function'"));
+  const inPlain = await openIn(browser, url);
+  const listener = await floorBrowser.background();
+  const inFloor = await openIn(floorBrowser, url);
 
   const rows = [];
   for (const way of ["all at once", "one after another"]) {
@@ -48,17 +89,20 @@ export default async function ({ user, host, site }) {
         assert.ok((await tab.call("clear")).clearedRequests >= FETCHES);
         return ms;
       },
-      without: () => time((code) => browser.eval(plain, code)),
+      without: () => time(inPlain),
+      async floor() {
+        await floorBrowser.eval(listener, "events = 0");
+        const ms = await time(inFloor);
+        await until("every event has arrived", () => floorBrowser.eval(listener, `events >= ${4 * FETCHES}`));
+        return ms;
+      },
     };
-    const { ours, without } = await interleave(samplers, { rounds: 5 });
-    rows.push({
-      measure: `A page makes ${FETCHES} fetches, ${way}`,
-      value: ours,
-      unit: "ms",
-      baseline: without,
-      against: "no extension",
-      maxRatio: 1.5,
-    });
+    const { ours, without, floor } = await interleave(samplers, { rounds: 5 });
+    const compared = { unit: "ms", baseline: without, against: "no extension" };
+    rows.push(
+      { measure: `A page makes ${FETCHES} fetches, ${way}`, value: ours, ...compared, maxRatio: 1.5 },
+      { measure: "The same, with only empty `webRequest` listeners", value: floor, ...compared },
+    );
   }
   return rows;
 }

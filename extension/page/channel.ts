@@ -71,9 +71,11 @@ export function isOpen(): boolean {
 /** Reports whether the content script passed the message on, which it shows by cancelling the event. */
 export function send(message: FromPage, leaving = false): boolean {
   if (!wire) return false;
+  // The background repairs the text of these two itself.
+  const bulky = message.type === "entries" || message.type === "requests";
   const init = {
     __proto__: null,
-    detail: message.type === "entries" && !hasToJson() ? stringify(message) : toJson(message),
+    detail: bulky && !hasToJson() ? stringify(message) : toJson(message),
     cancelable: true,
   };
   return !apply(dispatchEvent, wire, [new NativeCustomEvent(leaving ? LAST_WORDS_EVENT : FROM_PAGE_EVENT, init)]);

@@ -19,7 +19,7 @@ import { ABORTED, Exchange, plainUrl } from "./exchange.ts";
 import { logBrokenElement, logFailure } from "./failures.ts";
 import { ledgerOf, MAX_LEDGER, noteLoad, trim } from "./homes.ts";
 import { awaitMatch, noteAbort, stopMatching, takeMispaired, takeRequest } from "./matching.ts";
-import { discard, list, publish, unsent } from "./outbox.ts";
+import { afterHookBatch, discard, list, publish, unsent } from "./outbox.ts";
 
 const WORKER = "service worker";
 const MAX_HEADERS = 100;
@@ -49,6 +49,7 @@ export function hearFrom(frame: Frame, { reports }: NetworkMessage): void {
     else if (report?.event === "broken")
       logBrokenElement(frame, { time: report.time, tag: textOf(report.tag, 100), url: textOf(report.url, MAX_URL) });
   }
+  afterHookBatch();
 }
 
 /** Ends the requests that only a hook knew of, once it is gone. */

@@ -1,4 +1,5 @@
 // Numbers requests, keeps the unfinished ones, and sends the finished ones to the host.
+import { Pace } from "../../shared/pace.ts";
 import { isOpen } from "../access.ts";
 import type { Frame } from "../frame.ts";
 import { link, tell } from "../link.ts";
@@ -7,10 +8,8 @@ import type { Tab } from "../tabs.ts";
 import type { Exchange } from "./exchange.ts";
 
 const BATCH_DELAY_MS = 4;
-/** In a flood, fewer and larger messages leave more time to the page. */
-const FLOOD_DELAY_MS = 60;
-const FLOOD = 16;
-const FLOOD_WINDOW_MS = 250;
+/** How much longer than the hook's own delay its batch may take to arrive. */
+const HOOK_SLACK_MS = 20;
 const MAX_BATCH = 40;
 /** Bounds the unfinished requests, and the finished ones that wait for a host. */
 const MAX_HELD = 5000;
@@ -31,15 +30,14 @@ export const requestEvents = new Signal<RequestEvent>();
 export const unsent = new Set<Exchange>();
 const changed = new Set<Exchange>();
 let timer: ReturnType<typeof setTimeout> | undefined;
-let recent = { since: 0, count: 0 };
+const pace = new Pace();
 
 export function list(exchange: Exchange): void {
   if (exchange.id > 0) return;
   exchange.id = exchange.tab.requestSequence.take(1);
   unsent.add(exchange);
   announce(exchange, "start");
-  if (Date.now() - recent.since > FLOOD_WINDOW_MS) recent = { since: Date.now(), count: 0 };
-  recent.count++;
+  pace.note(Date.now());
   for (const oldest of unsent) {
     if (unsent.size <= MAX_HELD) break;
     oldest.home?.page.noteGap("requests", `over ${MAX_HELD} requests were unfinished at once, and some are left out`);
@@ -56,19 +54,31 @@ export function discard(exchange: Exchange): void {
 /** Has the request sent, or sent again, if it is finished. */
 export function publish(exchange: Exchange): void {
   if (!exchange.finished || !(exchange.seq > 0 || unsent.has(exchange))) return;
+  if (!changed.has(exchange)) pace.note(Date.now());
   changed.add(exchange);
-  timer ??= recent.count > FLOOD ? setTimeout(drainFlood, FLOOD_DELAY_MS) : setTimeout(drain, BATCH_DELAY_MS);
+  schedule();
+}
+
+function schedule(): void {
+  const floodMs = pace.delayMs(Date.now());
+  timer ??= floodMs > 0 ? setTimeout(drainFlood, floodMs + HOOK_SLACK_MS) : setTimeout(drain, BATCH_DELAY_MS);
+}
+
+/** In a flood, the hook's batches set the beat, since they complete what has been waiting. */
+export function afterHookBatch(): void {
+  if (pace.delayMs(Date.now()) > 0) drainFlood();
 }
 
 /** Holds back the fetches whose bodies are about to be reported, which saves sending them twice. */
 function drainFlood(): void {
-  const due = Date.now() - FLOOD_DELAY_MS;
+  const due = Date.now() - pace.delayMs(Date.now());
   const early = [...changed].filter(
     ({ type, responseBody, endedAt }) => (type === "fetch" || type === "xhr") && !responseBody && endedAt > due,
   );
   for (const exchange of early) changed.delete(exchange);
   drain();
-  early.forEach(publish);
+  for (const exchange of early) changed.add(exchange);
+  if (early.length > 0) schedule();
 }
 
 export function drain(): void {

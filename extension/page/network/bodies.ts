@@ -43,8 +43,9 @@ export function textBody(text: string): RawBody {
   return text.length > MAX_BODY ? { text: slice(text, 0, MAX_BODY), note: "cut", cut: true } : { text, note: "" };
 }
 
-function decoded(text: string): RawBody {
-  return indexOf(text, "\0") < 0 ? textBody(text) : BINARY;
+export function decoded(text: string): RawBody {
+  const body = textBody(text);
+  return indexOf(body.text, "\0") < 0 ? body : BINARY;
 }
 
 function decoderFor(contentType: string): TextDecoder {

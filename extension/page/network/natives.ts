@@ -1,5 +1,13 @@
 // The built-ins that watching requests needs, taken before the page can replace them.
-import { apply, findProperty, NativeProxy, peek, replace } from "../natives.ts";
+import {
+  apply,
+  defineProperty,
+  findProperty,
+  getOwnPropertyDescriptor,
+  NativeProxy,
+  peek,
+  replace,
+} from "../natives.ts";
 
 export const NativeURL = URL;
 
@@ -34,6 +42,14 @@ export function intercept(
   const original = peek(holder, name);
   if (typeof original !== "function") return;
   replace(holder, name, new NativeProxy(original, { __proto__: null, apply: trap } as ProxyHandler<object>));
+}
+
+/** The same for a getter. */
+export function interceptGetter(holder: object, name: string, trap: Parameters<typeof intercept>[2]): void {
+  const original = getOwnPropertyDescriptor(holder, name)?.get;
+  if (!original) return;
+  const get = new NativeProxy(original, { __proto__: null, apply: trap } as ProxyHandler<object>);
+  defineProperty(holder, name, { __proto__: null, get } as PropertyDescriptor);
 }
 
 export const weakGet = method(WeakMap.prototype.get) as <V>(map: WeakMap<object, V>, key: unknown) => V | undefined;

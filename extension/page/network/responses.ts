@@ -1,28 +1,40 @@
-// Decides when to read a fetch's response.
+// Decides how to read a fetch's response.
 //
-// A clone makes the browser pull in the whole body, however slowly the page reads it. So a response is cloned
-// only when that changes nothing: it is short, the page asks for all of it, or all of it has arrived.
-import { apply, dictionary } from "../natives.ts";
-import { BINARY, isText, missing, streamBody } from "./bodies.ts";
-import { attempt, getter, intercept, method, weakGet, weakSet } from "./natives.ts";
+// When the page asks for all of it, the hook looks at what the page gets. Otherwise it needs a clone, which is costly
+// and makes the browser pull in the whole body, however slowly the page reads it. So a response is cloned only when
+// that changes nothing: it is short, or all of it has arrived.
+import type { RawBody } from "../../shared/wire.gen.ts";
+import { apply, dictionary, indexOf, later, parse, toLowerCase } from "../natives.ts";
+import { BINARY, bytesBody, decoded, isText, missing, streamBody } from "./bodies.ts";
+import { attempt, getter, intercept, interceptGetter, method, type Original, weakGet, weakSet } from "./natives.ts";
 import { reportBody } from "./reports.ts";
 
 const SHORT_BYTES = 1 << 20;
 /** While a clone is read, the page's cancelling of its own copy does not close the connection. */
 const PATIENCE_MS = 2000;
 const MAX_WATCHED = 2000;
+const TAKEN = missing("the page took it as a stream or a blob, or let it go");
 
 interface Watched {
   id: number;
   response: WeakRef<Response>;
   contentType: string;
-  reading: Promise<void> | null;
+  short: boolean;
+  /** The page has its stream, which a clone would lock. */
+  exposed: boolean;
+  reading: Promise<unknown> | null;
 }
 
 const NativeWeakRef = WeakRef;
+const NativeResponse = Response;
 const deref = method(WeakRef.prototype.deref);
+const then = method(Promise.prototype.then);
 const clone = method(Response.prototype.clone);
+const readText = method(Response.prototype.text);
+const readJson = method(Response.prototype.json);
 const bodyOf = getter(Response.prototype, "body");
+const isUsed = getter(Response.prototype, "bodyUsed");
+const isLocked = getter(ReadableStream.prototype, "locked");
 export const headersOf = getter(Response.prototype, "headers");
 const header = method(Headers.prototype.get);
 
@@ -37,38 +49,113 @@ export function watchResponse(id: number, response: Response, status: number): v
     reportBody("responseBody", id, status === 0 ? missing("the response is opaque to the page") : BINARY);
     return;
   }
-  const watched: Watched = { id, response: new NativeWeakRef(response), contentType, reading: null };
+  const short = length === null ? status >= 400 : +length <= SHORT_BYTES;
+  const watched = { id, response: new NativeWeakRef(response), contentType, short, exposed: false, reading: null };
   weakSet(byResponse, response, watched);
   byId[id] = watched;
   delete byId[id - MAX_WATCHED];
-  if (length === null ? status >= 400 : +length <= SHORT_BYTES) void readOnce(watched, PATIENCE_MS);
+  if (status >= 400) copyIfShort(response);
+  // By then most pages have begun to read it themselves.
+  else if (short) later(() => copyIfShort(response), 0);
 }
 
-/** Reads along when the page asks for a whole body. */
 export function watchReaders(): void {
-  const readAlong = (original: () => unknown, self: unknown, args: unknown[]) => {
-    const watched = weakGet(byResponse, self);
-    if (watched) void readOnce(watched);
-    return apply(original, self, args);
+  const { prototype } = Response;
+  intercept(prototype, "text", (original, self, args) => {
+    const watched = unreadText(self);
+    const reading = apply(original, self, args);
+    return watched ? readAlong(watched, reading, decoded) : reading;
+  });
+  intercept(prototype, "json", (original, self, args) => {
+    const watched = unreadText(self);
+    return watched ? readAlong(watched, readText(self), decoded, parseJson) : apply(original, self, args);
+  });
+  intercept(prototype, "arrayBuffer", (original, self, args) => {
+    const watched = unread(self);
+    const reading = apply(original, self, args);
+    return watched ? readAlong(watched, reading, (bytes) => bytesBody(bytes, watched.contentType)) : reading;
+  });
+  for (const name of ["blob", "bytes", "formData"]) intercept(prototype, name, takeAway);
+  interceptGetter(prototype, "body", takeAway);
+}
+
+function takeAway(original: Original, self: unknown, args: unknown[]): unknown {
+  copyIfShort(self);
+  const watched = weakGet(byResponse, self);
+  if (watched) watched.exposed = true;
+  return apply(original, self, args);
+}
+
+/** Gives a watched response that nobody has begun to read. */
+function unread(response: unknown): Watched | undefined {
+  const watched = weakGet(byResponse, response);
+  if (!watched || watched.reading || isUsed(response)) return undefined;
+  return watched.exposed && attempt(() => isLocked(bodyOf(response))) ? undefined : watched;
+}
+
+/** text() and json() know only UTF-8, so a body in another encoding is read from a clone. */
+function unreadText(response: unknown): Watched | undefined {
+  const watched = unread(response);
+  const type = toLowerCase(watched?.contentType ?? "");
+  if (!watched || watched.exposed || indexOf(type, "charset=") < 0 || indexOf(type, "utf-8") >= 0) return watched;
+  void copyOnce(watched);
+  return undefined;
+}
+
+/** The page gets a promise that fails in turn, so a rejection that it ignores still counts as unhandled. */
+function readAlong<T>(
+  watched: Watched,
+  reading: unknown,
+  toBody: (value: T) => RawBody,
+  toResult?: (value: T) => unknown,
+) {
+  const read = (value: T) => {
+    finish(watched, attempt(() => toBody(value)) ?? BINARY);
+    return toResult ? toResult(value) : value;
   };
-  for (const name of ["text", "json", "arrayBuffer"]) intercept(Response.prototype, name, readAlong);
+  const failed = (reason: unknown) => {
+    finish(watched, missing("it broke off"));
+    throw reason;
+  };
+  const result = attempt(() => then(reading, read, failed));
+  watched.reading = attempt(() => then(reading, ignore, ignore)) ?? null;
+  return result ?? reading;
+}
+
+function ignore(): void {}
+
+function parseJson(text: string): unknown {
+  try {
+    return parse(text);
+  } catch {
+    // The browser words the error, and first takes off a byte order mark.
+    return readJson(new NativeResponse(`\uFEFF${text}`));
+  }
 }
 
 /** Resolves once the body of a call whose response has arrived in full is reported. */
 export async function readFinished(id: number): Promise<void> {
   const watched = byId[id];
-  if (watched) await readOnce(watched);
+  if (watched) await copyOnce(watched);
 }
 
-function readOnce(watched: Watched, patienceMs = 0): Promise<void> {
-  watched.reading ??= read(watched, patienceMs);
+function copyIfShort(response: unknown): void {
+  const watched = weakGet(byResponse, response);
+  if (watched?.short) void copyOnce(watched, PATIENCE_MS);
+}
+
+function copyOnce(watched: Watched, patienceMs = 0): Promise<unknown> {
+  watched.reading ??= copy(watched, patienceMs);
   return watched.reading;
 }
 
-async function read({ id, response, contentType }: Watched, patienceMs: number): Promise<void> {
-  const stream = attempt(() => bodyOf(clone(deref(response))));
-  let body = stream === null ? { text: "", note: "" } : missing("the page took it as a stream or a blob, or let it go");
-  if (stream) body = await streamBody(stream, contentType, patienceMs);
+async function copy(watched: Watched, patienceMs: number): Promise<void> {
+  const stream = watched.exposed ? undefined : attempt(() => bodyOf(clone(deref(watched.response))));
+  if (stream) finish(watched, await streamBody(stream, watched.contentType, patienceMs));
+  else finish(watched, stream === null ? { text: "", note: "" } : TAKEN);
+}
+
+function finish({ id }: Watched, body: RawBody): void {
   reportBody("responseBody", id, body);
   delete byId[id];
 }
