@@ -1,27 +1,15 @@
-// Works out which declarations win, and so which computed values the page has changed.
+// Works out which declarations win.
 import type { InspectContentMethods, MatchedRule } from "../../shared/inspect.ts";
 import { shorten } from "../../shared/snapshot.ts";
 import type { StyleDeclaration, StyleRule } from "../../shared/wire.gen.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { ancestorsOf } from "./clipping.ts";
+import { changedStyles, MAX_VALUE } from "./computed.ts";
 import { isInherited, longhandsOf, physical } from "./longhands.ts";
 import { splitOutside } from "./selectors.ts";
 import { matchSheets } from "./sheets.ts";
 
 const MAX_RULES = 60;
-const MAX_VALUE = 300;
-/** Shown whenever they differ, since the browser or an unreadable style sheet can set them with no rule to see. */
-const USUAL_VALUES: Record<string, string[]> = {
-  display: ["block", "inline", "inline-block"],
-  position: ["static"],
-  "z-index": ["auto"],
-  opacity: ["1"],
-  visibility: ["visible"],
-  transform: ["none"],
-  "pointer-events": ["auto"],
-};
-/** Shown as well when some rules cannot be read. */
-const BASICS = ["display", "color", "background-color", "font", "overflow"];
 
 interface Candidate extends StyleDeclaration {
   depth: number;
@@ -73,7 +61,7 @@ export function explainStyles(
   });
   const missing = unreadable.slice(0, 5).map((url) => `the rules of ${url.split("?")[0]}, which scripts may not read`);
   if (rules.length > MAX_RULES) missing.push(`the weakest ${rules.length - MAX_RULES} rules`);
-  return { styles: computedFor(element, winners, unreadable.length > 0), rules: rules.slice(0, MAX_RULES), missing };
+  return { styles: changedStyles(element, winners), rules: rules.slice(0, MAX_RULES), missing };
 }
 
 function candidatesOf({ cssText, depth }: MatchedRule, layerRank: number, computed: CSSStyleDeclaration): Candidate[] {
@@ -130,25 +118,4 @@ function relevantAmong(candidates: Candidate[]): Set<Candidate> {
     }
   }
   return relevant;
-}
-
-function animatedProperties(element: Element): string[] {
-  return element
-    .getAnimations()
-    .flatMap(({ effect }) => (effect instanceof KeyframeEffect ? effect.getKeyframes() : []))
-    .flatMap(({ offset, computedOffset, easing, composite, ...properties }) => Object.keys(properties))
-    .map((name) => name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`));
-}
-
-function computedFor(element: Element, winners: Candidate[], basicsToo: boolean): Record<string, string> {
-  const computed = getComputedStyle(element);
-  const names = [
-    ...winners.flatMap(({ name, longhands }) => (computed.getPropertyValue(name) ? [name] : longhands)),
-    ...animatedProperties(element),
-    ...Object.keys(USUAL_VALUES).filter((name) => !USUAL_VALUES[name]?.includes(computed.getPropertyValue(name))),
-    ...(basicsToo ? BASICS : []),
-  ];
-  return Object.fromEntries(
-    names.map((name) => [name, shorten(computed.getPropertyValue(name), MAX_VALUE)]).filter(([, value]) => value),
-  );
 }

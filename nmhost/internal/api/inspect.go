@@ -35,7 +35,7 @@ type Inspection struct {
 	Box        BoxModel          `json:"box"`
 	Visible    bool              `json:"visible" help:"It is drawn, though perhaps covered or scrolled away"`
 	Findings   []string          `json:"findings" help:"What hides, covers or disables it"`
-	Styles     map[string]string `json:"styles" help:"Computed values of what the page's CSS changes from the defaults"`
+	Styles     map[string]string `json:"styles" help:"The computed values that differ from CSS's defaults"`
 	Rules      []StyleRule       `json:"rules" help:"Strongest first"`
 	Listeners  []Listener        `json:"listeners" help:"Its own, then those above it that input reaches"`
 	Components []Component       `json:"components" help:"The one that made it, then those around that"`
