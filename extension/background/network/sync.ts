@@ -1,10 +1,11 @@
 // Makes sure that the host has every request that has finished, and says what capture could not see.
 import type { RawRequest, RequestSyncParams, RequestSyncResult } from "../../shared/wire.gen.ts";
-import { isOpen, originOf, requireOpen } from "../access.ts";
+import { isOpen } from "../access.ts";
+import { coverageOf, lateStart, requireReadable } from "../coverage.ts";
 import type { Frame } from "../frame.ts";
 import { link } from "../link.ts";
 import type { Page } from "../tabs.ts";
-import { dialogOf, findPage, isGone, refOf } from "../target.ts";
+import { dialogOf, findPage, refOf } from "../target.ts";
 import { LATE, timeText, until } from "../time.ts";
 import { ledgerOf, topOf } from "./homes.ts";
 import { endOrphans } from "./hook.ts";
@@ -25,21 +26,21 @@ link.changed.listen(() => {
 export async function syncRequests(params: RequestSyncParams): Promise<RequestSyncResult> {
   const page = await findPage(params.id);
   const { tab } = page;
-  if (page.url !== "" && tab.framesOf(page).length === 0) requireOpen(page.site, [], page.details);
+  requireReadable(page);
   const answered = await collect(page, Math.min(params.deadline, Date.now() + FLUSH_MS));
   const ref = await refOf(page);
 
   // Nothing is awaited from here on, so each request is either with the host or among the pending.
   endOrphans(tab);
   drain();
-  const covered = params.wholeTab ? [...tab.pages.values()].filter(({ site }) => isOpen(site)) : [page];
-  const gaps = gapsOf(page, covered);
+  const { pages, gone, gaps } = coverageOf(page, params.wholeTab);
+  gaps.push(...pages.flatMap(missedStart));
   if (!answered) gaps.push("the page is too busy to hand over its latest bodies, and what a service worker answered");
   return {
     ...ref,
-    gone: params.wholeTab ? tab.closed : isGone(page),
-    since: Math.max(capturingSince, Math.min(Date.now(), ...covered.map(({ since }) => since || capturingSince))),
-    gaps,
+    gone,
+    since: Math.max(capturingSince, Math.min(Date.now(), ...pages.map(({ since }) => since || capturingSince))),
+    gaps: [...new Set(gaps)],
     seq: tab.requestSequence.last,
     pending: pendingOf(page, params),
   };
@@ -82,15 +83,8 @@ function pendingOf(page: Page, { wholeTab, detail }: RequestSyncParams): RawRequ
   });
 }
 
-function gapsOf(page: Page, covered: Page[]): string[] {
-  const gaps = new Set<string>();
-  if (!isOpen(page.site) && page.url !== "")
-    gaps.add(`${originOf(page.site)} is not allowed: these are its allowed frames only`);
-  else for (const [cause, text] of page.gaps) if (cause !== "host") gaps.add(text);
-  for (const { since, late } of covered) {
-    if (late) gaps.add(`capture began at ${timeText(since)}, after the page had started: a reload shows all requests`);
-    else if (since > 0 && since < capturingSince)
-      gaps.add(`requests from before ${timeText(capturingSince)} were lost when the host restarted`);
-  }
-  return [...gaps];
+function missedStart({ since, late }: Page): string[] {
+  if (late) return [`${lateStart(since, "the page")}: a reload shows all requests`];
+  const lost = since > 0 && since < capturingSince;
+  return lost ? [`requests from before ${timeText(capturingSince)} were lost when the host restarted`] : [];
 }
