@@ -100,7 +100,7 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 	}
 	group("The browser", a.operationCommands()...)
-	group("Agents", a.mcpCommand(), a.connectCommand(), a.serveCommand(), a.tokenCommand(), a.dashboardCommand())
+	group("Agents", a.mcpCommand(), a.connectCommand(), a.serveCommand(), a.snippetCommand(), a.tokenCommand(), a.dashboardCommand())
 	group("The journal", a.whyCommand(), a.journalCommand())
 	group("Set-up", a.demoCommand(), a.installCommand(), a.uninstallCommand(), a.launchCommand(),
 		a.statusCommand(), a.doctorCommand(), a.packCommand(), a.versionCommand())
