@@ -19,9 +19,13 @@ export function listView(signal: AbortSignal): View {
   const here = (change: Partial<typeof query>) => href(["journal", kind], { ...query, page: "", ...change });
 
   const kinds = h("nav", { className: "underlined", ariaLabel: say("journal") });
-  const search = searchBox(say("search"), (q) => redirect(here({ q })));
+  let searched = "";
+  const search = searchBox(say("search"), (q) => {
+    searched = q;
+    redirect(here({ q }));
+  });
   const tagFilter = h("span", "chips");
-  const results = h("div");
+  const results = h("div", { tabIndex: -1 });
   const overview = activity(signal);
 
   async function fetchPage(): Promise<Paged<HTMLElement>> {
@@ -35,12 +39,19 @@ export function listView(signal: AbortSignal): View {
     return { ...found, data: found.data.map(sessionRow) };
   }
 
+  /** The next page is read from its top, by eye or by keyboard. */
+  function turnTo(page: number): void {
+    location.assign(here({ page: page > 1 ? String(page) : "" }));
+    results.focus({ preventScroll: true });
+    results.closest("main")?.scrollTo(0, 0);
+  }
+
   function pager({ page, pageSize, total, data }: Paged<unknown>): HTMLElement {
     const first = (page - 1) * pageSize + 1;
     const last = first + data.length - 1;
     const step = (name: "previous" | "next", to: number, possible: boolean) => {
-      const control = button(say(name), () => location.assign(here({ page: to > 1 ? String(to) : "" })));
-      return total > pageSize && Object.assign(control, { name, disabled: !possible });
+      const control = button(say(name), () => turnTo(to));
+      return total > pageSize && Object.assign(control, { disabled: !possible });
     };
     return h(
       "div",
@@ -71,7 +82,8 @@ export function listView(signal: AbortSignal): View {
       const tag = kind === "sessions" ? (given.get("tag") ?? "") : "";
       query = { q: given.get("q") ?? "", tag, page: given.get("page") ?? "" };
       // The route follows the box while the user types, and must not take back the latest keys.
-      if (document.activeElement !== search) search.value = query.q;
+      if (query.q !== searched) search.value = query.q;
+      searched = query.q;
       const link = (to: Kind) => navLink(href(["journal", to], { q: query.q }), to === kind, say(to));
       refill(kinds, link("sessions"), link("commits"));
       const untag = h("a", { className: "chip", href: here({ tag: "" }), title: say("dropTagFilter") }, `${tag} ×`);

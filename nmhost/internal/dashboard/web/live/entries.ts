@@ -77,7 +77,8 @@ function place({ url, line, column }: NonNullable<Entry["source"]>): string {
 }
 
 function trace({ stack, code, level }: Entry): Child {
-  if (!stack?.length) return undefined;
+  // A lone frame is the row's origin again.
+  if (!stack || (stack.length < 2 && !code)) return undefined;
   const frames = stack.map((frame) =>
     h("pre", frame.library ? "muted" : "", `${frame.function}  ${place(frame)}`.trim()),
   );

@@ -51,7 +51,9 @@ export function liveView(socket: Socket, signal: AbortSignal): View {
     if (noBrowser) return [say("noBrowser"), say("noBrowserHint")];
     if (all.length === 0) return [say("noTabs"), say("noTabsHint")];
     if (!page) return [say("tabGone"), say("tabGoneHint")];
-    return [say("siteClosed"), say("siteClosedHint", page.url.startsWith("file:") ? "file:///FOLDER/" : page.url)];
+    // The hint is a command to paste, and a host name may hold what a shell would run.
+    const origin = /^https?:\/\/[\w.:-]+$/.test(page.url) ? page.url : "ORIGIN";
+    return [say("siteClosed"), say("siteClosedHint", origin)];
   }
 
   function draw(): void {
