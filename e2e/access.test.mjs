@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
-import { root, until, useWorld } from "./harness/index.mjs";
+import {browserPage, root, until, useWorld, inFirefox} from "./harness/index.mjs";
 
 const world = useWorld();
 const PRIVATE = "<title>private title</title><script>console.log('private log')</script>";
@@ -70,7 +70,7 @@ test("a frame that is not allowed stays out, and the gap is named", async () => 
   const [{ frameId, url, access }] = (await tab.info()).frames;
   assert.deepEqual([url, access], [originOf("ads.example"), "ask"]);
   await tab.fails("not_allowed", "eval", { code: "1", frame: frameId });
-  const { entries, capture } = await tab.call("logs", { history: true });
+  const { entries, capture } = await tab.call("logs", { history: !inFirefox });
   assert.deepEqual(entries, []);
   assert.match(capture.gaps.join(), /ads\.example/);
 });
@@ -118,7 +118,7 @@ test("files are allowed by the folder", async () => {
 test("the browser's pages and Tabwire's own are unsupported", async () => {
   const { browser } = world.host;
   const popup = await browser.eval(await browser.background(), "chrome.runtime.getURL('popup.html')");
-  for (const url of ["chrome://version", popup]) {
+  for (const url of [browserPage, popup]) {
     const tab = await world.host.open(url);
     assert.equal((await tab.info()).access, "unsupported");
     await tab.fails("unsupported", "eval", { code: "1" });

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { BRIEFLY, click, fill, onBothPaths, press, record, type } from "./fixtures/act.mjs";
-import { until, useWorld } from "./harness/index.mjs";
+import { needsDebugger, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -233,7 +233,7 @@ test("an agent reads what happened in a few lines, with the page's words fenced"
   );
 });
 
-describe("with the debugger", () => {
+describe("with the debugger", needsDebugger, () => {
   before(() => world.user.run("config", "set", "debugger", "auto"));
 
   test("leaving a page that objects is a dialog, and a file chooser stays shut", async () => {
@@ -259,7 +259,7 @@ describe("with the debugger", () => {
     fs.mkdirSync(path);
     fs.writeFileSync(join(path, "manifest.json"), JSON.stringify(manifest));
     fs.writeFileSync(join(path, "menu.html"), "Menu");
-    const { id } = await world.host.browser.cdp.send("Extensions.loadUnpacked", { path });
+    const { id } = await world.host.browser.loadExtension(path);
     const tab = await world.open(`<input id=field onfocus="menu.src = 'chrome-extension://${id}/menu.html'">
       <iframe id=menu></iframe><button onclick="sent = field.value">Go</button>`);
     const text = "a long text that is still being typed when the frame has loaded. ".repeat(3);

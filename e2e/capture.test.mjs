@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { root, until, useWorld } from "./harness/index.mjs";
+import {chromiumOnly, needsDebugger, root, until, useWorld, inFirefox} from "./harness/index.mjs";
 
 const world = useWorld();
 const script = (code, options) => world.open(`<script>${code}</script>`, options);
@@ -75,7 +75,7 @@ test("each entry has its level, its kind and its place", async () => {
     [/^i$/, "info", "console", { url: app, line: 1, column: 29 }],
     [/^w$/, "warn", "console", { url: app, line: 2, column: 28 }],
     [/^Uncaught \(in promise\) RangeError: unheard$/, "error", "rejection", { url: app, line: 4, column: 16 }],
-    [/^Uncaught TypeError: Cannot read/, "error", "exception", { url: app, line: 5, column: 6 }],
+    [/^Uncaught TypeError: .*null/, "error", "exception", { url: app, line: 5, column: inFirefox ? 1 : 6 }],
     [/^Uncaught SyntaxError/, "error", "exception", { url: broken, line: 2, column: 9 }],
   ]) {
     const entry = find(text);
@@ -95,25 +95,29 @@ test("each entry has its level, its kind and its place", async () => {
   assert.equal(entries.length, 8);
 });
 
-test("DevTools still gets the call, with the page's own line on top", async () => {
-  const tab = await script("\n\nfunction speak() { return console.error('hello', 1) }");
-  const session = await world.host.browser.attach(tab.targetId);
-  const calls = [];
-  session.on("Runtime.consoleAPICalled", (call) => calls.push(call));
-  await session.send("Runtime.enable");
-  assert.deepEqual(await session.eval("[String(speak()), console.log.name, /native code/.test(console.log)]"), [
-    "undefined",
-    "log",
-    true,
-  ]);
-  await session.detach();
-  const [{ functionName, lineNumber }] = calls[0].stackTrace.callFrames;
-  assert.deepEqual(
-    [calls.length, calls[0].args.map(({ value }) => value), functionName, lineNumber],
-    [1, ["hello", 1], "speak", 2],
-  );
-  assert.deepEqual(await tab.texts(), ["hello 1"]);
-});
+test(
+  "DevTools still gets the call, with the page's own line on top",
+  chromiumOnly("it is about Chromium's DevTools"),
+  async () => {
+    const tab = await script("\n\nfunction speak() { return console.error('hello', 1) }");
+    const session = await world.host.browser.attach(tab.targetId);
+    const calls = [];
+    session.on("Runtime.consoleAPICalled", (call) => calls.push(call));
+    await session.send("Runtime.enable");
+    assert.deepEqual(await session.eval("[String(speak()), console.log.name, /native code/.test(console.log)]"), [
+      "undefined",
+      "log",
+      true,
+    ]);
+    await session.detach();
+    const [{ functionName, lineNumber }] = calls[0].stackTrace.callFrames;
+    assert.deepEqual(
+      [calls.length, calls[0].args.map(({ value }) => value), functionName, lineNumber],
+      [1, ["hello", 1], "speak", 2],
+    );
+    assert.deepEqual(await tab.texts(), ["hello 1"]);
+  },
+);
 
 test("capture runs none of the page's code, and leaves its globals alone", async () => {
   const tab = await script(`
@@ -245,7 +249,7 @@ test("in a flood, kept plus dropped equals logged, and chatter evicts no error",
   assert.equal((await tab.info()).captured, 30_001);
 });
 
-test("history adds what workers logged, once", async () => {
+test("history adds what workers logged, once", needsDebugger, async () => {
   const worker = world.site.file(
     "/worker.js",
     "text/javascript",

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { chromiumOnly, inFirefox, needsDebugger, until, useWorld } from "./harness/index.mjs";
+import { blocksOnXhr, inFirefox, needsDebugger, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -126,8 +126,7 @@ test("a listener keeps its loops after the deadline, even that of a call that ti
   assert.equal(await tab.outside("document.body.click(), counted"), 1e6);
 });
 
-const syncBlocks = chromiumOnly("Firefox goes on answering during a synchronous XHR");
-test("a hang outside the code is page_busy, and what waited behind it never runs", syncBlocks, async () => {
+test("a hang outside the code is page_busy, and what waited behind it never runs", blocksOnXhr, async () => {
   const held = new Promise((resolve) => world.site.route("/hold", (_, response) => resolve(response)));
   const tab = await world.open(
     "<script>function hang() { const x = new XMLHttpRequest; x.open('GET', '/hold', false); x.send() }</script>",

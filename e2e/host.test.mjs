@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { User, until, useWorld } from "./harness/index.mjs";
+import { blocksOnXhr, inFirefox, User, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -11,12 +11,7 @@ const hold = (path) => new Promise((resolve) => world.site.route(path, (_, respo
 
 const restarts = {
   "the host is killed": async ({ pid }) => process.kill(pid, "SIGKILL"),
-  async "the background is stopped"(_, tab) {
-    const session = await world.host.browser.attach(tab.targetId);
-    await session.send("ServiceWorker.enable");
-    await session.send("ServiceWorker.stopAllWorkers");
-    await session.detach();
-  },
+  "the background is stopped": (_, tab) => world.host.browser.stopBackground(tab.targetId),
   "the extension is reloaded": () => world.host.call("reload"),
 };
 
@@ -54,7 +49,7 @@ for (const [name, restart] of Object.entries(restarts)) {
   });
 }
 
-test("a stuck page gives its buffer with the gap named, and blocks nothing else", async () => {
+test("a stuck page gives its buffer with the gap named, and blocks nothing else", blocksOnXhr, async () => {
   const other = await world.open("", { host: "other.test" });
   const asked = hold("/stuck");
   const stuck = await world.open(`<script>
@@ -167,12 +162,12 @@ test("tabs that were open before the extension work without a reload, and histor
   const urls = [
     world.site.page(html),
     world.site.page(html, { headers: { "content-security-policy": "script-src 'nonce-n'" } }),
-  ];
+  ].slice(0, inFirefox ? 1 : 2); // Eval under a policy and history need the debugger.
   for (const url of urls) {
     const targetId = await host.browser.open(url);
     await until("the page has run", () => host.browser.eval(targetId, "window.seen === 0"));
   }
-  await host.browser.cdp.send("Extensions.loadUnpacked", { path: host.extensionDir });
+  await host.browser.loadExtension(host.extensionDir);
   await host.connected();
 
   for (const url of urls) {
@@ -187,7 +182,11 @@ test("tabs that were open before the extension work without a reload, and histor
       plain.entries.map(({ text }) => text),
       ["late"],
     );
-    assert.match(plain.capture.gaps.join(), new RegExp(`capture began at ${plain.capture.since}.*history`));
+    assert.match(
+      plain.capture.gaps.join(),
+      new RegExp(`capture began at ${plain.capture.since}.*${inFirefox ? "reload" : "history"}`),
+    );
+    if (inFirefox) continue;
     for (let round = 0; round < 2; round++) {
       const { entries, capture } = await host.call("logs", { pageId, history: true });
       assert.deepEqual(

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { build } from "esbuild";
-import { root, until, useWorld } from "./harness/index.mjs";
+import {root, until, useWorld, inFirefox} from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -41,7 +41,7 @@ body { font-size: 20px; margin: 0; background: yellow }
 @layer base { #pay#pay { width: 7px; height: 30px; display: block } }
 .other { color: green }`;
 
-for (const setting of ["auto", "never"]) {
+for (const setting of inFirefox ? ["never"] : ["auto", "never"]) {
   test(`the box, styles and winning rules, with debugger = ${setting}`, async (t) => {
     await useDebugger(t, setting);
     world.site.file("/shop.css", "text/css", CSS);
@@ -84,7 +84,7 @@ for (const setting of ["auto", "never"]) {
     assert.equal(element.rules[6].inheritedFrom, "body");
     assert.equal(place(element.rules[1].source), setting === "auto" ? "shop.css:3" : "shop.css:0");
     assert.equal(element.rules[3].source.line, setting === "auto" ? 2 : 0);
-    assert.match(missing.join(), setting === "auto" ? /^$/ : /addEventListener.*"never"/);
+    assert.match(missing.join(), setting === "auto" ? /^$/ : /addEventListener.*("never"|Firefox)/);
     assert.deepEqual([element.visible, element.findings, await tab.eval("mutations")], [true, [], 0]);
   });
 

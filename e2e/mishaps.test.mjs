@@ -1,7 +1,7 @@
 // Tabs and frames in the states that a day of browsing leaves them in.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { until, useWorld } from "./harness/index.mjs";
+import { blocksOnXhr, chromiumOnly, needsDebugger, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -28,11 +28,7 @@ test("a document that may run no scripts is not taken for a busy one", async () 
 
 test("a crashed page says so, keeps its logs, and comes back with a reload", async () => {
   const tab = await world.open("<script>console.log('boot')</script>", { host: "crash.test" });
-  const session = await world.host.browser.attach(tab.targetId);
-  await session.send("Inspector.enable");
-  const crashed = new Promise((resolve) => session.on("Inspector.targetCrashed", resolve));
-  session.send("Page.crash").catch(() => {});
-  await crashed;
+  await world.host.browser.crash(tab.targetId);
   await until("the crash is named", async () => /crashed/.test(await gapsOf(tab)));
   assert.match((await tab.fails("page_gone", "eval", { code: "1" })).message, /crashed/);
   await tab.call("navigate", { action: "reload" });
@@ -58,7 +54,7 @@ test("a tabId follows a tab that the browser discards", async () => {
   await tab.call("navigate", { action: "close", pageId });
 });
 
-test("a frozen tab is said to be asleep, not busy", async () => {
+test("a frozen tab is said to be asleep, not busy", chromiumOnly("Firefox freezes no tabs"), async () => {
   const tab = await world.open("<script>console.log('boot')</script>", { host: "frozen.test" });
   await world.open("");
   const session = await world.host.browser.attach(tab.targetId);
@@ -75,7 +71,7 @@ test("the error before an endless loop gets out, even after chatter", async () =
   assert.match((await gapsOf(tab)).join(), /too busy/);
 });
 
-test("clear also forgets what a stuck page has yet to hand over", async () => {
+test("clear also forgets what a stuck page has yet to hand over", blocksOnXhr, async () => {
   const asked = new Promise((resolve) => world.site.route("/stuck", (_, response) => resolve(response)));
   const tab = await world.open(`<script>function hang() {
     for (let i = 0; i < 100; i++) console.log("old");
@@ -100,7 +96,7 @@ test("a frame that goes away under an eval is not taken for its page", async () 
   );
 });
 
-test("a frame that is allowed late says what it missed, until history has it", async () => {
+test("a frame that is allowed late says what it missed, until history has it", needsDebugger, async () => {
   const widget = world.site.page("<script>console.error('early')</script>", { host: "widget.example" });
   const tab = await world.open(`<iframe src="${widget}"></iframe><iframe></iframe><iframe srcdoc=x></iframe>`);
   const { frameId: frame } = (await tab.info()).frames.find(({ access }) => access === "ask");

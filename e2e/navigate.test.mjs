@@ -94,7 +94,7 @@ test("the user's other sites are left alone, and a blank tab may be used", async
   const blank = await go("open", { url: "about:blank" });
   assert.equal((await go("goto", { pageId: blank.tabId, url })).title, "Ours");
   const { id } = await inBackground("chrome.tabs.create({})");
-  const isNew = ({ tabId, url }) => numberOf(tabId) === id && url.startsWith("chrome:");
+  const isNew = ({ tabId, url }) => numberOf(tabId) === id && /^(chrome|about):/.test(url);
   const { tabId } = await until("the new tab shows", async () => (await world.host.pages()).find(isNew));
   assert.equal((await go("goto", { pageId: tabId, url })).title, "Ours");
 });
@@ -161,7 +161,7 @@ test("a refused connection is named, and the tab can go back or try again", asyn
 });
 
 test("a 204 and a download are no success, and leave no tab behind", async () => {
-  await world.host.browser.cdp.send("Browser.setDownloadBehavior", { behavior: "deny" });
+  await world.host.browser.saveDownloadsIn(world.user.project);
   const page = await open("");
   const count = (await world.host.pages()).length;
   const download = world.site.file("/a.zip", "application/zip", "PK");
@@ -222,8 +222,9 @@ test("reload ends a page that hangs", async () => {
 test("a discarded tab loads again", async () => {
   let { tabId, url } = await open("<title>Kept</title>");
   for (const action of ["reload", "goto", "activate"]) {
-    const { id } = await inBackground(`chrome.tabs.discard(${numberOf(tabId)})`);
-    tabId = tabId.replace(/\w+$/, id.toString(36));
+    // Chromium gives the tab a new number, and Firefox does not.
+    const renumbered = await inBackground(`chrome.tabs.discard(${numberOf(tabId)})`);
+    if (renumbered) tabId = tabId.replace(/\w+$/, renumbered.id.toString(36));
     const page = await go(action, { pageId: tabId, url: action === "goto" ? url : undefined });
     assert.equal(await run(page.pageId, "document.title"), "Kept", action);
   }

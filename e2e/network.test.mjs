@@ -79,7 +79,10 @@ test("lists every kind of request from the first of a load, without a debugger",
     ["/a.js", "script", 200],
     ["/echo", "xhr", 200],
   ]);
-  assert.equal((await world.host.browser.targets()).find(({ targetId }) => targetId === tab.targetId).attached, false);
+  assert.equal(
+    (await world.host.browser.targets()).find(({ targetId }) => targetId === tab.targetId).attached ?? false,
+    false,
+  );
   sockets.close();
 });
 

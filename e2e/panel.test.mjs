@@ -5,7 +5,7 @@ import { after, test } from "node:test";
 import { gate, inTurn, SHIFT } from "./fixtures/hands.mjs";
 import { openPanel, openPopup } from "./fixtures/panel.mjs";
 import { CART_TASK, PASSWORD, serveShop, shopper } from "./fixtures/shop.mjs";
-import { root, until, useWorld } from "./harness/index.mjs";
+import { browserPage, root, until, useWorld } from "./harness/index.mjs";
 import { Model } from "./harness/model.mjs";
 
 const world = useWorld({ headed: true });
@@ -113,10 +113,7 @@ test("a task runs across pages with live cards, and can be viewed, exported, run
   await panel.press("nav [value=history]");
   await panel.press("#earlier [value=open]");
   await panel.shows(/Stock service is down/);
-  await world.host.browser.cdp.send("Browser.setDownloadBehavior", {
-    behavior: "allow",
-    downloadPath: world.user.project,
-  });
+  await world.host.browser.saveDownloadsIn(world.user.project);
   await panel.press("#export");
   const file = await until("it is saved", () =>
     fs.readdirSync(world.user.project).find((name) => name.endsWith(".json")),
@@ -213,7 +210,7 @@ test("an empty question does not hang a task, and errors say what to do", async 
   );
   await send("Look");
   await panel.shows(/the question is empty[\s\S]*Incorrect API key\s+Check llm\.api_key/);
-  await world.host.open("chrome://version", { waitForLoad: false });
+  await world.host.open(browserPage, { waitForLoad: false });
   await panel.shows(/No extension can reach/);
   await send("Look");
   await panel.shows(/Open a website in this tab first/);

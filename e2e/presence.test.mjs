@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { clickAt, gate, inTurn, look } from "./fixtures/hands.mjs";
-import { until, useWorld } from "./harness/index.mjs";
+import { chromiumOnly, until, useWorld } from "./harness/index.mjs";
 import { Model } from "./harness/model.mjs";
 import { decodePng } from "./harness/png.mjs";
 
-const world = useWorld({ args: ["--disable-3d-apis"] });
+const world = useWorld({ args: ["--disable-3d-apis"], preferences: { "webgl.disabled": true } });
 let model;
 after(() => model?.stop());
 
@@ -25,19 +25,7 @@ async function start(tab, ...steps) {
   );
   await until("the overlay shows", () => hasOverlay(tab));
   const user = await tab.connection.browser.attach(tab.targetId);
-
-  /** DevTools can reach into a closed shadow root. */
-  async function inOverlay(code) {
-    const { result } = await user.send("Runtime.evaluate", { expression: "document.querySelector('tabwire-overlay')" });
-    const { node } = await user.send("DOM.describeNode", { objectId: result.objectId, pierce: true });
-    const { object } = await user.send("DOM.resolveNode", { backendNodeId: node.shadowRoots[0].backendNodeId });
-    const call = {
-      objectId: object.objectId,
-      functionDeclaration: `function () { return ${code} }`,
-      returnByValue: true,
-    };
-    return (await user.send("Runtime.callFunctionOn", call)).result.value;
-  }
+  const inOverlay = (code) => user.inShadowRoot("tabwire-overlay", code);
   const boxOf = (selector) => inOverlay(`this.querySelector("${selector}").getBoundingClientRect().toJSON()`);
   const stopPoint = () => boxOf(".stop").then(({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 }));
   async function stop() {
@@ -73,20 +61,26 @@ test("the user sees the glow under a strict CSP and without WebGL, and no agent 
   assert.deepEqual(await tab.texts(), []);
 });
 
-test("with WebGL2 a shader draws the glow, until its context is lost", async () => {
-  const host = await world.user.startBrowser({ args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"] });
-  const tab = await host.open(world.site.page("<h1>Plain</h1>", { headers: STRICT }));
-  const { user, inOverlay, stop } = await start(tab);
-  await until("a canvas shows", () => inOverlay("!!this.querySelector('canvas')"));
-  await glows(user, "glow-webgl");
-  const first = await look(user);
-  assert.equal(first.at(first.width / 2, first.height / 2), WHITE);
-  await until("it breathes", async () => edgeOf(await look(user)) !== edgeOf(first));
-  await inOverlay("this.querySelector('canvas').getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()");
-  await until("CSS takes over", () => inOverlay("this.querySelector('.glow').getAnimations().length === 1"));
-  await stop();
-  await host.browser.stop();
-});
+test(
+  "with WebGL2 a shader draws the glow, until its context is lost",
+  chromiumOnly("it needs Chromium's software WebGL"),
+  async () => {
+    const host = await world.user.startBrowser({ args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"] });
+    const tab = await host.open(world.site.page("<h1>Plain</h1>", { headers: STRICT }));
+    const { user, inOverlay, stop } = await start(tab);
+    await until("a canvas shows", () => inOverlay("!!this.querySelector('canvas')"));
+    await glows(user, "glow-webgl");
+    const first = await look(user);
+    assert.equal(first.at(first.width / 2, first.height / 2), WHITE);
+    await until("it breathes", async () => edgeOf(await look(user)) !== edgeOf(first));
+    await inOverlay(
+      "this.querySelector('canvas').getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()",
+    );
+    await until("CSS takes over", () => inOverlay("this.querySelector('.glow').getAnimations().length === 1"));
+    await stop();
+    await host.browser.stop();
+  },
+);
 
 test("the cursor goes to a target before the click, also within a frame", async (t) => {
   await world.user.run("config", "set", "agent.step_pause", "1m");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { until, useWorld } from "./harness/index.mjs";
+import { chromiumOnly, inFirefox, until, useWorld } from "./harness/index.mjs";
 import { decodePng } from "./harness/png.mjs";
 
 // In real windows, since only there is a background tab really not drawn.
@@ -39,6 +39,7 @@ test("ten pictures of the viewport in a row need no debugger, and each is curren
     await tab.eval(`document.body.style.background = "#${i}00000"`);
     assertFilled(await shoot(tab), `${i}00000`, ...size);
   }
+  if (inFirefox) return; // It pictures the rest without a debugger too.
   assert.match(
     (await (await world.open(TALL)).fails("unsupported", "screenshot", { fullPage: true })).message,
     /debugger/,
@@ -106,17 +107,20 @@ test("a hidden tab is pictured as it is now, and stays hidden", async () => {
   assert.equal((await shown.info()).active, true);
 });
 
-test("switching tabs during a call never gives the other tab's pixels", async () => {
-  const ours = await world.open(flat(GREEN));
-  const other = await world.host.open(world.site.page(flat(RED), { host: "bank.example" }));
-  const { browser } = world.host;
-  await browser.activate(ours.targetId);
-  await until("the tab shows", () => ours.eval("!document.hidden"));
-  // The switch comes at the worst moment: after every check, just before the browser takes the picture.
-  const background = await browser.background();
-  await browser.eval(
-    background,
-    `{
+test(
+  "switching tabs during a call never gives the other tab's pixels",
+  chromiumOnly("Firefox pictures a tab, not its window"),
+  async () => {
+    const ours = await world.open(flat(GREEN));
+    const other = await world.host.open(world.site.page(flat(RED), { host: "bank.example" }));
+    const { browser } = world.host;
+    await browser.activate(ours.targetId);
+    await until("the tab shows", () => ours.eval("!document.hidden"));
+    // The switch comes at the worst moment: after every check, just before the browser takes the picture.
+    const background = await browser.background();
+    await browser.eval(
+      background,
+      `{
     const capture = chrome.tabs.captureVisibleTab;
     chrome.tabs.captureVisibleTab = async (...args) => {
       chrome.tabs.captureVisibleTab = capture;
@@ -124,12 +128,13 @@ test("switching tabs during a call never gives the other tab's pixels", async ()
       await chrome.tabs.update(bank.id, {active: true});
       return capture(...args);
     }; 0 }`,
-  );
-  const shot = await shoot(ours);
-  assert.equal((await other.info()).active, true);
-  assert.deepEqual([shot.count(RED), shot.at(9, 9)], [0, GREEN]);
-  await other.fails("not_allowed", "screenshot");
-});
+    );
+    const shot = await shoot(ours);
+    assert.equal((await other.info()).active, true);
+    assert.deepEqual([shot.count(RED), shot.at(9, 9)], [0, GREEN]);
+    await other.fails("not_allowed", "screenshot");
+  },
+);
 
 test("frames that are not allowed are blank in every kind of picture, and only there", async () => {
   const secret = world.site.page(`<body style="margin:0">${block("pin", RED, "height:100px")}`, {
@@ -152,7 +157,7 @@ test("frames that are not allowed are blank in every kind of picture, and only t
     const shot = await shoot(tab, input);
     assert.deepEqual([shot.count(RED), shot.at(50, 50)], [0, GREY], JSON.stringify(input));
     assert.equal(shot.notes[0], "Frames that are not allowed are blanked: 5.");
-    if (input.fullPage) assert.match(shot.notes[1], /may be empty in this picture.*: \[\d+\]\.$/);
+    if (input.fullPage && !inFirefox) assert.match(shot.notes[1], /may be empty in this picture.*: \[\d+\]\.$/);
     else assert.deepEqual([shot.at(550, 50), shot.notes.length], [GREEN, 1], JSON.stringify(input));
   };
   for (const input of [{}, { selector: "#all" }, { fullPage: true }]) await check(input);
@@ -163,19 +168,23 @@ test("frames that are not allowed are blank in every kind of picture, and only t
   assert.equal(await tab.eval("mutations"), 0);
 });
 
-test("a full page names the frames that the browser may not draw, and their refs show them", async () => {
-  const frame = (colour, host, style = "") =>
-    `<iframe src="${world.site.page(flat(colour), { host })}" style="border:0;display:block;${style}"></iframe>`;
-  const tab = await world.open(`${flat("fff")}<div style="height:2000px"></div>${frame(BLUE, "localhost")}
+test(
+  "a full page names the frames that the browser may not draw, and their refs show them",
+  chromiumOnly("Firefox draws every frame"),
+  async () => {
+    const frame = (colour, host, style = "") =>
+      `<iframe src="${world.site.page(flat(colour), { host })}" style="border:0;display:block;${style}"></iframe>`;
+    const tab = await world.open(`${flat("fff")}<div style="height:2000px"></div>${frame(BLUE, "localhost")}
     ${frame(GREEN, "127.0.0.1")}${frame(RED, "127.0.0.1", "display:none")}`);
-  assert.deepEqual((await shoot(tab, { fullPage: true, part: 1 })).notes, []);
-  const shot = await shoot(tab, { fullPage: true, part: 2 });
-  assert.equal(shot.count(BLUE), 300 * 150);
-  const [, ref] = shot.notes.join().match(/Take each by its ref: \[(\d+)\]\.$/);
-  assertFilled(await shoot(tab, { ref: Number(ref) }), GREEN, 300, 150);
-  await world.open("");
-  assertFilled(await shoot(tab, { ref: Number(ref) }), GREEN, 300, 150);
-});
+    assert.deepEqual((await shoot(tab, { fullPage: true, part: 1 })).notes, []);
+    const shot = await shoot(tab, { fullPage: true, part: 2 });
+    assert.equal(shot.count(BLUE), 300 * 150);
+    const [, ref] = shot.notes.join().match(/Take each by its ref: \[(\d+)\]\.$/);
+    assertFilled(await shoot(tab, { ref: Number(ref) }), GREEN, 300, 150);
+    await world.open("");
+    assertFilled(await shoot(tab, { ref: Number(ref) }), GREEN, 300, 150);
+  },
+);
 
 test("labels are drawn for the picture and taken away again", async () => {
   const tab = await world.open(`${flat("fff")}<button style="margin:50px">Pay</button>`);

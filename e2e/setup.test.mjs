@@ -1,17 +1,16 @@
 // Set-up as a user meets it. Unlike the other suites, these tests start with nothing installed.
 import assert from "node:assert/strict";
-import { execFile, execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { root } from "./harness/binary.mjs";
-import { until } from "./harness/wait.mjs";
+import { root, until } from "./harness/index.mjs";
+import { Newcomer } from "./harness/newcomer.mjs";
 
 const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "tw-")));
-const current = join(scratch, "current");
 const older = join(scratch, "older");
 const site = createServer((_, response) => {
   response.setHeader("content-type", "text/html");
@@ -25,7 +24,6 @@ before(async () => {
   fs.writeFileSync(`${older}.json`, JSON.stringify(olderManifest));
   fs.writeFileSync(`${older}.overlay`, JSON.stringify({ Replace: { [manifest]: `${older}.json` } }));
   const options = { cwd: root, env: { ...process.env, CGO_ENABLED: "0" } };
-  execFileSync("go", ["build", "-trimpath", "-o", current, "./nmhost"], options);
   execFileSync("go", ["build", "-trimpath", "-o", older, "-overlay", `${older}.overlay`, "./nmhost"], options);
   await once(site.listen(0, "127.0.0.1"), "listening");
   url = `http://127.0.0.1:${site.address().port}/`;
@@ -36,186 +34,120 @@ after(() => {
   fs.rmSync(scratch, { recursive: true });
 });
 
-/** A person with an empty home folder, a temp folder of their own and no display. */
-class Newcomer {
-  dir = fs.mkdtempSync(join(scratch, "u"));
-  home = join(this.dir, ".tabwire");
-  binary = join(this.home, "bin", "nmhost");
-  profile = join(this.dir, "my profile");
-  temp = join(this.dir, "t");
-  env = {
-    PATH: process.env.PATH,
-    TABWIRE_BROWSER_PATH: process.env.TABWIRE_BROWSER_PATH,
-    HOME: this.dir,
-    TMPDIR: this.temp,
-  };
-
-  constructor() {
-    fs.mkdirSync(this.temp);
-  }
-
-  run(args, program = current) {
-    return new Promise((resolve) => {
-      execFile(program, args, { env: this.env, timeout: 60_000 }, (error, stdout, stderr) =>
-        resolve({ code: error ? error.code : 0, stdout, stderr }),
-      );
-    });
-  }
-
-  async text(args, program) {
-    const { code, stdout, stderr } = await this.run(args, program);
-    assert.equal(code, 0, stdout + stderr);
-    return stdout;
-  }
-
-  async json(args, program) {
-    return JSON.parse(await this.text([...args, "--json"], program));
-  }
-
-  async brokenHops() {
-    const { code, stdout } = await this.run(["doctor", "--json"]);
-    const { ok, checks } = JSON.parse(stdout);
-    const broken = checks.filter((check) => check.status === "broken");
-    assert.deepEqual([ok, code], broken.length ? [false, 1] : [true, 0]);
-    return broken;
-  }
-
-  /** Resolves once the browser is connected, to a function that signals `launch` and gives its exit code. */
-  async launch(args, program = current) {
-    const child = spawn(program, ["launch", ...args], { env: this.env });
-    const exit = once(child, "exit");
-    let output = "";
-    for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
-    await until("launch has connected", () => output.includes("is connected") || child.exitCode !== null).catch(
-      (error) => {
-        child.kill();
-        throw error;
-      },
-    );
-    assert.equal(child.exitCode, null, output);
-    return async (signal = "SIGTERM") => {
-      child.kill(signal);
-      return (await exit)[0];
-    };
-  }
-
-  page(address) {
-    return until(`${address} is listed`, async () => (await this.json(["pages"])).pages.find((p) => p.url === address));
-  }
-
-  /** Browsers and hosts alike have a path under the user's folder on their command line. */
-  processes() {
-    const all = execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" });
-    return all.split("\n").filter((line) => line.includes(this.dir));
-  }
+function newcomer(t) {
+  const user = new Newcomer();
+  t.after(() => user.stop());
+  return user;
 }
 
-test("install says what to do next and which sites are open", async () => {
-  const user = new Newcomer();
-  const text = await user.text(["install"]);
+test("install says what to do next and which sites are open", async (t) => {
+  const user = newcomer(t);
+  const text = await user.run("install");
   for (const words of ["Load unpacked", join(user.home, "extension"), "PATH", "connect", "localhost", "--access all"]) {
     assert.ok(text.includes(words), `no "${words}" in:\n${text}`);
   }
   assert.equal(fs.statSync(user.home).mode & 0o777, 0o700);
 
-  const again = await user.json(["install", "--access", "all"], user.binary);
+  user.binary = user.installed;
+  const again = await user.json("install", "--access", "all");
   assert.deepEqual([again.changed, again.access], [false, "all"]);
   const manifest = JSON.parse(fs.readFileSync(again.manifests[0]));
-  assert.equal(manifest.path, user.binary);
+  assert.equal(manifest.path, user.installed);
   assert.deepEqual(manifest.allowed_origins, [`chrome-extension://${again.extensionId}/`]);
-  assert.match(await user.text(["install"]), /Every site is open/);
+  assert.match(await user.run("install"), /Every site is open/);
 });
 
-test("bad usage and a missing browser are named, and write nothing", async () => {
-  const user = new Newcomer();
+test("bad usage and a missing browser are named, and write nothing", async (t) => {
+  const user = newcomer(t);
   for (const [args, code, message] of [
     [["install", "--access", "some"], 2, /ask or all/],
     [["install", "--user-data-dir", ""], 2, /is empty/],
+    [["install", "--extension-id", "abc"], 2, /not an extension's id/],
+    [["launch", "--browser", "safari"], 2, /chromium or firefox/],
     [["launch", "two words"], 2, /neither a URL nor a file/],
     [["launch", "--browser-path", join(user.dir, "absent")], 1, /cannot run the browser/],
     [["demo", "--browser-path", "false"], 1, /did not load the extension/],
   ]) {
-    const result = await user.run(args);
+    const result = await user.cli(args);
     assert.equal(result.code, code, args.join(" "));
     assert.match(result.stderr, message);
   }
-  assert.deepEqual(fs.readdirSync(user.dir, { recursive: true }), ["t"]);
+  assert.deepEqual(fs.readdirSync(user.dir, { recursive: true }).sort(), ["project", "t"]);
 });
 
-test("uninstall removes every registration and keeps the settings", async () => {
-  const user = new Newcomer();
-  const found = await user.json(["install", "--access", "all"]);
-  const given = await user.json(["install", "--user-data-dir", user.profile]);
+test("uninstall removes every registration and keeps the settings", async (t) => {
+  const user = newcomer(t);
+  const found = await user.json("install", "--access", "all");
+  const given = await user.json("install", "--user-data-dir", user.profile);
   assert.deepEqual(given.manifests.map(dirname), [join(user.profile, "NativeMessagingHosts")]);
 
-  assert.match(await user.text(["uninstall"], user.binary), /Kept your settings and data:\n.*config\.toml/s);
+  const said = execFileSync(user.installed, ["uninstall"], { env: user.env, cwd: user.project, encoding: "utf8" });
+  assert.match(said, /Kept your settings and data:\n.*config\.toml/s);
   assert.deepEqual([...found.manifests, ...given.manifests].filter(fs.existsSync), []);
   assert.deepEqual(
     fs.readdirSync(user.home).filter((name) => !name.endsWith(".lock")),
     ["config.toml"],
   );
-  assert.match(await user.text(["uninstall"]), /Removed nothing/);
+  assert.match(await user.run("uninstall"), /Removed nothing/);
 });
 
 test("a version mismatch is named, and install upgrades the running browser", async (t) => {
-  const user = new Newcomer();
-  const stop = await user.launch([url, "--user-data-dir", user.profile], older);
-  t.after(() => stop());
+  const user = newcomer(t);
+  await user.launch([url, "--user-data-dir", user.profile], older);
   await user.page(url);
-  const was = await user.json(["status"]);
+  const was = await user.json("status");
   assert.match(was.warnings.join(), /version mismatch.*0\.0\.1/);
   assert.deepEqual(
     (await user.brokenHops()).map((check) => check.hop),
     ["host start", "extension files", "versions"],
   );
 
-  const upgrade = await user.json(["install", "--user-data-dir", user.profile]);
+  const upgrade = await user.json("install", "--user-data-dir", user.profile);
   assert.deepEqual([upgrade.changed, upgrade.reloaded, upgrade.warnings], [true, [was.hosts[0].browser], undefined]);
-  const now = await user.json(["status"]);
+  const now = await user.json("status");
   assert.notEqual(now.hosts[0].pid, was.hosts[0].pid);
   assert.equal(now.hosts[0].extension.version, now.version);
   assert.deepEqual(await user.brokenHops(), []);
-  assert.equal((await user.json(["eval", "location.href"])).value, url);
+  assert.equal((await user.json("eval", "location.href")).value, url);
 
-  await user.json(["install", "--user-data-dir", user.profile]);
-  assert.equal((await user.json(["status"])).hosts[0].pid, now.hosts[0].pid, "nothing changed, so nothing restarts");
+  await user.json("install", "--user-data-dir", user.profile);
+  assert.equal((await user.json("status")).hosts[0].pid, now.hosts[0].pid, "nothing changed, so nothing restarts");
 });
 
 describe("doctor", () => {
   const user = new Newcomer();
-  const reinstall = () => user.json(["install", "--user-data-dir", user.profile]);
+  const reinstall = () => user.json("install", "--user-data-dir", user.profile);
   const config = join(user.home, "config.toml");
   let manifest;
-  let stop;
   const replaceBinary = (script) => {
-    fs.rmSync(user.binary);
-    fs.writeFileSync(user.binary, `#!/bin/sh\n${script}\n`, { mode: 0o700 });
+    fs.rmSync(user.installed);
+    fs.writeFileSync(user.installed, `#!/bin/sh\n${script}\n`, { mode: 0o700 });
   };
   const editManifest = (change) => {
     fs.writeFileSync(manifest, JSON.stringify({ ...JSON.parse(fs.readFileSync(manifest)), ...change }));
   };
-  after(() => stop?.());
+  after(() => user.stop());
 
   test("names the home before install, and the connection before the browser runs", async () => {
     assert.equal((await user.brokenHops())[0].hop, "home");
     [manifest] = (await reinstall()).manifests;
-    const { stdout } = await user.run(["doctor"]);
+    const { stdout } = await user.cli(["doctor"]);
     assert.match(stdout, /first broken hop is: connection.*Load unpacked/);
   });
 
   test("evaluates in a page when all is well", async () => {
-    stop = await user.launch([url, "--user-data-dir", user.profile]);
+    await user.launch([url, "--user-data-dir", user.profile]);
     await user.page(url);
-    assert.match(await user.text(["doctor"]), /^ok +eval +6 \* 7 is 42 in http/m);
+    assert.match(await user.run("doctor"), /^ok +eval +6 \* 7 is 42 in http/m);
   });
 
   for (const [hop, detail, damage] of [
     ["home", /mode 755/, () => fs.chmodSync(user.home, 0o755)],
     ["settings", /config\.toml/, () => fs.writeFileSync(config, "access = ")],
-    ["binary", /not executable/, () => fs.chmodSync(user.binary, 0o600)],
-    ["binary", /missing/, () => fs.rmSync(user.binary)],
+    ["binary", /not executable/, () => fs.chmodSync(user.installed, 0o600)],
+    ["binary", /missing/, () => fs.rmSync(user.installed)],
     ["host start", /no valid answer.*out of luck/s, () => replaceBinary("echo 'out of luck' >&2; exit 3")],
-    ["host start", /no valid answer/, () => replaceBinary(`echo Welcome; exec '${current}' "$@"`)],
+    ["host start", /no valid answer/, () => replaceBinary(`echo Welcome; exec '${user.binary}' "$@"`)],
     ["extension files", /lacks page\.js/, () => fs.rmSync(join(user.home, "extension", "page.js"))],
     ["registration", /not registered/, () => fs.rmSync(manifest)],
     ["registration", /not valid JSON/, () => fs.writeFileSync(manifest, "{")],
@@ -235,7 +167,7 @@ describe("doctor", () => {
   }
 
   test("names a host that listens but does not answer", async (t) => {
-    const [{ pid }] = (await user.json(["status"])).hosts;
+    const [{ pid }] = (await user.json("status")).hosts;
     process.kill(pid, "SIGSTOP");
     t.after(() => process.kill(pid, "SIGCONT"));
     const [first] = await user.brokenHops();
@@ -245,40 +177,38 @@ describe("doctor", () => {
 
   test("warns of a snap browser", async () => {
     fs.mkdirSync(join(user.dir, "snap", "chromium"), { recursive: true });
-    assert.match(await user.text(["doctor"]), /^warning +sandbox +the snap chromium/m);
+    assert.match(await user.run("doctor"), /^warning +sandbox +the snap chromium/m);
   });
 });
 
 test("launch captures boot errors beside another browser, and leaves nothing behind", async (t) => {
-  const user = new Newcomer();
+  const user = newcomer(t);
   const stops = [];
   for (const name of ["first", "second"]) {
-    const stop = await user.launch([url + name]);
-    t.after(() => stop());
-    stops.push(stop);
+    stops.push(await user.launch([url + name]));
     const { tabId } = await user.page(url + name);
-    const { entries } = await user.json(["logs", "--page", tabId, "--level", "error", "--wait-ms", "10000"]);
+    const { entries } = await user.json("logs", "--page", tabId, "--level", "error", "--wait-ms", "10000");
     assert.match(entries[0]?.text, /at boot/);
   }
   assert.notDeepEqual(user.processes(), []);
   assert.deepEqual([await stops[0]("SIGINT"), await stops[1]("SIGTERM")], [0, 0]);
   assert.deepEqual(user.processes(), []);
   assert.deepEqual(fs.readdirSync(user.temp), []);
-  assert.deepEqual((await user.json(["status"])).hosts, []);
+  assert.deepEqual((await user.json("status")).hosts, []);
 });
 
-test("the browser follows a killed launch out", async () => {
-  const user = new Newcomer();
+test("the browser follows a killed launch out", async (t) => {
+  const user = newcomer(t);
   const stop = await user.launch([]);
   await stop("SIGKILL");
   await until("the browser has exited", () => user.processes().length === 0);
 });
 
-test("demo debugs the shop, whatever the user's settings, and leaves nothing behind", async () => {
-  const user = new Newcomer();
+test("demo debugs the shop, whatever the user's settings, and leaves nothing behind", async (t) => {
+  const user = newcomer(t);
   Object.assign(user.env, { TABWIRE_HOME: user.home, TABWIRE_DENY: "127.0.0.1" });
   assert.match(
-    await user.text(["demo"]),
+    await user.run("demo"),
     /\$ nmhost pages.*Corner Shop.*\$ nmhost logs.*TypeError.*src\/shop\.js:10.*--id.*ISO 4217.*\$ nmhost eval.*Teapot €24\.00/s,
   );
   assert.equal(fs.existsSync(user.home), false);

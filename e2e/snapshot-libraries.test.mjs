@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { bundle } from "./fixtures/bundle.mjs";
-import { root, until, useWorld } from "./harness/index.mjs";
+import { chromiumOnly, root, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -63,19 +63,23 @@ async function pairs(tab) {
   return [...found, ...unpaired.map((element) => ({ ours: element }))];
 }
 
-test("roles and names agree with Chromium's for at least 98% of the controls", async (t) => {
-  const all = [];
-  for (const entry of Object.keys(LIBRARIES)) {
-    const tab = await open(entry);
-    const found = await pairs(tab);
-    assert.ok(found.length >= 35, `${entry} has only ${found.length} controls`);
-    all.push(...found.map((pair) => ({ entry, ...pair })));
-  }
-  const differing = all.filter(({ ours, theirs }) => ours?.role !== theirs?.role || ours?.name !== theirs?.name);
-  const report = differing.map((pair) => JSON.stringify(pair)).join("\n");
-  t.diagnostic(`${all.length - differing.length} of ${all.length} agree\n${report}`);
-  assert.ok(differing.length <= all.length * 0.02, report);
-});
+test(
+  "roles and names agree with Chromium's for at least 98% of the controls",
+  chromiumOnly("it compares with Chromium's accessibility tree"),
+  async (t) => {
+    const all = [];
+    for (const entry of Object.keys(LIBRARIES)) {
+      const tab = await open(entry);
+      const found = await pairs(tab);
+      assert.ok(found.length >= 35, `${entry} has only ${found.length} controls`);
+      all.push(...found.map((pair) => ({ entry, ...pair })));
+    }
+    const differing = all.filter(({ ours, theirs }) => ours?.role !== theirs?.role || ours?.name !== theirs?.name);
+    const report = differing.map((pair) => JSON.stringify(pair)).join("\n");
+    t.diagnostic(`${all.length - differing.length} of ${all.length} agree\n${report}`);
+    assert.ok(differing.length <= all.length * 0.02, report);
+  },
+);
 
 for (const entry of ["mui.jsx", "element-plus.js"]) {
   test(`${entry}: a handler given as a prop makes a control, and the framework's root is none`, async () => {

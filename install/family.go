@@ -68,8 +68,9 @@ func firefoxManifest(chromium []byte) ([]byte, error) {
 	for _, key := range []string{"key", "minimum_chrome_version", "side_panel"} {
 		delete(manifest, key)
 	}
+	permissions := slices.DeleteFunc(known.Permissions, func(p string) bool { return p == "debugger" || p == "sidePanel" })
 	maps.Copy(manifest, object{
-		"permissions": slices.DeleteFunc(known.Permissions, func(p string) bool { return p == "debugger" || p == "sidePanel" }),
+		"permissions": append(permissions, "webRequestBlocking"), // See extension/background/firefox/requests.ts.
 		"background":  object{"scripts": []string{known.Background.Worker}},
 		"sidebar_action": object{
 			"default_panel": known.Panel.Path, "default_title": known.Name, "default_icon": known.Icons, "open_at_install": false,

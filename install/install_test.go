@@ -124,3 +124,68 @@ func TestReplacingARunningProgramLeavesOneOldCopy(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAdmittedIDOutlastsLaterInstalls(t *testing.T) {
+	const storeID, addonID = "abcdefghijklmnopabcdefghijklmnop", "copy@store.example"
+	user, opts := newUser(t)
+	put(t, filepath.Join(user, ".mozilla", "firefox", "profiles.ini"), "")
+	home := filepath.Join(user, ".tabwire")
+	inProfile := mustInstall(t, home, Options{Binary: opts.Binary, UserDataDir: filepath.Join(user, "profile")}).Manifests[0]
+	for _, id := range []string{"", "ABCDEFGHIJKLMNOPABCDEFGHIJKLMNOP", storeID[1:], storeID + "\n", "*", "a b@c"} {
+		if _, err := Install(home, Options{Binary: opts.Binary, ExtensionIDs: []string{id}}); err == nil {
+			t.Errorf("admitted %q", id)
+		}
+	}
+	mustInstall(t, home, Options{Binary: opts.Binary, ExtensionIDs: []string{storeID, addonID, storeID, ExtensionID()}})
+	later := mustInstall(t, home, opts)
+	if later.Changed {
+		t.Error("a plain install changed something")
+	}
+
+	origins := []string{ExtensionOrigin(), "chrome-extension://" + storeID + "/"}
+	for path, want := range map[string]hostManifest{
+		inProfile:          {AllowedOrigins: origins},
+		later.Manifests[0]: {AllowedOrigins: origins},
+		later.Manifests[1]: {AllowedExtensions: []string{AddonID, addonID}},
+	} {
+		got, err := Registration{Manifest: path}.read()
+		if err != nil || !slices.Equal(got.AllowedOrigins, want.AllowedOrigins) || !slices.Equal(got.AllowedExtensions, want.AllowedExtensions) {
+			t.Errorf("%s: %+v, %v", path, got, err)
+		}
+	}
+	if _, err := Uninstall(home); err != nil || exists(home) || exists(later.Manifests[1]) {
+		t.Errorf("something is left, %v", err)
+	}
+}
+
+func TestABorrowedRegistrationIsGivenBack(t *testing.T) {
+	user, _ := newUser(t)
+	sys, _ := thisSystem()
+	r := sys.ofBrowser(user, firefoxBrowser())[0]
+	for _, former := range []string{"", "another home's"} {
+		if former != "" {
+			put(t, r.Manifest, former)
+		}
+		release, err := RegisterFirefox(user, "")
+		if err != nil || r.Verify(user) != nil {
+			t.Fatal(err, r.Verify(user))
+		}
+		release()
+		if now, _ := os.ReadFile(r.Manifest); string(now) != former {
+			t.Errorf("%q became %q", former, now)
+		}
+	}
+}
+
+func TestStartedByBrowser(t *testing.T) {
+	for args, want := range map[string]bool{
+		ExtensionOrigin(): true, ExtensionOrigin() + " --parent-window=1": true,
+		"/h/.mozilla/native-messaging-hosts/" + manifestName + " " + AddonID: true,
+		windowsManifest("home", Firefox) + " " + AddonID:                     true,
+		"": false, "eval " + manifestName: false, "allow " + AddonID: false,
+	} {
+		if StartedByBrowser(strings.Fields(args)) != want {
+			t.Errorf("%q: want %v", args, want)
+		}
+	}
+}

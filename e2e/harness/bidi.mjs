@@ -31,9 +31,13 @@ export class Bidi extends EventEmitter {
   }
 
   /** Gives the JSON value of an expression in a browsing context. */
-  async eval(context, expression) {
+  eval(context, expression) {
+    return this.run("script.evaluate", context, { expression });
+  }
+
+  async run(method, context, params) {
     const options = { target: { context }, awaitPromise: true, userActivation: true };
-    const { result, exceptionDetails } = await this.send("script.evaluate", { expression, ...options });
+    const { result, exceptionDetails } = await this.send(method, { ...params, ...options });
     if (exceptionDetails) throw new Error(exceptionDetails.text);
     return plain(result);
   }

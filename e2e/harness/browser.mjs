@@ -75,6 +75,10 @@ export class Browser {
     return this.cdp.send("Extensions.loadUnpacked", { path });
   }
 
+  saveDownloadsIn(downloadPath) {
+    return this.cdp.send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath });
+  }
+
   async targets() {
     return (await this.cdp.send("Target.getTargets")).targetInfos;
   }
@@ -105,6 +109,14 @@ export class Browser {
         if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
         return result.value;
       },
+      /** Evaluates with an element's shadow root as `this`, also a closed one. */
+      async inShadowRoot(selector, code) {
+        const { result } = await send("Runtime.evaluate", { expression: `document.querySelector("${selector}")` });
+        const { node } = await send("DOM.describeNode", { objectId: result.objectId, pierce: true });
+        const { object } = await send("DOM.resolveNode", { backendNodeId: node.shadowRoots[0].backendNodeId });
+        const call = { objectId: object.objectId, functionDeclaration: `function () { return ${code} }` };
+        return (await send("Runtime.callFunctionOn", { ...call, returnByValue: true })).result.value;
+      },
       detach: () => this.cdp.send("Target.detachFromTarget", { sessionId }).catch(() => {}),
     };
   }
@@ -127,6 +139,14 @@ export class Browser {
     await session.send("ServiceWorker.enable");
     await session.send("ServiceWorker.stopAllWorkers");
     await session.detach();
+  }
+
+  async crash(targetId) {
+    const session = await this.attach(targetId);
+    await session.send("Inspector.enable");
+    const crashed = new Promise((resolve) => session.on("Inspector.targetCrashed", resolve));
+    session.send("Page.crash").catch(() => {});
+    await crashed;
   }
 
   async stop() {

@@ -11,3 +11,9 @@ export const chromiumOnly = (reason) => ({ skip: inFirefox && reason });
 
 /** The options of a test of what only the debugger can do. */
 export const needsDebugger = chromiumOnly("Firefox gives extensions no debugger");
+
+/** The options of a test that blocks a page with a synchronous XHR. */
+export const blocksOnXhr = chromiumOnly("Firefox goes on answering during a synchronous XHR");
+
+/** One of the browser's own pages. */
+export const browserPage = inFirefox ? "about:license" : "chrome://version";

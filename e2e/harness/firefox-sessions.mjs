@@ -36,6 +36,7 @@ export class TabSession extends Session {
   eval = (expression) => this.bidi.eval(this.id, expression);
 
   commands = {
+    "Runtime.discardConsoleEntries": () => this.eval("console.clear()"),
     "Page.enable": () => this.bidi.send("session.subscribe", { events: ["browsingContext.userPromptOpened"] }),
     "Page.handleJavaScriptDialog": ({ accept }) => this.#call("browsingContext.handleUserPrompt", { accept }),
     "Page.captureScreenshot": () => this.#call("browsingContext.captureScreenshot"),
@@ -51,6 +52,19 @@ export class TabSession extends Session {
       );
     },
   };
+
+  async inShadowRoot(selector, code) {
+    const { result } = await this.bidi.send("script.evaluate", {
+      expression: `document.querySelector("${selector}")`,
+      target: { context: this.id },
+      awaitPromise: false,
+    });
+    const call = {
+      functionDeclaration: `function () { return ${code} }`,
+      this: { sharedId: result.value.shadowRoot.sharedId },
+    };
+    return this.bidi.run("script.callFunction", this.id, call);
+  }
 
   on(event, listener) {
     if (event !== "Page.javascriptDialogOpening") throw new Error(`the harness has no ${event} for Firefox`);
@@ -72,7 +86,36 @@ export class ExtensionSession extends Session {
     this.#inFrame(`Cu.evalInSandbox(${JSON.stringify(expression)},
       Cu.Sandbox(content, { sandboxPrototype: content, wantXrays: false }))`);
 
-  commands = {};
+  commands = {
+    "Page.captureScreenshot": async () => ({
+      data: await this.browser.privileged(`${this.#element}.browsingContext.currentWindowGlobal
+        .drawSnapshot(null, 1, "white").then((picture) => {
+          const canvas = Object.assign(document.createElement("canvas"), { width: picture.width, height: picture.height });
+          canvas.getContext("2d").drawImage(picture, 0, 0);
+          return canvas.toDataURL().split(",")[1];
+        })`),
+    }),
+    "Input.dispatchMouseEvent": ({ type, x, y }) => {
+      const name = { mouseMoved: "mousemove", mousePressed: "mousedown", mouseReleased: "mouseup" }[type];
+      return this.#inFrame(`content.synthesizeMouseEvent("${name}", ${x}, ${y}, { clickCount: 1 })`);
+    },
+    "Input.insertText": ({ text }) => this.#type(`input.commitCompositionWith(${JSON.stringify(text)})`),
+    "Input.imeSetComposition": ({ text }) =>
+      this.#type(`input.setPendingCompositionString(${JSON.stringify(text)});
+        input.appendClauseToPendingComposition(${text.length}, input.ATTR_RAW_CLAUSE);
+        input.flushPendingComposition()`),
+    "Input.dispatchKeyEvent": ({ type, key, modifiers, windowsVirtualKeyCode: keyCode = 0 }) => {
+      const keys = [...(modifiers & SHIFT.bit ? [{ key: "Shift" }] : []), { key, keyCode }];
+      return this.#type(`for (const init of ${JSON.stringify(keys)})
+        input.${type.toLowerCase()}(new content.KeyboardEvent("", init))`);
+    },
+  };
+
+  /** Runs code that has an input method as `input`. */
+  #type(code) {
+    return this.#inFrame(`((input) => { input.beginInputTransactionForTests(content); ${code} })(
+      docShell.chromeEventHandler.input ??= Cc["@mozilla.org/text-input-processor;1"].createInstance(Ci.nsITextInputProcessor))`);
+  }
 
   get #element() {
     return `[...addon.views].find((view) => view.contextId == ${this.id}).xulBrowser`;
@@ -86,6 +129,12 @@ export class ExtensionSession extends Session {
       await this.browser.privileged(`new Promise((resolve) => {
         const messages = ${this.#element}.messageManager;
         messages.addMessageListener("${name}", ({ data }) => resolve(data));
+        // A view that closes meanwhile never answers.
+        Services.obs.addObserver(function closed(subject) {
+          if (subject !== messages) return;
+          Services.obs.removeObserver(closed, "message-manager-close");
+          resolve('{"error": "the view has closed"}');
+        }, "message-manager-close");
         messages.loadFrameScript(${JSON.stringify(`data:,${encodeURIComponent(script)}`)}, false);
       })`),
     );

@@ -9,19 +9,33 @@ import { until } from "./wait.mjs";
 
 /** Firefox takes no wildcard here. Every other name but localhost and *.localhost fails to resolve. */
 const LOOPBACK_NAMES = [
-  ..."a b c d e ads x.ads any api bank cdn edited login mail portal shop widget"
-    .split(" ")
-    .map((name) => `${name}.example`),
+  ...Array.from({ length: 12 }, (_, i) => `n${i}.ads.example`),
+  ..."a b c d e ads any api bank cdn edited login mail portal shop widget".split(" ").map((name) => `${name}.example`),
   ..."a b asleep big crash fickle frozen hang other secret shop widget".split(" ").map((name) => `${name}.test`),
 ];
 
-const PREFERENCES = {
+const OFFLINE = {
   "network.dns.disabled": true,
   "network.dns.localDomains": LOOPBACK_NAMES.join(),
   "network.proxy.type": 0,
   "network.trr.mode": 5,
-  // These save processes and time at the start.
+};
+
+/** The text of a user.js that keeps Firefox from reaching any outside host. */
+export function offlinePreferences(more) {
+  const lines = Object.entries({ ...OFFLINE, ...more });
+  return lines.map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`).join("");
+}
+
+const PREFERENCES = {
+  "browser.download.folderList": 2,
+  "browser.download.alwaysOpenPanel": false,
+  // These save processes and time.
   "dom.ipc.processPrelaunch.enabled": false,
+  "dom.ipc.processCount": 1,
+  "dom.ipc.processCount.webIsolated": 1,
+  "dom.ipc.keepProcessesAlive.web": 1,
+  "dom.ipc.processReuse.unusedGraceMs": 20_000,
   "browser.newtabpage.enabled": false,
   "browser.newtab.preload": false,
   "browser.ml.enable": false,
@@ -33,6 +47,9 @@ const PREFERENCES = {
   "dom.disable_beforeunload": false,
 };
 
+/** A tab's id is a UUID, and that of an extension's view a number. */
+const isView = (targetId) => /^\d+$/.test(targetId);
+
 /** A real Firefox, with the methods of the harness's Browser. WebDriver BiDi plays the user and the outside observer. */
 export class Firefox {
   /** The browser's own window, where scripts have its privileges. */
@@ -43,13 +60,7 @@ export class Firefox {
     const browser = new Firefox();
     const addressFile = join(profile, "WebDriverBiDiServer.json");
     fs.rmSync(addressFile, { force: true });
-    const lines = Object.entries({
-      ...PREFERENCES,
-      "browser.download.dir": profile,
-      "browser.download.folderList": 2,
-      ...preferences,
-    }).map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`);
-    fs.writeFileSync(join(profile, "user.js"), lines.join(""));
+    fs.writeFileSync(join(profile, "user.js"), offlinePreferences({ ...PREFERENCES, ...preferences }));
     const program = findProgram(
       "Firefox",
       "TABWIRE_FIREFOX_PATH",
@@ -69,12 +80,18 @@ export class Firefox {
     browser.#window = (
       await browser.bidi.send("browsingContext.getTree", { "moz:scope": "chrome" })
     ).contexts[0].context;
+    // Without a GPU, drawing the animations of tabs takes much of a processor.
+    await browser.privileged(`void (document.getElementById("TabsToolbar").style.display = "none")`);
     if (extension) await browser.loadExtension(extension);
     return browser;
   }
 
   async loadExtension(path) {
     this.#addon = (await this.bidi.send("webExtension.install", { extensionData: { type: "path", path } })).extension;
+  }
+
+  saveDownloadsIn(dir) {
+    return this.privileged(`Services.prefs.setStringPref("browser.download.dir", ${JSON.stringify(dir)})`);
   }
 
   /** Evaluates with the browser's privileges. `addon` is the extension as Firefox holds it. */
@@ -106,12 +123,12 @@ export class Firefox {
   }
 
   close(context) {
+    if (isView(context)) return this.eval(context, "void setTimeout(close)");
     return this.bidi.send("browsingContext.close", { context });
   }
 
-  /** A tab's id is a UUID, and that of an extension's view a number. */
   async attach(targetId) {
-    return /^\d+$/.test(targetId) ? new ExtensionSession(this, targetId) : new TabSession(this, targetId);
+    return isView(targetId) ? new ExtensionSession(this, targetId) : new TabSession(this, targetId);
   }
 
   async eval(targetId, expression) {
@@ -127,6 +144,11 @@ export class Firefox {
     return this.privileged(
       "addon.terminateBackground({ ignoreDevToolsAttached: true, disableResetIdleForTest: true })",
     );
+  }
+
+  async crash(context) {
+    await this.activate(context);
+    process.kill(await this.privileged("gBrowser.selectedBrowser.frameLoader.remoteTab.osPid"), "SIGKILL");
   }
 
   async stop() {

@@ -3,7 +3,7 @@ import { Site } from "./site.mjs";
 import { User } from "./tabwire.mjs";
 
 export { root } from "./binary.mjs";
-export { chromiumOnly, inFirefox, needsDebugger } from "./family.mjs";
+export { blocksOnXhr, browserPage, chromiumOnly, inFirefox, needsDebugger } from "./family.mjs";
 export { Site } from "./site.mjs";
 export { User } from "./tabwire.mjs";
 export { until } from "./wait.mjs";

@@ -90,6 +90,10 @@ export class User {
     return client;
   }
 
+  atStop(stop) {
+    this.#stops.push(stop);
+  }
+
   /** Ends what this user started, and fails if the race detector saw anything. */
   async stop() {
     for (const stop of this.#stops.reverse()) await stop();

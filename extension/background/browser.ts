@@ -1,6 +1,7 @@
 // What the background needs of its browser, where Chromium and Firefox give it in different ways.
 import { inFirefox } from "../shared/family.ts";
 import { FirefoxNavigation } from "./firefox/navigation.ts";
+import { HeldRequestEvents } from "./firefox/requests.ts";
 
 export { commonError } from "./firefox/errors.ts";
 
@@ -11,6 +12,13 @@ export const patternsTakePorts = !inFirefox;
 
 /** Chromium hides cookies, preflights and responses that CORS goes on to block without this. Firefox refuses it. */
 export const ALL_HEADERS: "extraHeaders"[] = inFirefox ? [] : ["extraHeaders"];
+
+const held = inFirefox ? new HeldRequestEvents() : undefined;
+
+/** Runs `step` once webRequest has told of all that happened before, which in Chromium is at once. */
+export function afterRequestEvents<T>(step: () => T | Promise<T>): T | Promise<T> {
+  return held ? held.release().then(step) : step();
+}
 
 const retold = inFirefox ? new FirefoxNavigation() : undefined;
 

@@ -1,5 +1,6 @@
 // Knows whether a frame's headers forbid eval. Trying it out would fire a violation that the site may report.
 import { forbidsEval } from "../shared/csp.ts";
+import { afterRequestEvents } from "./browser.ts";
 import type { Frame } from "./frame.ts";
 import { frameConnected } from "./ports.ts";
 
@@ -47,7 +48,8 @@ export function markStrict(frame: Frame): void {
 }
 
 export async function isStrict(frame: Frame): Promise<boolean> {
-  const strict = verdicts.get(holderOf(frame)) ?? takeResponse(frame) ?? (await findOut(frame));
+  const strict =
+    verdicts.get(holderOf(frame)) ?? (await afterRequestEvents(() => takeResponse(frame) ?? findOut(frame)));
   verdicts.set(holderOf(frame), strict);
   return strict;
 }

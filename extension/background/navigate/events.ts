@@ -1,5 +1,5 @@
 // Queues what the browser says about navigations, so that one loop can read it in order.
-import { navigationEnds } from "../browser.ts";
+import { afterRequestEvents, navigationEnds } from "../browser.ts";
 import { Signal } from "../signal.ts";
 import { until } from "../time.ts";
 
@@ -46,8 +46,11 @@ export class NavigationEvents {
     this.on(webNavigation.onCompleted, (at) =>
       top(at, { tabId: at.tabId, type: "completed", documentId: at.documentId }),
     );
+    // What an abort means depends on the status of the response before it.
     this.on(navigationEnds.onErrorOccurred, (at) =>
-      top(at, { tabId: at.tabId, type: "failed", error: at.error, documentId: at.documentId }),
+      afterRequestEvents(() =>
+        top(at, { tabId: at.tabId, type: "failed", error: at.error, documentId: at.documentId }),
+      ),
     );
     this.on(webNavigation.onHistoryStateUpdated, moved);
     this.on(webNavigation.onReferenceFragmentUpdated, moved);

@@ -79,13 +79,19 @@ function leave(page: Page, params: NavigateParams): Promise<NavigateResult> {
 /** Discarding is the only way to end a page's endless loop. It gives the tab a new id. */
 async function revive(page: Page, params: NavigateParams): Promise<NavigateResult> {
   const repeatable = params.action === "reload" || params.action === "goto";
-  const fresh = repeatable ? await chrome.tabs.discard(page.tab.number).catch(() => undefined) : undefined;
+  const fresh = repeatable ? await discard(page.tab.number).catch(() => undefined) : undefined;
   if (fresh?.id === undefined) {
     const { code, message, details } = await stuckFailure(page, ", and holds up the navigation");
     throw new Failure(code, message, "Close the tab and open the address again.", details);
   }
   const result = await leave(await currentPage(tabOf(fresh.id)), params);
   return { ...result, note: `The page before it hung and was ended, so the tab is now ${result.tabId}.` };
+}
+
+/** Firefox keeps the tab's number, gives nothing back, and leaves a tab that is in view as it is. */
+async function discard(number: number): Promise<chrome.tabs.Tab | undefined> {
+  const tab = (await chrome.tabs.discard(number)) ?? (await chrome.tabs.get(number));
+  return tab.discarded ? tab : undefined;
 }
 
 async function show({ tab }: Page): Promise<void> {

@@ -3,6 +3,7 @@
 import { messageOf } from "../../shared/failure.ts";
 import type { SyncParams, SyncResult } from "../../shared/wire.gen.ts";
 import { isOpen, originOf, requireOpen } from "../access.ts";
+import { afterRequestEvents, hasDebugger } from "../browser.ts";
 import { lossText } from "../capture.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import { fetchHistory, hasHistory } from "../history.ts";
@@ -44,7 +45,7 @@ export async function sync(params: SyncParams): Promise<SyncResult> {
 
 /** Names the document, or else its frames, that ran before the hook arrived. */
 function lateStarts(page: Page): string[] {
-  const remedy = isGone(page) ? "" : "; `history` fetches what came earlier";
+  const remedy = isGone(page) ? "" : hasDebugger ? "; `history` fetches what came earlier" : "; a reload captures all";
   if (page.late && !hasHistory(page, page.since)) {
     return [`capture began at ${timeText(page.since)}, after the page had started${remedy}`];
   }
@@ -68,6 +69,7 @@ async function collect(page: Page, { deadline, history, clear }: SyncParams, gap
     else workers ||= answer?.workers === true;
   });
   await Promise.all(asked);
+  await afterRequestEvents(() => {}); // A failed request is an entry too.
   const stuck = gaps.has(STUCK);
   if (stuck && (await isAsleep(page.tab))) {
     gaps.delete(STUCK);
@@ -76,7 +78,10 @@ async function collect(page: Page, { deadline, history, clear }: SyncParams, gap
   if (history && isOpen(page.site) && !dialog && !stuck) {
     for (const gap of await fetchHistory(page, deadline)) gaps.add(gap);
   } else if (history) gaps.add("history was not fetched");
-  else if (workers) gaps.add("the page has workers, whose consoles only `history` fetches");
+  else if (workers)
+    gaps.add(
+      `the page has workers, whose consoles ${hasDebugger ? "only `history` fetches" : "Firefox does not give"}`,
+    );
 }
 
 /** Returns what keeps the hook out of the top frame, if anything. */

@@ -1,7 +1,7 @@
 // Remembers which build of each script a document loaded, since the URL may serve another by the time it throws.
 import type { Build } from "../../shared/sources.ts";
 import { isOpen } from "../access.ts";
-import { initiatorOf } from "../browser.ts";
+import { afterRequestEvents, initiatorOf } from "../browser.ts";
 import type { Frame } from "../frame.ts";
 import { tell } from "../link.ts";
 import { frameConnected } from "../ports.ts";
@@ -40,7 +40,7 @@ export function followScripts(ready: Promise<unknown>): void {
 
 /** Gives null for a script that was loaded too often to keep track of. */
 export async function buildsOf(frame: Frame, url: string): Promise<Build[] | null> {
-  const documentId = await documentIdOf(frame);
+  const documentId = await afterRequestEvents(() => documentIdOf(frame));
   const script = documentId ? scriptOf(loadedBy(documentId), url) : undefined;
   if (!script) return [];
   if (script.loads.length > MAX_LOADS_PER_SCRIPT) return null;
