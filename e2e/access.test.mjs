@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
-import {browserPage, root, until, useWorld, inFirefox} from "./harness/index.mjs";
+import { browserPage, inFirefox, root, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 const PRIVATE = "<title>private title</title><script>console.log('private log')</script>";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import {chromiumOnly, needsDebugger, root, until, useWorld, inFirefox} from "./harness/index.mjs";
+import { chromiumOnly, inFirefox, needsDebugger, root, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 const script = (code, options) => world.open(`<script>${code}</script>`, options);

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { offlinePreferences } from "./harness/firefox.mjs";
-import {root, Site, until, useWorld} from "./harness/index.mjs";
+import { root, Site, until, useWorld } from "./harness/index.mjs";
 import { Newcomer } from "./harness/newcomer.mjs";
 import { decodePng } from "./harness/png.mjs";
 
@@ -78,6 +78,16 @@ describe("in Firefox", () => {
     assert.deepEqual(await strict.outside("[typeof ran, violations]"), ["undefined", 0]);
     assert.equal((await strict.call("act", { steps: [{ action: "click", selector: "button" }] })).input, "synthetic");
     assert.match(JSON.stringify(await strict.call("inspect", { selector: "button" })), reason);
+  });
+
+  test("the vitals name what Firefox does not measure, and give no CLS of 0", async () => {
+    const tab = await world.open("<h1>Headline</h1>");
+    const { vitals, missing } = await until("it has painted", async () => {
+      const result = await tab.call("inspect");
+      return result.vitals.lcp && result;
+    });
+    assert.deepEqual([vitals.cls, vitals.lcp.cause.includes("Headline")], [undefined, true]);
+    assert.match(missing.join(), /CLS: this browser does not.*long tasks: this browser does not/);
   });
 
   test("a rule with a port opens and closes that port alone", async (t) => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { build } from "esbuild";
-import {root, until, useWorld, inFirefox} from "./harness/index.mjs";
+import { chromiumOnly, inFirefox, needsDebugger, root, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -155,7 +155,7 @@ test("inspecting adds no request and no error to those of the page", async () =>
   assert.deepEqual(await captured(), before);
 });
 
-test("React's own listeners are left out, and bound ones of the page are not", async () => {
+test("React's own listeners are left out, and bound ones of the page are not", needsDebugger, async () => {
   const source = `import { createRoot } from "react-dom/client";
     function track() { console.log("clicked") }
     document.getElementById("app").addEventListener("click", track.bind(null));
@@ -215,28 +215,32 @@ test("what hides, covers or disables an element is named", async () => {
   }
 });
 
-test("listeners are placed, delegated ones too, in a closed shadow root of a cross-site frame", async () => {
-  world.site.file(
-    "/widget.js",
-    "text/javascript",
-    `const shadow = host.attachShadow({mode: "closed"}); shadow.innerHTML = "<button>Go</button>";
+test(
+  "listeners are placed, delegated ones too, in a closed shadow root of a cross-site frame",
+  needsDebugger,
+  async () => {
+    world.site.file(
+      "/widget.js",
+      "text/javascript",
+      `const shadow = host.attachShadow({mode: "closed"}); shadow.innerHTML = "<button>Go</button>";
     function save() {}
     shadow.firstChild.addEventListener("click", save.bind(null), {once: true});
     document.addEventListener("click", function delegate() { debugger }, true);
     document.addEventListener("scroll", () => {});`,
-  );
-  const inner = world.site.page("<div id=host></div><script src=/widget.js></script>", { host: "127.0.0.1" });
-  const tab = await world.open(`<iframe src="${inner}"></iframe>`);
-  const { listeners, frame } = await inspect(tab, "button");
-  assert.deepEqual(
-    listeners.map((each) => [each.type, each.function, each.on, each.flags, place(each.source)]),
-    [
-      ["click", "save", undefined, ["once"], "widget.js:2"],
-      ["click", "delegate", "document", ["capture"], "widget.js:4"],
-    ],
-  );
-  assert.equal(await tab.eval("host.click(), 'not paused'", { frame }), "not paused");
-});
+    );
+    const inner = world.site.page("<div id=host></div><script src=/widget.js></script>", { host: "127.0.0.1" });
+    const tab = await world.open(`<iframe src="${inner}"></iframe>`);
+    const { listeners, frame } = await inspect(tab, "button");
+    assert.deepEqual(
+      listeners.map((each) => [each.type, each.function, each.on, each.flags, place(each.source)]),
+      [
+        ["click", "save", undefined, ["once"], "widget.js:2"],
+        ["click", "delegate", "document", ["capture"], "widget.js:4"],
+      ],
+    );
+    assert.equal(await tab.eval("host.click(), 'not paused'", { frame }), "not paused");
+  },
+);
 
 const REACT = `import { createRoot } from "react-dom/client";
 function PayButton() {
@@ -263,6 +267,16 @@ for (const mode of ["development", "production"]) {
     test(`the component and handler of ${framework} in ${mode} lead to the original line`, async (t) => {
       const file = `${framework}.jsx`;
       const tab = await openApp(file, source, mode);
+      const checkWithoutDebugger = async () => {
+        await useDebugger(t, "never");
+        const plain = await inspect(tab, "button");
+        assert.equal(plain.components.length, 2);
+        assert.deepEqual(
+          plain.listeners.map(({ type, code }) => [type, code.includes("paid")]),
+          [["click", true]],
+        );
+      };
+      if (inFirefox) return checkWithoutDebugger(); // Only the debugger can place a function.
       // No reply waits long for a map, and a development build's is large.
       const { components, listeners } = await until("the map has arrived", async () => {
         const element = await inspect(tab, "button");
@@ -283,14 +297,7 @@ for (const mode of ["development", "production"]) {
         listeners.map((each) => [each.type, each.flags, place(each.source)]),
         [["click", [framework], `${file}:3`]],
       );
-
-      await useDebugger(t, "never");
-      const plain = await inspect(tab, "button");
-      assert.equal(plain.components.length, 2);
-      assert.deepEqual(
-        plain.listeners.map(({ type, code }) => [type, code.includes("paid")]),
-        [["click", true]],
-      );
+      await checkWithoutDebugger();
     });
   }
 }
@@ -303,45 +310,49 @@ test("a password's value and a token in a link appear nowhere", async () => {
   assert.doesNotMatch(JSON.stringify([field, await inspect(tab, "a")]), /hunter2|s3cr3t/);
 });
 
-test("with no target it gives the vitals", async () => {
-  world.site.route("/slow.json", (_, response) => setTimeout(() => response.end("{}"), 300));
-  world.site.file(
-    "/busy.js",
-    "text/javascript",
-    "function block() { for (const end = Date.now() + 250; Date.now() < end; ); }; pay.onclick = block",
-  );
-  const tab =
-    await world.open(`<button id=pay style="position:fixed;top:0;left:0">Pay</button><div id=gap style="height:1px"></div>
-    <h1 style="height:400px">Big headline</h1><script src=/busy.js></script>`);
-  const measured = (name) =>
-    until(`${name} is measured`, async () => {
-      const { vitals } = await tab.call("inspect");
-      return vitals[name]?.value > 0 && vitals;
-    });
-  assert.match((await measured("lcp")).lcp.cause, /Big headline/);
-  assert.match((await tab.call("inspect")).missing.join(), /INP: nobody/);
-  // A shift just after the window has got its size does not count.
-  await until("a shift counts", async () => {
-    await tab.eval(
-      "gap.style.height = gap.offsetHeight > 1 ? '1px' : '300px'; await new Promise(requestAnimationFrame)",
+test(
+  "with no target it gives the vitals",
+  chromiumOnly("Firefox measures neither layout shifts nor long tasks"),
+  async () => {
+    world.site.route("/slow.json", (_, response) => setTimeout(() => response.end("{}"), 300));
+    world.site.file(
+      "/busy.js",
+      "text/javascript",
+      "function block() { for (const end = Date.now() + 250; Date.now() < end; ); }; pay.onclick = block",
     );
-    return (await tab.call("inspect")).vitals.cls.value > 0;
-  });
-  await tab.eval("await (await fetch('/slow.json?api_key=s3cr3tv4lue99')).text()");
-  assert.match((await measured("cls")).cls.cause, /Big headline/);
+    const tab =
+      await world.open(`<button id=pay style="position:fixed;top:0;left:0">Pay</button><div id=gap style="height:1px"></div>
+    <h1 style="height:400px">Big headline</h1><script src=/busy.js></script>`);
+    const measured = (name) =>
+      until(`${name} is measured`, async () => {
+        const { vitals } = await tab.call("inspect");
+        return vitals[name]?.value > 0 && vitals;
+      });
+    assert.match((await measured("lcp")).lcp.cause, /Big headline/);
+    assert.match((await tab.call("inspect")).missing.join(), /INP: nobody/);
+    // A shift just after the window has got its size does not count.
+    await until("a shift counts", async () => {
+      await tab.eval(
+        "gap.style.height = gap.offsetHeight > 1 ? '1px' : '300px'; await new Promise(requestAnimationFrame)",
+      );
+      return (await tab.call("inspect")).vitals.cls.value > 0;
+    });
+    await tab.eval("await (await fetch('/slow.json?api_key=s3cr3tv4lue99')).text()");
+    assert.match((await measured("cls")).cls.cause, /Big headline/);
 
-  const user = await world.host.browser.attach(tab.targetId);
-  for (const type of ["mousePressed", "mouseReleased"])
-    await user.send("Input.dispatchMouseEvent", { type, x: 9, y: 9, button: "left", clickCount: 1 });
-  await until("the click counts", async () => (await measured("inp")).inp.value >= 240);
-  const { inp, longTasks, slowestResources } = await measured("inp");
-  assert.match(inp.cause, /on button "Pay"/);
-  assert.ok(longTasks.some(({ durationMs, url }) => durationMs >= 240 && url?.endsWith("/busy.js")));
-  assert.ok(slowestResources.some(({ durationMs, url }) => durationMs >= 290 && url.includes("/slow.json")));
-  const text = await world.user.run("inspect");
-  assert.match(text, /^INP \d+ ms \((needs work|poor)\)/m);
-  assert.doesNotMatch(text, /s3cr3t/);
-});
+    const user = await world.host.browser.attach(tab.targetId);
+    for (const type of ["mousePressed", "mouseReleased"])
+      await user.send("Input.dispatchMouseEvent", { type, x: 9, y: 9, button: "left", clickCount: 1 });
+    await until("the click counts", async () => (await measured("inp")).inp.value >= 240);
+    const { inp, longTasks, slowestResources } = await measured("inp");
+    assert.match(inp.cause, /on button "Pay"/);
+    assert.ok(longTasks.some(({ durationMs, url }) => durationMs >= 240 && url?.endsWith("/busy.js")));
+    assert.ok(slowestResources.some(({ durationMs, url }) => durationMs >= 290 && url.includes("/slow.json")));
+    const text = await world.user.run("inspect");
+    assert.match(text, /^INP \d+ ms \((needs work|poor)\)/m);
+    assert.doesNotMatch(text, /s3cr3t/);
+  },
+);
 
 test("MCP fences what the page wrote, and stays within its budget", async () => {
   const rules = Array.from(

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
-import { until, useWorld } from "./harness/index.mjs";
+import {until, useWorld, inFirefox} from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -109,7 +109,7 @@ test("a rejection that nobody handles is still unhandled, once, and shows no tra
     fetch("/reset").catch(() => {}).then(() => { ignored = fetch("/reset") })</script>`);
   const stacks = await until("it is reported", () => tab.eval("unhandled.length > 0 && unhandled"));
   assert.equal(stacks.length, 1);
-  assert.match(stacks[0], /^TypeError: Failed to fetch\n {4}at http:\S+:3:\d+$/);
+  assert.match(stacks[0], inFirefox ? /^(\S*@http:\S+\n)*$/ : /^TypeError: Failed to fetch\n {4}at http:\S+:3:\d+$/);
   assert.deepEqual(
     (await tab.entries()).map(({ kind }) => kind),
     ["network", "network", "rejection"],

@@ -192,9 +192,13 @@ test("an element that the policy blocks is logged once, and a blocked call at th
     `<img src="/a.png#x"><script src=/a.js></script><link rel=stylesheet href=/a.css><script>fetch("/a.json").catch(() => {})</script>`,
     { headers: { "content-security-policy": "default-src 'none'; script-src 'unsafe-inline'" } },
   );
-  await until("all is logged", async () => (await tab.entries({ match: "Security Policy" })).length === 4);
+  await until(
+    "all is logged",
+    async () => (await tab.entries({ match: "/a." })).filter(({ kind }) => kind === "csp").length === 4,
+  );
   await tab.entries({ match: "a.json failed", waitMs: 5000 });
-  const entries = await tab.entries();
+  // Firefox holds the favicon to the policy too.
+  const entries = (await tab.entries()).filter(({ text }) => !text.includes("favicon"));
   const summary = ({ kind, text }) => `${kind} ${text.match(/a\.\w+/)}`;
   assert.deepEqual(entries.map(summary).sort(), ["csp a.css", "csp a.js", "csp a.json", "csp a.png", "network a.json"]);
   for (const { source } of entries) assert.match(source?.url ?? "http", /^http/);

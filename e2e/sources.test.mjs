@@ -5,7 +5,7 @@ import { test } from "node:test";
 import react from "@vitejs/plugin-react";
 import { transformSync } from "esbuild";
 import * as vite from "vite";
-import { root, until, useWorld } from "./harness/index.mjs";
+import {root, until, useWorld, inFirefox} from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -244,7 +244,7 @@ test("maps are fetched with the document's cookies, and under CORS", async () =>
   const other = await openWith(src);
   assert.equal(placeOf((await settled(other, await crash(other))).source), `${src}:1`);
   await until("the refused map was tried both ways", () => requestsFor("/foreign.map") === 2);
-  assert.deepEqual(await other.texts({ history: true, match: "foreign.map" }), []);
+  assert.deepEqual(await other.texts({ history: !inFirefox, match: "foreign.map" }), []);
   assert.deepEqual((await other.call("network", { type: "fetch" })).requests, []);
 });
 
@@ -323,7 +323,7 @@ test("the page notices nothing of the fetches, and they stay out of its logs and
   await mappedCrash(tab);
   assert.deepEqual(await tab.outside("noticed"), []);
   assert.ok(!world.site.requests.includes(`POST ${folder}/report`));
-  assert.deepEqual(await tab.texts({ history: true }), ["Uncaught Error: lost", "Uncaught Error: boom"]);
+  assert.deepEqual(await tab.texts({ history: !inFirefox }), ["Uncaught Error: lost", "Uncaught Error: boom"]);
   const { requests } = await tab.call("network");
   assert.deepEqual(requests.map(({ type }) => type).sort(), ["document", "script", "script"]);
 });

@@ -10,6 +10,9 @@ export const hasDebugger = !inFirefox;
 /** Firefox accepts a match pattern with a port, and then matches nothing with it. */
 export const patternsTakePorts = !inFirefox;
 
+/** Of a request that a service worker answers, Firefox's webRequest tells the start alone, and Chromium's nothing. */
+export const announcesWorkerRequests = inFirefox;
+
 /** Chromium hides cookies, preflights and responses that CORS goes on to block without this. Firefox refuses it. */
 export const ALL_HEADERS: "extraHeaders"[] = inFirefox ? [] : ["extraHeaders"];
 
@@ -26,8 +29,10 @@ const retold = inFirefox ? new FirefoxNavigation() : undefined;
 export const navigationEnds: Pick<FirefoxNavigation, "onCommitted" | "onErrorOccurred"> | typeof chrome.webNavigation =
   retold ?? chrome.webNavigation;
 
-export function isErrorPage(frame: { documentId: string; errorOccurred?: boolean }): boolean {
-  return frame.errorOccurred ?? retold?.errorPages.has(frame.documentId) ?? false;
+/** The frames that a tab holds now; none if it has gone. */
+export async function framesIn(tabId: number): Promise<chrome.webNavigation.GetAllFrameResultDetails[]> {
+  const frames = (await chrome.webNavigation.getAllFrames({ tabId }).catch(() => null)) ?? [];
+  return retold?.correct(tabId, frames) ?? frames;
 }
 
 /** False for a document that is prerendered or on its way out. Firefox reports on neither. */

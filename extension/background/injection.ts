@@ -2,7 +2,7 @@
 
 import { Failure, messageOf } from "../shared/failure.ts";
 import { isOpen, originOf, siteOf } from "./access.ts";
-import { isErrorPage } from "./browser.ts";
+import { framesIn } from "./browser.ts";
 import type { Frame, Place } from "./frame.ts";
 import { frameConnected } from "./ports.ts";
 import { SCRIPTS } from "./registration.ts";
@@ -14,13 +14,13 @@ const CRASHED = "the page has crashed, and its last moments may be missing from 
 /** Asks the browser, not the page, what a tab holds now. The top frame comes first. */
 export async function survey(tab: Tab): Promise<Place[]> {
   const before = tab.current;
-  const all = (await chrome.webNavigation.getAllFrames({ tabId: tab.number }).catch(() => null)) ?? [];
+  const all = await framesIn(tab.number);
   const top = all.find(({ frameId }) => frameId === 0);
   if (!top) return [];
   // An event that overtook this answer knows better.
   if (tab.current && tab.current !== before && tab.current.documentId !== top.documentId) return survey(tab);
   const page = tab.show(top.documentId, top.url);
-  page.failed = isErrorPage(top) && !tab.frame(page, 0);
+  page.failed = top.errorOccurred && !tab.frame(page, 0);
   const frames: Place[] = [{ page, id: 0, documentId: top.documentId, url: top.url, site: page.site, ancestors: [] }];
   for (const parent of frames) {
     for (const { frameId: id, documentId, url } of all.filter((each) => each.parentFrameId === parent.id)) {

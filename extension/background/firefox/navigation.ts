@@ -1,12 +1,14 @@
-// Retells Firefox's navigation events in the order that Chromium gives them. Two things differ:
+// Retells Firefox's navigation events in the order that Chromium gives them. Three things differ:
 //
 // - A navigation that moves to another process is reported as aborted, and then goes on.
+// - Meanwhile the tab lists a blank document, which it never shows.
 // - An error page commits like any document, after the error, and nothing marks it later.
 import { pause } from "../time.ts";
 import { commonError } from "./errors.ts";
 
 type Commit = chrome.webNavigation.WebNavigationTransitionCallbackDetails;
 type Fault = chrome.webNavigation.WebNavigationFramedErrorCallbackDetails;
+type Listed = chrome.webNavigation.GetAllFrameResultDetails;
 type Place = { tabId: number; frameId: number };
 
 const ABORTED = "net::ERR_ABORTED";
@@ -34,8 +36,10 @@ class Retold<T> {
 export class FirefoxNavigation {
   readonly onCommitted = new Retold<Commit>();
   readonly onErrorOccurred = new Retold<Fault>();
-  /** By documentId. */
-  readonly errorPages = new Set<string>();
+  /** The address that failed, by documentId. */
+  private readonly errorPages = new Map<string, string>();
+  /** The last top-level commit, by tab. */
+  private readonly shown = new Map<number, Commit>();
   /** The navigations that have not committed, by tab and frame, each with the error that it has met. */
   private readonly underWay = new Map<string, { fault?: Fault }>();
 
@@ -46,6 +50,19 @@ export class FirefoxNavigation {
     onErrorOccurred.addListener((fault) => void this.failed({ ...fault, error: commonError(fault.error) }));
   }
 
+  /** Makes the browser's list of a tab's frames agree with the events as they were retold. */
+  correct(tabId: number, frames: Listed[]): Listed[] {
+    const [top, last] = [frames.find(({ frameId }) => frameId === 0), this.shown.get(tabId)];
+    const navigation = this.underWay.get(keyOf({ tabId, frameId: 0 }));
+    // An error page is listed before it commits, too.
+    const early = top?.url === "about:blank" || (navigation?.fault && navigation.fault.error !== ABORTED);
+    const inBetween = top && last && navigation && early && top.documentId !== last.documentId;
+    return (inBetween ? [{ ...top, documentId: last.documentId, url: last.url }] : frames).map((frame) => {
+      const failed = this.errorPages.get(frame.documentId);
+      return { ...frame, url: failed ?? frame.url, errorOccurred: failed !== undefined };
+    });
+  }
+
   private started(place: Place): void {
     if (!this.underWay.has(keyOf(place))) this.underWay.set(keyOf(place), {});
     trim(this.underWay);
@@ -54,8 +71,12 @@ export class FirefoxNavigation {
   private committed(commit: Commit): void {
     const fault = this.underWay.get(keyOf(commit))?.fault;
     this.underWay.delete(keyOf(commit));
+    if (commit.frameId === 0) {
+      this.shown.delete(commit.tabId);
+      trim(this.shown.set(commit.tabId, commit));
+    }
     if (fault && fault.error !== ABORTED) {
-      trim(this.errorPages.add(commit.documentId));
+      trim(this.errorPages.set(commit.documentId, fault.url));
       this.onErrorOccurred.emit({ ...fault, documentId: commit.documentId });
     } else this.onCommitted.emit(commit);
   }
@@ -87,7 +108,7 @@ async function isLoading(tabId: number): Promise<boolean> {
   return (await chrome.tabs.get(tabId).catch(() => undefined))?.status === "loading";
 }
 
-function trim(keys: Map<string, unknown> | Set<string>): void {
+function trim<Key>(keys: Map<Key, unknown>): void {
   for (const oldest of keys.keys()) {
     if (keys.size <= MAX_REMEMBERED) return;
     keys.delete(oldest);
