@@ -42,6 +42,9 @@ export interface Aim {
   calm?: boolean;
 }
 
+/** When a look that finds the element ready also does what `actArm` does, which saves a round trip. */
+export type Arming = "always" | "ifCalm";
+
 /** Why an element cannot take input now. `frame` says that a frame is what the pointer would hit. */
 export interface Obstacle {
   obstacle: string;
@@ -51,7 +54,7 @@ export interface Obstacle {
 /** What became of a press. */
 export interface Verdict {
   pressed: boolean;
-  /** What was hit instead of the element. The page saw nothing of such a press. */
+  /** Why the element could not take it. The page saw nothing of such a press. */
   missed: string;
   /** The press reached the element, and something else was under the pointer at the release. */
   slipped: boolean;
@@ -87,7 +90,7 @@ type Input<Params, Result = null> = { params: Params & { deadline: number }; res
 
 export interface ActContentMethods {
   /** Each further `attempt` scrolls the element to another place, out from under what is fixed. */
-  actAim: { params: { ref: number; needs: Needs; attempt: number }; result: Aim | Obstacle };
+  actAim: { params: { ref: number; needs: Needs; attempt: number; arm?: Arming }; result: Aim | Obstacle };
   /** Carries a point from inside a frame to the document around it. */
   actThrough: { params: { ref: number; point: Point }; result: Aim | Obstacle };
   /** Says why the pointer may not go to a point. */
@@ -128,12 +131,10 @@ export interface ActPageMethods {
   /** Notes for `ms` what input sets off. The next dialogs get `answers`, and don't open. */
   actWatch: { params: { ms: number; answers: Answer[] }; result: null };
   actUnwatch: { params: null; result: null };
-  /** Says whether the input left timers running, or asked for an animation frame. */
-  actPending: { params: null; result: { timers: boolean; frames: boolean } };
+  /** Says whether the input left timers running or asked for a frame, and when the page last used fetch or an XHR. */
+  actPending: { params: null; result: { timers: boolean; frames: boolean; lastCall: number } };
   /** Answers once those timers have run. */
   actTimers: { params: null; result: null };
-  /** When the page last called fetch or sent an XHR. */
-  actLastCall: { params: null; result: number };
 }
 
 /** A dialog took one of the answers that `actWatch` left. */

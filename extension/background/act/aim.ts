@@ -1,9 +1,9 @@
 // Waits until a step's element can take input, and finds where.
-import { type Aim, isObstacle, type Needs, type Obstacle, type Point } from "../../shared/act.ts";
+import { type Aim, type Arming, isObstacle, type Needs, type Obstacle, type Point } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { ElementObject, Step } from "../../shared/wire.gen.ts";
 import { FrameGone } from "../frame.ts";
-import { frameChain, type Located } from "../snapshot/frames.ts";
+import { frameChain, type Located, openFrames } from "../snapshot/frames.ts";
 import { locate } from "../snapshot/locate.ts";
 import { pause } from "../time.ts";
 import type { Batch } from "./batch.ts";
@@ -23,8 +23,8 @@ export interface Aimed extends Located, Spot {
   /** The elements of the frames around it, or null if one of those is not allowed. */
   chain: Located[] | null;
   scrolled: boolean;
-  /** From when a second look can tell whether it moves. */
-  settledAt: number;
+  calm: boolean;
+  seenAt: number;
 }
 
 /** Something is in the way that may pass. */
@@ -63,18 +63,32 @@ export async function patiently<T>(batch: Batch, step: Step, attempt: (tries: nu
 
 export async function find(batch: Batch, { ref, selector }: ElementObject): Promise<Located> {
   const top = await batch.top();
-  const found = await batch.guard(locate(top.page, ref === undefined ? { selector } : { ref }));
+  // In a page of one frame there is no other to ask, and the next question about a stale ref fails by itself.
+  const isTops = ref && ref <= batch.tab.refSequence.last && openFrames(top.page).length === 1;
+  const found = isTops
+    ? { frame: top, ref }
+    : await batch.guard(locate(top.page, ref === undefined ? { selector } : { ref }));
   if (!found) throw new NotYet(`nothing matches ${selector}`);
   batch.touch(top);
   batch.touch(found.frame);
   return found;
 }
 
-export async function aimAt(batch: Batch, { frame, ref }: Located, needs: Needs, attempt: number): Promise<Aimed> {
-  const { point, scrolled, calm } = unlessObstacle<Aim>(await batch.ask(frame, "actAim", { ref, needs, attempt }));
-  const settledAt = Date.now() + (calm ? 0 : STILL_MS);
+export async function aimAt(
+  batch: Batch,
+  { frame, ref }: Located,
+  needs: Needs,
+  attempt: number,
+  arm?: Arming,
+): Promise<Aimed> {
+  const {
+    point,
+    scrolled,
+    calm = false,
+  } = unlessObstacle<Aim>(await batch.ask(frame, "actAim", { ref, needs, attempt, arm }));
+  const seenAt = Date.now();
   const chain = frame.id === 0 ? [] : await batch.guard(frameChain(frame));
-  return { frame, ref, point, outer: await outward(batch, chain, point), chain, scrolled, settledAt };
+  return { frame, ref, point, outer: await outward(batch, chain, point), chain, scrolled, calm, seenAt };
 }
 
 /** Carries a point to the top frame's viewport, and checks on the way that nothing covers it. */
@@ -87,9 +101,10 @@ export async function outward(batch: Batch, chain: Located[] | null, start: Poin
 }
 
 /** Looks again: a frame later, unless the page is calm. */
-export async function requireStill(batch: Batch, first: Aimed, needs: Needs): Promise<void> {
-  if (first.settledAt > Date.now()) await pause(first.settledAt - Date.now());
-  const { outer } = await aimAt(batch, first, needs, 0);
+export async function requireStill(batch: Batch, first: Aimed, needs: Needs, arm?: Arming): Promise<void> {
+  const wait = first.calm ? 0 : first.seenAt + STILL_MS - Date.now();
+  if (wait > 0) await pause(wait);
+  const { outer } = await aimAt(batch, first, needs, 0, arm);
   if (!isNear(outer, first.outer, STILL_PX)) throw new NotYet("the element keeps moving");
 }
 
@@ -100,6 +115,6 @@ export function isNear(a: Point, b: Point, pixels: number): boolean {
 /** Finds an element that is visible, enabled, on top and still. */
 export async function findReady(batch: Batch, element: ElementObject, attempt: number, needs = CLICKABLE) {
   const aimed = await aimAt(batch, await find(batch, element), needs, attempt);
-  await requireStill(batch, aimed, needs);
+  if (!aimed.calm) await requireStill(batch, aimed, needs);
   return aimed;
 }

@@ -100,7 +100,7 @@ async function prepare(batch: Batch, step: Step): Promise<void> {
   const { site, details } = await currentPage(tab);
   requireOpen(site, [], details);
   if (batch.steps.some(({ action }) => action !== "wait")) await batch.attach();
-  // A click does this while it waits to see that its element is still.
+  // A click does this together with its first look at the element.
   if (step.action !== "click") await batch.takeBaseline();
 }
 

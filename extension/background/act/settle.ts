@@ -60,21 +60,20 @@ async function yieldFrame(batch: Batch, frame: Frame): Promise<boolean> {
 }
 
 /** The browser announces a request by another route than the page's answers take, and at times a slower one. */
-async function awaitAnnouncement(batch: Batch, frame: Frame): Promise<void> {
+async function pendingOnceAnnounced(batch: Batch, frame: Frame) {
   const { activity } = batch;
-  const calledAt = Math.min(Number(await batch.guard(frame.call("actLastCall", null))) || 0, Date.now());
-  if (calledAt <= activity.lastRequestAt) return;
+  const pending = { ...(await batch.guard(frame.call("actPending", null))) };
+  const calledAt = Math.min(Number(pending.lastCall) || 0, Date.now());
   await batch.when(activity.changed, () => activity.lastRequestAt >= calledAt, calledAt + ANNOUNCE_MS);
+  return pending;
 }
 
 function runDeferred(batch: Batch, frame: Frame, giveUpAt: number): Promise<void> {
   const run = async () => {
-    const [hidden, pending] = await Promise.all([
+    const [hidden, { timers, frames }] = await Promise.all([
       yieldFrame(batch, frame),
-      batch.guard(frame.call("actPending", null)),
-      awaitAnnouncement(batch, frame),
+      pendingOnceAnnounced(batch, frame),
     ]);
-    const { timers, frames } = { ...pending };
     if (!timers && !frames) return;
     batch.activity.phase = "wake";
     if (hidden && !batch.wake() && frames) {
@@ -83,7 +82,7 @@ function runDeferred(batch: Batch, frame: Frame, giveUpAt: number): Promise<void
     if (frames) await batch.paint(frame);
     if (timers) await batch.upTo(Math.min(giveUpAt, batch.deadline), frame.call("actTimers", null));
     await yieldFrame(batch, frame);
-    await awaitAnnouncement(batch, frame);
+    await pendingOnceAnnounced(batch, frame);
   };
   return ignoringGone(run());
 }

@@ -1,4 +1,4 @@
-import type { ActContentMethods } from "../../shared/act.ts";
+import { type ActContentMethods, isObstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { Handlers } from "../../shared/messages.ts";
 import { elementOf, findElement } from "../snapshot/refs.ts";
@@ -49,10 +49,13 @@ function surviving(refs: number[]): Map<Element, number> {
 }
 
 export const actHandlers: Handlers<ActContentMethods> = {
-  actAim({ ref, needs, attempt }) {
+  actAim({ ref, needs, attempt, arm: arming }) {
     followNavigation();
     followMoves();
-    return aim(elementOf(ref), needs, attempt);
+    const element = elementOf(ref);
+    const found = aim(element, needs, attempt);
+    if (!isObstacle(found) && (arming === "always" || (arming === "ifCalm" && found.calm))) arm(element);
+    return found;
   },
   actThrough: ({ ref, point }) => through(elementOf(ref), point),
   actProbe: ({ point }) => probe(point),

@@ -4,6 +4,7 @@ import type { Point, Verdict } from "../../shared/act.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { deepElementFromPoint } from "../snapshot/tree.ts";
 import { reaches } from "./aim.ts";
+import { isDisabled } from "./elements.ts";
 
 /** Should the background go away mid-step, the user's own clicks must not be swallowed for long. */
 const ARMED_MS = 3000;
@@ -21,7 +22,9 @@ function onPress(event: MouseEvent): void {
   if (event.type === "pointerdown" && !verdict.pressed) {
     verdict.pressed = true;
     const under = hit();
-    if (!reaches(under, element)) verdict.missed = under ? labelOf(under) : "nothing";
+    if (!reaches(under, element)) {
+      verdict.missed = `${under ? labelOf(under) : "nothing"} came between the pointer and the element`;
+    } else if (isDisabled(element)) verdict.missed = `${labelOf(element)} is disabled`;
   }
   if (event.type === "pointerup") verdict.slipped = !reaches(hit(), element);
   if (!verdict.missed) return;

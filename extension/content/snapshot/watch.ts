@@ -6,6 +6,7 @@ import type { Walk } from "./walk.ts";
 const KEEP_MS = 5 * 60_000;
 /** What a script or a scroll moves, it moves more often than this. */
 const CALM_MS = 100;
+const FIELD_TAGS = new Set(["input", "select", "textarea"]);
 const EVERY_MUTATION = { subtree: true, childList: true, attributes: true, characterData: true };
 /** Reading the options is most of a call's cost, and one that is missing takes longer to look up. */
 const VISIBLE = {
@@ -22,7 +23,7 @@ interface Watched {
   probe: () => string;
   state: string;
   roots: (Document | ShadowRoot)[];
-  /** When the watch began, or something last scrolled. */
+  /** Since when nothing has been seen to change or scroll. */
   calmSince: number;
   observer: MutationObserver;
   timer: number;
@@ -32,16 +33,18 @@ let watched: Watched | undefined;
 
 /** Watches until the first mutation, and then lets go of every element. */
 export function watch(version: string, { visited, telling, clippers, shadowRoots }: Walk): void {
+  // Reading a page again does not stir it.
+  const calmSince = watched?.observer.takeRecords().length === 0 ? watched.calmSince : performance.now();
   forget();
-  const fields = visited.filter(({ localName }) => ["input", "select", "textarea"].includes(localName));
+  const fields = visited.filter(({ localName }) => FIELD_TAGS.has(localName));
   const hosts = visited.filter(canHost);
   const probed = [...telling];
-  const undefinedElements = () => document.querySelectorAll(":not(:defined)").length;
+  const awaitingDefinition = hosts.filter((element) => element.localName.includes("-") && !element.matches(":defined"));
   const probe = () =>
     JSON.stringify([
       innerWidth,
       innerHeight,
-      undefinedElements(),
+      indexesWhere(awaitingDefinition, (element) => element.matches(":defined")),
       indexesWhere(probed, (element) => !element.checkVisibility(VISIBLE)),
       indexesWhere(hosts, (element) => element.shadowRoot !== null),
       fields.map(fieldState),
@@ -54,7 +57,7 @@ export function watch(version: string, { visited, telling, clippers, shadowRoots
     root.addEventListener("scroll", noteScroll, true);
   }
   const timer = setTimeout(forget, KEEP_MS);
-  watched = { version, probe, state: probe(), roots, calmSince: performance.now(), observer, timer };
+  watched = { version, probe, state: probe(), roots, calmSince, observer, timer };
 }
 
 export function isUnchanged(version: string): boolean {
@@ -75,7 +78,7 @@ function noteScroll(): void {
 
 function indexesWhere(elements: Element[], test: (element: Element) => boolean): number[] {
   const indexes: number[] = [];
-  for (const [index, element] of elements.entries()) if (test(element)) indexes.push(index);
+  for (let index = 0; index < elements.length; index++) if (test(elements[index] as Element)) indexes.push(index);
   return indexes;
 }
 

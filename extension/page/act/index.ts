@@ -23,7 +23,6 @@ export const actHandlers: Handlers<ActPageMethods> = {
     return null;
   },
   actUnwatch: unwatch,
-  actPending: takePending,
+  actPending: () => ({ ...takePending(), lastCall: lastCallTime() }),
   actTimers: timersDone,
-  actLastCall: lastCallTime,
 };

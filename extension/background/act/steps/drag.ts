@@ -3,7 +3,7 @@ import { Failure } from "../../../shared/failure.ts";
 import type { Step } from "../../../shared/wire.gen.ts";
 import type { Located } from "../../snapshot/frames.ts";
 import { LATE } from "../../time.ts";
-import { type Aimed, aimAt, CLICKABLE, find, NotYet, outward, patiently, unlessObstacle } from "../aim.ts";
+import { type Aimed, aimAt, find, NotYet, outward, patiently, unlessObstacle } from "../aim.ts";
 import { type Batch, unknownOutcome } from "../batch.ts";
 import type { Devices, Spot } from "../devices.ts";
 import { approach, arm, plainClick } from "./pointer.ts";
@@ -22,7 +22,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   const { gesture, target } = await patiently(batch, step, async (attempt) => {
     const target = hasElement ? await find(batch, to) : undefined;
     if (target) await aimAt(batch, target, { enabled: false, onTop: true }, attempt);
-    const { aimed, devices } = await approach(batch, step, CLICKABLE, attempt);
+    const { aimed, devices } = await approach(batch, await find(batch, step), attempt);
     if (target && target.frame !== aimed.frame) {
       throw new Failure("unsupported", "a drag cannot leave its frame", "Name a place in the same frame.");
     }
@@ -83,7 +83,7 @@ class Gesture {
       if (!missed) return;
       await this.release();
       batch.retract("none");
-      throw new NotYet(`${missed} came between the pointer and the element`);
+      throw new NotYet(missed);
     } catch (thrown) {
       this.end();
       throw thrown;

@@ -1,7 +1,8 @@
 // click and hover.
-import type { Click, Needs } from "../../../shared/act.ts";
+import type { Arming, Click } from "../../../shared/act.ts";
 import type { ElementObject, Step } from "../../../shared/wire.gen.ts";
 import { FrameGone } from "../../frame.ts";
+import type { Located } from "../../snapshot/frames.ts";
 import {
   type Aimed,
   aimAt,
@@ -21,15 +22,25 @@ import { modifiersOf } from "../keys.ts";
 
 /** How far the place of an event may be from where it was sent, through rounding in nested frames. */
 const ROUNDING_PX = 2;
+/** How long a look at a calm page holds. What changes after it, the frame notices at the press. */
+const FRESH_MS = 25;
 
 export function plainClick(): Click {
   return { button: "left", detail: 1, modifiers: modifiersOf() };
 }
 
-/** Brings the pointer to an element that is still there afterwards. */
-export async function approach(batch: Batch, element: ElementObject, needs: Needs, attempt: number) {
-  const aimed = await aimAt(batch, await find(batch, element), needs, attempt);
-  await batch.takeBaseline();
+/** Takes the first look and the baseline in one round trip. */
+async function aimWithBaseline(batch: Batch, element: Located, attempt: number, arm?: Arming): Promise<Aimed> {
+  const [aiming, baseline] = [aimAt(batch, element, CLICKABLE, attempt, arm), batch.takeBaseline()];
+  await Promise.allSettled([aiming, baseline]);
+  const aimed = await aiming;
+  await baseline;
+  return aimed;
+}
+
+/** Brings the pointer to an element that is still there afterwards. `arming` is for the top frame, and saves `arm`. */
+export async function approach(batch: Batch, element: Located, attempt: number, arming = false) {
+  const aimed = await aimWithBaseline(batch, element, attempt, arming && batch.trusted ? "ifCalm" : undefined);
   const devices = devicesFor(batch, aimed.chain !== null);
   // The browser chooses among frames by what it painted last.
   if (devices.real && (aimed.scrolled || aimed.frame.id !== 0)) await batch.paint(aimed.frame);
@@ -37,7 +48,9 @@ export async function approach(batch: Batch, element: ElementObject, needs: Need
   moved.catch(() => {});
   // A real move is confirmed with the next frame or the next press, and a hidden tab has no frames.
   if (!devices.real || aimed.frame.id !== 0) await moved;
-  await requireStill(batch, aimed, needs);
+  // A second look would come before the page has seen the real move, and find what the first did.
+  const justSeen = arming && devices.real && aimed.calm && Date.now() - aimed.seenAt < FRESH_MS;
+  if (!justSeen) await requireStill(batch, aimed, CLICKABLE, arming ? "always" : undefined);
   return { aimed, devices };
 }
 
@@ -49,18 +62,16 @@ export async function arm(batch: Batch, { frame, ref, point }: Aimed, devices: D
   throw new NotYet("the pointer does not arrive in the element's frame");
 }
 
-/** Presses and releases once. The page sees nothing of a press that would have hit another element. */
+/** Presses and releases once, in a frame that is armed. The page sees nothing of a press that would have hit another element. */
 async function clickOnce(batch: Batch, aimed: Aimed, devices: Devices, click: Click, last: boolean): Promise<void> {
   const { frame } = aimed;
   const before = batch.progress;
-  await arm(batch, aimed, devices);
   const pressing = async () => {
     await batch.commit(frame, () => devices.down(aimed, click));
     if (last) batch.lastInput();
     await batch.commit(frame, () => devices.up(aimed, click));
   };
   await pressing().catch((thrown) => {
-    frame.ask("actVerdict", { disarm: true }).catch(() => {});
     // Some links navigate on the press, and the release must not follow into the next document.
     if (thrown instanceof FrameGone && last && batch.progress !== before) batch.progress = "all";
     throw thrown;
@@ -69,7 +80,7 @@ async function clickOnce(batch: Batch, aimed: Aimed, devices: Devices, click: Cl
   if (!pressed) throw unknownOutcome("the click was sent, but the element's document did not see it");
   if (missed) {
     batch.retract(before);
-    throw new NotYet(`${missed} came between the pointer and the element`);
+    throw new NotYet(missed);
   }
   if (slipped && click.button === "left") {
     batch.note("the element got mousedown but no click: it had moved or was covered by the release");
@@ -79,9 +90,17 @@ async function clickOnce(batch: Batch, aimed: Aimed, devices: Devices, click: Cl
 /** Clicks an element once, as a part of a step or as its end. */
 export function clickOn(batch: Batch, step: Step, element: ElementObject, last: boolean, click = plainClick()) {
   return patiently(batch, step, async (attempt) => {
-    const { aimed, devices } = await approach(batch, element, CLICKABLE, attempt);
-    await clickOnce(batch, aimed, devices, click, last);
-    return { aimed, devices };
+    const target = await find(batch, element);
+    const inTop = target.frame.id === 0;
+    try {
+      const { aimed, devices } = await approach(batch, target, attempt, inTop);
+      if (!inTop) await arm(batch, aimed, devices);
+      await clickOnce(batch, aimed, devices, click, last);
+      return { aimed, devices };
+    } catch (thrown) {
+      target.frame.ask("actVerdict", { disarm: true }).catch(() => {});
+      throw thrown;
+    }
   });
 }
 
