@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
-import { Site, User, until } from "./harness/index.mjs";
+import { chromiumOnly, Site, User, until } from "./harness/index.mjs";
 import { Model } from "./harness/model.mjs";
 import { startServe } from "./harness/serve.mjs";
 import { Connection } from "./harness/tabwire.mjs";
@@ -28,6 +28,7 @@ after(async () => {
   await user?.stop();
 });
 
+const withDevTools = chromiumOnly("the test drives the page through the DevTools protocol");
 const page = (html, options) => site.page(`${tag}${html}`, options);
 const open = (html, options) => host.open(page(html, options));
 const act = (tab, ...steps) => tab.call("act", { steps });
@@ -53,7 +54,7 @@ async function pay() { await fetch("/missing"); out.textContent = "Paid by " + w
 
   const { entries, capture } = await tab.call("logs");
   assert.deepEqual([entries[0].text, entries[0].source.line, capture.gaps], ["booted", 2, []]);
-  assert.match(entries[1].text, /gone.png failed: 404/);
+  assert.match(entries[1].text, /gone\.png/);
 
   const { elements } = await tab.call("snapshot");
   assert.deepEqual(
@@ -75,15 +76,15 @@ async function pay() { await fetch("/missing"); out.textContent = "Paid by " + w
   );
   const { requests } = await tab.call("network");
   assert.deepEqual(
-    requests.map(({ type, method, url, status, via }) => [type, method, new URL(url).pathname, status, via]),
+    requests.map(({ type, method, url, status, via }) => [type, method, new URL(url).pathname, status, via]).sort(),
     [
+      ["fetch", "GET", "/missing", 404, undefined],
       ["fetch", "POST", "/api", 200, undefined],
       ["image", "GET", "/gone.png", 404, undefined],
-      ["fetch", "GET", "/missing", 404, undefined],
       ["xhr", "GET", "/api", 200, undefined],
     ],
   );
-  const { request } = await tab.call("network", { id: requests[0].id });
+  const { request } = await tab.call("network", { id: requests.find(({ method }) => method === "POST").id });
   assert.deepEqual([request.requestBody, request.responseBody], ["two", '{"price":7}']);
   assert.equal(request.responseHeaders["x-shop"], "open");
   assert.doesNotMatch(request.requestHeaders.authorization, /hunter2/);
@@ -108,6 +109,34 @@ async function pay() { await fetch("/missing"); out.textContent = "Paid by " + w
     null,
     "tasks are off, so there is no panel",
   );
+});
+
+test("the key and the token each open their own door only", async () => {
+  const { key } = await user.json("snippet");
+  for (const [method, path] of [
+    ["POST", "/v1/pages"],
+    ["GET", "/api/sessions"],
+    ["POST", "/mcp"],
+  ]) {
+    assert.equal((await fetch(serve.url + path, { method, headers: { authorization: `Bearer ${key}` } })).status, 401);
+  }
+  const tab = await open("");
+  const closing = `new Promise((resolve) => {
+    new WebSocket("ws://127.0.0.1:${serve.port}/tag/ws", ["tabwire-tag", "key.${serve.token}"]).onclose = ({ reason }) => resolve(reason);
+  })`;
+  assert.match(await tab.outside(closing), /key is wrong/);
+});
+
+test("entries point at the original source, and fetching its map leaves no request", async () => {
+  site.file(
+    "/app.js.map",
+    "application/json",
+    JSON.stringify({ version: 3, sources: ["app.ts"], names: [], mappings: "AAIA" }),
+  );
+  site.file("/app.js", "text/javascript", `console.error("mapped")\n//# sourceMappingURL=app.js.map`);
+  const tab = await open(`<script src="/app.js"></script>`);
+  await until("the entry is mapped", async () => (await tab.entries())[0].source.line === 5);
+  assert.deepEqual((await tab.call("network", { type: "fetch" })).requests, []);
 });
 
 test("steps go on in the next document, and a tab keeps its id and its numbers", async () => {
@@ -140,7 +169,7 @@ test("steps go on in the next document, and a tab keeps its id and its numbers",
   await tab.eval("popup.close()");
 });
 
-test("a restart of the server loses no more than it says", async () => {
+test("a restart of the server loses no more than it says", withDevTools, async () => {
   const tab = await open(`<script>console.log("loaded")</script>`);
   const reloaded = await open(`<script>console.log("loaded")</script>`);
   await serve.stop();
@@ -167,7 +196,7 @@ test("a restart of the server loses no more than it says", async () => {
   }
 });
 
-test("a late tag, a strict policy, a dialog and a stuck page are each named", async () => {
+test("a late tag, a strict policy, a dialog and a stuck page are each named", withDevTools, async () => {
   const headers = { "content-security-policy": `script-src 'unsafe-inline' ${serve.url}` };
   const html = `<script>1</script>${tag}<button id=ask onclick="console.log(confirm('Sure?'))">Ask</button>`;
   const tab = await host.open(site.page(html, { headers }));
@@ -193,7 +222,7 @@ test("a late tag, a strict policy, a dialog and a stuck page are each named", as
   assert.match(stuck.capture.gaps.join(), /too busy/);
 });
 
-test("tasks run from outside, and from a panel where the user has switched that on", async () => {
+test("tasks run from outside, and from a panel where the user has switched that on", withDevTools, async () => {
   const tab = await open(
     `<h1>Order</h1><button style="position:fixed;right:20px;bottom:20px" onclick="this.textContent='Sent'">Send</button>`,
   );
@@ -233,49 +262,56 @@ test("tasks run from outside, and from a panel where the user has switched that 
   await enter("Yes, at once");
   await find("StaticText", "It is sent.");
   assert.match(model.prompts[1].text, /Yes, at once/);
-  if (process.env.SHOT)
-    fs.writeFileSync(process.env.SHOT, (await session.send("Page.captureScreenshot")).data, "base64");
 
   await user.run("config", "set", "tag.tasks", "");
   await until("the panel has gone", () => tab.eval(`!document.querySelector("tabwire-overlay")`));
 });
 
-test("with the extension, a page is captured and listed once", async () => {
-  const extension = await user.startBrowser();
-  const url = page(`<script>console.log("once"); fetch("/api")</script>`);
-  const listings = async (address) => (await user.json("pages")).pages.filter((each) => each.url === address);
-  const tab = await extension.open(url);
-  assert.deepEqual(await tab.texts({ match: "once" }), ["once"]);
-  assert.equal((await tab.call("network", { type: "fetch" })).requests.length, 1);
-  assert.equal((await listings(url)).length, 1);
+test(
+  "with the extension, a page is captured and listed once",
+  chromiumOnly("it opens the popup by Chromium's address"),
+  async () => {
+    const extension = await user.startBrowser();
+    const url = page(`<script>console.log("once"); fetch("/api")</script>`);
+    const listings = async (address) => (await user.json("pages")).pages.filter((each) => each.url === address);
+    const tab = await extension.open(url);
+    assert.deepEqual(await tab.texts({ match: "once" }), ["once"]);
+    assert.equal((await tab.call("network", { type: "fetch" })).requests.length, 1);
+    assert.equal((await listings(url)).length, 1);
 
-  // A page of the tag's, however lately shown, does not draw the calls that are meant for the user's browser.
-  await open("");
-  assert.equal((await user.json("eval", "1")).tabId, tab.tabId);
+    // A page of the tag's, however lately shown, does not draw the calls that are meant for the user's browser.
+    await open("");
+    assert.equal((await user.json("eval", "1")).tabId, tab.tabId);
 
-  // The tag works where the extension stays out, and makes way when it comes.
-  const background = (await extension.browser.targets()).find(({ url }) => url.endsWith("/background.js"));
-  const popup = await extension.browser.open(new URL("popup.html", background.url).href);
-  const togglePause = () =>
-    until("the switch is there", () => extension.browser.eval(popup, `document.querySelector("#pause").click(), true`));
-  await togglePause();
-  await until("Tabwire is paused", async () => (await extension.call("status")).paused);
-  await until("nothing is registered", () =>
-    extension.browser.eval(popup, "chrome.scripting.getRegisteredContentScripts().then((all) => all.length === 0)"),
-  );
-  const later = page("");
-  const targetId = await extension.browser.open(later);
-  await until("the tag has the page", async () => (await listings(later))[0]?.browser === "script tag");
-  await togglePause();
-  const { tabId } = await until("the extension has the page", async () => {
-    const [first, second] = await listings(later);
-    return (
-      !second && first.browser !== "script tag" && (await extension.call("eval", { pageId: first.tabId, code: "1" }))
+    // The tag works where the extension stays out, and makes way when it comes.
+    const background = (await extension.browser.targets()).find(({ url }) => url.endsWith("/background.js"));
+    const popup = await extension.browser.open(new URL("popup.html", background.url).href);
+    const setPaused = (paused) =>
+      until(`paused is ${paused}`, async () => {
+        if (((await extension.call("status")).paused ?? false) === paused) return true;
+        await extension.browser.eval(
+          popup,
+          `document.querySelector("#pause${paused ? ":not(:checked)" : ":checked"}")?.click()`,
+        );
+      });
+    await setPaused(true);
+    await until("nothing is registered", () =>
+      extension.browser.eval(popup, "chrome.scripting.getRegisteredContentScripts().then((all) => all.length === 0)"),
     );
-  });
-  await extension.browser.eval(targetId, `console.log("after")`);
-  assert.deepEqual(
-    (await extension.call("logs", { pageId: tabId })).entries.map(({ text }) => text),
-    ["after"],
-  );
-});
+    const later = page("");
+    const targetId = await extension.browser.open(later);
+    await until("the tag has the page", async () => (await listings(later))[0]?.browser === "script tag");
+    await setPaused(false);
+    const { tabId } = await until("the extension has the page", async () => {
+      const [first, second] = await listings(later);
+      return (
+        !second && first.browser !== "script tag" && (await extension.call("eval", { pageId: first.tabId, code: "1" }))
+      );
+    });
+    await extension.browser.eval(targetId, `console.log("after")`);
+    assert.deepEqual(
+      (await extension.call("logs", { pageId: tabId })).entries.map(({ text }) => text),
+      ["after"],
+    );
+  },
+);

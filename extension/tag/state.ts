@@ -25,7 +25,12 @@ export function reportState(frame: Frame, socket: Socket): void {
     if (stringify(state) !== reported) socket.tell("state", state);
     reported = stringify(state);
   };
-  const titles = new MutationObserver(report);
+  let { title } = document;
+  // Reading the viewport can force a layout, and some pages add a style to <head> with every render.
+  const titles = new MutationObserver(() => {
+    if (document.title !== title) report();
+    title = document.title;
+  });
   if (document.head) titles.observe(document.head, { childList: true, subtree: true, characterData: true });
   for (const type of ["focus", "blur", "resize", "visibilitychange", "DOMContentLoaded", "load"]) {
     addEventListener(type, report);

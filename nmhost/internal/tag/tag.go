@@ -11,10 +11,12 @@ import (
 	"fmt"
 	"html"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
 	"tabwire/install"
+	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/home"
 )
 
@@ -29,6 +31,11 @@ func New(ctx context.Context, dir home.Dir) http.Handler {
 	routes.HandleFunc("GET "+scriptPath, serveScript)
 	routes.HandleFunc("GET /tag/ws", newHub(ctx, dir).admit)
 	return routes
+}
+
+// WithoutHost leaves the host for script tags out of a list, for what concerns only the extension.
+func WithoutHost(hosts []api.HostStatus) []api.HostStatus {
+	return slices.DeleteFunc(hosts, func(host api.HostStatus) bool { return host.Profile == profile })
 }
 
 // Snippet returns the tag for the server at a URL. Without crossorigin, a browser would hide from the hook
