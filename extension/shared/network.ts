@@ -5,7 +5,7 @@ import type { RawBody } from "./wire.gen.ts";
 /** More than the host keeps, so that it sees the whole of a secret that its own cut will split. */
 export const MAX_BODY = 68 * 1024;
 export const MAX_URL = 8000;
-export const MAX_REPORTS = 50;
+export const MAX_REPORTS = 500;
 
 /** A call of fetch, or of an XHR's send. Headers come only where a service worker may answer. */
 export interface CallReport {
