@@ -18,6 +18,7 @@ import (
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/config"
 	"tabwire/nmhost/internal/native"
+	"tabwire/nmhost/internal/tag"
 )
 
 // hostStartTimeout leaves room for a virus scanner's first look at a new binary.
@@ -71,6 +72,7 @@ func check(hop string, status install.Status, detail, fix string) install.Check 
 func (a *app) diagnose(ctx context.Context) []install.Check {
 	home := string(a.home)
 	hosts, silent := a.client.Hosts(ctx)
+	hosts = tag.WithoutHost(hosts)
 	binary := install.CheckBinary(home)
 	start := check("host start", install.Skipped, "there is no binary to start", "")
 	if binary.Status == install.OK {

@@ -18,6 +18,7 @@ import (
 	"tabwire/install/agents"
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/config"
+	"tabwire/nmhost/internal/tag"
 )
 
 const (
@@ -85,7 +86,7 @@ func (a *app) install(ctx context.Context, options install.Options, access strin
 		}
 	}
 	hosts, _ := a.client.Hosts(ctx)
-	report.connected = len(hosts) > 0
+	report.connected = len(tag.WithoutHost(hosts)) > 0
 	report.Reloaded, report.Warnings = a.reloadOutdated(ctx, report.Upgraded)
 
 	if report.settings, err = config.Inspect(a.home.Config(), nil); err != nil {
@@ -108,6 +109,7 @@ func (a *app) reloadOutdated(ctx context.Context, upgraded bool) (reloaded, warn
 	const advice = "Reload Tabwire at " + extensionsPage + "."
 	reloaded = []string{}
 	hosts, silent := a.client.Hosts(ctx)
+	hosts = tag.WithoutHost(hosts)
 	for _, err := range silent {
 		warnings = append(warnings, fmt.Sprintf("Not reloaded: %v. %s", err, advice))
 	}
