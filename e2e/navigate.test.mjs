@@ -3,7 +3,8 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { afterEach, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { Site, until, useWorld } from "./harness/index.mjs";
+import { clickAt } from "./fixtures/hands.mjs";
+import { inFirefox, Site, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 const go = (action, input) => world.host.call("navigate", { action, ...input });
@@ -198,7 +199,9 @@ test("a page that asks before it is left is no success", async () => {
   const url = world.site.page("");
   const guarded = async () => {
     const tab = await world.open("<script>onbeforeunload = (event) => event.preventDefault()</script>");
-    await tab.outside("'the browser asks only after a gesture'");
+    // The browser asks only after a gesture.
+    const user = await world.host.browser.attach(tab.targetId);
+    await clickAt(user, { x: 5, y: 5 }).finally(user.detach);
     return tab;
   };
   for (const [action, input] of [["goto", { url }], ["reload"], ["close"]]) {
@@ -214,6 +217,11 @@ test("reload ends a page that hangs", async () => {
   for (const { tabId } of [await open(html, { host: "a.test" }), await world.open(html, { host: "b.test" })]) {
     await world.host.post("eval", { pageId: tabId, code: "postMessage(0, '*')", timeoutMs: 500 });
     await world.host.fails("page_busy", "eval", { pageId: tabId, code: "1", timeoutMs: 300 });
+    if (inFirefox && (await activeTab()) === tabId) {
+      // Firefox discards no tab that is in view.
+      assert.match((await fails("page_busy", "reload", { pageId: tabId })).hint, /Close the tab/);
+      continue;
+    }
     const page = await go("reload", { pageId: tabId });
     assert.equal(await run(page.tabId, "document.title"), "Alive");
   }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
-import {until, useWorld, inFirefox} from "./harness/index.mjs";
+import { inFirefox, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 

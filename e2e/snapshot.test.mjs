@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { until, useWorld } from "./harness/index.mjs";
+import { blocksOnXhr, inFirefox, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -319,6 +319,7 @@ test("rarer controls are found, and one that a style makes inert is not", async 
   assert.deepEqual(lines, [
     '[#] clickable "Up"',
     '[#] clickable "Menu"',
+    ...(inFirefox ? ['[#] button "Inert"'] : []), // It does not know that style.
     "[#] iframe",
     '  [#] textbox hint="body" value="Draft"',
     "[#] iframe",
@@ -354,7 +355,7 @@ test("frames that are sandboxed, lazy, broken or written to do not hold up the r
     assert.ok(lines.includes(line), lines.join("\n"));
 });
 
-test("a frame that hangs costs only its own text", async () => {
+test("a frame that hangs costs only its own text", blocksOnXhr, async () => {
   const { site } = world;
   const stuck = new Promise((resolve) => site.route("/stuck", (_, response) => resolve(response)));
   const hang = `Inner<script>onmessage = () => { const r = new XMLHttpRequest(); r.open("GET", "/stuck", false); r.send() }</script>`;
@@ -384,8 +385,11 @@ test("act's changes include those that no mutation announces, and are bounded", 
   assert.equal(await changes("click", "#idle"), "");
   assert.equal(await changes("click", "#set"), '~ [#] textbox "Field" value="x"');
   assert.equal(await changes("click", "#inner"), "- Before\n+ After");
-  assert.equal(await changes("hover", "#menu"), '+ *[#] link "Entry"');
-  assert.equal(await changes("hover", "#idle"), '- [#] link "Entry"');
+  // Only the debugger's pointer sets :hover.
+  if (!inFirefox) {
+    assert.equal(await changes("hover", "#menu"), '+ *[#] link "Entry"');
+    assert.equal(await changes("hover", "#idle"), '- [#] link "Entry"');
+  }
   const flood = await changes("click", "#flood");
   assert.ok(flood.length < 6100);
   assert.match(flood, /\d+ more changed lines/);

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import react from "@vitejs/plugin-react";
 import { transformSync } from "esbuild";
 import * as vite from "vite";
-import {root, until, useWorld, inFirefox} from "./harness/index.mjs";
+import { inFirefox, root, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -243,7 +243,8 @@ test("maps are fetched with the document's cookies, and under CORS", async () =>
   const src = script("/foreign.js", code + comment(json("/foreign.map", map, { host: "other.localhost" })));
   const other = await openWith(src);
   assert.equal(placeOf((await settled(other, await crash(other))).source), `${src}:1`);
-  await until("the refused map was tried both ways", () => requestsFor("/foreign.map") === 2);
+  // In Firefox no cookies go to another origin, so there is one way only.
+  await until("the refused map was tried", () => requestsFor("/foreign.map") === (inFirefox ? 1 : 2));
   assert.deepEqual(await other.texts({ history: !inFirefox, match: "foreign.map" }), []);
   assert.deepEqual((await other.call("network", { type: "fetch" })).requests, []);
 });
@@ -360,6 +361,7 @@ async function checkCart(url) {
   await until("the button is there", () => tab.outside(`document.querySelector("button").click(), true`));
   const { source, stack, code } = await until("every frame is mapped", async () => {
     const entry = await mapped(tab, "TypeError");
+    entry.stack = entry.stack.filter((frame) => frame.url !== url); // Firefox places the test's own click in the page.
     return entry.stack.every((frame) => !frame.url.startsWith("http")) && entry;
   });
   assert.equal(placeOf(source), "src/total.ts:8");

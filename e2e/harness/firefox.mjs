@@ -35,7 +35,6 @@ const PREFERENCES = {
   "dom.ipc.processCount": 1,
   "dom.ipc.processCount.webIsolated": 1,
   "dom.ipc.keepProcessesAlive.web": 1,
-  "dom.ipc.processReuse.unusedGraceMs": 20_000,
   "browser.newtabpage.enabled": false,
   "browser.newtab.preload": false,
   "browser.ml.enable": false,

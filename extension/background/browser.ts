@@ -13,6 +13,9 @@ export const patternsTakePorts = !inFirefox;
 /** Of a request that a service worker answers, Firefox's webRequest tells the start alone, and Chromium's nothing. */
 export const announcesWorkerRequests = inFirefox;
 
+/** While it asks whether to leave a page, Chromium blocks that page, and Firefox lets it answer. */
+export const leavePromptBlocks = !inFirefox;
+
 /** Chromium hides cookies, preflights and responses that CORS goes on to block without this. Firefox refuses it. */
 export const ALL_HEADERS: "extraHeaders"[] = inFirefox ? [] : ["extraHeaders"];
 

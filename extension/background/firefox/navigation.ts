@@ -1,13 +1,15 @@
-// Retells Firefox's navigation events in the order that Chromium gives them. Three things differ:
+// Retells Firefox's navigation events in the order that Chromium gives them. Four things differ:
 //
 // - A navigation that moves to another process is reported as aborted, and then goes on.
 // - Meanwhile the tab lists a blank document, which it never shows.
+// - A navigation that becomes a download ends without an error.
 // - An error page commits like any document, after the error, and nothing marks it later.
 import { pause } from "../time.ts";
 import { commonError } from "./errors.ts";
 
 type Commit = chrome.webNavigation.WebNavigationTransitionCallbackDetails;
 type Fault = chrome.webNavigation.WebNavigationFramedErrorCallbackDetails;
+type Start = chrome.webNavigation.WebNavigationBaseCallbackDetails;
 type Listed = chrome.webNavigation.GetAllFrameResultDetails;
 type Place = { tabId: number; frameId: number };
 
@@ -41,13 +43,14 @@ export class FirefoxNavigation {
   /** The last top-level commit, by tab. */
   private readonly shown = new Map<number, Commit>();
   /** The navigations that have not committed, by tab and frame, each with the error that it has met. */
-  private readonly underWay = new Map<string, { fault?: Fault }>();
+  private readonly underWay = new Map<string, { start: Start; fault?: Fault }>();
 
   constructor() {
     const { onBeforeNavigate, onCommitted, onErrorOccurred } = chrome.webNavigation;
     onBeforeNavigate.addListener((start) => this.started(start));
     onCommitted.addListener((commit) => this.committed(commit));
     onErrorOccurred.addListener((fault) => void this.failed({ ...fault, error: commonError(fault.error) }));
+    chrome.tabs.onUpdated.addListener((tabId, { status }) => status === "complete" && this.cameToRest(tabId));
   }
 
   /** Makes the browser's list of a tab's frames agree with the events as they were retold. */
@@ -63,9 +66,14 @@ export class FirefoxNavigation {
     });
   }
 
-  private started(place: Place): void {
-    if (!this.underWay.has(keyOf(place))) this.underWay.set(keyOf(place), {});
+  private started(start: Start): void {
+    if (!this.underWay.has(keyOf(start))) this.underWay.set(keyOf(start), { start });
     trim(this.underWay);
+  }
+
+  private cameToRest(tabId: number): void {
+    const navigation = this.underWay.get(keyOf({ tabId, frameId: 0 }));
+    if (navigation && !navigation.fault) void this.failed({ ...navigation.start, documentId: "", error: ABORTED });
   }
 
   private committed(commit: Commit): void {

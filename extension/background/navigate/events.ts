@@ -54,7 +54,7 @@ export class NavigationEvents {
     );
     this.on(webNavigation.onHistoryStateUpdated, moved);
     this.on(webNavigation.onReferenceFragmentUpdated, moved);
-    this.on(tabs.onRemoved, (tabId) => this.add({ tabId, type: "removed" }));
+    this.on(tabs.onRemoved, (tabId) => afterRequestEvents(() => this.add({ tabId, type: "removed" })));
     this.on(tabs.onUpdated, (tabId, { status }) => status === "complete" && this.add({ tabId, type: "stopped" }));
     this.removers.push(responses.listen((event) => this.add(event)));
   }

@@ -2,6 +2,7 @@
 import { Failure } from "../../shared/failure.ts";
 import type { NavigateParams, NavigateResult } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
+import { leavePromptBlocks } from "../browser.ts";
 import { survey } from "../injection.ts";
 import { sync } from "../operations/sync.ts";
 import type { Page, Tab } from "../tabs.ts";
@@ -90,12 +91,13 @@ export class Journey {
     if (!origin) return;
     this.ping(origin);
     if (Date.now() - this.heardAt > BLOCKED_MS) {
-      if (progress.phase === "requesting") throw new Hung();
+      if (progress.phase === "requesting" || !(leavePromptBlocks || dialogOf(origin))) throw new Hung();
       throw dialogOf(origin) ? await stuckFailure(origin, "") : leaveDialogFailure(origin.details);
     }
     if (progress.phase !== "asked" || this.answers * CHECK_MS < START_MS) return;
     const { action } = this.params;
-    throw action === "back" || action === "forward" ? noHistory(origin, action) : abortFailure(0, await this.details());
+    if (action === "back" || action === "forward") throw noHistory(origin, action);
+    throw leavePromptBlocks ? abortFailure(0, await this.details()) : leaveDialogFailure(origin.details);
   }
 
   private ping(page: Page): void {
@@ -160,8 +162,9 @@ export class Journey {
   }
 
   private async noPage(): Promise<Failure> {
-    const { phase, status } = this.progress;
-    if (phase === "removed")
+    const { phase, status, documentId } = this.progress;
+    // Firefox closes a new tab whose answer is a download before it says anything else.
+    if (phase === "removed" && (this.origin || status === 0 || documentId))
       return new Failure("page_gone", "the tab was closed meanwhile", "", { tabId: this.tab.id });
     if (this.origin || status === 0) return abortFailure(status, await this.details());
     await chrome.tabs.remove(this.tab.number).catch(() => {}); // After a download the browser has closed it.

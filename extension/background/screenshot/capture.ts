@@ -26,7 +26,8 @@ const recentCaptures: number[] = [];
 
 /** Null if the window has changed size since `stage` was measured. */
 export async function capture({ page }: Frame, stage: Stage, plan: Plan, deadline: number): Promise<Capture | null> {
-  const data = await (inFirefox ? captureInFirefox : captureInChromium)(page, stage, plan, deadline);
+  if (inFirefox) return captureInFirefox(page, stage, plan);
+  const data = await captureInChromium(page, stage, plan, deadline);
   return data ? { data, area: plan.beyondViewport ? plan.area : stage.viewport } : null;
 }
 

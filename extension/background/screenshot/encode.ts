@@ -27,10 +27,11 @@ export async function encode(
     const canvas = new OffscreenCanvas(width, height);
     const context = canvas.getContext("2d", { alpha: false });
     if (!context) throw new Error("it has no canvas");
-    const density = source.width / capture.area.width;
-    const [x, y] = [Math.round((area.x - capture.area.x) * density), Math.round((area.y - capture.area.y) * density)];
+    // Each side of a capture is rounded by itself, which along a narrow, tall one adds up.
+    const [across, down] = [source.width / capture.area.width, source.height / capture.area.height];
+    const [x, y] = [Math.round((area.x - capture.area.x) * across), Math.round((area.y - capture.area.y) * down)];
     context.imageSmoothingQuality = "high";
-    context.drawImage(source, x, y, pixels(area.width * density), pixels(area.height * density), 0, 0, width, height);
+    context.drawImage(source, x, y, pixels(area.width * across), pixels(area.height * down), 0, 0, width, height);
     // A file must be what its name says, so only a picture for the conversation may fall back to JPEG.
     for (const mimeType of jpeg ? ["image/jpeg"] : large ? ["image/png"] : ["image/png", "image/jpeg"]) {
       const data = await base64Of(await canvas.convertToBlob({ type: mimeType, quality: JPEG_QUALITY }));

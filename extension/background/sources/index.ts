@@ -1,8 +1,11 @@
 // Gets source maps for the host, through the frame that runs the script.
+
 import { Failure } from "../../shared/failure.ts";
+import { inFirefox } from "../../shared/family.ts";
 import { NO_SOURCE_MAP } from "../../shared/sources.ts";
 import type { SourceMapParams, SourceMapText } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
+import { serveDownloads } from "../firefox/downloads.ts";
 import { tell } from "../link.ts";
 import { frameConnected } from "../ports.ts";
 import { findPage, whileAlive } from "../target.ts";
@@ -12,6 +15,7 @@ export const sourcesHandlers = { sourceMap };
 
 export function startSources(ready: Promise<unknown>): void {
   followScripts(ready);
+  if (inFirefox) serveDownloads(ready);
   // A frame keeps its id from one document to the next. Only the top one gets a new pageId.
   frameConnected.listen(({ page, id }) => id !== 0 && tell("scriptsChanged", { pageId: page.id, frame: id }));
 }
