@@ -22,6 +22,7 @@ const SETTINGS = {
   // The language server would cost seconds, and fetch types.
   "files.associations": { "*.ts": "plaintext" },
   "git.enabled": false,
+  "remote.autoForwardPorts": false,
 };
 
 /** A real VS Code with the packaged extension: code-server, on loopback and behind a password, shown by Chromium. */

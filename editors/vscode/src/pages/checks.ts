@@ -5,7 +5,7 @@ import type { Page } from "./panel.ts";
 
 export function checksPage(checks: Check[]): Page {
   const broken = checks.find(({ status }) => status === "broken");
-  const open = checks.filter(({ status }) => status !== "ok").map(({ hop }) => hop);
+  const open = [...new Set(checks.filter(({ status }) => status !== "ok").map(({ hop }) => hop))];
   const row = ({ hop, status, detail, fix }: Check) =>
     html`<li class="${status}"><b>${hop}</b> <span class="dim">${status}</span>${prose(detail)}${prose(fix)}</li>`;
   return {
