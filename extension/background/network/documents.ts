@@ -8,14 +8,14 @@ import { logFailure } from "./failures.ts";
 import { forgetLedgers, noteLoad, pageOf, topOf } from "./homes.ts";
 import { endOrphans } from "./hook.ts";
 import { discard, publish } from "./outbox.ts";
-import { queued } from "./queue.ts";
+import { afterRequests } from "./queue.ts";
 
 const navigations = new Map<Tab, Exchange>();
 
 export function followDocuments(): void {
-  navigationEnds.onCommitted.addListener(queued(committed));
-  navigationEnds.onErrorOccurred.addListener(queued(failed));
-  chrome.tabs.onRemoved.addListener(queued(removed));
+  navigationEnds.onCommitted.addListener((commit) => void afterRequests(() => committed(commit)));
+  navigationEnds.onErrorOccurred.addListener((fault) => void afterRequests(() => failed(fault)));
+  chrome.tabs.onRemoved.addListener((tab) => void afterRequests(() => removed(tab)));
 }
 
 export function beginNavigation(exchange: Exchange): void {

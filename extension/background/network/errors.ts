@@ -31,6 +31,11 @@ export function heedPage(exchange: Exchange): void {
   const { call, error, errorIfRefused } = exchange;
   if (call?.aborted && error === FAILED) exchange.error = ABORTED;
   else if (call?.refused && error === ABORTED && errorIfRefused) exchange.error = errorIfRefused;
+  else if (call?.refused && error === "" && exchange.endedAt > 0) {
+    // Firefox reports a response that CORS blocks as complete.
+    const { certain, possible = certain } = corsFault(exchange);
+    if (possible) exchange.error = blocked(possible);
+  }
 }
 
 /** Whether a request asked for credentials does not show in its headers. */

@@ -25,6 +25,8 @@ export interface Call {
   /** When the page had its response or its error; 0 before that. */
   settledAt: number;
   aborted: boolean;
+  /** A service worker controls the page. */
+  controlled: boolean;
   /** The page got an error that it had not asked for. */
   refused: boolean;
 }

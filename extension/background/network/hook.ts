@@ -11,6 +11,7 @@ import {
   type OutcomeReport,
 } from "../../shared/network.ts";
 import type { RawBody, RequestType } from "../../shared/wire.gen.ts";
+import { announcesWorkerRequests } from "../browser.ts";
 import { textOf } from "../capture.ts";
 import type { Frame } from "../frame.ts";
 import type { Tab } from "../tabs.ts";
@@ -94,17 +95,18 @@ function called(frame: Frame, report: CallReport): void {
     caller: textOf(report.caller, MAX_STACK),
     settledAt: 0,
     aborted: false,
+    controlled: report.controlled === true,
     refused: false,
   };
   exchange.type = type;
   trim(ledgerOf(frame).calls.set(id, exchange), MAX_LEDGER);
+  if (exchange.requestHeaders.length === 0) exchange.requestHeaders = headersOf(report.headers);
   if (exchange.onNetwork) {
     logFailure(exchange);
     publish(exchange);
     return;
   }
   exchange.home = frame;
-  exchange.requestHeaders = headersOf(report.headers);
   awaitMatch(frame, exchange);
   // Without a service worker, the call is listed when webRequest sees it, or when it fails before that.
   if (report.controlled === true) list(exchange);
@@ -124,6 +126,7 @@ function settled(frame: Frame, report: OutcomeReport): void {
   if (call.aborted) noteAbort(frame, exchange);
   else stopMatching(frame, exchange);
 
+  if (call.controlled && !call.aborted && wasOnlyAnnounced(exchange)) exchange.seenAt = 0;
   if (exchange.onNetwork) heedPage(exchange);
   else {
     Object.assign(exchange, { status, responseHeaders: headersOf(report.headers), answeredAt: call.settledAt });
@@ -137,6 +140,11 @@ function settled(frame: Frame, report: OutcomeReport): void {
   }
   if (exchange.id > 0) logFailure(exchange);
   publish(exchange);
+}
+
+/** For a request that is over: whether webRequest saw it start and no more, as when a service worker answers it. */
+function wasOnlyAnnounced({ onNetwork, answeredAt, endedAt }: Exchange): boolean {
+  return announcesWorkerRequests && onNetwork && answeredAt === 0 && endedAt === 0;
 }
 
 /** Whether webRequest saw this request get a response that the page could have had at `time`. */
@@ -175,6 +183,12 @@ function loaded(frame: Frame, report: LoadReport): void {
   const url = plainUrl(textOf(report.url, MAX_URL));
   const status = numberOf(report.status, 999);
   const byWorker = report.byWorker === true;
+  const announced =
+    byWorker && [...unsent].find((each) => each.home?.page === frame.page && each.url === url && !each.call);
+  if (announced && wasOnlyAnnounced(announced)) {
+    finishLoad(announced, report, WORKER);
+    return;
+  }
   // A frame reports its own document. Without a status or a worker, the load may as well have been blocked.
   const known = report.initiator === "iframe" || report.initiator === "frame" || ledgerOf(frame).loads.has(url);
   if (known || !url.startsWith("http") || (status === 0 && !byWorker)) return;
@@ -182,10 +196,15 @@ function loaded(frame: Frame, report: LoadReport): void {
   const type = INITIATORS.get(report.initiator) ?? EXTENSIONS.find(([ending]) => ending.test(path))?.[1] ?? "other";
   if (report.initiator === "other" && path.endsWith("/favicon.ico")) return;
   const exchange = new Exchange(frame.page.tab, type, "GET", url, timeOf(report.time));
-  exchange.endedAt = exchange.answeredAt = exchange.startedAt + numberOf(report.durationMs, 1e9);
-  Object.assign(exchange, { home: frame, status, via: byWorker ? WORKER : status < 400 ? "cache" : "" });
+  exchange.home = frame;
   noteLoad(frame, url, { failed: false });
-  list(exchange);
+  finishLoad(exchange, report, byWorker ? WORKER : status < 400 ? "cache" : "");
+}
+
+function finishLoad(exchange: Exchange, report: LoadReport, via: string): void {
+  exchange.endedAt = exchange.answeredAt = exchange.startedAt + numberOf(report.durationMs, 1e9);
+  Object.assign(exchange, { status: numberOf(report.status, 999), via });
+  if (exchange.id === 0) list(exchange);
   logFailure(exchange);
   publish(exchange);
 }

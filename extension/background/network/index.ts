@@ -3,7 +3,7 @@
 import { frameConnected } from "../ports.ts";
 import { followDocuments } from "./documents.ts";
 import { hearFrom } from "./hook.ts";
-import { inOrder } from "./queue.ts";
+import { afterRequests, inOrder } from "./queue.ts";
 import { syncRequests } from "./sync.ts";
 import { followWebRequests } from "./webrequest.ts";
 
@@ -16,6 +16,8 @@ export function startNetwork(ready: Promise<unknown>): void {
   followWebRequests();
   followDocuments();
   frameConnected.listen((frame) =>
-    frame.messages.listen((message) => message.type === "requests" && void inOrder(() => hearFrom(frame, message))),
+    frame.messages.listen(
+      (message) => message.type === "requests" && void afterRequests(() => hearFrom(frame, message)),
+    ),
   );
 }

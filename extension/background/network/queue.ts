@@ -1,3 +1,5 @@
+import { afterRequestEvents } from "../browser.ts";
+
 let tail: Promise<unknown> = Promise.resolve();
 
 /** Runs steps one after another, so that events keep their order while one waits for the browser. */
@@ -9,4 +11,9 @@ export function inOrder(step: () => unknown): Promise<unknown> {
 /** Turns a handler into a listener that queues it. */
 export function queued<T>(handle: (details: T) => unknown): (details: T) => undefined {
   return (details) => void inOrder(() => handle(details));
+}
+
+/** inOrder for a step that does not come from webRequest, and must follow what does. */
+export function afterRequests(step: () => unknown): Promise<unknown> {
+  return Promise.resolve(afterRequestEvents(() => inOrder(step)));
 }

@@ -10,7 +10,7 @@ import { LATE, timeText, until } from "../time.ts";
 import { ledgerOf, topOf } from "./homes.ts";
 import { endOrphans } from "./hook.ts";
 import { askForBodies, drain, requestEvents, unsent } from "./outbox.ts";
-import { inOrder } from "./queue.ts";
+import { afterRequests } from "./queue.ts";
 
 /** A page that has not answered by then counts as stuck. */
 const FLUSH_MS = 500;
@@ -52,10 +52,10 @@ async function collect(page: Page, deadline: number): Promise<boolean> {
   const frames = blocked ? [] : page.tab.framesOf(page);
   const flushed = Promise.all(frames.map((frame) => askForBodies(frame, [])));
   if (blocked || (await until(deadline, flushed)) === LATE) return false;
-  await inOrder(() => {});
+  await afterRequests(() => {});
   await awaitEndings(page, deadline);
   const read = await until(deadline, Promise.all(frames.map(readBodies)));
-  await inOrder(() => {});
+  await afterRequests(() => {});
   return read !== LATE;
 }
 

@@ -6,7 +6,7 @@ import { ALL_HEADERS, commonError, initiatorOf } from "../browser.ts";
 import { isReread } from "../inspect/rereads.ts";
 import { type Tab, tabOf } from "../tabs.ts";
 import { abandonNavigation, beginNavigation } from "./documents.ts";
-import { explainError } from "./errors.ts";
+import { explainError, heedPage } from "./errors.ts";
 import { ABORTED, Exchange, type Home, headerIn, plainUrl } from "./exchange.ts";
 import { logFailure } from "./failures.ts";
 import { homeOf, ledgerOf, MAX_LEDGER, noteLoad, trim } from "./homes.ts";
@@ -171,6 +171,7 @@ function failed(exchange: Exchange, details: chrome.webRequest.OnErrorOccurredDe
 
 function end(exchange: Exchange, time: number): void {
   exchange.endedAt = time;
+  heedPage(exchange);
   logFailure(exchange);
   publish(exchange);
 }

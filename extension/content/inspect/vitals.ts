@@ -30,7 +30,7 @@ let interactionObserver: PerformanceObserver | undefined;
 
 /** The browser keeps only interactions of over 100 ms by itself. */
 export function watchInteractions(): void {
-  if (window !== top || !PerformanceObserver.supportedEntryTypes.includes("event")) return;
+  if (window !== top || !isMeasured("event")) return;
   interactionObserver = new PerformanceObserver((list) => noteInteractions(list.getEntries()));
   interactionObserver.observe({ type: "event", buffered: true, durationThreshold: 16 } as PerformanceObserverInit);
 }
@@ -44,8 +44,12 @@ function noteInteractions(entries: PerformanceEntry[]): void {
     .slice(0, KEPT_INTERACTIONS);
 }
 
+function isMeasured(type: string): boolean {
+  return PerformanceObserver.supportedEntryTypes.includes(type);
+}
+
 function buffered<T extends PerformanceEntry>(type: string): T[] {
-  if (!PerformanceObserver.supportedEntryTypes.includes(type)) return [];
+  if (!isMeasured(type)) return [];
   const observer = new PerformanceObserver(() => {});
   observer.observe({ type, buffered: true });
   const entries = observer.takeRecords();
@@ -63,7 +67,7 @@ export function measureVitals(): { vitals: Vitals; missing: string[] } {
     ttfb: navigation && { value: Math.round(navigation.responseStart) },
     fcp: firstPaint && { value: Math.round(firstPaint.startTime) },
     lcp: largest && { value: Math.round(largest.startTime), cause: nameOf(largest.element) },
-    cls: firstPaint && worstShifts(buffered<LayoutShift>("layout-shift")),
+    cls: firstPaint && isMeasured("layout-shift") ? worstShifts(buffered<LayoutShift>("layout-shift")) : undefined,
     inp: slowInteraction(),
     longTaskCount: tasks.length,
     longTasks: longest(tasks, (task) => scriptDuring(task, frames)),
@@ -72,6 +76,8 @@ export function measureVitals(): { vitals: Vitals; missing: string[] } {
   const missing = Object.entries(BUFFER_SIZES)
     .filter(([type, size]) => buffered(type).length === size)
     .map(([type, size]) => `${type} entries after the first ${size}, which are all that the browser keeps`);
+  if (!isMeasured("layout-shift")) missing.push("CLS: this browser does not measure layout shifts");
+  if (!isMeasured("longtask")) missing.push("long tasks: this browser does not measure them, so none are counted");
   if (!largest) missing.push("LCP: the page has painted no content, or was hidden while it loaded");
   if (!vitals.inp) missing.push("INP: nobody has clicked or typed in the page yet");
   return { vitals, missing };

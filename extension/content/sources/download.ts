@@ -1,8 +1,9 @@
 // A content script fetches with the document's origin and cookies, under CORS. But the page's CSP, service worker,
-// resource timings and wrappers of fetch have no part in it.
+// resource timings and wrappers of fetch have no part in it. That holds in Chromium; in Firefox the background
+// fetches instead.
+import { type DownloadReply, type DownloadRequest, readBody, signalAt } from "../../shared/download.ts";
+import { inFirefox } from "../../shared/family.ts";
 import { SOURCE_FETCH_MARK } from "../../shared/sources.ts";
-
-const MAX_BYTES = 32 << 20;
 
 export interface Download {
   /** After redirects. */
@@ -14,8 +15,11 @@ export interface Download {
 /** Gives null for whatever cannot be had in time, or is too large. */
 export async function download(address: string, cache: RequestCache, deadline: number): Promise<Download | null> {
   const url = new URL(address);
+  // A blob or a file is out of the background's reach.
+  if (inFirefox && !["blob:", "file:"].includes(url.protocol))
+    return byBackground({ download: address, cache, deadline });
   if (url.protocol !== "data:") url.hash = SOURCE_FETCH_MARK;
-  const signal = AbortSignal.timeout(Math.max(0, deadline - Date.now()));
+  const signal = signalAt(deadline);
   const get = (credentials: RequestCredentials) =>
     fetch(url, { cache, credentials, signal, priority: "low" }).catch(() => null);
   let response = await get("same-origin");
@@ -28,14 +32,7 @@ export async function download(address: string, cache: RequestCache, deadline: n
   return response?.ok && bytes ? { url: response.url, headers: response.headers, bytes } : null;
 }
 
-async function readBody(response: Response): Promise<Uint8Array> {
-  let size = 0;
-  const bounded = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, output) {
-      size += chunk.length;
-      if (size > MAX_BYTES) throw new RangeError("too large");
-      output.enqueue(chunk);
-    },
-  });
-  return new Uint8Array(await new Response(response.body?.pipeThrough(bounded)).arrayBuffer());
+async function byBackground(request: DownloadRequest): Promise<Download | null> {
+  const reply: DownloadReply | null = await chrome.runtime.sendMessage(request).catch(() => null);
+  return reply && { ...reply, headers: new Headers(reply.headers) };
 }

@@ -2,7 +2,7 @@
 import { isError } from "../kinds.ts";
 import { apply, findProperty, indexOf, isNative, isObject, keys, peek, setProperty, slice } from "../natives.ts";
 import { isCapturing } from "../outbox.ts";
-import { reportLater, reportSentBody, streamBody } from "./bodies.ts";
+import { reportBlob, reportLater, reportSentBody, streamBody } from "./bodies.ts";
 import { beginCall, callAnswered, callFailed, headerList, hrefOf, webAddress } from "./calls.ts";
 import { attempt, getter, intercept, method, type Original } from "./natives.ts";
 import { headersOf, watchResponse } from "./responses.ts";
@@ -18,6 +18,8 @@ const methodOf = getter(Request.prototype, "method");
 const signalOf = getter(Request.prototype, "signal");
 const requestHeadersOf = getter(Request.prototype, "headers");
 const requestBodyOf = getter(Request.prototype, "body");
+const hasBodyStream = "body" in Request.prototype;
+const requestBlob = method(Request.prototype.blob);
 const cloneRequest = method(Request.prototype.clone);
 const isAborted = getter(AbortSignal.prototype, "aborted");
 const statusOf = getter(Response.prototype, "status");
@@ -58,10 +60,20 @@ function begin(input: unknown, init: unknown): Call | undefined {
   const id = beginCall("fetch", verb, url, onFetch, () => sentHeaders(request, option(init, "headers")));
   attempt(() => {
     if (body !== undefined || !request || verb === "GET" || verb === "HEAD") return reportSentBody(id, body);
+    if (!hasBodyStream) return void reportWhole(id, cloneRequest(request));
     const copy = requestBodyOf(cloneRequest(request));
     if (copy) void reportLater("requestBody", id, streamBody(copy, "", UPLOAD_PATIENCE_MS));
   });
   return { id, signal };
+}
+
+/** Firefox gives no stream of a request's body. It sends none either, so the body has an end. */
+async function reportWhole(id: number, copy: Request): Promise<void> {
+  try {
+    reportBlob("requestBody", id, await requestBlob(copy));
+  } catch {
+    // A rejection here would be reported as the page's.
+  }
 }
 
 /** Leaves out headers given as an iterable, which may be readable only once. */
