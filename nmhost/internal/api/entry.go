@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -19,6 +20,18 @@ const (
 
 // Enum lists the values.
 func (Level) Enum() []string { return []string{"debug", "log", "info", "warn", "error"} }
+
+func (l Level) color() Color {
+	switch l {
+	case LevelError:
+		return Red
+	case LevelWarn:
+		return Yellow
+	case LevelDebug:
+		return Dim
+	}
+	return Plain
+}
 
 // Kind is where an entry came from.
 type Kind string
@@ -151,10 +164,9 @@ func entryLines(text *Text, entry Entry, repeats int) string {
 	if repeats > 1 {
 		label += fmt.Sprintf(" ×%d", repeats)
 	}
-	color := map[Level]Color{LevelError: Red, LevelWarn: Yellow, LevelDebug: Dim}[entry.Level]
 	// Indenting keeps a page from passing a line off as an entry of its own.
-	line := fmt.Sprintf("%s %s: %s", text.Paint(Dim, fmt.Sprintf("#%d", entry.Seq)), text.Paint(color, label),
-		strings.ReplaceAll(Printable(entry.Text), "\n", "\n  "))
+	line := text.Paint(Dim, "#"+strconv.FormatInt(entry.Seq, 10)) + " " + text.Paint(entry.Level.color(), label) + ": " +
+		strings.ReplaceAll(Printable(entry.Text), "\n", "\n  ")
 	if len(entry.Stack) > 0 {
 		return line + text.Paint(Dim, StackLines(entry.Stack, entry.Code))
 	}
