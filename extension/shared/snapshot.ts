@@ -44,8 +44,8 @@ export interface SnapshotContentMethods {
   frameIndex: { params: null; result: number };
   expectKnock: { params: { token: string }; result: unknown };
   knock: { params: { token: string }; result: unknown };
-  /** The element that holds the frame with that index, or the one that knocked with that token. */
-  frameOwner: { params: { key: number | string }; result: Numbered<number | null> };
+  /** The element that holds a frame. */
+  frameOwner: { params: { key: FrameKey }; result: Numbered<number | null> };
   isOffLimits: { params: { ref: number }; result: boolean };
   /** Takes a box from the viewport of the frame in that element to this frame's. */
   outOfFrame: { params: { ref: number; box: Rect }; result: Rect };
@@ -72,3 +72,6 @@ export function quote(text: string): string {
 export function shorten(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
+
+/** A frame as its parent can tell it: by its index, by the token that it knocks with, or in Firefox by its id. */
+export type FrameKey = number | string | { frameId: number };

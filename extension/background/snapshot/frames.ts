@@ -1,5 +1,7 @@
 // Which element holds which frame.
+import { inFirefox } from "../../shared/family.ts";
 import type { Rect } from "../../shared/rect.ts";
+import type { FrameKey } from "../../shared/snapshot.ts";
 import { isOpen } from "../access.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import type { Page } from "../tabs.ts";
@@ -60,7 +62,8 @@ export async function ownerOf(frame: Frame): Promise<Located | null> {
   return { frame: parent, ref };
 }
 
-async function identify(frame: Frame, parent: Frame): Promise<number | string> {
+async function identify(frame: Frame, parent: Frame): Promise<FrameKey> {
+  if (inFirefox) return { frameId: frame.id };
   const index = await frame.ask("frameIndex", null);
   if (index >= 0) return index;
   const token = crypto.randomUUID();

@@ -1,10 +1,11 @@
 // Pairs frames with the elements that hold them. Chromium has no API for it, and the page must not notice.
 import type { Rect } from "../../shared/rect.ts";
-import type { Numbered } from "../../shared/snapshot.ts";
+import type { FrameKey, Numbered } from "../../shared/snapshot.ts";
 import { elementOf, refOf, withRefs } from "./refs.ts";
 import { allElements } from "./tree.ts";
 
 const KNOCK_MS = 1000;
+const HOLDERS = "iframe, frame, object";
 
 const expected = new Map<string, PromiseWithResolvers<MessageEventSource | null>>();
 
@@ -36,11 +37,22 @@ export function expectKnock(token: string): void {
   expected.set(token, Promise.withResolvers());
 }
 
-export async function frameOwner(key: number | string): Promise<Numbered<number | null>> {
-  const child = typeof key === "number" ? window[key] : await knocker(key);
-  const candidates = typeof key === "number" ? document.querySelectorAll("iframe, frame, object") : allElements();
-  const owner = child && [...candidates].find((element) => (element as HTMLIFrameElement).contentWindow === child);
+export async function frameOwner(key: FrameKey): Promise<Numbered<number | null>> {
+  const owner = typeof key === "object" ? ownerById(key.frameId) : await ownerByWindow(key);
   return owner ? withRefs([owner], () => refOf(owner)) : { value: null };
+}
+
+/** Firefox has an API for it, and a knock goes unheard there. */
+function ownerById(frameId: number): Element | undefined {
+  const { getFrameId } = chrome.runtime as unknown as { getFrameId(element: Element): number };
+  const holds = (element: Element) => element.matches(HOLDERS) && getFrameId(element) === frameId;
+  return [...document.querySelectorAll(HOLDERS)].find(holds) ?? allElements().find(holds);
+}
+
+async function ownerByWindow(key: number | string): Promise<Element | undefined> {
+  const child = typeof key === "number" ? window[key] : await knocker(key);
+  const candidates = typeof key === "number" ? document.querySelectorAll(HOLDERS) : allElements();
+  return child ? [...candidates].find((element) => (element as HTMLIFrameElement).contentWindow === child) : undefined;
 }
 
 async function knocker(token: string): Promise<MessageEventSource | null | undefined> {
