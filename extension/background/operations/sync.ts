@@ -2,15 +2,16 @@
 
 import { messageOf } from "../../shared/failure.ts";
 import type { SyncParams, SyncResult } from "../../shared/wire.gen.ts";
-import { isOpen, originOf, requireOpen } from "../access.ts";
+import { isOpen } from "../access.ts";
 import { afterRequestEvents, hasDebugger } from "../browser.ts";
 import { lossText } from "../capture.ts";
+import { coverageOf, lateStart, requireReadable } from "../coverage.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import { fetchHistory, hasHistory } from "../history.ts";
 import { connectFrame, survey } from "../injection.ts";
 import type { Page } from "../tabs.ts";
 import { dialogOf, findPage, isAsleep, isGone, refOf } from "../target.ts";
-import { LATE, timeText, until } from "../time.ts";
+import { LATE, until } from "../time.ts";
 
 /** A page that has been silent for this long since it was asked counts as stuck. */
 const SILENCE_MS = 300;
@@ -23,23 +24,15 @@ const flushes = new WeakMap<Frame, Set<{ askedAt: number }>>();
 export async function sync(params: SyncParams): Promise<SyncResult> {
   const page = await findPage(params.id);
   const gaps = new Set<string>();
-  const hasOpenFrames = page.tab.framesOf(page).length > 0;
-  if (page.url !== "" && !hasOpenFrames) requireOpen(page.site, [], page.details);
-  if (hasOpenFrames && !isOpen(page.site))
-    gaps.add(`${originOf(page.site)} is not allowed: these are its allowed frames only`);
+  requireReadable(page);
   if (!isGone(page)) await collect(page, params, gaps);
 
-  const covered = params.wholeTab ? [...page.tab.pages.values()].filter(({ site }) => isOpen(site)) : [page];
-  for (const each of covered) for (const gap of lateStarts(each)) gaps.add(gap);
-  if (params.wholeTab && page.tab.lostAt) gaps.add(lossText(page.tab.lostAt));
-  for (const each of covered.filter(({ site, url }) => isOpen(site) || url === "")) {
-    for (const [cause, text] of each === page ? each.gaps : each.ownGaps) {
-      if (cause !== "host" || !params.wholeTab) gaps.add(text);
-    }
-  }
-  const since = Math.min(Date.now(), ...covered.map((each) => each.since || Date.now()));
+  const { pages, gone, gaps: missed } = coverageOf(page, params.wholeTab);
+  for (const gap of [...pages.flatMap(lateStarts), ...missed]) gaps.add(gap);
+  const loss = params.wholeTab ? page.tab.lostAt && lossText(page.tab.lostAt) : page.gaps.get("host");
+  if (loss) gaps.add(loss);
+  const since = Math.min(Date.now(), ...pages.map((each) => each.since || Date.now()));
   const seq = page.tab.sequence.last;
-  const gone = params.wholeTab ? page.tab.closed : isGone(page);
   return { ...(await refOf(page)), gone, since, gaps: [...gaps], seq };
 }
 
@@ -47,12 +40,12 @@ export async function sync(params: SyncParams): Promise<SyncResult> {
 function lateStarts(page: Page): string[] {
   const remedy = isGone(page) ? "" : hasDebugger ? "; `history` fetches what came earlier" : "; a reload captures all";
   if (page.late && !hasHistory(page, page.since)) {
-    return [`capture began at ${timeText(page.since)}, after the page had started${remedy}`];
+    return [lateStart(page.since, "the page") + remedy];
   }
   return page.tab
     .framesOf(page)
     .filter(({ lateSince }) => !hasHistory(page, lateSince))
-    .map(({ id, lateSince }) => `capture began at ${timeText(lateSince)}, after frame ${id} had started${remedy}`);
+    .map(({ id, lateSince }) => lateStart(lateSince, `frame ${id}`) + remedy);
 }
 
 async function collect(page: Page, { deadline, history, clear }: SyncParams, gaps: Set<string>): Promise<void> {
