@@ -14,6 +14,10 @@ test("text reads like DevTools'", async () => {
     [`log("100%% %f %x %s %s", "1.5px", 2)`, "100% 1.5 %x 2 %s"],
     [`log("50%")`, "50%"],
     [`log([1, , "x", [2]], {"a-b": {c: {}}})`, "[1, empty, 'x', [2]] {'a-b': {c: {}}}"],
+    [
+      `log({a: [-0, 1n, "x", null], b: {}}, {[Symbol("s")]: 1}, {q: "it's"})`,
+      `{a: [-0, 1n, 'x', null], b: {}} {Symbol(s): 1} {q: "it's"}`,
+    ],
     [`log(new Map([["k", new Set([1])]]))`, "Map(1) {'k' => Set(1) {1}}"],
     [`log(new (class Cart { n = 1 })(), class Node {}, function f() {})`, "Cart {n: 1} class Node ƒ f()"],
     [`log(new (class Node { next = null })(), new (class Map { x = 1 })())`, "Node {next: null} Map {x: 1}"],
@@ -247,6 +251,11 @@ test("in a flood, kept plus dropped equals logged, and chatter evicts no error",
   const { logs } = await tab.call("eval", { code: "console.log('after')" });
   assert.ok(logs[0].seq > entries[0].seq);
   assert.equal((await tab.info()).captured, 30_001);
+  const code = "for (let i = 0; i < 350; i++) console.log(i);";
+  const cut = await tab.call("eval", { code });
+  const { details } = await tab.fails("eval_error", "eval", { code: `${code} throw 1` });
+  assert.deepEqual([cut.logs.length, cut.moreLogs, details.moreLogs], [300, 50, 50]);
+  assert.match(Object.values(await world.user.cli(["eval", "--page", tab.tabId, code])).join(), /\b50 more: logs with/);
 });
 
 test("history adds what workers logged, once", needsDebugger, async () => {

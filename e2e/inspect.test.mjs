@@ -139,6 +139,22 @@ test("styles include what attributes and animations change", async () => {
   assert.deepEqual([styles["background-color"], styles["margin-top"]], ["rgb(255, 0, 0)", "7px"]);
 });
 
+test("styles are what differs from the defaults, whatever set it", async () => {
+  const cdn = world.site.file("/far.css", "text/css", "i { letter-spacing: 2px }", { host: "cdn.example" });
+  const tab = await world.open(`<link rel=stylesheet href="${cdn}"><style>body { text-underline-offset: 3px }
+    div { position: static; margin: 0; width: auto; opacity: 1 }</style><div>a</div><i>b</i><button>c</button>`);
+  assert.deepEqual((await inspect(tab, "div")).styles, { display: "block", "text-underline-offset": "3px" });
+  assert.deepEqual((await inspect(tab, "i")).styles, {
+    "font-style": "italic",
+    "letter-spacing": "2px",
+    "text-underline-offset": "3px",
+  });
+  const { styles } = await inspect(tab, "button");
+  assert.deepEqual([styles.padding, styles["box-sizing"]], ["1px 6px", "border-box"]);
+  assert.ok(Object.keys(styles).length < 20, JSON.stringify(styles));
+  assert.equal(await tab.eval("document.adoptedStyleSheets.length"), 0);
+});
+
 test("inspecting adds no request and no error to those of the page", async () => {
   const headers = { "cache-control": "no-store" };
   world.site.file("/uncached.css", "text/css", "p { top: 1px }", { headers });

@@ -102,6 +102,22 @@ test("a 200 MB download goes at the pace of the page", async () => {
   assert.match((await tab.call("network", { id })).request.responseBodyNote, /stream/);
 });
 
+test("a short response is captured however the page takes it, and a stream that it holds stays readable", async () => {
+  world.site.file("/short", "text/plain", "short", { headers: { "content-length": "5" } });
+  world.site.file("/latin", "text/plain; charset=iso-8859-1", Buffer.from("é", "latin1"));
+  world.site.file("/unsized", "text/plain", "held");
+  const tab = await world.open("");
+  await tab.eval(`await (await fetch("/short")).blob();
+    await (await fetch("/short")).body.getReader().read();
+    await fetch("/short");
+    await (await fetch("/latin")).text();
+    window.response = await fetch("/unsized"); window.stream = response.body; 0`);
+  const ids = (await requests(tab, { type: "fetch" })).map(({ id }) => id);
+  const bodies = await Promise.all(ids.map(async (id) => (await tab.call("network", { id })).request.responseBody));
+  assert.deepEqual(bodies.slice(0, 4), ["short", "short", "short", "é"]);
+  assert.equal(await tab.eval("new Response(stream).text()"), "held");
+});
+
 test("a rejection that nobody handles is still unhandled, once, and shows no trace of the hook", async () => {
   world.site.route("/reset", (request) => request.socket.destroy());
   const tab = await world.open(`<script>
@@ -118,6 +134,9 @@ test("a rejection that nobody handles is still unhandled, once, and shows no tra
 
 test("fetch and XHR behave as in a browser without the extension", async () => {
   world.site.file("/json", "application/json", '{"a":1}', { headers: { "content-length": "7" } });
+  world.site.route("/raw", (request, response) =>
+    response.writeHead(200, { "content-type": "application/json" }).end(decodeURIComponent(request.url.split("?")[1])),
+  );
   const url = world.site.page(`<script>probe = (async () => {
     const seen = [];
     const outcome = async (run) => { try { seen.push(await run()) } catch (error) { seen.push(String(error)) } };
@@ -152,12 +171,25 @@ test("fetch and XHR behave as in a browser without the extension", async () => {
       xhr.send();
       return [events, xhr.responseText];
     });
+    for (const body of ["", "<html>", "\\uFEFF[1]", "\\uFEFF\\uFEFF[1]"]) {
+      const response = await fetch("/raw?" + encodeURIComponent(body));
+      await outcome(() => response.json().catch((error) => [String(error), error.stack]));
+    }
+    await outcome(async () => {
+      const response = await fetch("/raw?1");
+      const reader = response.body.getReader();
+      const refusal = await response.json().catch(String);
+      reader.releaseLock();
+      return [refusal, await response.json(), await response.json().catch(String)];
+    });
     return seen;
   })()</script>`);
   const tab = await world.host.open(url);
   const { browser } = await world.user.startBrowser({ loadExtension: false });
   const plain = await browser.open(url);
   const want = await until("the plain browser has run the probe", () => browser.eval(plain, "probe"));
-  assert.equal(want.length, 13);
+  assert.equal(want.length, 18);
   assert.deepEqual(await tab.outside("probe"), want);
+  const [{ id }] = await requests(tab, { match: "html" });
+  assert.equal((await tab.call("network", { id })).request.responseBody, "<html>");
 });
