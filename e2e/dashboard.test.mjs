@@ -1,0 +1,341 @@
+// The tests share one signed-in dashboard, and follow one another as a user's visit would.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { after, before, test } from "node:test";
+import { Dashboard, fillJournal, MARKUP, serveShop } from "./fixtures/dashboard.mjs";
+import { Site, User, until } from "./harness/index.mjs";
+import { startServe } from "./harness/serve.mjs";
+
+const ENTRIES = ".entries > li > div > pre";
+const KEY_CODES = { ArrowUp: 38, Escape: 27 };
+let user, site, host, server, page, shop, commit;
+
+before(async () => {
+  user = new User({ race: false });
+  site = await Site.start();
+  host = await user.startBrowser();
+  server = await startServe(user);
+});
+after(async () => {
+  site?.stop();
+  await server?.stop();
+  await user?.stop();
+});
+
+const newLink = async () => (await user.json("dashboard", "--no-open")).link;
+const stored = (id) => user.json("journal", "show", id);
+const press = (key) => page.key(key, KEY_CODES[key] && { text: undefined, windowsVirtualKeyCode: KEY_CODES[key] });
+
+async function run(code) {
+  await page.fill(".prompt textarea", code);
+  await press("Enter");
+}
+
+test("the command's link signs in once, and leaves the token nowhere but in the tab", async () => {
+  const opener = join(user.dir, "opener");
+  fs.writeFileSync(opener, `#!/bin/sh\nprintf %s "$1" > "$0.link"\n`, { mode: 0o700 });
+  const { code, stdout } = await user.cli(["dashboard"], { env: { BROWSER: opener } });
+  const link = fs.readFileSync(`${opener}.link`, "utf8");
+  assert.equal(code, 0);
+  assert.ok(link.startsWith(server.url) && !(link + stdout).includes(server.token));
+
+  page = await Dashboard.open(host.browser, server.url);
+  await page.shows(/You are signed out\s+Run nmhost dashboard/);
+  await page.audit("signed-out");
+  await page.session.send("Page.navigate", { url: link });
+  await page.shows(/No page is open/);
+  await page.eval("window.stale = true; location.reload()");
+  await until("the page has reloaded", () => page.eval("!window.stale"));
+  await page.shows(/Connected[\s\S]*No page is open/);
+
+  const { entries } = await page.session.send("Page.getNavigationHistory");
+  assert.deepEqual(
+    entries.filter(({ url }) => /code=/.test(url) || url.includes(server.token)),
+    [],
+  );
+  assert.deepEqual((await host.browser.cdp.send("Storage.getCookies")).cookies, []);
+  assert.equal(await page.eval("localStorage.length"), 0);
+
+  const second = await Dashboard.open(host.browser, link);
+  await second.shows(/This link is used up or has expired\s+Run nmhost dashboard/);
+  await host.browser.close(second.targetId);
+  await page.click("Journal");
+  await page.shows(/No sessions yet\s+Connect an agent/);
+  await page.audit("empty");
+});
+
+test("an agent gets nothing of the dashboard, under any name", async (t) => {
+  t.after(() => page.session.send("Page.navigate", { url: server.url }));
+  const own = async () => (await host.pages()).filter(({ url }) => url.includes(`:${server.port}`));
+  const others = [];
+  for (const name of ["localhost", "127.0.0.1"]) others.push(await host.browser.open(`http://${name}:${server.port}/`));
+  const tabs = await until("three dashboards are listed", async () => {
+    const closed = (await own()).filter(({ access }) => access === "unsupported");
+    return closed.length === 3 && closed;
+  });
+  const calls = {
+    eval: { code: "sessionStorage.token" },
+    snapshot: {},
+    screenshot: {},
+    inspect: {},
+    logs: { history: true },
+    network: {},
+    act: { steps: [{ action: "click", selector: "a" }] },
+    navigate: { action: "goto", url: `${server.url}/health` },
+  };
+  for (const { tabId, title, url } of tabs) {
+    assert.deepEqual([title, url], ["", new URL(url).origin]);
+    for (const [operation, input] of Object.entries(calls)) {
+      const { message } = await host.fails("unsupported", operation, { pageId: tabId, ...input });
+      assert.match(message, /dashboard is closed to agents/);
+    }
+  }
+  await host.fails("unsupported", "navigate", { action: "open", url: `${server.url}/_tabwire/` });
+  assert.match(await page.eval("Function.prototype.toString.call(fetch)"), /function fetch\(\) \{ \[native code/);
+
+  // The user takes the signed-in tab to a page that agents may use, and which shares the dashboard's address.
+  await page.session.send("Page.navigate", { url: `${server.url}/health` });
+  const { tabId } = await until("it is open", async () => (await own()).find(({ access }) => access === "allowed"));
+  const { message } = await host.fails("unsupported", "eval", { pageId: tabId, code: "sessionStorage.token" });
+  assert.match(message, /sandboxed/);
+  assert.equal(await page.eval("origin"), "null");
+  const { requests } = await host.call("network", { pageId: tabId });
+  assert.deepEqual(
+    requests.map(({ url }) => url).filter((url) => !url.endsWith("/health")),
+    [],
+  );
+
+  for (const targetId of others) await host.browser.close(targetId);
+});
+
+test("Live follows a tab's console, filters it and evaluates in it", async () => {
+  await page.shows(/No page is open/);
+  await host.open(site.page("<title>Private</title>", { host: "bank.example" }), { background: true });
+  await page.shows(/not open to agents[\s\S]*nmhost allow http:\/\/bank\.example/);
+  shop = await host.open(serveShop(site), { background: true });
+  await page.click("Cart · Shop");
+  await page.shows(/cart restored[\s\S]*price is missing[\s\S]*TypeError.*amount/);
+  await page.lists(".tabs strong", [`bank.example:${site.port}`, "Cart · Shop"]);
+
+  await shop.eval(`for (let i = 0; i < 3; i++) console.log(${JSON.stringify(MARKUP)})`);
+  await page.lists(".entries > li:last-child :is(pre, .chip)", [MARKUP, "×3"]);
+  await run("({ sum: 1 + 2, title: document.title })");
+  await page.lists(".answered pre", ['{"sum":3,"title":"Cart · Shop"}']);
+  await run("missing()");
+  await page.shows(/missing is not defined/);
+  await press("ArrowUp");
+  assert.equal(await page.eval("document.activeElement.value"), "missing()");
+  await page.audit("console");
+
+  await page.choose(".console select", "warn,error");
+  await page.fill(".console [type=search]", "PRICE IS");
+  await page.lists(ENTRIES, ["price is missing for product gift-card"]);
+  await shop.eval("console.log('price is low'); console.error('price is wrong')");
+  await page.lists(ENTRIES, ["price is missing for product gift-card", "price is wrong"]);
+});
+
+test("Live follows requests from their start to their end, and shows one whole", async () => {
+  await page.click("Network");
+  const answer = {};
+  site.route("/slow", (_, response) => Object.assign(answer, { response }));
+  await page.choose(".network select", "fetch,xhr");
+  await shop.eval("void fetch('/slow').then((response) => response.text())");
+  await page.lists("td.status", ["200", "500", "pending"]);
+  answer.response.writeHead(201).end("late");
+  await page.lists("td.status", ["200", "500", "201"]);
+
+  await page.click("/api/checkout");
+  await page.shows(/total is not a number[\s\S]*\{"items":3\}[\s\S]*content-type/);
+  await page.audit("network");
+  await press("Escape");
+  assert.match(await page.eval("document.activeElement.textContent"), /checkout$/);
+  await page.press(".network [type=checkbox]");
+  await page.lists("td.status", ["500"]);
+});
+
+test("a flood is bounded, and a restart of the server loses nothing and repeats nothing", async () => {
+  await page.click("Console");
+  await page.choose(".console select", "");
+  await page.fill(".console [type=search]", "line ");
+  await page.shows(/Nothing matches/);
+  await shop.eval("for (let i = 1; i <= 1200; i++) console.log('line', i)");
+  await page.lists(".entries > li:is(:first-child, :last-child) pre", ["line 201", "line 1200"]);
+  await page.shows(/Earlier rows not shown: 200/);
+  await page.click("Clear view");
+  await shop.eval("console.log('line before')");
+  await page.lists(ENTRIES, ["line before"]);
+
+  await server.stop();
+  await page.shows(/The server has stopped/);
+  await shop.eval("console.log('line meanwhile')");
+  server = await startServe(user, "--port", server.port);
+  await page.lists(ENTRIES, ["line before", "line meanwhile"]);
+  await shop.leave("location.reload()");
+  await shop.eval("console.log('line after')");
+  await page.lists(ENTRIES, ["line before", "line meanwhile", "line after"]);
+  assert.doesNotMatch(await page.text(), /has stopped/);
+});
+
+test("the journal is searched and paged, with markup as text", async () => {
+  commit = await fillJournal(user);
+  await page.click("Journal");
+  await page.shows(/1–20 of 23/);
+  await page.lists(".records li:nth-child(2) a", [MARKUP, "<b>tag</b>"]);
+  await page.shows(/23 in all/);
+  await page.audit("sessions");
+  await page.click("Next");
+  await page.shows(/21–23 of 23/);
+  await page.fill("[type=search]", "gift card");
+  await page.lists(".records .title", ["The cart crashes when it holds a gift card"]);
+  assert.equal(await page.eval("location.hash"), "#/journal/sessions?q=gift+card");
+
+  await page.go("#/journal/sessions/s-markup");
+  await page.lists("h1", [MARKUP]);
+  assert.doesNotMatch(await page.text(), /THE END/);
+  await page.click("Show all");
+  await page.shows(/THE END/);
+  assert.equal(await page.eval("document.querySelectorAll('main :is(script, img, b)').length"), 0);
+  await page.go("#/journal/sessions/s-none");
+  await page.shows(/could not be loaded[\s\S]*s-none/);
+});
+
+test("a session is one timeline, and takes tags, a note and a commit", async () => {
+  await page.go("#/journal/sessions/s-cart");
+  await page.fill("[name=note]", "Ask about vouchers");
+  await page.fill("[name=tag]", "cart, 购物车");
+  await press("Enter");
+  await page.press('[aria-label="Remove the tag bug"]');
+  await page.lists("aside .chips a", ["cart", "购物车"]);
+  await page.click("Bind a commit");
+  await page.fill("dialog input", "no-such-branch");
+  await press("Enter");
+  await until("the dialog says why", () =>
+    page.eval("/no-such-branch/.test(document.querySelector('dialog [role=alert]').innerText)"),
+  );
+  await page.fill("dialog input", commit.slice(0, 8));
+  await press("Enter");
+  await page.lists(".timeline strong", [
+    "You",
+    "Browser · error seen",
+    "Tool · Edit",
+    "Browser · error gone",
+    "Agent",
+    "Commit",
+  ]);
+  await page.click("Save");
+  await page.shows(/Saved\./);
+  const { tags, note, commitHash } = await stored("s-cart");
+  assert.deepEqual([tags, note, commitHash], [["cart", "购物车"], "Ask about vouchers", commit]);
+  await page.audit("session");
+
+  await host.browser.cdp.send("Browser.grantPermissions", {
+    permissions: ["clipboardReadWrite", "clipboardSanitizedWrite"],
+  });
+  await page.click("Copy context");
+  await page.shows(/Copied/);
+  assert.match(await page.eval("navigator.clipboard.readText()"), /Earlier work[\s\S]*gift card/);
+});
+
+test("every view is in Chinese too, fits a narrow window, and keeps the chosen theme", async () => {
+  await shop.call("clear");
+  await shop.eval("console.warn('line after')");
+  await page.choose("[name=language]", "zh");
+  await page.resize(380, 760);
+  for (const [name, hash, pattern] of [
+    ["session", "#/journal/sessions/s-cart", /复制上下文[\s\S]*浏览器 · 错误消失/],
+    ["commit", `#/journal/commits/${commit}`, /Gift cards get[\s\S]*会话[\s\S]*The cart crashes/],
+    ["commits", "#/journal/commits?q=price", /Count an item[\s\S]*1 个会话[\s\S]*最近 30 天/],
+    ["console", `#/live/${shop.tabId}/console`, /控制台[\s\S]*line after/],
+  ]) {
+    await page.go(hash);
+    await page.shows(pattern);
+    await page.audit(`zh-${name}`);
+  }
+  assert.equal(await page.eval("document.documentElement.lang"), "zh-CN");
+  await page.choose("[name=theme]", "dark");
+  await page.eval("window.stale = true; location.reload()");
+  await until("the page has reloaded", () => page.eval("!window.stale"));
+  await page.shows(/控制台/);
+  assert.equal(await page.eval("getComputedStyle(document.body).backgroundColor"), "rgb(28, 31, 36)");
+  await page.choose("[name=theme]", "");
+  await page.choose("[name=language]", "en");
+  await page.resize(1280, 760);
+});
+
+test("sessions are exported, unbound, and deleted only once confirmed", async () => {
+  const downloadPath = join(user.dir, "downloads");
+  await host.browser.cdp.send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath });
+  const downloaded = (ending) =>
+    until(`a ${ending} file is saved`, () =>
+      fs.readFileSync(
+        join(
+          downloadPath,
+          fs.readdirSync(downloadPath).find((name) => name.endsWith(ending)),
+        ),
+        "utf8",
+      ),
+    );
+  await page.go("#/journal/sessions?tag=cart");
+  await page.shows(/1–1 of 1/);
+  await page.click("Export");
+  await page.choose("dialog select", "csv");
+  await page.audit("export");
+  await page.click("Download");
+  assert.deepEqual((await downloaded(".csv")).match(/^s-\w+/gm), ["s-cart"]);
+
+  await page.click("The cart crashes");
+  await page.click("Unbind");
+  await page.shows(/Not bound to a commit/);
+  assert.equal((await stored("s-cart")).commitHash, undefined);
+  await page.click("Export");
+  await downloaded("s-cart.jsonl");
+
+  await page.click("Delete");
+  await page.shows(/Delete this session\?/);
+  await press("Enter"); // The focus is on Cancel.
+  await page.lists("dialog", []);
+  const whole = await stored("s-cart");
+  await page.click("Delete");
+  await page.click("Delete");
+  await page.shows(/1–20 of 22/);
+  assert.equal((await user.cli(["journal", "show", "s-cart"])).code, 1);
+  await user.run("journal", "import", join(downloadPath, "s-cart.jsonl"));
+  const restored = await stored("s-cart");
+  assert.deepEqual([restored.transcript, restored.evidence], [whole.transcript, whole.evidence]);
+});
+
+test("a new token signs the page out; all along it had no fault, and asked no other server", async () => {
+  await user.run("token", "--rotate");
+  await page.shows(/You are signed out/);
+  await page.session.send("Page.navigate", { url: await newLink() });
+  await page.shows(/Cart · Shop/);
+  // The tab was on /health for a while, whose sandbox is meant to block scripts.
+  assert.deepEqual(
+    page.faults.filter((fault) => !fault.startsWith(`Blocked script execution in '${server.url}/health'`)),
+    [],
+  );
+  assert.deepEqual(
+    page.requested.filter((url) => /^https?:/.test(url) && !url.startsWith(server.url)),
+    [],
+  );
+});
+
+test("with no server and no browser to open, the command serves and prints the link", async (t) => {
+  await server.stop();
+  const env = { ...user.env, BROWSER: "false" };
+  const child = spawn(user.binary, ["dashboard", "--port", "0"], { env, stdio: ["ignore", "pipe", "inherit"] });
+  t.after(() => child.kill());
+  let printed = "";
+  createInterface({ input: child.stdout }).on("line", (line) => (printed += `${line}\n`));
+  await until("it serves", () => /Ctrl-C/.test(printed));
+  assert.match(printed, /^No browser could be opened/);
+  await page.session.send("Page.navigate", { url: printed.match(/http\S+#code=\w+/)[0] });
+  await page.shows(/Connected[\s\S]*Cart · Shop/);
+  await page.lists(".tabs strong", [`bank.example:${site.port}`, "Cart · Shop"]);
+  child.kill("SIGINT");
+  assert.equal((await once(child, "exit"))[0], 0);
+});
