@@ -37,15 +37,23 @@ export async function snapshot(params: SnapshotParams): Promise<SnapshotResult> 
   snapshots.set(key, taken);
   const lines = fitting(taken.lines.slice(Number(line)), params.maxChars);
   const end = Number(line) + lines.length;
-  const controls = new Map(taken.controls.map((control) => [control.ref, control]));
+  const text = lines.join("\n");
   return {
     ...(await refOf(page)),
-    text: lines.join("\n"),
-    elements: [...new Set(lines.flatMap(refsIn))].flatMap((ref) => controls.get(ref) ?? []),
+    text,
+    elements: controlsIn(text, taken.controls),
     notes: taken.notes,
     start: `${id}-${line}`,
     cursor: end < taken.lines.length ? `${id}-${end}` : undefined,
   };
+}
+
+/** In the order of the text, each once. */
+function controlsIn(text: string, controls: Control[]): Control[] {
+  const byRef = new Map(controls.map((control) => [control.ref, control]));
+  return [...new Set(refsIn(text.replaceAll("\n", " ")))]
+    .map((ref) => byRef.get(ref))
+    .filter((control) => control !== undefined);
 }
 
 async function take(page: Page, params: SnapshotParams): Promise<Snapshot> {

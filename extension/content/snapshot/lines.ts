@@ -82,8 +82,10 @@ class Writer {
 
   endLine(): void {
     this.takeProse();
-    const indent = "  ".repeat(Math.min(this.depth, MAX_DEPTH));
-    if (this.line) for (const piece of wrap(this.line.toWellFormed())) this.lines.push(indent + piece);
+    if (this.line) {
+      const indent = "  ".repeat(Math.min(this.depth, MAX_DEPTH));
+      for (const piece of wrap(this.line.toWellFormed())) this.lines.push(indent + piece);
+    }
     this.line = this.lead = "";
     this.cells = 0;
   }

@@ -1,6 +1,6 @@
 // Accessible names, after the W3C's Accessible Name Computation, with Chromium's choices where it leaves any.
 import { FIELDS, NAMED_BY_CONTENT, roleOf } from "./role.ts";
-import { closest, forEachChild, isOffLimits, shadowRootOf } from "./tree.ts";
+import { forEachChild, isOffLimits, parentOf, shadowRootOf } from "./tree.ts";
 import { dotted, fieldValue, isDotted, isPassword } from "./value.ts";
 
 const DEFAULT_CAPTIONS = new Map([
@@ -19,6 +19,7 @@ const UNSPOKEN = new Set(["script", "style", "noscript", "template", "desc", "ti
 export const APART = new Set(["alertdialog", "dialog", "group", "listbox", "menu", "tree", "grid", "tabpanel"]);
 
 export function squeeze(text: string): string {
+  if (!/[^\S ]|\u200b| {2}/.test(text)) return text.trim();
   return text
     .replace(/[\s\u200b]{2,}|[^\S ]/g, " ")
     .replaceAll("\u200b", "")
@@ -28,6 +29,7 @@ export function squeeze(text: string): string {
 /** Computes names. It remembers which label belongs to what, so it must not outlive a change to the page. */
 export class Namer {
   private readonly labelsByRoot = new Map<Node, Map<Element, HTMLLabelElement[]>>();
+  private readonly offLimits = new Map<Element, boolean>();
   private readonly captionsByRoot = new Map<Node, Set<string>>();
 
   nameOf(element: Element, role: string): string {
@@ -80,13 +82,21 @@ export class Namer {
     return labels.get(element) ?? [];
   }
 
+  /** Labels share their ancestors, and each step up asks the browser for a closed shadow root. */
+  private isWithinOffLimits(element: Element | null): boolean {
+    if (!element) return false;
+    const within = this.offLimits.get(element) ?? (isOffLimits(element) || this.isWithinOffLimits(parentOf(element)));
+    this.offLimits.set(element, within);
+    return within;
+  }
+
   private referenced(element: Element, seen: Set<Element>): string {
     const ids = element.getAttribute("aria-labelledby");
     if (ids === null) return "";
     const root = element.getRootNode() as Document | ShadowRoot;
     const targets = ids ? ids.split(/\s+/).map((id) => root.getElementById(id)) : element.ariaLabelledByElements;
     const texts = (targets ?? []).map((target) => {
-      if (!target || closest(target, isOffLimits)) return "";
+      if (!target || this.isWithinOffLimits(target)) return "";
       if (target === element) return this.declared(element, seen) || this.content(element, seen, false);
       return seen.has(target) ? "" : this.spoken(target, seen, isHidden(target, getComputedStyle(target)), false);
     });
@@ -97,7 +107,7 @@ export class Namer {
   private declared(element: Element, seen: Set<Element>): string {
     const own = element.getAttribute("aria-label")?.trim();
     if (own) return own;
-    const labels = this.labelsOf(element).filter((label) => !seen.has(label) && !closest(label, isOffLimits));
+    const labels = this.labelsOf(element).filter((label) => !seen.has(label) && !this.isWithinOffLimits(label));
     const labelled = labels.map((label) => this.part(label, seen, false)).join(" ");
     if (labelled.trim()) return labelled;
     const tag = element.localName;

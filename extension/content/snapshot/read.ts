@@ -25,9 +25,9 @@ export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Read
   if (!roots && !viewport) watch(version, walk);
 
   const { tokens } = walk;
-  const controls = tokens.flatMap((token) =>
-    typeof token !== "string" && token.kind === "control" ? token.control.element : [],
-  );
+  const controls: Element[] = [];
+  for (const token of tokens)
+    if (typeof token !== "string" && token.kind === "control") controls.push(token.control.element);
   return withRefs(controls, () => {
     const content = layOut(tokens);
     if (content.lines.reduce((sum, line) => sum + line.length, 0) > MAX_CHARS) {

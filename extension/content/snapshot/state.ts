@@ -77,7 +77,8 @@ function addChecked(control: Described): void {
 }
 
 function flagsOf(element: Element): string[] {
-  const isOn = (name: string) => !["", "false"].includes(element.getAttribute(`aria-${name}`) ?? "");
+  const hasAria = element.getAttributeNames().some((name) => name.startsWith("aria-"));
+  const isOn = (name: string) => hasAria && !["", "false"].includes(element.getAttribute(`aria-${name}`) ?? "");
   const flags = ["selected", "pressed", "current", "busy"].filter(isOn);
   const details = element.localName === "summary" ? element.parentElement : null;
   if (details ? details.hasAttribute("open") : isOn("expanded")) flags.push("expanded");

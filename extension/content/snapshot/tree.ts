@@ -17,20 +17,25 @@ export function canHost({ localName }: Element): boolean {
 }
 
 export function shadowRootOf(element: Element): ShadowRoot | null {
-  if (!(element instanceof HTMLElement) || !canHost(element)) return null;
+  if (!canHost(element) || !(element instanceof HTMLElement)) return null;
   // Firefox has a property where Chromium has a function.
   const own = (element as { openOrClosedShadowRoot?: ShadowRoot | null }).openOrClosedShadowRoot;
   return element.shadowRoot ?? (own === undefined ? chrome.dom.openOrClosedShadowRoot(element) : own) ?? null;
 }
 
 /** A form's fields hide its properties of the same name, which would send a walk round in circles. */
-function relative(node: Node, key: "parentNode" | "firstChild" | "nextSibling"): Node | null {
-  return Reflect.get(Node.prototype, key, node);
+function relative(key: "parentNode" | "firstChild" | "nextSibling"): (node: Node) => Node | null {
+  const get = Object.getOwnPropertyDescriptor(Node.prototype, key)?.get as (this: Node) => Node | null;
+  return (node) => get.call(node);
 }
+
+const parentNodeOf = relative("parentNode");
+const firstChildOf = relative("firstChild");
+const nextSiblingOf = relative("nextSibling");
 
 /** The slot that shows a node, or else its parent, or the host of the shadow root that it is in. */
 export function parentOf(node: Node): Element | null {
-  const parent = relative(node, "parentNode");
+  const parent = parentNodeOf(node);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const root = shadowRootOf(parent);
@@ -45,9 +50,7 @@ export function parentOf(node: Node): Element | null {
 export function forEachChild(element: Element, root: ShadowRoot | null, visit: (child: Node) => void): void {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
   if (assigned?.length) for (const child of assigned) visit(child);
-  else
-    for (let child = relative(root ?? element, "firstChild"); child; child = relative(child, "nextSibling"))
-      visit(child);
+  else for (let child = firstChildOf(root ?? element); child; child = nextSiblingOf(child)) visit(child);
 }
 
 /** The nearest of an element and its rendered ancestors that passes a test. */
