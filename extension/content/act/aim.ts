@@ -1,5 +1,6 @@
 // Finds the point at which an element takes the pointer, or what keeps it from that.
 import type { Aim, Needs, Obstacle, Point } from "../../shared/act.ts";
+import { imageOf } from "../snapshot/areas.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { deepElementFromPoint } from "../snapshot/tree.ts";
 import { isCalm } from "../snapshot/watch.ts";
@@ -73,11 +74,15 @@ export function aim(element: Element, needs: Needs, attempt: number): Aim | Obst
     return { point: found, scrolled: false, calm: window === top && isCalm() };
   }
   const block = ALIGNMENTS[attempt % ALIGNMENTS.length];
-  const face = faces.at(-1) ?? element;
-  const box = getComputedStyle(face).display === "contents" ? face.firstElementChild : face;
-  box?.scrollIntoView({ block, inline: block, behavior: "instant" });
+  boxFor(faces.at(-1) ?? element)?.scrollIntoView({ block, inline: block, behavior: "instant" });
   found = search(element, faces, needs);
   return "x" in found ? { point: found, scrolled: true } : found;
+}
+
+/** What to scroll to for an element, which may have no box of its own. */
+function boxFor(element: Element): Element | null | undefined {
+  if (element instanceof HTMLAreaElement) return imageOf(element);
+  return getComputedStyle(element).display === "contents" ? element.firstElementChild : element;
 }
 
 export function through(frame: Element, inner: Point): Aim | Obstacle {

@@ -1,4 +1,5 @@
 // Questions about elements that several kinds of step share.
+import { boxOfArea } from "../snapshot/areas.ts";
 import { isWithin, parentOf, shadowRootOf } from "../snapshot/tree.ts";
 
 /** The element and its ancestors in the flat tree, nearest first. */
@@ -42,9 +43,14 @@ export function isFrame(element: Element | null): boolean {
 
 /** A transparent element counts, since styled checkboxes and file inputs are made of those. */
 export function boxesOf(element: Element): DOMRect[] {
+  if (element instanceof HTMLAreaElement) return [boxOfArea(element) ?? new DOMRect()].filter(hasSize);
   if (getComputedStyle(element).display === "contents") return [...element.children].flatMap(boxesOf);
   if (!element.checkVisibility({ visibilityProperty: true })) return [];
-  return [...element.getClientRects()].filter(({ width, height }) => width > 0 && height > 0);
+  return [...element.getClientRects()].filter(hasSize);
+}
+
+function hasSize({ width, height }: DOMRect): boolean {
+  return width > 0 && height > 0;
 }
 
 export function isVisible(element: Element): boolean {

@@ -1,23 +1,37 @@
 // Goes through a document as it is rendered, and decides what is text, what is structure and what is a control.
 import { quote } from "../../shared/snapshot.ts";
+import { areasOf } from "./areas.ts";
 import type { Token } from "./lines.ts";
 import { declaresModal, risesAbove } from "./modal.ts";
 import { APART, Namer, squeeze } from "./name.ts";
 import { FIELDS, isControlRole, NAMED_BY_CONTENT, roleOf } from "./role.ts";
 import { type Described, describe, scrollRoom } from "./state.ts";
-import { forEachChild, isOffLimits, shadowRootOf } from "./tree.ts";
+import { canHost, closest, forEachChild, isOffLimits, shadowRootOf } from "./tree.ts";
 import { dotted, fieldValue, isDotted } from "./value.ts";
 
 /** A clickable element with more text than this is shown around its text, not named by it. */
 const MAX_CLICKABLE_NAME = 100;
 /** A listener around more controls than this is there for them. */
 const MAX_INNER_CONTROLS = 2;
-const UNRENDERED = new Set(["head", "script", "style", "template", "noscript", "defs", "title", "desc", "symbol"]);
+const UNRENDERED = new Set([
+  "area",
+  "head",
+  "script",
+  "style",
+  "template",
+  "noscript",
+  "defs",
+  "title",
+  "desc",
+  "symbol",
+]);
 /** Their children are a value or a fallback. */
 const LEAVES = new Set(["audio", "frame", "iframe", "input", "meter", "progress", "select", "textarea", "video"]);
 /** The hook looks at the common inline handlers, which a script may also have set as properties. */
 const RARER_HANDLERS = "[onmouseup], [onpointerup], [oncontextmenu], [ontouchstart], [ondrop]";
 const CELLS = new Set(["cell", "columnheader", "gridcell", "rowheader"]);
+/** Neither overflow nor content-visibility applies to these, and each style that is read has its price. */
+const UNCLIPPED = new Set(["inline", "table-row", "table-row-group"]);
 const TABLES = new Set(["grid", "table", "treegrid"]);
 const SECTIONS = new Set(["alert", "alertdialog", "dialog", "menu", "radiogroup", "tooltip"]);
 
@@ -44,6 +58,17 @@ interface Context {
   /** With the scope `viewport`, the area that is in view. */
   view?: DOMRect;
 }
+
+/** With every field, so that all contexts have one shape and are quick to copy. */
+const OUTERMOST: Context = {
+  owner: undefined,
+  pointer: false,
+  preformatted: false,
+  dotted: false,
+  behind: false,
+  collapsedBy: undefined,
+  view: undefined,
+};
 
 export interface WalkOptions {
   roots?: Set<Element>;
@@ -73,7 +98,7 @@ export class Walk {
   constructor(private readonly options: WalkOptions) {
     const view = options.viewport ? new DOMRect(0, 0, innerWidth, innerHeight) : undefined;
     for (const root of options.roots ?? [document.documentElement]) {
-      this.visit(root, { pointer: false, preformatted: false, behind: options.modal !== null, view });
+      this.visit(root, { ...OUTERMOST, behind: options.modal !== null, view });
       this.tokens.push(BREAK);
     }
   }
@@ -88,13 +113,14 @@ export class Walk {
     if (display === "none" || (element.hasAttributes() && this.isWithdrawn(element, style))) return;
 
     const role = roleOf(element);
-    const context = this.enter(element, style, outer);
+    const context = this.enter(element, role, style, outer);
     if (APART.has(role)) context.owner = undefined;
     const visible = visibility === "visible" && !context.collapsedBy && inView(element, display, context.view);
     const shown = visible && !context.behind;
     if (visible && context.behind && isControlRole(role)) this.hidBehindModal = true;
     if (visibility === "visible" && declaresModal(element)) this.modals.push(element);
-    const room = display === "inline" ? "" : this.clip(element, style, context);
+    const mayClip = !UNCLIPPED.has(display);
+    const room = mayClip ? this.clip(element, style, context) : "";
 
     const isCell = CELLS.has(role);
     const isBlock = !isCell && display !== "contents" && display !== "inline";
@@ -102,7 +128,7 @@ export class Walk {
     if (isCell) this.tokens.push(CELL);
     else if (tag === "br") this.tokens.push(BREAK);
     else if (isBlock) this.tokens.push(edge);
-    const opaque = LEAVES.has(tag) || role === "iframe" || (isBlock && style.contentVisibility === "hidden");
+    const opaque = LEAVES.has(tag) || role === "iframe" || (isBlock && mayClip && style.contentVisibility === "hidden");
     const children = () => opaque || this.visitChildren(element, context, shown);
     const visitedBefore = this.visited.length;
 
@@ -112,6 +138,7 @@ export class Walk {
       this.visitChildren(element, { ...context, owner: element }, true); // Its text is the table's name.
     } else if (tag === "label" && (element as HTMLLabelElement).control) this.addLabel(element, context, children);
     else this.addOther(element, role, this.affordance(element, context, outer, room), room, context, children);
+    if (shown && tag === "img" && element.hasAttribute("usemap")) this.addAreas(element as HTMLImageElement);
     if (isBlock) this.tokens.push(edge);
     if (this.visited.length === visitedBefore || (role && !isCell && role !== "row")) this.telling.add(element);
   }
@@ -123,9 +150,11 @@ export class Walk {
     return !(this.options.handled.has(element) && (element.localName === "svg" || !element.firstElementChild));
   }
 
-  private enter(element: Element, style: CSSStyleDeclaration, outer: Context): Context {
+  private enter(element: Element, role: string, style: CSSStyleDeclaration, outer: Context): Context {
     const { modal } = this.options;
-    const context = { ...outer, pointer: style.cursor === "pointer" };
+    // A control's cursor matters only to what is within it.
+    const isBareControl = isControlRole(role) && !element.firstElementChild && !canHost(element);
+    const context = { ...outer, pointer: !isBareControl && style.cursor === "pointer" };
     if (element.localName === "pre") context.preformatted = true;
     if (element.hasAttributes()) context.dotted = isDotted(style);
     if (modal && outer.behind) context.behind = element !== modal && !risesAbove(modal, element, style);
@@ -199,6 +228,14 @@ export class Walk {
     this.tokens.push(INDENT);
     children();
     this.tokens.push(OUTDENT);
+  }
+
+  private addAreas(image: HTMLImageElement): void {
+    for (const area of areasOf(image).filter((each) => !closest(each, isOffLimits))) {
+      this.tokens.push({ kind: "control", control: describe(area, "link", this.namer, false), hasContent: false });
+      this.foundControl = true;
+      this.controls++;
+    }
   }
 
   /** A label's text is its control's name. Where a style hides the control, the label stands in for it. */
