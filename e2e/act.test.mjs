@@ -75,6 +75,26 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     assert.deepEqual(await tab.eval("seen"), Array(15).fill("go"));
   });
 
+  test("a button that the pointer's arrival disables on a calm page is not reported as clicked", async () => {
+    const tab = await world.open(`<button id=go onpointerover="this.disabled = true">Go</button>`);
+    await act(tab, { action: "wait", timeoutMs: 150 });
+    assert.match((await refused("not_actionable", tab, click("#go", BRIEFLY))).message, /is disabled/);
+  });
+
+  test("the areas of an image map have refs, and take clicks", async () => {
+    const picture = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='300' height='100'/>";
+    const tab = await world.open(`<p style="height:2000px"></p><img src="${picture}" usemap=#plan alt=Plan>
+      <map name=plan><area href=#hall alt=Hall coords=0,0,90,90><area href=#pond alt=Pond shape=circle coords=150,50,20>
+        <area href=#roof alt=Roof shape=poly coords=200,90,250,10,300,90><area href=#no data-tabwire-ignore></map>
+      <map name=unused><area href=#never alt=Never shape=default></map>`);
+    const { elements } = await tab.call("snapshot");
+    assert.equal(elements.map(({ role, name }) => `${role} ${name}`).join(), "link Hall,link Pond,link Roof");
+    for (const { ref, name } of elements) {
+      await act(tab, { action: "click", ref });
+      assert.equal(await tab.eval("location.hash"), `#${name.toLowerCase()}`);
+    }
+  });
+
   test("refs work in closed shadow roots, and go stale with their element or document", async () => {
     const tab = await world.open(`<div id=host></div><button>Stay</button><script>
       host.attachShadow({ mode: "closed" }).innerHTML = "<button onclick='this.remove()'>Inner</button>"</script>`);
@@ -201,6 +221,13 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     await refused("invalid_input", tab, upload("#one", { paths: ["图.png"] }));
     await refused("not_actionable", tab, upload("b", { files: [file] }));
   });
+});
+
+test("too little time on a healthy page is a timeout, and the page is not called busy", async () => {
+  const tab = await world.open("<p><button>Go</button>".repeat(200));
+  await tab.fails("timeout", "snapshot", { timeoutMs: 1 });
+  await tab.fails("timeout", "eval", { code: "await new Promise(() => {})", timeoutMs: 1 });
+  await tab.fails("timeout", "act", { steps: [click("p:first-child button")], timeoutMs: 1 });
 });
 
 test("a bad step is refused before any step runs", async () => {

@@ -10,12 +10,14 @@ import { tabNumberIn } from "./identity.ts";
 import { connectFrame, survey } from "./injection.ts";
 import { webUrl } from "./policy.ts";
 import { knownTab, Page, type Tab, tabOf } from "./tabs.ts";
-import { LATE, pause, until } from "./time.ts";
+import { LATE, pause, until, within } from "./time.ts";
 
 /** Stands in for the document of a tab that has none, being discarded or not yet loaded. */
 const NO_DOCUMENT = "0";
 /** Within the time that the host allows past any deadline. */
 const FIRST_PAGE_MS = 1200;
+/** How long a page that has missed the deadline gets to show that it is alive. */
+export const ALIVE_MS = 400;
 
 /** Returns the page, which may be gone. Whether it is allowed is for the caller to check. */
 export async function findPage(id: string): Promise<Page> {
@@ -112,6 +114,11 @@ export async function stuckFailure(page: Page, consequence: string): Promise<Fai
   return new Failure("page_busy", `the page's main thread does not answer${consequence}`, "", { pageId, tabId, url });
 }
 
+/** For a page that works, and was given too little time. */
+export function tooSlowFailure(page: Page, message: string): Failure {
+  return new Failure("timeout", message, "Give it a longer timeoutMs.", page.details);
+}
+
 /** Returns the port of an allowed frame of a live page. */
 export async function findFrame(target: Target, frameId: number): Promise<Frame> {
   const page = await findPage(target.id);
@@ -136,9 +143,12 @@ export async function findLivePage(target: Target): Promise<Page> {
 /** Runs work that waits on a page, and names the cause if the page blocks, stalls or goes away first. */
 export async function whileAlive<T>(page: Page, deadline: number, work: () => Promise<T>): Promise<T> {
   try {
-    const result = dialogOf(page) ? LATE : await until(deadline, work());
-    if (result === LATE) throw await stuckFailure(page, "");
-    return result;
+    if (dialogOf(page)) throw await stuckFailure(page, "");
+    const working = work();
+    const result = await until(deadline, working);
+    if (result !== LATE) return result;
+    if (dialogOf(page) || (await within(ALIVE_MS, working)) === LATE) throw await stuckFailure(page, "");
+    throw tooSlowFailure(page, "the page answered, but after the time had run out");
   } catch (thrown) {
     throw thrown instanceof FrameGone ? await goneFailure(page) : thrown;
   }

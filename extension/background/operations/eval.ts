@@ -6,11 +6,18 @@ import { contextOf } from "../contexts.ts";
 import { withDebugger } from "../debugger.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import { isStrict, markStrict } from "../strictness.ts";
-import { dialogOf, findFrame, frameGoneFailure, goneFailure, refOf, stuckFailure } from "../target.ts";
+import {
+  ALIVE_MS,
+  dialogOf,
+  findFrame,
+  frameGoneFailure,
+  goneFailure,
+  refOf,
+  stuckFailure,
+  tooSlowFailure,
+} from "../target.ts";
 import { LATE, until, within } from "../time.ts";
 
-/** How long a page that has missed the deadline gets to show that it is alive. */
-const ALIVE_MS = 400;
 const PENDING: Evaluation = { outcome: "pending", text: "", type: "", stack: "", truncated: false };
 
 export async function evaluate(params: EvalParams): Promise<EvalResult> {
@@ -57,6 +64,8 @@ class Run {
       alive.catch(() => {});
       const late = dialogOf(frame.page) ? LATE : await within(ALIVE_MS, Promise.race([running, alive]));
       if (late !== LATE && this.ranAtAll(late)) return late;
+      if (late !== LATE)
+        throw tooSlowFailure(frame.page, "the time ran out before the code could start, so it did not run");
       throw await stuckFailure(
         frame.page,
         this.from === undefined ? ", so the code did not run" : "; the code had started",
