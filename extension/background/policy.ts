@@ -12,10 +12,16 @@ export function denies(policy: Policy, address: string): boolean {
   return url !== null && policy.deny.some((rule) => matches(rule, url));
 }
 
+/** One call judges its page's address dozens of times. */
+let parsedLast: { address: string; url: URL | null } = { address: "", url: null };
+
 /** Parses an address that rules can speak of. */
-export function webUrl(address: string): URL | null {
-  const url = URL.canParse(address) ? new URL(address) : null;
-  return url && ["http:", "https:", "file:"].includes(url.protocol) ? url : null;
+export function webUrl(address: string): Readonly<URL> | null {
+  if (address !== parsedLast.address) {
+    const url = URL.canParse(address) ? new URL(address) : null;
+    parsedLast = { address, url: url && ["http:", "https:", "file:"].includes(url.protocol) ? url : null };
+  }
+  return parsedLast.url;
 }
 
 function hostOf(url: URL): string {
