@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"tabwire"
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/client"
 	"tabwire/nmhost/internal/home"
@@ -85,7 +86,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "nmhost",
 		Short:         "Tabwire lets a coding agent debug the browser you already have open",
-		Version:       api.ThisRelease().String(),
+		Version:       tabwire.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

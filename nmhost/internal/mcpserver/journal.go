@@ -51,7 +51,7 @@ func addJournalTools(server *mcp.Server, store *journal.Store, options Options) 
 	j := &journalTools{store: store, structured: options.Structured, overHTTP: options.overHTTP}
 	if store != nil {
 		for _, tool := range journalToolList(options) {
-			server.AddTool(tool, j.call)
+			addTool(server, tool, j.call)
 		}
 	}
 	return j

@@ -86,7 +86,7 @@ func New(caller Browsers, files api.Files, options Options) (*Server, error) {
 		if tool.Name == api.RunTask.Tool && (options.HasModel == nil || !options.HasModel()) {
 			s.withheld = tool
 		} else {
-			s.sdk.AddTool(tool, s.call)
+			addTool(s.sdk, tool, s.call)
 		}
 	}
 	s.journal = addJournalTools(s.sdk, options.Journal, options)

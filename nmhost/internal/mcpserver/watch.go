@@ -53,5 +53,5 @@ func (s *Server) awaitModel(ctx context.Context) {
 			return
 		}
 	}
-	s.sdk.AddTool(s.withheld, s.call)
+	addTool(s.sdk, s.withheld, s.call)
 }
