@@ -2,16 +2,27 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { describe, test } from "node:test";
-import { offlinePreferences } from "./harness/firefox.mjs";
+import { findFirefox, offlinePreferences } from "./harness/firefox.mjs";
 import { root, Site, until, useWorld } from "./harness/index.mjs";
 import { Newcomer } from "./harness/newcomer.mjs";
 import { decodePng } from "./harness/png.mjs";
 
-test("install registers with Firefox, and its add-on passes web-ext lint", async (t) => {
+/** A newcomer whose Firefox reaches no outside host, whichever profile `launch` gives it. */
+function newcomer(t) {
   const user = new Newcomer();
   t.after(() => user.stop());
+  const preferences = join(user.project, "user.js");
+  fs.writeFileSync(preferences, offlinePreferences());
+  const script = `#!/bin/sh\ncp '${preferences}' "$3" && exec '${findFirefox()}' "$@"\n`;
+  fs.writeFileSync(join(user.project, "firefox"), script, { mode: 0o700 });
+  user.env.PATH = user.project + delimiter + user.env.PATH;
+  return user;
+}
+
+test("install registers with Firefox, and its add-on passes web-ext lint", async (t) => {
+  const user = newcomer(t);
   assert.match(await user.run("install"), /Load Temporary Add-on.*\n.*extension-firefox.manifest\.json/);
   const { firefoxDir, manifests } = await user.json("install");
   const { id } = JSON.parse(fs.readFileSync(join(firefoxDir, "manifest.json"))).browser_specific_settings.gecko;
@@ -41,13 +52,11 @@ test("install registers with Firefox, and its add-on passes web-ext lint", async
   assert.deepEqual([registration, firefoxDir].filter(fs.existsSync), []);
 });
 
-test("launch captures a boot error, survives an upgrade, and leaves nothing behind", async (t) => {
-  const [user, site] = [new Newcomer(), await Site.start()];
-  t.after(() => user.stop().finally(() => site.stop()));
+test("launch captures a boot error, survives an upgrade, and takes Firefox with it when killed", async (t) => {
+  const [user, site] = [newcomer(t), await Site.start()];
+  t.after(() => site.stop());
   const url = site.page("<script>throw new Error('at boot')</script>");
-  fs.mkdirSync(user.profile);
-  fs.writeFileSync(join(user.profile, "user.js"), offlinePreferences());
-  const stop = await user.launch([url, "--browser", "firefox", "--user-data-dir", user.profile]);
+  const stop = await user.launch([url, "--browser", "firefox"]);
   const { tabId, browser } = await user.page(url);
   assert.match(browser, /^Firefox \d+/);
   assert.match(await user.run("logs", "--page", tabId, "--wait-ms", "10000"), /at boot/);
@@ -58,8 +67,20 @@ test("launch captures a boot error, survives an upgrade, and leaves nothing behi
   assert.deepEqual((await user.json("install")).reloaded, [browser]);
   assert.equal((await user.json("eval", "location.href", "--page", tabId)).value, url);
 
-  assert.equal(await stop("SIGINT"), 0);
-  assert.deepEqual(user.processes(), []);
+  await stop(process.platform === "linux" ? "SIGKILL" : "SIGINT");
+  await until("Firefox has exited", () => user.processes().length === 0);
+});
+
+test("demo debugs the shop, and leaves nothing behind", async (t) => {
+  const user = newcomer(t);
+  assert.match(
+    await user.run("demo", "--browser", "firefox"),
+    /TypeError.*src\/shop\.js:10.*ISO 4217.*Teapot €24\.00/s,
+  );
+  assert.deepEqual(
+    [user.processes(), fs.readdirSync(user.temp).filter((name) => name.startsWith("tabwire"))],
+    [[], []],
+  );
 });
 
 describe("in Firefox", () => {

@@ -46,6 +46,11 @@ const PREFERENCES = {
   "dom.disable_beforeunload": false,
 };
 
+export function findFirefox() {
+  const onMac = "/Applications/Firefox.app/Contents/MacOS/firefox";
+  return findProgram("Firefox", "TABWIRE_FIREFOX_PATH", ["firefox-esr", "firefox"], onMac);
+}
+
 /** A tab's id is a UUID, and that of an extension's view a number. */
 const isView = (targetId) => /^\d+$/.test(targetId);
 
@@ -60,14 +65,8 @@ export class Firefox {
     const addressFile = join(profile, "WebDriverBiDiServer.json");
     fs.rmSync(addressFile, { force: true });
     fs.writeFileSync(join(profile, "user.js"), offlinePreferences({ ...PREFERENCES, ...preferences }));
-    const program = findProgram(
-      "Firefox",
-      "TABWIRE_FIREFOX_PATH",
-      ["firefox-esr", "firefox"],
-      "/Applications/Firefox.app/Contents/MacOS/firefox",
-    );
     const flags = ["--headless", "--new-instance", "--profile", profile, "--remote-debugging-port", "0"];
-    browser.process = spawn(program, [...flags, "--remote-allow-system-access", "about:blank"], {
+    browser.process = spawn(findFirefox(), [...flags, "--remote-allow-system-access", "about:blank"], {
       env: { ...env, MOZ_HEADLESS_WIDTH: "1280", MOZ_HEADLESS_HEIGHT: "860", MOZ_CRASHREPORTER_DISABLE: "1" },
       stdio: "ignore",
       detached: true,
