@@ -158,6 +158,13 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     assert.equal(await tab.eval("sent"), "aB+ 中😀");
     await act(tab, press("ControlOrMeta+a"), press("+"), type("#b", "r@s"), press("Tab"), press("Space"));
     assert.deepEqual(await tab.eval("[a.value, b.value, c.checked]"), ["+", "qr@s", true]);
+    await tab.eval(
+      "document.body.append(Object.assign(document.createElement('textarea'), { id: 'long', value: 'a\\nb' }))",
+    );
+    await act(tab, type("#long", "c"), press("Control+Home"), press("1"), press("Control+End"), press("2"));
+    assert.equal(await tab.eval("long.value"), "1a\nbc2");
+    await act(tab, press("Control+ArrowLeft"), press("ArrowUp"), press("ArrowRight"), press("Shift+End"), press("3"));
+    assert.equal(await tab.eval("long.value"), "13\nbc2");
     await tab.eval("modal.showModal()");
     await act(tab, press("Escape"));
     assert.equal(await tab.eval("modal.open"), false);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterEach, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { clickAt } from "./fixtures/hands.mjs";
-import { inFirefox, Site, until, useWorld } from "./harness/index.mjs";
+import {inFirefox, Site, until, useWorld} from "./harness/index.mjs";
 
 const world = useWorld();
 const go = (action, input) => world.host.call("navigate", { action, ...input });
@@ -206,9 +206,15 @@ test("a page that asks before it is left is no success", async () => {
   };
   for (const [action, input] of [["goto", { url }], ["reload"], ["close"]]) {
     const tab = await guarded();
-    assert.match((await fails("dialog_open", action, { pageId: tab.tabId, ...input })).message, /beforeunload/);
+    const { error } = (await world.host.post("navigate", { action, pageId: tab.tabId, ...input })).body;
+    // In Firefox the question can block the page just as a hang does.
+    assert.match(
+      `${error?.code} ${error?.message}`,
+      inFirefox ? /^(dialog_open|page_busy) .*beforeunload/ : /^dialog_open .*beforeunload/,
+    );
     assert.equal((await tab.info()).pageId, tab.pageId);
-    await inBackground(`chrome.tabs.discard(${numberOf(tab.tabId)})`);
+    if (inFirefox) await world.host.browser.close(tab.targetId);
+    else await inBackground(`chrome.tabs.discard(${numberOf(tab.tabId)})`);
   }
 });
 
@@ -219,7 +225,7 @@ test("reload ends a page that hangs", async () => {
     await world.host.fails("page_busy", "eval", { pageId: tabId, code: "1", timeoutMs: 300 });
     if (inFirefox && (await activeTab()) === tabId) {
       // Firefox discards no tab that is in view.
-      assert.match((await fails("page_busy", "reload", { pageId: tabId })).hint, /Close the tab/);
+      assert.match((await fails("page_busy", "reload", { pageId: tabId })).hint, /close the tab/);
       continue;
     }
     const page = await go("reload", { pageId: tabId });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import validate from "har-validator";
 import { WebSocketServer } from "ws";
-import { Site, until, useWorld } from "./harness/index.mjs";
+import { inFirefox, Site, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -162,8 +162,10 @@ test("logs each failed load once, with its cause and call site", async () => {
     }</script>`);
   await tab.eval("await run()");
   const here = site.url("");
+  // Firefox asks once more for what it had preloaded in vain.
+  const once = (list) => (inFirefox ? [...new Set(list)] : list);
   assert.deepEqual(
-    (await errors(tab)).sort(),
+    once(await errors(tab)).sort(),
     [
       `network: GET ${here}/no.gif failed: 404 Not Found`,
       `network: GET ${here}/no.js failed: 404 Not Found`,
@@ -182,7 +184,9 @@ test("logs each failed load once, with its cause and call site", async () => {
     ["/404", 8],
   ])
     assert.equal((await tab.entries({ match }))[0].source.line, line);
-  assert.equal((await requests(tab, { failed: true })).length, 9);
+  // It also fails a preflight that did not allow its request.
+  const failed = (await requests(tab, { failed: true })).filter(({ type }) => !inFirefox || type !== "preflight");
+  assert.equal(once(failed.map(({ url }) => url)).length, 9);
   assert.equal((await detail(tab, "/500")).responseBody, '{"why":"boom"}');
   await until("the abort is listed", async () => (await detail(tab, "/hang")).error === "net::ERR_ABORTED");
 });

@@ -285,7 +285,9 @@ test("a service worker sees none of the fetches, and its stale copy of a script 
     `navigator.serviceWorker.register("worker.js").then(() => navigator.serviceWorker.ready).then(() => 0)`,
   );
   await tab.leave("location.reload()");
-  assert.equal(placeOf((await mappedCrash(tab)).source), "src/app.js:3");
+  // Firefox tells nothing of a script that a service worker gave, so nothing proves which build it is.
+  const entry = inFirefox ? await settled(tab, await crash(tab)) : await mappedCrash(tab);
+  assert.equal(placeOf(entry.source), inFirefox ? `${src}:1` : "src/app.js:3");
   assert.deepEqual(await tab.outside(`fetch("seen").then((response) => response.json())`), []);
 
   publish(folder, compile({ line: 7, message: "a later build" }));

@@ -118,7 +118,7 @@ export class ExtensionSession extends Session {
   }
 
   get #element() {
-    return `[...addon.views].find((view) => view.contextId == ${this.id}).xulBrowser`;
+    return `[...addon.views].find((view) => view.xulBrowser?.browserId == ${this.id}).xulBrowser`;
   }
 
   async #inFrame(expression) {

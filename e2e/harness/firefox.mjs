@@ -86,6 +86,9 @@ export class Firefox {
 
   async loadExtension(path) {
     this.#addon = (await this.bidi.send("webExtension.install", { extensionData: { type: "path", path } })).extension;
+    // The user's switch "Access local files", which an unpacked extension has on in Chromium.
+    await this.privileged(`ChromeUtils.importESModule("resource://gre/modules/ExtensionPermissions.sys.mjs")
+      .ExtensionPermissions.add(addon.id, { permissions: ["internal:fileSchemeAllowed"], origins: [] }, addon)`);
   }
 
   saveDownloadsIn(dir) {
@@ -101,8 +104,9 @@ export class Firefox {
   /** The tabs, and the extension's background, popup and sidebar, which BiDi does not list. */
   async targets() {
     const { contexts } = await this.bidi.send("browsingContext.getTree", { maxDepth: 0 });
-    const views = await this.privileged(`[...addon?.views ?? []].filter((view) => view.viewType !== "tab")
-      .map((view) => ({ targetId: view.contextId + "", type: view.viewType, url: view.uri.spec }))`);
+    const views =
+      await this.privileged(`[...addon?.views ?? []].filter((view) => view.viewType !== "tab" && view.xulBrowser)
+      .map((view) => ({ targetId: view.xulBrowser.browserId + "", type: view.viewType, url: view.uri.spec }))`);
     return [...contexts.map(({ context, url }) => ({ targetId: context, type: "page", url })), ...views];
   }
 
@@ -120,8 +124,10 @@ export class Firefox {
     return this.bidi.send("browsingContext.activate", { context });
   }
 
-  close(context) {
+  async close(context) {
     if (isView(context)) return this.eval(context, "void setTimeout(close)");
+    // A tab that asks whether to leave its page does not close until it has an answer.
+    await this.bidi.send("browsingContext.handleUserPrompt", { context, accept: false }).catch(() => {});
     return this.bidi.send("browsingContext.close", { context });
   }
 

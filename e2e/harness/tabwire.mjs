@@ -224,7 +224,9 @@ export class Tab {
   async loaded(replacing) {
     this.pageId = await until("the page has loaded", async () => {
       const { pageId } = await this.info();
-      return pageId !== replacing && (await this.outside("document.readyState")) === "complete" && pageId;
+      // Firefox's error page never completes.
+      const isLoaded = `document.readyState === "complete" || document.documentURI.startsWith("about:neterror")`;
+      return pageId !== replacing && (await this.outside(isLoaded)) && pageId;
     });
   }
 

@@ -13,11 +13,15 @@ export const patternsTakePorts = !inFirefox;
 /** Of a request that a service worker answers, Firefox's webRequest tells the start alone, and Chromium's nothing. */
 export const announcesWorkerRequests = inFirefox;
 
-/** While it asks whether to leave a page, Chromium blocks that page, and Firefox lets it answer. */
+/** While it asks whether to leave a page, Chromium blocks that page, and Firefox may block it or not. */
 export const leavePromptBlocks = !inFirefox;
 
 /** Chromium hides cookies, preflights and responses that CORS goes on to block without this. Firefox refuses it. */
 export const ALL_HEADERS: "extraHeaders"[] = inFirefox ? [] : ["extraHeaders"];
+
+export const FILE_ACCESS_SWITCH = inFirefox
+  ? `"Access local files on your computer" among the add-on's permissions, at about:addons`
+  : `"Allow access to file URLs" on the extension's details page`;
 
 const held = inFirefox ? new HeldRequestEvents() : undefined;
 

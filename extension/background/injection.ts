@@ -2,7 +2,7 @@
 
 import { Failure, messageOf } from "../shared/failure.ts";
 import { isOpen, originOf, siteOf } from "./access.ts";
-import { framesIn } from "./browser.ts";
+import { FILE_ACCESS_SWITCH, framesIn } from "./browser.ts";
 import type { Frame, Place } from "./frame.ts";
 import { frameConnected } from "./ports.ts";
 import { SCRIPTS } from "./registration.ts";
@@ -90,7 +90,7 @@ function refusal({ page, id }: Place, reason: string): Failure {
     );
   }
   const hint = page.url.startsWith("file:")
-    ? 'Ask the user to switch on "Allow access to file URLs" on the extension\'s details page.'
+    ? `Ask the user to switch on ${FILE_ACCESS_SWITCH}.`
     : "If the page was loading or has crashed, try again after it has loaded.";
   return new Failure("unsupported", `the browser does not let Tabwire into this page: ${reason}`, hint, page.details);
 }

@@ -2,6 +2,7 @@
 import { Failure } from "../../shared/failure.ts";
 import type { NavigateParams, NavigateResult } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
+import { leavePromptBlocks } from "../browser.ts";
 import { forgetActiveTab } from "../focus.ts";
 import { NavigationEvents } from "../navigate/events.ts";
 import { leaveDialogFailure } from "../navigate/failures.ts";
@@ -82,7 +83,15 @@ async function revive(page: Page, params: NavigateParams): Promise<NavigateResul
   const fresh = repeatable ? await discard(page.tab.number).catch(() => undefined) : undefined;
   if (fresh?.id === undefined) {
     const { code, message, details } = await stuckFailure(page, ", and holds up the navigation");
-    throw new Failure(code, message, "Close the tab and open the address again.", details);
+    const hint = "Close the tab and open the address again.";
+    if (leavePromptBlocks) throw new Failure(code, message, hint, details);
+    const doubt = "it hangs, or asks whether to leave it (beforeunload)";
+    throw new Failure(
+      code,
+      `${message}: ${doubt}`,
+      "Ask the user to answer that dialog. If there is none, close the tab and open the address again.",
+      details,
+    );
   }
   const result = await leave(await currentPage(tabOf(fresh.id)), params);
   return { ...result, note: `The page before it hung and was ended, so the tab is now ${result.tabId}.` };
