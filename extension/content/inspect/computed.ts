@@ -38,6 +38,7 @@ export function changedStyles(element: Element, declared: Declared[]): Record<st
 
 function changedLonghands(element: Element, computed: CSSStyleDeclaration, declared: Set<string>): Set<string> {
   const initial = initialValues();
+  // Without defaults to compare with, what the rules set is the nearest answer.
   if (!initial) return declared;
   // Unlike getComputedStyle, this still says `auto` after layout. Firefox lacks it.
   const beforeLayout = element.computedStyleMap?.();
@@ -65,7 +66,11 @@ function initialValues(): Map<string, string> | undefined {
   const { adoptedStyleSheets } = (document as { wrappedJSObject?: Document }).wrappedJSObject ?? document;
   const sheet = new CSSStyleSheet();
   sheet.replaceSync("head::before { all: initial !important; direction: ltr !important }");
-  adoptedStyleSheets.push(sheet);
+  try {
+    adoptedStyleSheets.push(sheet);
+  } catch {
+    return undefined; // The browser refuses a content script's sheet.
+  }
   try {
     const style = getComputedStyle(document.head, "::before");
     const names = [...style].filter((name) => !name.startsWith("--"));
