@@ -1,5 +1,4 @@
 // The background's operations that work inside a page.
-import { runningBatches } from "../background/act/batch.ts";
 import { actHandlers } from "../background/act/index.ts";
 import { networkHandlers } from "../background/network/index.ts";
 import { evaluate } from "../background/operations/eval.ts";
@@ -14,18 +13,7 @@ import type { ToBrowser } from "../shared/wire.gen.ts";
 import { parsed } from "./navigation.ts";
 import type { Panel } from "./panel.ts";
 import type { ToTag } from "./protocol.ts";
-
-let lastBatch = "";
-
-/**
- * Stops the steps that are running, and says how far they got. The server runs the rest in the next document,
- * so they must not go on when the back/forward cache revives this one.
- */
-export function handOverSteps(): { done: number; midStep: boolean } {
-  const [batch] = runningBatches;
-  void actHandlers.abandonAct({ batch: lastBatch });
-  return { done: batch ? batch.done + (batch.progress === "all" ? 1 : 0) : 0, midStep: batch?.progress === "some" };
-}
+import { act } from "./steps.ts";
 
 export function handlersFor(tab: Tab, panel: Panel): Partial<Handlers<ToBrowser>> & Handlers<ToTag> {
   return {
@@ -36,10 +24,7 @@ export function handlersFor(tab: Tab, panel: Panel): Partial<Handlers<ToBrowser>
     sync,
     eval: (params) => evaluate(params).catch(explainStrictPolicy),
     snapshot: (params) => panel.seeThrough(async () => snapshotHandlers.snapshot(params)),
-    act(params) {
-      lastBatch = params.batch;
-      return panel.seeThrough(async () => actHandlers.act(params));
-    },
+    act: (params) => panel.seeThrough(() => act(params)),
     showTask(task) {
       noteTask({ ...task, tabId: tab.id });
       return { watched: panel.isOpen };

@@ -22,12 +22,20 @@ export interface PageState {
   dialog: string;
 }
 
+/** `done` counts the finished steps of an act, and `midStep` says that the next one has had a part of its input. */
+export interface Progress {
+  done: number;
+  midStep: boolean;
+}
+
 export interface ToTagHost {
   /** Of the tab's captures, `past` will not come any more, and `earlier` are from before this document. */
   hello: { build: string; since: number; earlier: number; past: number; state: PageState };
   state: PageState;
-  /** `done` counts the finished steps of an act, and `midStep` says that the next one has had a part of its input. */
-  leaving: { done: number; midStep: boolean; forGood: boolean };
+  /** Null takes it back. */
+  navigating: Progress | null;
+  /** `forGood` says that the extension has taken the page over. */
+  leaving: Progress & { forGood: boolean };
 }
 
 export interface ToTag {

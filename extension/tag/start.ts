@@ -14,12 +14,13 @@ import { chrome as api, DOCUMENT, TAB } from "./chrome.ts";
 import { connectContent } from "./frame.ts";
 import { connectServer } from "./link.ts";
 import { announceNavigation, stay } from "./navigation.ts";
-import { handlersFor, handOverSteps } from "./operations.ts";
+import { handlersFor } from "./operations.ts";
 import { Panel } from "./panel.ts";
 import { script } from "./script.ts";
 import { Session } from "./session.ts";
 import { Socket } from "./socket.ts";
 import { reportState, stateOf } from "./state.ts";
+import { handOverEarly, handOverSteps } from "./steps.ts";
 import { followTasks } from "./tasks.ts";
 
 // The server judges the origin, and keeps its rules to itself.
@@ -45,6 +46,7 @@ connectServer(socket, handlersFor(tab, panel));
 const frame = connectContent(page);
 announceNavigation();
 reportState(frame, socket);
+handOverEarly(socket);
 socket.open();
 
 // The hook counts the tag itself as a script that came before it.

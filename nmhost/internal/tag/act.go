@@ -1,6 +1,7 @@
 package tag
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -58,9 +59,10 @@ func (h *hub) seqsOf(t *tab) (entries, requests int64) {
 func (h *hub) actIn(ctx context.Context, page found, params wire.ActParams, out *wire.ActResult) (found, bool, error) {
 	rest, ran := params, wire.ActResult{}
 	rest.Target, rest.Steps = page.peer.local(params.Target), params.Steps[out.Done:]
+	page.peer.navigating.Store(nil)
 	err := page.ask(ctx, params.Deadline, wire.Act.Name, rest, &ran)
 	page = h.refresh(ctx, page)
-	said := page.peer.farewell.Load()
+	said := cmp.Or(page.peer.farewell.Load(), page.peer.navigating.Load())
 	switch {
 	case err == nil:
 		out.Done += min(max(ran.Done, 0), len(rest.Steps))

@@ -45,6 +45,11 @@ func (h *hub) receive(p *peer, doc *document, msg message) error {
 			}
 			return nil
 		})
+	case "navigating":
+		return decoded(msg, func(said *farewell) error {
+			p.navigating.Store(said)
+			return nil
+		})
 	case "leaving":
 		return decoded(msg, func(said farewell) error {
 			p.farewell.CompareAndSwap(nil, &said)

@@ -39,6 +39,8 @@ type peer struct {
 	heardAt, pongAt atomic.Int64
 	// farewell is set before left is closed.
 	farewell atomic.Pointer[farewell]
+	// navigating stands in for the farewell of a page whose browser hangs up first. It is about the running act.
+	navigating atomic.Pointer[farewell]
 	// left is closed once no answer can come any more, and ended once nothing more will be read.
 	left, ended chan struct{}
 	leave       func()
