@@ -7,7 +7,7 @@ import { cut, indexOf, isObject, peek, toLowerCase } from "./natives.ts";
 import { attempt } from "./network/natives.ts";
 import { reportBrokenElement } from "./network/resources.ts";
 import { isCapturing, record } from "./outbox.ts";
-import { isBlockedByPolicy } from "./policy.ts";
+import { isBlockedByPolicy, noteBlocked } from "./policy.ts";
 import { stackOf } from "./stacks.ts";
 
 const targetOf = eventField(Event.prototype, "target");
@@ -66,9 +66,11 @@ function failedLoad(element: object): void {
 
 function violation(event: Event): void {
   const enforced = peek(event, "disposition") === "enforce";
+  if (enforced) noteBlocked(`${peek(event, "blockedURI")}`);
   const sample = peek(event, "sample");
   // For a fetch or an XHR the browser names our wrapper. The request's own entry has the call site.
-  const fromWrapper = indexOf(`${peek(event, "sourceFile")}`, "chrome-extension") === 0;
+  const file = `${peek(event, "sourceFile")}`;
+  const fromWrapper = indexOf(file, "chrome-extension") === 0 || file === "<anonymous code>";
   record({
     level: enforced ? "error" : "warn",
     kind: "csp",

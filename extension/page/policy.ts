@@ -1,17 +1,27 @@
 // Tells whether the Content Security Policy has blocked a load. An element's error event can come before the
-// violation's, but by then the browser has the report.
+// violation's, but by then the browser has the report. Firefox has none, and its violation comes first.
 
-import { peek } from "./natives.ts";
+import { includes, peek } from "./natives.ts";
 import { NativeURL } from "./network/natives.ts";
 
 /** Not every browser has one. */
 const Observer = globalThis.ReportingObserver as typeof ReportingObserver | undefined;
 
+const REMEMBERED = 50;
+const blocked: string[] = [];
+let count = 0;
+
+export function noteBlocked(address: string): void {
+  blocked[count++ % REMEMBERED] = address;
+}
+
 /** Throws if the page has broken a built-in. */
 export function isBlockedByPolicy(address: string): boolean {
-  if (!Observer || !NativeURL.canParse(address, document.baseURI)) return false;
+  if (!NativeURL.canParse(address, document.baseURI)) return false;
   const url = new NativeURL(address, document.baseURI);
   url.hash = "";
+  if (includes(blocked, url.href)) return true;
+  if (!Observer) return false;
   const observer = new Observer(() => {}, { types: ["csp-violation"], buffered: true });
   observer.observe();
   const reports = observer.takeRecords();

@@ -183,12 +183,13 @@ function loaded(frame: Frame, report: LoadReport): void {
   const url = plainUrl(textOf(report.url, MAX_URL));
   const status = numberOf(report.status, 999);
   const byWorker = report.byWorker === true;
-  const announced =
-    byWorker && [...unsent].find((each) => each.home?.page === frame.page && each.url === url && !each.call);
-  if (announced && wasOnlyAnnounced(announced)) {
+  const isIt = (each: Exchange) => each.url === url && each.home?.page === frame.page && !each.call;
+  const announced = announcesWorkerRequests && [...unsent].find((each) => isIt(each) && wasOnlyAnnounced(each));
+  if (announced) {
     finishLoad(announced, report, WORKER);
     return;
   }
+  if (report.initiator === "navigation" && !byWorker) return;
   // A frame reports its own document. Without a status or a worker, the load may as well have been blocked.
   const known = report.initiator === "iframe" || report.initiator === "frame" || ledgerOf(frame).loads.has(url);
   if (known || !url.startsWith("http") || (status === 0 && !byWorker)) return;

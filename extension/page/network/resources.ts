@@ -15,7 +15,9 @@ const observer = new PerformanceObserver((list) => reportEntries(entriesOf(list)
 export function watchResources(): void {
   observer.observe({ type: "resource" });
   const navigations = performance.getEntriesByType("navigation");
-  if (navigations[0] && peek(navigations[0], "workerStart")) reportEntries(navigations);
+  // Firefox may leave workerStart at 0.
+  const controlled = attempt(() => navigator.serviceWorker.controller);
+  if (navigations[0] && (controlled || peek(navigations[0], "workerStart"))) reportEntries(navigations);
   // The preload scanner can finish loads before the hook runs.
   if (document.readyState === "loading") reportEntries(performance.getEntriesByType("resource"));
 }
