@@ -1,8 +1,7 @@
 // Finds the point at which an element takes the pointer, or what keeps it from that.
 import type { Aim, Needs, Obstacle, Point } from "../../shared/act.ts";
-import { imageOf } from "../snapshot/areas.ts";
+import { imageOf, pointerTargetAt } from "../snapshot/areas.ts";
 import { labelOf } from "../snapshot/label.ts";
-import { deepElementFromPoint } from "../snapshot/tree.ts";
 import { isCalm } from "../snapshot/watch.ts";
 import { boxesOf, holds, isDisabled, isFrame, isVisible, labelsOf, lineage } from "./elements.ts";
 
@@ -44,9 +43,9 @@ function search(element: Element, faces: Element[], needs: Needs): Point | Obsta
   const points = faces.flatMap(boxesOf).flatMap(pointsIn);
   const [first] = points;
   if (!first) return { obstacle: `${labelOf(element)} is outside the viewport, and scrolling does not bring it in` };
-  const free = points.find(({ x, y }) => reaches(deepElementFromPoint(x, y), element));
+  const free = points.find(({ x, y }) => reaches(pointerTargetAt(x, y), element));
   if (free) return free;
-  const hit = deepElementFromPoint(first.x, first.y);
+  const hit = pointerTargetAt(first.x, first.y);
   if (!needs.onTop && !isFrame(hit)) return first;
   return { obstacle: `${labelOf(element)} ${whyUnreached(element, hit)}`, frame: isFrame(hit) && holds(element, hit) };
 }
@@ -91,7 +90,7 @@ export function through(frame: Element, inner: Point): Aim | Obstacle {
   const { paddingLeft, paddingTop } = getComputedStyle(frame);
   const x = box.left + ((frame.clientLeft + parseFloat(paddingLeft) + inner.x) * box.width) / (offsetWidth || 1);
   const y = box.top + ((frame.clientTop + parseFloat(paddingTop) + inner.y) * box.height) / (offsetHeight || 1);
-  const hit = deepElementFromPoint(x, y);
+  const hit = pointerTargetAt(x, y);
   if (hit === frame) return { point: { x, y }, scrolled: false };
   // The browser does not always carry a frame's scrollIntoView to another site's document.
   if (!hit) frame.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
@@ -99,7 +98,7 @@ export function through(frame: Element, inner: Point): Aim | Obstacle {
 }
 
 export function probe({ x, y }: Point): Obstacle | null {
-  const hit = deepElementFromPoint(x, y);
+  const hit = pointerTargetAt(x, y);
   if (!hit) return { obstacle: "the pointer would leave the viewport" };
   return isFrame(hit) ? { obstacle: `the pointer would enter the frame ${labelOf(hit)}`, frame: true } : null;
 }

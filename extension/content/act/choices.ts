@@ -99,12 +99,14 @@ export function checked(element: Element): Result<"actChecked"> {
 
 function transferOf(files: Upload[]): DataTransfer {
   const transfer = new DataTransfer();
+  // Firefox hides from the page what a content script adds, so there it goes through the page's own view of the list.
+  const items = (transfer.items as { wrappedJSObject?: DataTransferItemList }).wrappedJSObject ?? transfer.items;
   for (const { name, mimeType: type, data = "" } of files) {
     const text = atob(data);
     // Uint8Array.from with a callback takes seconds for a large file.
     const bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    transfer.items.add(new File([bytes], name, { type }));
+    items.add(new File([bytes], name, { type }));
   }
   return transfer;
 }

@@ -2,6 +2,7 @@
 // has put on the element, so the framework sees a change that it did not make.
 import type { Field, Obstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
+import { inFirefox } from "../../shared/family.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
 import { isPassword } from "../snapshot/value.ts";
@@ -36,9 +37,9 @@ function mayInput(target: Element, inputType: string, data: string | null): bool
   return target.dispatchEvent(new InputEvent("beforeinput", init));
 }
 
-/** execCommand edits at the caret, keeps the undo history and sends `input`, but no `beforeinput`. */
+/** execCommand edits at the caret, keeps the undo history and sends `input`, but `beforeinput` only in Firefox. */
 export function edit(target: Element, inputType: keyof typeof COMMANDS, text?: string): void {
-  if (!mayInput(target, inputType, text ?? null)) return;
+  if (!inFirefox && !mayInput(target, inputType, text ?? null)) return;
   if (document.execCommand(COMMANDS[inputType], false, text)) uncommitted.add(target);
 }
 

@@ -1,4 +1,5 @@
 import type { Focus } from "../../shared/act.ts";
+import { inFirefox } from "../../shared/family.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
 import { controlOf, findDeep, holds, isFrame, isVisible, lineage } from "./elements.ts";
 import { keysSeen } from "./witness.ts";
@@ -67,12 +68,19 @@ export function focus(element: Element, caret: "keep" | "end" | "all"): void {
   const field = fieldOf(element) ?? null;
   if (isTextControl(field)) {
     field.select();
-    // setSelectionRange refuses email and number fields.
-    if (caret === "end" && field.value) getSelection()?.modify("move", "forward", "documentboundary");
+    if (caret === "end" && field.value) moveCaretToEnd(field);
   } else if (field) {
     getSelection()?.selectAllChildren(field);
     if (caret === "end") getSelection()?.collapseToEnd();
   }
+}
+
+/** setSelectionRange refuses email and number fields, and in Firefox the document's selection does not reach them. */
+function moveCaretToEnd(field: TextControl): void {
+  const { value } = field;
+  if (field.selectionStart !== null) field.setSelectionRange(value.length, value.length);
+  else if (!inFirefox) getSelection()?.modify("move", "forward", "documentboundary");
+  else for (const each of ["", value]) field.value = each;
 }
 
 export function focused(element: Element | undefined): Focus {

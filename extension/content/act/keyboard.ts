@@ -1,6 +1,7 @@
 // The synthetic keyboard. A browser does nothing of its own for a made-up key, so the usual defaults are here too.
 import type { Key } from "../../shared/act.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
+import { moveCaret } from "./caret.ts";
 import { announceChange, commit, edit } from "./editing.ts";
 import { isEditor, isTextControl, moveFocus, tabFrom } from "./focus.ts";
 
@@ -105,7 +106,7 @@ function editWith(target: HTMLElement, { key, text, modifiers }: Key): void {
   const shortcut = modifiers.ctrlKey || modifiers.metaKey;
   const caret = CARET_MOVES[key];
   if (text) edit(target, "insertText", text);
-  else if (caret) getSelection()?.modify(modifiers.shiftKey ? "extend" : "move", caret[0], caret[shortcut ? 2 : 1]);
+  else if (caret) moveCaret(target, caret[0], caret[shortcut ? 2 : 1], modifiers.shiftKey);
   else if (key === "Backspace") edit(target, "deleteContentBackward");
   else if (key === "Delete") edit(target, "deleteContentForward");
   else if (shortcut && key.toLowerCase() === "a") document.execCommand("selectAll");

@@ -1,6 +1,6 @@
 // The synthetic mouse: the events that a browser sends for a real one, in its order.
 import type { Click, Point } from "../../shared/act.ts";
-import { deepElementFromPoint } from "../snapshot/tree.ts";
+import { pointerTargetAt } from "../snapshot/areas.ts";
 import { HtmlDrag } from "./dragging.ts";
 import { lineage } from "./elements.ts";
 import { focusableAt, moveFocus } from "./focus.ts";
@@ -41,7 +41,7 @@ function fire(target: Element, type: string, init: PointerEventInit = {}): boole
 }
 
 function targetAt({ x, y }: Point): Element {
-  return press?.captor ?? deepElementFromPoint(x, y) ?? document.documentElement;
+  return press?.captor ?? pointerTargetAt(x, y) ?? document.documentElement;
 }
 
 function cross(to: Element): void {

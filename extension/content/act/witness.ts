@@ -1,8 +1,8 @@
 // Sees where input really lands. The page can change between the last check and the press, so a press that
 // would hit something else is swallowed, which also makes it safe to try again.
 import type { Point, Verdict } from "../../shared/act.ts";
+import { pointerTargetAt } from "../snapshot/areas.ts";
 import { labelOf } from "../snapshot/label.ts";
-import { deepElementFromPoint } from "../snapshot/tree.ts";
 import { reaches } from "./aim.ts";
 import { isDisabled } from "./elements.ts";
 
@@ -18,7 +18,7 @@ let keys = 0;
 function onPress(event: MouseEvent): void {
   if (!watch || Date.now() > watch.expires) return;
   const { element, verdict } = watch;
-  const hit = () => deepElementFromPoint(event.clientX, event.clientY);
+  const hit = () => pointerTargetAt(event.clientX, event.clientY);
   if (event.type === "pointerdown" && !verdict.pressed) {
     verdict.pressed = true;
     const under = hit();

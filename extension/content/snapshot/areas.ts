@@ -1,4 +1,6 @@
 // The areas of an image map. They have no boxes of their own, and show wherever an image uses their map.
+import { inFirefox } from "../../shared/family.ts";
+import { deepElementFromPoint } from "./tree.ts";
 
 function mapOf(image: HTMLImageElement): HTMLMapElement | undefined {
   const name = image.useMap.slice(image.useMap.indexOf("#") + 1);
@@ -32,4 +34,12 @@ export function boxOfArea(area: HTMLAreaElement): DOMRect | undefined {
   };
   const [across, down] = [span(0), span(1)];
   return new DOMRect(image.x + across.start, image.y + down.start, across.length, down.length);
+}
+
+/** What the pointer meets at a point. Firefox names the image where Chromium names its area. */
+export function pointerTargetAt(x: number, y: number): Element | null {
+  const hit = deepElementFromPoint(x, y);
+  if (!inFirefox || !(hit instanceof HTMLImageElement)) return hit;
+  const holds = (box?: DOMRect) => box && x >= box.left && x < box.right && y >= box.top && y < box.bottom;
+  return areasOf(hit).find((area) => holds(boxOfArea(area))) ?? hit;
 }

@@ -67,13 +67,25 @@ function noteCapture(element: unknown): void {
   apply(dispatchEvent, element, [new NativePointerEvent("gotpointercapture", init)]);
 }
 
-function spyOn(holder: object, name: string, note: (args: unknown[], result: unknown, self: unknown) => void): void {
+/** Firefox throws for a pointer that it does not know, as the synthetic one. */
+function callForPointer(target: () => unknown, self: unknown, args: unknown[]): unknown {
+  try {
+    return apply(target, self, args);
+  } catch (thrown) {
+    if (handling && inHandler() && !handling.isTrusted && args[0] === 1) return undefined;
+    throw thrown;
+  }
+}
+
+type Note = (args: unknown[], result: unknown, self: unknown) => void;
+
+function spyOn(holder: object, name: string, note: Note, call: typeof callForPointer = apply): void {
   const original: unknown = getOwnPropertyDescriptor(holder, name)?.value;
   if (typeof original !== "function") return;
   const traps = {
     __proto__: null,
     apply(target: () => unknown, self: unknown, args: unknown[]) {
-      const result = apply(target, self, args);
+      const result = call(target, self, args);
       note(args, result, self);
       return result;
     },
@@ -97,7 +109,8 @@ export function startWatching(): void {
   spyOn(window, "requestAnimationFrame", () => {
     frames ||= inHandler();
   });
-  spyOn(elementPrototype, "setPointerCapture", (_args, _result, element) => noteCapture(element));
+  spyOn(elementPrototype, "setPointerCapture", (_args, _result, element) => noteCapture(element), callForPointer);
+  spyOn(elementPrototype, "releasePointerCapture", () => {}, callForPointer);
 }
 
 export function stopWatching(): void {
