@@ -34,14 +34,15 @@ func Handler() http.Handler {
 		// The path as the browser spells it: under /%5Ftabwire/ the extension would not know the page.
 		spelled := r.URL.EscapedPath()
 		name, inside := strings.CutPrefix(spelled, Path)
+		leads := spelled == "/" || spelled+"/" == Path
 		switch {
+		case !inside && !leads:
+			notFound(w)
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
 			w.Header().Set("Allow", "GET, HEAD")
 			http.Error(w, "The dashboard's files can only be read.", http.StatusMethodNotAllowed)
-		case spelled == "/" || spelled+"/" == Path:
+		case leads:
 			http.Redirect(w, r, Path, http.StatusFound)
-		case !inside:
-			notFound(w)
 		default:
 			built, err := files()
 			if err != nil {
@@ -63,7 +64,8 @@ func Isolate(server http.Handler) http.Handler {
 }
 
 func notFound(w http.ResponseWriter) {
-	http.Error(w, "There is no such page. The dashboard is at "+Path, http.StatusNotFound)
+	http.Error(w, "There is no such route. The dashboard is at "+Path+", MCP at /mcp, the journal under /api/ and the browser under /v1/.",
+		http.StatusNotFound)
 }
 
 func send(w http.ResponseWriter, files map[string][]byte, name string) {

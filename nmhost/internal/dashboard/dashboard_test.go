@@ -53,6 +53,9 @@ func TestThePageHasOneSpelling(t *testing.T) {
 	if code := ask(handler, http.MethodPost, Path).Code; code != http.StatusMethodNotAllowed {
 		t.Errorf("POST gives %d", code)
 	}
+	if stray := ask(handler, http.MethodPost, "/sse"); stray.Code != http.StatusNotFound || !strings.Contains(stray.Body.String(), "/mcp") {
+		t.Errorf("a client at a wrong path gets %d, %s", stray.Code, stray.Body)
+	}
 }
 
 func TestLinkSaysWhenItIsRefused(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 func TestWhoGetsToEachRoute(t *testing.T) {
 	s := startServer(t, home.Dir(t.TempDir()), Options{Names: []string{"Desk.test"}})
 	private := []string{"POST /v1/pages", "POST /v1/hosts", "POST /v1/signin-codes", "POST /v1/answers/x", "GET /v1/ws",
-		"GET /v1/signin", "POST /mcp", "GET /mcp", "GET /api/sessions", "OPTIONS /api/sessions", "GET /api/none"}
+		"GET /v1/signin", "POST /mcp", "POST /mcp/", "GET /mcp", "GET /api/sessions", "OPTIONS /api/sessions", "GET /api/none"}
 	public := []string{"GET /health", "GET /", "POST /v1/signin"}
 	bearer := "Bearer " + s.token
 	// A want of 0 is whatever the route itself says.
@@ -44,6 +44,7 @@ func TestWhoGetsToEachRoute(t *testing.T) {
 	}
 	check("POST /v1/pages", http.StatusUnauthorized, "Sec-WebSocket-Protocol", "tabwire, bearer."+s.token)
 	check("POST /v1/reload", http.StatusForbidden, "Authorization", bearer)
+	check("GET /health/", http.StatusOK)
 	for _, route := range public {
 		check(route, 0)
 	}
