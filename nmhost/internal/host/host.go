@@ -38,6 +38,7 @@ type Host struct {
 	mapping   mapping
 	masking   masking
 	tasks     tasks
+	repeats   repeats
 	handlers  map[string]handler
 	receivers map[string]func(json.RawMessage) (any, error)
 }
