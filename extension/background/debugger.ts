@@ -108,6 +108,10 @@ export function holdDebugger(tabId: number): { attachment: Attachment; release: 
   return { attachment, release };
 }
 
+export function debuggerHolds(): number {
+  return [...attachments.values()].reduce((sum, { users }) => sum + users, 0);
+}
+
 function attach(tabId: number): Attachment {
   const attachment = new Attachment(tabId);
   attachments.set(tabId, attachment);

@@ -5,7 +5,7 @@ import { PANEL_PORT } from "../shared/panel.ts";
 import { POPUP_PORT } from "../shared/popup.ts";
 import type { ToBrowser } from "../shared/wire.gen.ts";
 import { actHandlers, startAct } from "./act/index.ts";
-import { detachLeftovers, followDebugger } from "./debugger.ts";
+import { debuggerHolds, detachLeftovers, followDebugger } from "./debugger.ts";
 import { changeSettings } from "./enforce.ts";
 import { followFocus, lastFocused } from "./focus.ts";
 import { identity, loadProfile, renewProfile } from "./identity.ts";
@@ -42,7 +42,7 @@ const handlers: Handlers<ToBrowser> = {
   pages: listPages,
   eval: evaluate,
   sync,
-  status: async () => ({ focusedAt: await lastFocused(), paused: settings.paused }),
+  status: async () => ({ focusedAt: await lastFocused(), paused: settings.paused, debuggerHolds: debuggerHolds() }),
   configure: (change) => changeSettings({ problem: "", ...change }).then(() => ({})),
   newProfileId: () => renewProfile().then(reloadSoon),
   reload: reloadSoon,

@@ -10,7 +10,12 @@ import (
 var hostOperations = []Operation{Status, Reload}
 
 // Status makes a round trip to the extension, after handing it any change of the settings.
-var Status = &Op[struct{}, HostStatus]{Spec: Spec{Name: "status", ReadOnly: true}}
+var Status = &Op[StatusInput, HostStatus]{Spec: Spec{Name: "status", ReadOnly: true}}
+
+// StatusInput is the input of Status.
+type StatusInput struct {
+	Resources bool `json:"resources,omitempty" help:"Also count what the host holds, which takes a garbage collection"`
+}
 
 // Reload restarts the extension from its files, and with it the host.
 var Reload = &Op[struct{}, struct{}]{Spec: Spec{Name: "reload"}}
@@ -39,6 +44,15 @@ type HostStatus struct {
 	Paused    bool    `json:"paused"`
 	HasModel  bool    `json:"hasModel" help:"A model for tasks is set"`
 	Problem   string  `json:"problem,omitempty" help:"What is wrong with the settings file"`
+
+	Resources *Resources `json:"resources,omitempty" help:"With resources"`
+}
+
+// Resources counts what a leak would make grow.
+type Resources struct {
+	Goroutines    int    `json:"goroutines"`
+	HeapBytes     uint64 `json:"heapBytes" help:"What is still in use after a garbage collection"`
+	DebuggerHolds int    `json:"debuggerHolds" help:"How many calls keep the debugger from detaching"`
 }
 
 // HostList is the answer of `nmhost serve` to POST /v1/hosts.

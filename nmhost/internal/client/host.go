@@ -166,7 +166,7 @@ func (h *Host) post(ctx context.Context, operation string, input []byte) (int, [
 func (h *Host) Status(ctx context.Context) (*api.HostStatus, error) {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	return api.Status.Call(ctx, h, &struct{}{})
+	return api.Status.Call(ctx, h, &api.StatusInput{})
 }
 
 // Reload restarts the extension from its files, and with it the host.

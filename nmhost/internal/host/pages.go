@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"os"
+	"runtime"
 	"strings"
 
 	"tabwire/nmhost/internal/api"
@@ -53,11 +54,23 @@ func (h *Host) describe() *api.HostStatus {
 	}
 }
 
-func (h *Host) status(ctx context.Context, _ wire.Target, _ *struct{}) (*api.HostStatus, error) {
+func (h *Host) status(ctx context.Context, _ wire.Target, in *api.StatusInput) (*api.HostStatus, error) {
 	browser, err := wire.Status.Call(ctx, h.Browser, wire.Nothing{})
 	status := h.describe()
 	status.FocusedAt, status.Paused = api.TimeAt(browser.FocusedAt), browser.Paused
+	if in.Resources {
+		status.Resources = &api.Resources{
+			Goroutines: runtime.NumGoroutine(), HeapBytes: liveHeap(), DebuggerHolds: browser.DebuggerHolds,
+		}
+	}
 	return status, err
+}
+
+func liveHeap() uint64 {
+	var memory runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&memory)
+	return memory.HeapAlloc
 }
 
 func (h *Host) reload(ctx context.Context, _ wire.Target, _ *struct{}) (*struct{}, error) {

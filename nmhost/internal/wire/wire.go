@@ -89,6 +89,8 @@ type Settings struct {
 type BrowserStatus struct {
 	FocusedAt float64 `json:"focusedAt"`
 	Paused    bool    `json:"paused"`
+
+	DebuggerHolds int `json:"debuggerHolds"`
 }
 
 // PageList is the result of Pages. The host fills in what only it knows.
