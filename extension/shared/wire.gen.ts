@@ -90,6 +90,7 @@ export interface BoxModel {
 export interface BrowserStatus {
   focusedAt: number;
   paused: boolean;
+  debuggerHolds: number;
 }
 
 export const CODE_VALUES = ["invalid_input","too_large","no_browser","no_page","page_not_found","page_gone","not_allowed","unsupported","eval_error","timeout","page_busy","dialog_open","stale_ref","not_actionable","outcome_unknown","model_error"] as const;
