@@ -18,15 +18,19 @@ func (h *Host) logCall(ctx context.Context, operation string, started time.Time,
 		level, outcome, address = slog.LevelWarn, string(failure.Code), failure.Details.URL
 	} else if page, ok := out.(api.AboutPage); ok {
 		address = page.Page().URL
-	} else if operation == api.Status.Name || operation == api.Pages.Name {
-		// An editor asks every second, which would rotate the calls on pages out of the log.
+	}
+	kind := callKind{operation, originOf(address), outcome, api.SessionOf(ctx).Client}
+	// The dashboard and an editor read every second, which would rotate all other calls out of the log.
+	lists := operation == api.Status.Name || operation == api.Pages.Name
+	reads := lists || operation == api.Logs.Name || operation == api.Network.Name
+	if lists && err == nil || reads && h.repeats.seen(kind) {
 		level = slog.LevelDebug
 	}
 	h.Log.LogAttrs(ctx, level, "call",
-		slog.String("operation", operation),
-		slog.String("origin", originOf(address)),
-		slog.String("outcome", outcome),
-		slog.String("client", api.SessionOf(ctx).Client),
+		slog.String("operation", kind.operation),
+		slog.String("origin", kind.origin),
+		slog.String("outcome", kind.outcome),
+		slog.String("client", kind.client),
 		slog.Float64("ms", float64(time.Since(started).Microseconds())/1000))
 }
 
