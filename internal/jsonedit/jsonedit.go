@@ -33,13 +33,24 @@ func Parse(text string) (*Document, error) {
 		return Parse(text + "{}" + newline)
 	}
 	if err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
+		return nil, syntaxError(text, err)
 	}
 	doc := &Document{text, root}
 	if root.Value.Kind() != '{' {
 		return nil, doc.notAnObject(root, "the top level")
 	}
 	return doc, nil
+}
+
+func syntaxError(text string, err error) error {
+	message := strings.TrimPrefix(err.Error(), "hujson: ")
+	var line, column int
+	if _, err := fmt.Sscanf(message, "line %d, column %d", &line, &column); err == nil {
+		if cause := textfile.Lookalike(text, line, column); cause != "" {
+			return fmt.Errorf("line %d: %s", line, cause)
+		}
+	}
+	return errors.New(message)
 }
 
 // String returns the text with the edits so far.

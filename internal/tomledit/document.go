@@ -2,6 +2,7 @@
 package tomledit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"tabwire/internal/textfile"
 )
 
 // Document is valid TOML text and the places of its keys.
@@ -60,8 +63,8 @@ func Parse(text string) (*Document, error) {
 	if err := toml.Unmarshal(data, new(map[string]any)); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
 		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := located.Position()
-			return nil, fmt.Errorf("line %d: %s", line, cause)
+			line, column := located.Position()
+			return nil, fmt.Errorf("line %d: %s", line, cmp.Or(textfile.Lookalike(text, line, column), cause))
 		}
 		return nil, errors.New(cause)
 	}
