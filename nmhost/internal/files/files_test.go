@@ -1,6 +1,7 @@
 package files
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -98,5 +99,24 @@ func TestTheHomeAndWhatHoldsItAreNoImplicitRoots(t *testing.T) {
 		}
 		_, err := roots.Writable(filepath.Join(home, "shared/d.txt"))
 		must(t, err)
+	}
+}
+
+func TestAFileIsReplacedWholeAndKeepsItsMode(t *testing.T) {
+	_, roots := inProject(t)
+	must(t, os.Chmod("src/b.txt", 0o644))
+	reading, err := os.Open("src/b.txt")
+	must(t, err)
+	defer func() { _ = reading.Close() }()
+	must(t, roots.Write("src/b.txt", []byte("new")))
+	old, _ := io.ReadAll(reading)
+	info, _ := os.Stat("src/b.txt")
+	left, _ := os.ReadDir("src")
+	if string(old) != "project/src/b.txt" || info.Mode().Perm() != 0o644 || len(left) != 1 {
+		t.Errorf("the old file holds %q, the new one is %v, the folder has %v", old, info.Mode(), left)
+	}
+	must(t, os.Chmod("src/b.txt", 0o444))
+	if err := roots.Write("src/b.txt", nil); !api.HasCode(err, api.InvalidInput) {
+		t.Errorf("a read-only file: %v", err)
 	}
 }
