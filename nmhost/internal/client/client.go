@@ -207,5 +207,5 @@ func (c *Client) noBrowser() error {
 	if c.forwarded != "" {
 		return notForwarded(c.forwarded)
 	}
-	return api.Errorf(api.NoBrowser, "no browser is connected (no host in %s)", c.home.Run())
+	return api.Errorf(api.NoBrowser, "no browser is connected (no host in %s)%s", c.home.Run(), socket.Obstacle(c.home.Run()))
 }

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"strconv"
 	"time"
 
@@ -34,7 +35,7 @@ type Host struct {
 func NewHost(path string) *Host {
 	return socketHost(path, func() error {
 		socket.ClearIfStale(path)
-		return api.Errorf(api.NoBrowser, "no host listens on %s", path)
+		return api.Errorf(api.NoBrowser, "no host listens on %s%s", path, socket.Obstacle(filepath.Dir(path)))
 	})
 }
 

@@ -37,6 +37,18 @@ func List(dir home.Dir) []string {
 	return paths
 }
 
+// Obstacle names what would keep a host from making a socket in a folder, as a clause to add to a message,
+// or is empty. It proves nothing: a sandbox may forbid this process what the browser may do.
+func Obstacle(folder string) string {
+	probe, err := os.CreateTemp(folder, ".probe")
+	if err == nil {
+		_, _ = probe.Close(), os.Remove(probe.Name())
+	} else if failure, ok := errors.AsType[*fs.PathError](err); ok && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Sprintf("; a host has to write in that folder, and this process cannot: %v", failure.Err)
+	}
+	return ""
+}
+
 // Dial connects to a socket.
 func Dial(ctx context.Context, path string) (net.Conn, error) {
 	return viaShortPath(path, func(short string) (net.Conn, error) {
