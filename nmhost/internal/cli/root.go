@@ -51,7 +51,7 @@ func Main(args []string) int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	a := &app{home: dir, client: client.New(dir), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{home: dir, client: client.New(dir), stdin: os.Stdin, stdout: output{ctx, os.Stdout}, stderr: output{ctx, os.Stderr}}
 	return a.run(api.WithSession(ctx, api.Session{Client: "cli"}), args)
 }
 
@@ -147,7 +147,7 @@ func (a *app) printText(render func(*api.Text)) error {
 }
 
 func textFor(out io.Writer) *api.Text {
-	file, ok := out.(*os.File)
+	file, ok := out.(interface{ Fd() uintptr })
 	color := ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && !strings.EqualFold(os.Getenv("TERM"), "dumb")
 	return &api.Text{Style: api.Style{Color: color}}
 }
