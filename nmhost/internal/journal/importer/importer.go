@@ -13,8 +13,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -26,6 +28,8 @@ import (
 const (
 	maxLineBytes = 256 << 20
 	maxProblems  = 20
+	// maxNesting bounds the stack of hujson, which has no limit of its own.
+	maxNesting = 10_000
 	// A batch is one transaction, short enough for other writers to wait out.
 	batchSessions = 200
 	batchBytes    = 1 << 20
@@ -147,7 +151,15 @@ func (r *reading) line(ctx context.Context, number int, line []byte, unfinished 
 	}
 	r.lines++
 	var fields row
-	if !decode(line, &fields) {
+	isJSON := decode(line, &fields)
+	if !isJSON {
+		if hujson.Extra(string(line) + "\n").IsValid() { // Only a comment.
+			return nil
+		}
+		line = standardized(line)
+		isJSON = decode(line, &fields)
+	}
+	if !isJSON {
 		// An agent may be writing its last line right now.
 		if !unfinished || r.records > 0 {
 			r.badLines = append(r.badLines, number)
@@ -165,6 +177,19 @@ func (r *reading) line(ctx context.Context, number int, line []byte, unfinished 
 		r.strangeLines = append(r.strangeLines, number)
 	}
 	return nil
+}
+
+// standardized removes the comments and trailing commas of a line that somebody has edited. It gives nil if
+// more than that is wrong.
+func standardized(line []byte) []byte {
+	if bytes.Count(line, []byte("["))+bytes.Count(line, []byte("{")) > maxNesting {
+		return nil
+	}
+	clean, err := hujson.Standardize(slices.Concat(bytes.TrimSuffix(line, []byte(",")), []byte("\n")))
+	if err != nil {
+		return nil
+	}
+	return clean
 }
 
 // decode reports whether data is JSON. A field of an unexpected type stays empty: the formats change without notice.

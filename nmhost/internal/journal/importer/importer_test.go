@@ -138,6 +138,8 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, text := range map[string]string{
 		"BOM": "\uFEFF" + clean, "UTF-16": utf16, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n\r\n"), "no last newline": strings.TrimSpace(clean),
+		"comments":                  "// 我的 会话\n" + strings.ReplaceAll(clean, "}\n", "} // seen\n"),
+		"trailing commas":           strings.ReplaceAll(clean, "}\n", ",},\n"),
 		"an offset without a colon": strings.ReplaceAll(clean, `Z"`, `+0000"`),
 	} {
 		other := newStore(t)
