@@ -18,6 +18,7 @@ import (
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/config"
 	"tabwire/nmhost/internal/native"
+	"tabwire/nmhost/internal/socket"
 	"tabwire/nmhost/internal/tag"
 )
 
@@ -86,7 +87,7 @@ func (a *app) diagnose(ctx context.Context) []install.Check {
 			"Reload Tabwire at "+extensionsPage+", or restart that browser."))
 	}
 	if len(hosts)+len(silent) == 0 {
-		checks = append(checks, check("connection", install.Broken, "no host listens in "+a.home.Run(),
+		checks = append(checks, check("connection", install.Broken, "no host listens in "+a.home.Run()+socket.Obstacle(a.home.Run()),
 			`Start the browser. At chrome://extensions, switch Tabwire on, or use "Load unpacked" on `+install.ExtensionDir(home)+
 				`. In Firefox, use "Load Temporary Add-on" at about:debugging on the manifest in `+install.Firefox.ExtensionDir(home)+"."))
 	}
