@@ -38,14 +38,22 @@ func (h *Handler) listCommits(ctx context.Context, in commitQuery) (journal.Page
 	return h.store.Commits(ctx, journal.CommitFilter{Workspace: in.Workspace, Keyword: in.Keyword}, in.paging.paging())
 }
 
-func (h *Handler) commitSessions(ctx context.Context, in commitHash) ([]journal.Session, error) {
-	commit, err := h.commit(ctx, in)
+type commitSessionsQuery struct {
+	commitHash
+	Whole *flag `json:"includeTranscript,omitempty" help:"False leaves out each session's turns, browser evidence and commits"`
+}
+
+func (h *Handler) commitSessions(ctx context.Context, in commitSessionsQuery) ([]journal.Session, error) {
+	commit, err := h.commit(ctx, in.commitHash)
 	if err != nil {
 		return nil, err
 	}
-	sessions := []journal.Session{}
+	sessions, detail := []journal.Session{}, journal.Whole
+	if in.Whole != nil && !*in.Whole {
+		detail = journal.Summary
+	}
 	err = h.store.Read(ctx, func(tx *journal.Tx) error {
-		return tx.Each(journal.Filter{IDs: commit.SessionIDs}, journal.Whole, func(s journal.Session) error {
+		return tx.Each(journal.Filter{IDs: commit.SessionIDs}, detail, func(s journal.Session) error {
 			sessions = append(sessions, s)
 			return nil
 		})
@@ -130,9 +138,6 @@ func (h *Handler) bind(ctx context.Context, in newBinding) (commit journal.Commi
 func (h *Handler) findCommit(ctx context.Context, worktree journal.Worktree, name string) (journal.Commit, error) {
 	if worktree != (journal.Worktree{}) {
 		commit, err := binding.FindCommit(ctx, h.store, git.Repository{Worktree: worktree}, name)
-		if !journal.IsHash(name) {
-			return commit, err
-		}
 		return commit, missing(err)
 	}
 	commit, err := h.store.Commit(ctx, name)

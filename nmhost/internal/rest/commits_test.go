@@ -40,7 +40,9 @@ func TestReportedCommitsAndBindingsByHand(t *testing.T) {
 
 	c.call(404, `POST /api/commits/bind {"sessionIds":["`+tax+`","nobody"],"commitHash":"`+hash+`"}`)
 	c.call(404, `POST /api/commits/bind {"sessionIds":["`+tax+`"],"commitHash":"0123456789"}`)
-	c.call(200, at+"/sessions").has("data.*.id", "["+cart+"]")
+	c.call(404, `POST /api/commits/bind {"sessionIds":["`+tax+`"],"commitHash":"no-such-branch"}`)
+	c.call(200, at+"/sessions").has("data.*.id", "["+cart+"]").says(`"commits"`)
+	c.call(200, at+"/sessions?includeTranscript=false").has("data.*.id", "["+cart+"]", "data.0.commits", "<nil>")
 	c.call(200, `POST /api/commits/bind {"sessionIds":["`+cart+`","`+tax+`"],"commitHash":"`+old[:7]+`","workspacePath":"ROOT"}`).
 		has("data.commitHash", old, "data.sessionIds", "["+cart+" "+tax+"]")
 	c.call(200, "PATCH /api/sessions/"+tax+`/commit {"commitHash":"`+hash[:7]+`"}`).has("data.commitHash", hash, "data.commits.*.commitHash", "["+old+" "+hash+"]")

@@ -95,6 +95,9 @@ type intentEdit struct {
 }
 
 func (h *Handler) addIntent(ctx context.Context, in intentEdit) (journal.Session, error) {
+	if in.Response == "" && len(in.Files) == 0 && in.DurationMs == 0 {
+		return journal.Session{}, invalid("an intent needs a response, affectedFiles or a durationMs")
+	}
 	return h.apply(ctx, journal.Entry{SessionID: in.ID, Task: in.Response, Files: in.Files, DurationMs: int64(in.DurationMs)})
 }
 
@@ -105,7 +108,12 @@ type transcriptEdit struct {
 }
 
 func (h *Handler) addTurns(ctx context.Context, in transcriptEdit) (journal.Session, error) {
-	return h.apply(ctx, withTurns(journal.Entry{SessionID: in.ID}, in.Turns, in.Usage))
+	entry := withTurns(journal.Entry{SessionID: in.ID}, in.Turns, in.Usage)
+	if len(entry.Turns) == 0 && entry.Usage == nil {
+		// An empty batch is no activity, and must not make the session look longer or newer.
+		return h.store.Session(ctx, in.ID)
+	}
+	return h.apply(ctx, entry)
 }
 
 type tagsEdit struct {

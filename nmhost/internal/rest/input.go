@@ -106,6 +106,11 @@ func (l *list) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &joined) != nil {
 		return json.Unmarshal(data, (*[]string)(l))
 	}
+	// A client may also put an array into the query as JSON.
+	if items := []string{}; strings.HasPrefix(joined, "[") && json.Unmarshal([]byte(joined), &items) == nil {
+		*l = items
+		return nil
+	}
 	for item := range strings.SplitSeq(joined, ",") {
 		if item = strings.TrimSpace(item); item != "" {
 			*l = append(*l, item)

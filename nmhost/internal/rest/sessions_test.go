@@ -35,7 +35,7 @@ func TestASessionFromItsCreationToItsErasure(t *testing.T) {
 			"data.tokenUsage.inputTokens", "12", "data.tokenUsage.estimated", "false")
 	c.call(200, "PATCH "+at+`/intent {"response":"Summed it","affectedFiles":["tax.js"],"durationMs":9000}`).
 		has("data.response", "Summed it", "data.affectedFiles", "[a, b.js cart.js tax.js]", "data.durationMs", "9000")
-	c.call(200, "PATCH "+at+`/tags {"tags":["done"]}`).has("data.tags", "[done]")
+	c.call(200, "PATCH "+at+`/tags {"tags":["done, 完成"]}`).has("data.tags.0", "done", "data.tags.1", "完成")
 	c.call(200, "PATCH "+at[:len(at)-4]+`/note {"note":"<b>kept</b>"}`).has("data.note", "<b>kept</b>")
 	c.submit(&journal.Entry{SessionID: created.get("data.id"), Evidence: []journal.Evidence{{Kind: "error", Text: "NaN"}}})
 	if whole := c.call(200, "GET "+at).has("data.evidence.0.text", "NaN", "data.turnCount", "2"); strings.Contains(whole.text, "abcdefghijklmnop") {
@@ -45,7 +45,7 @@ func TestASessionFromItsCreationToItsErasure(t *testing.T) {
 	c.call(200, "PATCH "+at+`/tags {"tags":[]}`).has("data.tags", "[]")
 	c.call(200, "DELETE "+at).has("data.deleted", "1")
 	for _, request := range []string{
-		"GET %", "DELETE %", "GET %/context", `PATCH %/tags {"tags":[]}`, `PATCH %/note {"note":""}`, `PATCH %/intent {}`,
+		"GET %", "DELETE %", "GET %/context", `PATCH %/tags {"tags":[]}`, `PATCH %/note {"note":""}`, `PATCH %/intent {"response":"r"}`,
 		`PATCH %/transcript {"turns":[]}`, `PATCH %/commit {"commitHash":null}`, `PATCH %/commit {"commitHash":"abcdef12"}`,
 	} {
 		c.call(404, strings.Replace(request, "%", at, 1)).has("success", "false").says("no session")
@@ -61,12 +61,14 @@ func TestListsFiltersCountsAndRetention(t *testing.T) {
 		&journal.Entry{SessionID: "b", Time: "2020-03-02T00:00:00", Prompt: "购物车", Provider: "openai", Tags: []string{"x"}, Workspace: c.root, DurationMs: 20},
 		&journal.Entry{SessionID: "c", Prompt: "tax", Provider: "qwen", Usage: &journal.Usage{Input: 3, Output: 4}, DurationMs: 60})
 	c.call(200, `PATCH /api/sessions/b/commit {"commitHash":"ABCDEF1"}`).has("data.commitHash", "abcdef1")
+	c.call(200, `PATCH /api/sessions/a%2F1/transcript {"turns":[]}`).has("data.durationMs", "10")
 	c.call(200, "GET /api/sessions/a%2F1").has("data.id", "a/1")
 	midnight := time.Date(2020, 3, 2, 0, 0, 0, 0, time.Local).In(time.FixedZone("", 8*3600)).Format(time.RFC3339)
 	for query, want := range map[string]string{
 		"": "[c b a/1]", "page=2&pageSize=2": "[a/1]", "page=0&pageSize=&other=1": "[c b a/1]", "page=99999999999": "[]",
 		"provider=OpenAI": "[b a/1]", "source=cursor": "[a/1]", "workspacePath=ROOT": "[b]",
-		"tags=x,y": "[a/1]", "tags=x&tags=y": "[a/1]", "tags[]=x": "[b a/1]", "keyword=" + url.QueryEscape("购物"): "[b]", "keyword=%22OR%25": "[]",
+		"tags=x,y": "[a/1]", "tags=x&tags=y": "[a/1]", "tags[]=x": "[b a/1]", "tags=" + url.QueryEscape(`["x","y"]`): "[a/1]",
+		"keyword=" + url.QueryEscape("购物"): "[b]", "keyword=%22OR%25": "[]",
 		"endDate=2020-03-01": "[a/1]", "startDate=2020-03-02&endDate=2020-03-02": "[b]", "startDate=" + midnight: "[c b]",
 		"endDate=" + url.QueryEscape(midnight): "[b a/1]", "onlyBoundToCommit=true": "[b]", "onlyBoundToCommit=false": "[c b a/1]", "onlyUnbound=1": "[c a/1]",
 	} {
@@ -94,7 +96,8 @@ func TestBadRequestsNameTheirCauseAndStoreNothing(t *testing.T) {
 		create + `"model":" "}`: "model must not be empty", create + `"prompt":7}`: "in prompt, number", create + `"tags":[1]}`: "in tags",
 		create + `"transcript":[{"role":"robot"}]}`: "robot", create + `"tokenUsage":{"inputTokens":"many"}}`: "not a number",
 		"PATCH " + at + `/tags {"tags":null}`: "tags is required", "PATCH " + at + "/note {}": "note is required",
-		"PATCH " + at + "/commit {}": "commitHash is required", "PATCH " + at + `/commit {"commitHash":""}`: "needs a commitHash",
+		"PATCH " + at + `/intent {"respons":"misspelt"}`: "needs a response",
+		"PATCH " + at + "/commit {}":                     "commitHash is required", "PATCH " + at + `/commit {"commitHash":""}`: "needs a commitHash",
 		"PATCH " + at + `/commit {"commitHash":"abcd"}`: "seven digits", "PATCH " + at + `/commit {"commitHash":"no hash"}`: "not a commit",
 		"PATCH " + at + `/transcript {"turns":[{"role":"user"},{"role":"user","timestamp":"noon"}]}`: "noon",
 		"GET /api/sessions?page=x": "in page", "GET /api/sessions?endDate=2020-13-01": "end date", "GET /api/sessions?keyword=%zz": "query",
