@@ -120,14 +120,34 @@ func (e *exporter) csv() error {
 // listCell avoids the semicolon, at which spreadsheets in many locales would start a new cell.
 func listCell(items []string) string { return strings.Join(items, "|") }
 
-// inert keeps a spreadsheet from running a cell as a formula.
+// inert keeps a spreadsheet from running a cell as a formula. One that parts cells at semicolons or tabs does not see
+// the cell's quotes, and starts another after each of those and each line break, so every such piece is a cell too.
 func inert(cell string) string {
 	cell = api.Printable(cell)
-	start := strings.TrimLeftFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
-	if strings.IndexAny(start, "=+-@＝＋－＠") == 0 || strings.HasPrefix(cell, "\t") {
-		return "'" + cell
+	var out strings.Builder
+	for rest := cell; rest != ""; {
+		end := strings.IndexAny(rest, ";\t\r\n") + 1
+		if end == 0 {
+			end = len(rest)
+		}
+		piece, first := rest[:end], len(rest) == len(cell)
+		if first && (startsFormula(cell) || cell[0] == '\t') || !first && startsFormula(piece) && !isPlainBullet(piece) {
+			out.WriteByte('\'')
+		}
+		out.WriteString(piece)
+		rest = rest[end:]
 	}
-	return cell
+	return out.String()
+}
+
+func startsFormula(text string) bool {
+	start := strings.TrimLeftFunc(text, func(r rune) bool { return r == '"' || unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+	return strings.IndexAny(start, "=+-@＝＋－＠") == 0
+}
+
+// isPlainBullet spares the lists that agents write. Without these signs a formula can call nothing and link to nothing.
+func isPlainBullet(piece string) bool {
+	return strings.HasPrefix(strings.TrimSpace(piece), "- ") && !strings.ContainsAny(piece, "(（|!#[")
 }
 
 func hashes(s journal.Session) (hashes []string) {

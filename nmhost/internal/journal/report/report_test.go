@@ -93,8 +93,29 @@ func TestNoCellRunsAsAFormula(t *testing.T) {
 		t.Fatal(rows, err)
 	}
 	for i, formula := range formulas {
-		if row := rows[i+1]; row[5] != "'"+formula || row[8] != "'"+formula || row[10] != "a,\"b\"\nc" {
+		if row := rows[i+1]; row[5] != row[8] || !strings.HasPrefix(row[8], "'") || strings.ReplaceAll(row[8], "'", "") != formula || row[10] != "a,\"b\"\nc" {
 			t.Errorf("%q", row)
+		}
+	}
+}
+
+func TestNorDoesOneWhereCellsEndAtSemicolons(t *testing.T) {
+	for text, want := range map[string]string{
+		"x;=1+1;y": "x;'=1+1;y", "x\n@SUM(A1)": "x\n'@SUM(A1)", "x\t+1": "x\t'+1", `x;"=1`: `x;'"=1`, "x\n- SUM(A1)": "x\n'- SUM(A1)",
+		"Done:\n- cart\n  - tax": "Done:\n- cart\n  - tax", "a = 1; b = 2;": "a = 1; b = 2;",
+	} {
+		rows, err := csv.NewReader(strings.NewReader(exportOf(t, ExportOptions{Format: "csv"}, &journal.Entry{Prompt: text}))).ReadAll()
+		if err != nil || rows[1][8] != want {
+			t.Errorf("%q: %q, %v", text, rows, err)
+		}
+	}
+}
+
+func TestASessionWithoutARequestIsListedByItsOutcome(t *testing.T) {
+	for _, format := range []string{"weekly-report", "pr-description"} {
+		got := exportOf(t, ExportOptions{Format: format}, &journal.Entry{Prompt: " ", Response: "Summed it"}, &journal.Entry{SessionID: "s-bare"})
+		if strings.Contains(got, "- \n") || strings.Contains(got, "  (") {
+			t.Errorf("%s has an empty item:\n%s", format, got)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"tabwire/nmhost/internal/journal"
@@ -45,7 +46,7 @@ func (e *exporter) weeklyReport() error {
 			day = date
 			m.line("\n### %s\n", day)
 		}
-		m.line("- %s %s (%s)", started.Format("15:04"), inline(s.Prompt, titleChars), e.byline(s))
+		m.line("- %s %s (%s)", started.Format("15:04"), inline(title(s), titleChars), e.byline(s))
 		e.details(m, s)
 		return m.err
 	})
@@ -83,12 +84,15 @@ func firstItems(items []string) string {
 // outcome prefers the agent's own summary to its last message.
 func outcome(s journal.Session) string { return cmp.Or(s.Task, s.Response) }
 
+// title is never empty, though a session that only saw the browser has no request.
+func title(s journal.Session) string { return cmp.Or(strings.TrimSpace(s.Prompt), outcome(s), s.ID) }
+
 // pullRequest takes a pass for each section, and so holds no more than a bounded list of files and errors.
 func (e *exporter) pullRequest() error {
 	m := &markdown{out: e.out}
 	m.line("## %s\n", e.why)
 	err := e.each(journal.Summary, func(s journal.Session) error {
-		m.line("- %s", inline(s.Prompt, excerptChars))
+		m.line("- %s", inline(title(s), excerptChars))
 		if s.Reasoning != "" {
 			m.line("  - %s: %s", e.reasoning, inline(s.Reasoning, excerptChars))
 		}
@@ -101,7 +105,7 @@ func (e *exporter) pullRequest() error {
 	m.line("\n## %s\n", e.changes)
 	files, errorsSeen := boundedSet{limit: listedFiles}, boundedSet{limit: listedItems}
 	err = e.each(journal.Whole, func(s journal.Session) error {
-		m.line("- %s (%s)", inline(cmp.Or(outcome(s), s.Prompt), excerptChars), e.byline(s))
+		m.line("- %s (%s)", inline(cmp.Or(outcome(s), title(s)), excerptChars), e.byline(s))
 		for _, commit := range s.Commits {
 			if commit.ReplacedBy == "" {
 				m.line("  - %s %s", shortHash(commit.Hash), inline(commit.Message, titleChars))
