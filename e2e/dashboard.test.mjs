@@ -155,6 +155,10 @@ test("Live follows requests from their start to their end, and shows one whole",
   assert.match(await page.eval("document.activeElement.textContent"), /checkout$/);
   await page.press(".network [type=checkbox]");
   await page.lists("td.status", ["500"]);
+
+  const logs = join(user.home, "logs");
+  const log = fs.readFileSync(join(logs, fs.readdirSync(logs)[0]), "utf8");
+  assert.equal(log.match(/"eval".*"dashboard"/g).length, 2);
 });
 
 test("a flood is bounded, and a restart of the server loses nothing and repeats nothing", async () => {
@@ -283,7 +287,11 @@ test("sessions are exported, unbound, and deleted only once confirmed", async ()
   await page.shows(/1–1 of 1/);
   await page.click("Export");
   await page.choose("dialog select", "csv");
+  await page.fill("dialog [type=text]", "nowhere");
+  await page.click("Download");
+  await page.shows(/no file was saved/);
   await page.audit("export");
+  await page.fill("dialog [type=text]", "gift");
   await page.click("Download");
   assert.deepEqual((await downloaded(".csv")).match(/^s-\w+/gm), ["s-cart"]);
 
@@ -338,4 +346,17 @@ test("with no server and no browser to open, the command serves and prints the l
   await page.lists(".tabs strong", [`bank.example:${site.port}`, "Cart · Shop"]);
   child.kill("SIGINT");
   assert.equal((await once(child, "exit"))[0], 0);
+});
+
+test("with no browser connected, Live says what to do and the journal still answers", async (t) => {
+  const lone = new User({ race: false });
+  const serving = await startServe(lone);
+  t.after(() => serving.stop().then(() => lone.stop()));
+  await page.session.send("Page.navigate", { url: (await lone.json("dashboard", "--no-open")).link });
+  await page.shows(/No browser is connected\s+Run nmhost install/);
+  page.faults = [];
+  await page.audit("no-browser");
+  await page.go("#/journal/commits");
+  await page.shows(/No commits yet/);
+  assert.deepEqual(page.faults, []);
 });

@@ -1,5 +1,6 @@
 // The ways out of the journal: a file, or the clipboard.
 import { h } from "../dom.ts";
+import { Failure } from "../failure.ts";
 import { ask, attempt, button, field, select, toast } from "../widgets.ts";
 import { say } from "../words/index.ts";
 import { journal, type Kind } from "./api.ts";
@@ -41,6 +42,8 @@ export function askToExport(filters: { keyword: string; tags: string }): void {
     verb: say("download"),
     async confirm() {
       const filter = { startDate: start.value, endDate: end.value, keyword: keyword.value, tags: tags.value };
+      const { total } = await journal.sessions({ ...filter, pageSize: 1 });
+      if (total === 0) throw new Failure(say("nothingToExport"));
       save(await journal.export({ format: format.value, ...filter }));
     },
   });

@@ -95,7 +95,7 @@ export const en = {
   firstPage: "Go to the first page",
   no_sessions: "No sessions yet",
   no_sessions_hint:
-    "Connect an agent with `nmhost connect`, and its work is recorded here. `nmhost journal import` brings in earlier conversations.",
+    "Connect an agent with `nmhost connect`, and what it logs appears here. For Claude Code, `--journal` records every conversation. `nmhost journal import` brings in earlier conversations.",
   no_commits: "No commits yet",
   no_commits_hint: "Run `nmhost journal init` in a repository, and each commit is bound to the sessions behind it.",
   noMessage: "No message",
@@ -170,6 +170,7 @@ export const en = {
   export: "Export",
   exportMenu: "Export…",
   exportTitle: "Export the journal",
+  nothingToExport: "No session matches, so no file was saved.",
   format: "Format",
   format_jsonl: "JSON Lines (everything)",
   format_csv: "CSV",

@@ -95,7 +95,7 @@ export const zh: Record<Phrase, string> = {
   firstPage: "回到第一页",
   no_sessions: "还没有会话",
   no_sessions_hint:
-    "用 `nmhost connect` 连接智能体后，它的工作会记录在这里。`nmhost journal import` 可以导入此前的对话。",
+    "用 `nmhost connect` 连接智能体后，它记下的内容会显示在这里。Claude Code 加上 `--journal` 即可记录每次对话。`nmhost journal import` 可以导入此前的对话。",
   no_commits: "还没有提交",
   no_commits_hint: "在仓库中运行 `nmhost journal init` 后，每次提交都会关联到相应的会话。",
   noMessage: "没有提交信息",
@@ -170,6 +170,7 @@ export const zh: Record<Phrase, string> = {
   export: "导出",
   exportMenu: "导出…",
   exportTitle: "导出工作记录",
+  nothingToExport: "没有符合条件的会话，未保存文件。",
   format: "格式",
   format_jsonl: "JSON Lines（全部内容）",
   format_csv: "CSV",
