@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterEach, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { clickAt } from "./fixtures/hands.mjs";
-import {inFirefox, Site, until, useWorld} from "./harness/index.mjs";
+import { inFirefox, Site, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 const go = (action, input) => world.host.call("navigate", { action, ...input });
@@ -223,8 +223,8 @@ test("reload ends a page that hangs", async () => {
   for (const { tabId } of [await open(html, { host: "a.test" }), await world.open(html, { host: "b.test" })]) {
     await world.host.post("eval", { pageId: tabId, code: "postMessage(0, '*')", timeoutMs: 500 });
     await world.host.fails("page_busy", "eval", { pageId: tabId, code: "1", timeoutMs: 300 });
-    if (inFirefox && (await activeTab()) === tabId) {
-      // Firefox discards no tab that is in view.
+    if (inFirefox) {
+      // Nothing but closing the tab ends a hang there.
       assert.match((await fails("page_busy", "reload", { pageId: tabId })).hint, /close the tab/);
       continue;
     }
@@ -258,6 +258,13 @@ test("a file loads once its folder is allowed, and none beside that folder does"
   fs.writeFileSync(join(world.user.project, "a b.html"), "<title>Local</title>");
   await fails("not_allowed", "open", { url: `${folder}a b.html` });
   await world.user.run("allow", folder);
+  if (inFirefox) {
+    assert.match(
+      (await fails("unsupported", "open", { url: `${folder}a b.html` })).message,
+      /no extension load a file/,
+    );
+    return;
+  }
   const { title, tabId: pageId } = await go("open", { url: `${folder}a b.html` });
   assert.equal(title, "Local");
   await fails("not_allowed", "goto", { pageId, url: `${folder}../other.html` });

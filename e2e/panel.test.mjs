@@ -116,7 +116,9 @@ test("a task runs across pages with live cards, and can be viewed, exported, run
   await world.host.browser.saveDownloadsIn(world.user.project);
   await panel.press("#export");
   const file = await until("it is saved", () =>
-    fs.readdirSync(world.user.project).find((name) => name.endsWith(".json")),
+    fs
+      .readdirSync(world.user.project)
+      .find((name) => name.endsWith(".json") && fs.statSync(join(world.user.project, name)).size > 0),
   );
   assert.deepEqual([JSON.parse(fs.readFileSync(join(world.user.project, file)))], await stored());
   await panel.press("#again");

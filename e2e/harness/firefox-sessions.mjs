@@ -4,6 +4,10 @@
 const KEYS = { Enter: "\uE006", Tab: "\uE004", Escape: "\uE00C" };
 const SHIFT = { bit: 8, key: "\uE008" };
 
+/** A frame script is read as Latin-1. */
+const inAscii = (code) =>
+  code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 class Session {
   constructor(browser, id) {
     Object.assign(this, { browser, id, bidi: browser.bidi });
@@ -135,7 +139,7 @@ export class ExtensionSession extends Session {
           Services.obs.removeObserver(closed, "message-manager-close");
           resolve('{"error": "the view has closed"}');
         }, "message-manager-close");
-        messages.loadFrameScript(${JSON.stringify(`data:,${encodeURIComponent(script)}`)}, false);
+        messages.loadFrameScript(${JSON.stringify(`data:,${encodeURIComponent(inAscii(script))}`)}, false);
       })`),
     );
     if (error) throw new Error(error);

@@ -128,7 +128,11 @@ export class Firefox {
     if (isView(context)) return this.eval(context, "void setTimeout(close)");
     // A tab that asks whether to leave its page does not close until it has an answer.
     await this.bidi.send("browsingContext.handleUserPrompt", { context, accept: false }).catch(() => {});
-    return this.bidi.send("browsingContext.close", { context });
+    // BiDi's own command waits for the page, which may hang.
+    await this.privileged(`((view, { gBrowser } = view.ownerDocument.defaultView) =>
+      void gBrowser.removeTab(gBrowser.getTabForBrowser(view), { skipPermitUnload: true }))(
+        ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs")
+          .NavigableManager.getBrowsingContextById("${context}").embedderElement)`);
   }
 
   async attach(targetId) {

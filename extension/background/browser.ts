@@ -19,6 +19,12 @@ export const leavePromptBlocks = !inFirefox;
 /** Chromium hides cookies, preflights and responses that CORS goes on to block without this. Firefox refuses it. */
 export const ALL_HEADERS: "extraHeaders"[] = inFirefox ? [] : ["extraHeaders"];
 
+/** Firefox waits for a page before it discards it, so for one that hangs it waits for ever. */
+export const discardEndsHang = !inFirefox;
+
+/** Whether an extension may send a tab to a file. */
+export const loadsFiles = !inFirefox;
+
 export const FILE_ACCESS_SWITCH = inFirefox
   ? `"Access local files on your computer" among the add-on's permissions, at about:addons`
   : `"Allow access to file URLs" on the extension's details page`;

@@ -2,7 +2,7 @@
 import { Failure } from "../../shared/failure.ts";
 import type { NavigateParams, NavigateResult } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
-import { leavePromptBlocks } from "../browser.ts";
+import { discardEndsHang, leavePromptBlocks, loadsFiles } from "../browser.ts";
 import { forgetActiveTab } from "../focus.ts";
 import { NavigationEvents } from "../navigate/events.ts";
 import { leaveDialogFailure } from "../navigate/failures.ts";
@@ -43,6 +43,9 @@ async function destination(typed: string, from?: Page): Promise<string> {
   }
   const url = new URL(typed, base).href;
   requireMayLoad(url);
+  if (!loadsFiles && url.startsWith("file:")) {
+    throw new Failure("unsupported", "Firefox lets no extension load a file", "Ask the user to open it, or serve it.");
+  }
   if (noticeAddress(url)) await registerScripts();
   return url;
 }
@@ -79,8 +82,8 @@ function leave(page: Page, params: NavigateParams): Promise<NavigateResult> {
 
 /** Discarding is the only way to end a page's endless loop. It gives the tab a new id. */
 async function revive(page: Page, params: NavigateParams): Promise<NavigateResult> {
-  const repeatable = params.action === "reload" || params.action === "goto";
-  const fresh = repeatable ? await discard(page.tab.number).catch(() => undefined) : undefined;
+  const repeatable = discardEndsHang && (params.action === "reload" || params.action === "goto");
+  const fresh = repeatable ? await chrome.tabs.discard(page.tab.number).catch(() => undefined) : undefined;
   if (fresh?.id === undefined) {
     const { code, message, details } = await stuckFailure(page, ", and holds up the navigation");
     const hint = "Close the tab and open the address again.";
@@ -95,12 +98,6 @@ async function revive(page: Page, params: NavigateParams): Promise<NavigateResul
   }
   const result = await leave(await currentPage(tabOf(fresh.id)), params);
   return { ...result, note: `The page before it hung and was ended, so the tab is now ${result.tabId}.` };
-}
-
-/** Firefox keeps the tab's number, gives nothing back, and leaves a tab that is in view as it is. */
-async function discard(number: number): Promise<chrome.tabs.Tab | undefined> {
-  const tab = (await chrome.tabs.discard(number)) ?? (await chrome.tabs.get(number));
-  return tab.discarded ? tab : undefined;
 }
 
 async function show({ tab }: Page): Promise<void> {
