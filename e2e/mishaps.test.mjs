@@ -7,24 +7,28 @@ const world = useWorld();
 
 const gapsOf = async (tab, input) => (await tab.call("logs", input)).capture.gaps;
 
-test("a document that may run no scripts is not taken for a busy one", async () => {
-  const tab = await world.open(
-    `<iframe sandbox srcdoc=mail></iframe><iframe sandbox src="${world.site.page("")}"></iframe>`,
-  );
-  const { frames } = await tab.info();
-  assert.equal(frames.length, 2);
-  for (const { frameId } of frames) {
-    assert.match((await tab.fails("unsupported", "eval", { code: "1", frame: frameId })).message, /runs no scripts/);
-  }
-  assert.deepEqual(await gapsOf(tab), []);
+test(
+  "a document that may run no scripts is not taken for a busy one",
+  chromiumOnly("Firefox runs the hook in such a document too"),
+  async () => {
+    const tab = await world.open(
+      `<iframe sandbox srcdoc=mail></iframe><iframe sandbox src="${world.site.page("")}"></iframe>`,
+    );
+    const { frames } = await tab.info();
+    assert.equal(frames.length, 2);
+    for (const { frameId } of frames) {
+      assert.match((await tab.fails("unsupported", "eval", { code: "1", frame: frameId })).message, /runs no scripts/);
+    }
+    assert.deepEqual(await gapsOf(tab), []);
 
-  const top = await world.open("<input>", { headers: { "content-security-policy": "default-src 'none'; sandbox" } });
-  assert.match((await top.fails("unsupported", "eval", { code: "1" })).message, /runs no scripts/);
-  assert.deepEqual(await gapsOf(top), []);
-  await top.call("act", { steps: [{ action: "fill", selector: "input", text: "typed" }] });
-  assert.match((await top.call("snapshot")).text, /typed/);
-  assert.equal((await top.call("inspect", { selector: "input" })).element.visible, true);
-});
+    const top = await world.open("<input>", { headers: { "content-security-policy": "default-src 'none'; sandbox" } });
+    assert.match((await top.fails("unsupported", "eval", { code: "1" })).message, /runs no scripts/);
+    assert.deepEqual(await gapsOf(top), []);
+    await top.call("act", { steps: [{ action: "fill", selector: "input", text: "typed" }] });
+    assert.match((await top.call("snapshot")).text, /typed/);
+    assert.equal((await top.call("inspect", { selector: "input" })).element.visible, true);
+  },
+);
 
 test("a crashed page says so, keeps its logs, and comes back with a reload", async () => {
   const tab = await world.open("<script>console.log('boot')</script>", { host: "crash.test" });

@@ -57,6 +57,8 @@ export class FirefoxNavigation {
   correct(tabId: number, frames: Listed[]): Listed[] {
     const [top, last] = [frames.find(({ frameId }) => frameId === 0), this.shown.get(tabId)];
     const navigation = this.underWay.get(keyOf({ tabId, frameId: 0 }));
+    // A tab that was discarded lists a blank document, and holds none.
+    if (!navigation && last && top?.url === "about:blank" && last.url !== top.url) return [];
     // An error page is listed before it commits, too.
     const early = top?.url === "about:blank" || (navigation?.fault && navigation.fault.error !== ABORTED);
     const inBetween = top && last && navigation && early && top.documentId !== last.documentId;
