@@ -161,10 +161,10 @@ func edit(path string, change func(file) error) error {
 		if err != nil {
 			return "", err
 		}
-		if err = change(f); err != nil {
-			err = fmt.Errorf("%s, %w; correct it by hand", path, err)
-		} else {
+		if err = change(f); err == nil {
 			_, err = resolve(path, f.String(), overrides{})
+		} else if !errors.As(err, new(declined)) {
+			err = fmt.Errorf("%s, %w; correct it by hand", path, err)
 		}
 		if err != nil {
 			return "", fmt.Errorf("nothing was changed: %w", err)
@@ -200,3 +200,6 @@ func lock(path string) (unlock func(), err error) {
 	}
 	return func() { _ = guard.Unlock() }, nil
 }
+
+// declined is a change's error that is no fault of the file.
+type declined struct{ error }

@@ -51,7 +51,7 @@ func SetName(path, profile, name string) error {
 	return edit(path, func(f file) error {
 		for _, item := range f.list(namesKey) {
 			if other, taken := splitName(item); other != profile && strings.EqualFold(taken, name) {
-				return fmt.Errorf("the profile %s is named %q already; `nmhost name --remove %s` frees the name", other, taken, taken)
+				return declined{fmt.Errorf("the profile %s is named %q already; `nmhost name --remove %s` frees the name", other, taken, taken)}
 			}
 		}
 		if err := f.remove(namesKey, func(item string) bool { id, _ := splitName(item); return id == profile }); err != nil {
@@ -66,7 +66,7 @@ func RemoveName(path, name string) error {
 	has := func(item string) bool { _, its := splitName(item); return strings.EqualFold(its, name) }
 	return edit(path, func(f file) error {
 		if !slices.ContainsFunc(f.list(namesKey), has) {
-			return fmt.Errorf("no profile is named %q; `nmhost config get %s` lists the names", name, namesKey)
+			return declined{fmt.Errorf("no profile is named %q; `nmhost config get %s` lists the names", name, namesKey)}
 		}
 		return f.remove(namesKey, has)
 	})
