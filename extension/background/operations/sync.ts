@@ -28,9 +28,9 @@ export async function sync(params: SyncParams): Promise<SyncResult> {
   if (!isGone(page)) await collect(page, params, gaps);
 
   const { pages, gone, gaps: missed } = coverageOf(page, params.wholeTab);
-  for (const gap of [...pages.flatMap(lateStarts), ...missed]) gaps.add(gap);
   const loss = params.wholeTab ? page.tab.lostAt && lossText(page.tab.lostAt) : page.gaps.get("host");
-  if (loss) gaps.add(loss);
+  if (loss) gaps.add(loss); // Before the lesser gaps, since the host cuts a long list.
+  for (const gap of [...pages.flatMap(lateStarts), ...missed]) gaps.add(gap);
   const since = Math.min(Date.now(), ...pages.map((each) => each.since || Date.now()));
   const seq = page.tab.sequence.last;
   return { ...(await refOf(page)), gone, since, gaps: [...gaps], seq };
