@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tabwire/internal/jsonedit"
+	"tabwire/internal/shell"
 	"tabwire/internal/textfile"
 )
 
@@ -17,7 +18,7 @@ var hookEvents = [...]struct{ name, matcher string }{{"PostToolUse", "Edit|Multi
 
 // hookCommand is for a POSIX shell, which Claude Code uses on Windows too.
 func hookCommand(binary string) string {
-	return "'" + strings.ReplaceAll(filepath.ToSlash(binary), "'", `'\''`) + "'" + hookArguments
+	return shell.Quote(filepath.ToSlash(binary)) + hookArguments
 }
 
 // TranscriptFolders lists where Claude Code and Codex keep their conversations.

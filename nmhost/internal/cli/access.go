@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tabwire/internal/shell"
 	"tabwire/nmhost/internal/access"
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/config"
@@ -79,7 +80,7 @@ func (a *app) removeRule(ctx context.Context, list siteList, rule access.Rule) e
 		case list.key == "deny":
 			explainDenials(text, rule, policy)
 		case policy.Allows(pageOf(rule)):
-			text.Line("It is still open, as a local site or through another setting. `nmhost deny %s` closes it.", shellWord(rule))
+			text.Line("It is still open, as a local site or through another setting. `nmhost deny %s` closes it.", shell.Quote(rule.String()))
 		}
 	})
 }
@@ -118,7 +119,7 @@ func explainDenials(text *api.Text, rule access.Rule, policy access.Policy) {
 			what = "It"
 		}
 		text.Line("%s %s stays closed, because %s is denied. `nmhost deny --remove %s` lifts that.",
-			text.Paint(api.Yellow, "Warning:"), what, deny, shellWord(deny))
+			text.Paint(api.Yellow, "Warning:"), what, deny, shell.Quote(deny.String()))
 	}
 }
 
@@ -127,6 +128,3 @@ func pageOf(rule access.Rule) string {
 	rule.Scheme, rule.Subdomains = cmp.Or(rule.Scheme, "https"), false
 	return rule.String()
 }
-
-// shellWord spells a rule for pasting into a shell. No rule holds a quote.
-func shellWord(rule access.Rule) string { return "'" + rule.String() + "'" }
