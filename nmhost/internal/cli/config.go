@@ -48,10 +48,7 @@ func (a *app) configGetCommand() *cobra.Command {
 				return err
 			}
 			value := report.Value(setting.Key)
-			if a.json {
-				return a.printJSON(settingJSON(value))
-			}
-			return a.printText(func(text *api.Text) {
+			return a.printEither(settingJSON(value), func(text *api.Text) {
 				for _, item := range value.Items {
 					text.Line("%s", item)
 				}

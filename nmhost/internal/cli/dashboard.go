@@ -57,10 +57,7 @@ func (a *app) openDashboard(ctx context.Context, out dashboardLink, open bool) e
 		return err
 	}
 	out.Opened = open && dashboard.Open(out.Link)
-	if a.json {
-		return a.printJSON(out)
-	}
-	return a.printText(func(text *api.Text) {
+	return a.printEither(out, func(text *api.Text) {
 		// An opener's success does not prove that a window appeared, so the link is always there.
 		switch {
 		case out.Opened:

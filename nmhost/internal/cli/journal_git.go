@@ -25,16 +25,6 @@ const (
 	hookTimeoutPerRow = 20 * time.Millisecond
 )
 
-func init() {
-	moreJournalCommands = append(moreJournalCommands, func(a *app) []*cobra.Command {
-		return []*cobra.Command{
-			a.journalInitCommand(), a.journalDeinitCommand(), a.journalSyncCommand(), a.journalHookCommand(),
-			a.overrideCommand("bind", "Bind a session to a commit, by default HEAD", "Bound %s to %.12s.", journal.Manual),
-			a.overrideCommand("unbind", "Part a session from a commit, by default HEAD, for good", "Parted %s from %.12s.", journal.Unbound),
-		}
-	})
-}
-
 // inRepository is onJournal for a command about the repository of the working directory.
 func (a *app) inRepository(cmd *cobra.Command, run func(context.Context, *journal.Store, git.Repository, []string) error) *cobra.Command {
 	return a.onJournal(cmd, func(ctx context.Context, store *journal.Store, args []string) error {
@@ -83,6 +73,14 @@ func (a *app) journalDeinitCommand() *cobra.Command {
 			}
 		})
 	})
+}
+
+func (a *app) journalBindCommand() *cobra.Command {
+	return a.overrideCommand("bind", "Bind a session to a commit, by default HEAD", "Bound %s to %.12s.", journal.Manual)
+}
+
+func (a *app) journalUnbindCommand() *cobra.Command {
+	return a.overrideCommand("unbind", "Part a session from a commit, by default HEAD, for good", "Parted %s from %.12s.", journal.Unbound)
 }
 
 func (a *app) overrideCommand(name, summary, report string, source journal.LinkSource) *cobra.Command {

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,19 +27,17 @@ func (a *app) journalSearchCommand() *cobra.Command {
 
 func (a *app) listingSessions(cmd *cobra.Command) *cobra.Command {
 	flags := addSessionFlags(cmd)
-	var paging journal.Paging
-	cmd.Flags().IntVar(&paging.Page, "page", 1, "which page")
-	cmd.Flags().IntVar(&paging.Size, "page-size", journal.DefaultPageSize, fmt.Sprint("sessions on a page, at most ", journal.MaxPageSize))
+	paging := addPagingFlags(cmd, "sessions")
 	return a.onJournal(cmd, func(ctx context.Context, store *journal.Store, words []string) error {
-		if paging.Page < 1 || paging.Size < 1 {
-			return usageError{errors.New("--page and --page-size count from 1")}
+		if err := paging.check(); err != nil {
+			return err
 		}
 		flags.Keyword = strings.Join(words, " ")
 		filter, err := flags.filter(ctx)
 		if err != nil {
 			return err
 		}
-		page, err := store.Sessions(ctx, filter, paging, journal.Summary)
+		page, err := store.Sessions(ctx, filter, paging.Paging, journal.Summary)
 		if err != nil {
 			return err
 		}
@@ -53,14 +50,7 @@ func renderSessionList(text *api.Text, page journal.Page[journal.Session]) {
 		text.Line("%s  %s  %s  %s  %s", text.Paint(api.Cyan, api.OneLine(s.ID, 100)), journal.Local(s.CreatedAt, minuteLayout),
 			text.Paint(api.Yellow, fmt.Sprintf("%-7.7s", cmp.Or(s.CommitHash, "-"))), text.Paint(api.Dim, sessionAuthor(s)), api.OneLine(s.Prompt, 80))
 	}
-	switch shown := (page.Page-1)*page.PageSize + len(page.Data); {
-	case page.Total == 0:
-		text.Note("No session matches. `nmhost journal import` reads what Claude Code and Codex have kept.")
-	case len(page.Data) == 0:
-		text.Note("This page is past the last of %s.", api.Count(page.Total, "session", "sessions"))
-	case shown < page.Total:
-		text.Note("%d more: --page %d", page.Total-shown, page.Page+1)
-	}
+	notePaging(text, page, "session", "sessions", "No session matches. `nmhost journal import` reads what Claude Code and Codex have kept.")
 }
 
 func sessionAuthor(s journal.Session) string {

@@ -4,24 +4,16 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/journal"
 	"tabwire/nmhost/internal/journal/git"
 	"tabwire/nmhost/internal/journal/notes"
 )
-
-func init() {
-	moreJournalCommands = append(moreJournalCommands, func(a *app) []*cobra.Command {
-		return []*cobra.Command{a.journalPushCommand(), a.journalPullCommand()}
-	})
-}
 
 func remoteFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("remote", "origin", "the git remote that holds the notes")
@@ -96,7 +88,7 @@ func renderRecords(text *api.Text, records []notes.Record) {
 
 func (a *app) confirmPush(ctx context.Context, remote string) error {
 	declined := api.Errorf(api.NotAllowed, "nothing was published").WithHint("Add --yes to publish without being asked, or --dry-run only to look.")
-	if file, ok := a.stdin.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) || a.json {
+	if !isTerminal(a.stdin) || a.json {
 		return declined
 	}
 	_, _ = fmt.Fprintf(a.stderr, "Everyone who can read %s will be able to read this, and its history keeps it. Publish? [y/N] ", api.Printable(remote))

@@ -47,10 +47,7 @@ func (a *app) serve(ctx context.Context, options serve.Options, ready func(serve
 }
 
 func (a *app) printAddresses(addresses serve.Addresses) error {
-	if a.json {
-		return a.printJSON(addresses)
-	}
-	return a.printText(func(text *api.Text) {
+	return a.printEither(addresses, func(text *api.Text) {
 		text.Line("Serving on %s, with MCP at /mcp. Ctrl-C stops it.", addresses.URL)
 		text.Line("`nmhost dashboard` opens the dashboard, and `nmhost token` prints the token.")
 		if len(addresses.RemoteURLs) == 0 {
@@ -85,10 +82,7 @@ func (a *app) tokenCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.json {
-				return a.printJSON(map[string]string{"token": token})
-			}
-			return a.printText(func(text *api.Text) { text.Line("%s", token) })
+			return a.printEither(map[string]string{"token": token}, func(text *api.Text) { text.Line("%s", token) })
 		},
 	}
 	cmd.Flags().BoolVar(&rotate, "rotate", false, "replace it, which disconnects whoever has the old one")

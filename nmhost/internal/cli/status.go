@@ -34,14 +34,11 @@ func (a *app) statusCommand() *cobra.Command {
 					warnings = append(warnings, host.Problem)
 				}
 			}
-			if a.json {
-				return a.printJSON(struct {
-					api.Release
-					Hosts    []api.HostStatus `json:"hosts"`
-					Warnings []string         `json:"warnings,omitempty"`
-				}{api.ThisRelease(), hosts, warnings})
-			}
-			return a.printText(func(text *api.Text) { renderStatus(text, hosts, warnings) })
+			return a.printEither(struct {
+				api.Release
+				Hosts    []api.HostStatus `json:"hosts"`
+				Warnings []string         `json:"warnings,omitempty"`
+			}{api.ThisRelease(), hosts, warnings}, func(text *api.Text) { renderStatus(text, hosts, warnings) })
 		},
 	}
 	a.jsonFlag(cmd)
@@ -72,10 +69,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			if a.json {
-				return a.printJSON(api.ThisRelease())
-			}
-			return a.printText(func(text *api.Text) { text.Line("nmhost %s", api.ThisRelease()) })
+			return a.printEither(api.ThisRelease(), func(text *api.Text) { text.Line("nmhost %s", api.ThisRelease()) })
 		},
 	}
 	a.jsonFlag(cmd)

@@ -7,11 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
-
-	"golang.org/x/term"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/client"
@@ -56,7 +53,7 @@ func (a *app) runTask(ctx context.Context, browsers client.Browsers, input json.
 		text.Note("%d. %s", step.Step, step.Summary())
 		_, _ = io.WriteString(a.stderr, text.String())
 	}
-	if file, ok := a.stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(a.stdin) {
 		session.Watcher.Ask = a.terminalAsker()
 	}
 	result, err := api.RunTask.Run(api.WithSession(ctx, session), withModel{browsers}, a.files(), input)
@@ -65,7 +62,7 @@ func (a *app) runTask(ctx context.Context, browsers client.Browsers, input json.
 	} else if err != nil {
 		return err
 	}
-	if err := a.printResult(result); err != nil || result.Value.(*api.TaskResult).Success {
+	if err := a.printEither(result.Value, result.Render); err != nil || result.Value.(*api.TaskResult).Success {
 		return err
 	}
 	return errReported
