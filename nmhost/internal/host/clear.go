@@ -18,6 +18,6 @@ func (h *Host) clear(ctx context.Context, target wire.Target, in *api.ClearInput
 		return nil, err
 	}
 	return &api.ClearResult{
-		PageRef: page.PageRef, Cleared: h.entries.Clear(page.scope), ClearedRequests: h.network.requests.Clear(page.scope),
+		PageRef: page.PageRef, Cleared: h.entries.Clear(page.scope), ClearedRequests: h.requests.Clear(page.scope),
 	}, nil
 }

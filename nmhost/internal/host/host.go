@@ -34,7 +34,7 @@ type Host struct {
 	settings  *settings
 	pool      *buffer.Pool
 	entries   *buffer.Stream[api.Entry]
-	network   network
+	requests  *buffer.Stream[api.Request]
 	mapping   mapping
 	masking   masking
 	tasks     tasks

@@ -13,12 +13,8 @@ import (
 	"tabwire/nmhost/internal/wire"
 )
 
-type network struct {
-	requests *buffer.Stream[api.Request]
-}
-
 func (h *Host) addNetwork() {
-	h.network.requests = buffer.NewStream[api.Request](h.pool, api.RequestsPerTab, api.ExtraRequestsPerTab)
+	h.requests = buffer.NewStream[api.Request](h.pool, api.RequestsPerTab, api.ExtraRequestsPerTab)
 	on(h, wire.Requests, h.addRequests)
 	handle(h, api.Network, h.readNetwork)
 }
@@ -41,7 +37,7 @@ func (h *Host) readNetwork(ctx context.Context, target wire.Target, in *api.Netw
 	// What finished after the browser answered is among its pending ones, or is left for the next call.
 	matches := query.Match
 	query.Match = func(request *api.Request) bool { return request.Seq <= page.Seq && matches(request) }
-	found := withPending(h.network.requests.Select(query), pending, query, page.Seq)
+	found := withPending(h.requests.Select(query), pending, query, page.Seq)
 
 	out := &api.NetworkResult{PageRef: page.PageRef, Requests: summaries(found.Values), Pending: len(pending), Progress: api.Progress{
 		Next: found.Next, More: found.More, Earlier: found.Earlier, Dropped: found.Dropped, Gone: page.Gone,
@@ -78,7 +74,7 @@ func (h *Host) awaitRequests(ctx context.Context, params wire.RequestSyncParams,
 	if err != nil || in.WaitMs == 0 || page.Gone {
 		return page, query, err
 	}
-	err = awaitOnPage(ctx, h.pool, h.network.requests, query, in.Wait(), func(id string) (gone bool, err error) {
+	err = awaitOnPage(ctx, h.pool, h.requests, query, in.Wait(), func(id string) (gone bool, err error) {
 		params.ID = id
 		page, err = wire.SyncRequests.Call(ctx, h.Browser, params)
 		return page.Gone, err

@@ -22,19 +22,19 @@ func (h *Host) addRequests(batch wire.RequestBatch) error {
 			item.Precious = request.Failed || request.Type == "fetch" || request.Type == "xhr"
 		}
 		if raw.Revised {
-			h.network.requests.Update(raw.TabID, raw.Seq, fill)
+			h.requests.Update(raw.TabID, raw.Seq, fill)
 			continue
 		}
 		item := &buffer.Item[api.Request]{Seq: raw.Seq, Site: raw.Site}
 		fill(item)
-		h.network.requests.Append(buffer.Scope{TabID: raw.TabID, PageID: raw.PageID}, []*buffer.Item[api.Request]{item}, 0)
+		h.requests.Append(buffer.Scope{TabID: raw.TabID, PageID: raw.PageID}, []*buffer.Item[api.Request]{item}, 0)
 	}
 	return nil
 }
 
 // requestsBetween returns the requests of a tab that started after seq from, and had finished by seq to.
 func (h *Host) requestsBetween(tabID string, from, to int64) []api.RequestSummary {
-	return summaries(h.network.requests.Select(buffer.Query[api.Request]{
+	return summaries(h.requests.Select(buffer.Query[api.Request]{
 		Scope: buffer.Scope{TabID: tabID}, After: &from, Limit: api.MaxLimit,
 		Match: func(request *api.Request) bool { return request.ID > from && request.Seq <= to },
 	}).Values)
