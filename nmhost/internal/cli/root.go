@@ -9,11 +9,9 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"tabwire"
 	"tabwire/nmhost/internal/api"
@@ -107,49 +105,6 @@ func (a *app) rootCommand() *cobra.Command {
 		a.statusCommand(), a.doctorCommand(), a.packCommand(), a.versionCommand())
 	group("Settings", a.allowCommand(), a.denyCommand(), a.nameCommand(), a.configCommand())
 	return root
-}
-
-func (a *app) report(err error) {
-	var failure *api.Error
-	switch {
-	case errors.Is(err, errReported):
-	case !errors.As(err, &failure):
-		_, _ = fmt.Fprintln(a.stderr, "nmhost:", api.Printable(err.Error()))
-	case a.json:
-		_ = a.printJSON(api.ErrorBody{Error: failure})
-	default:
-		text := textFor(a.stderr)
-		failure.Render(text)
-		_, _ = io.WriteString(a.stderr, text.String())
-	}
-}
-
-// jsonFlag gives a command --json, which sets a.json.
-func (a *app) jsonFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
-}
-
-// printJSON writes one line of JSON that is safe on a terminal.
-func (a *app) printJSON(value any) error {
-	data, err := api.Marshal(value)
-	if err == nil {
-		_, err = fmt.Fprintln(a.stdout, api.Printable(string(data)))
-	}
-	return err
-}
-
-// printText writes a rendering, in colour on a terminal.
-func (a *app) printText(render func(*api.Text)) error {
-	text := textFor(a.stdout)
-	render(text)
-	_, err := io.WriteString(a.stdout, text.String())
-	return err
-}
-
-func textFor(out io.Writer) *api.Text {
-	file, ok := out.(interface{ Fd() uintptr })
-	color := ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && !strings.EqualFold(os.Getenv("TERM"), "dumb")
-	return &api.Text{Style: api.Style{Color: color}}
 }
 
 // syncHosts returns once every running browser has the settings as they are now.
