@@ -18,6 +18,43 @@ linters:
           deny:
             - pkg: tabwire/nmhost
               desc: install/ imports nothing of nmhost/
+        internal:
+          files: ["${base-path}/internal/**"]
+          deny:
+            - pkg: tabwire/nmhost
+              desc: internal/ lies below nmhost/
+            - pkg: tabwire/install
+              desc: internal/ lies below install/
+        api:
+          files: ["**/nmhost/internal/api/**", "!$test"]
+          deny:
+            - pkg: tabwire/nmhost
+              desc: every other package builds on api
+        host:
+          files: ["**/nmhost/internal/{host,agent,buffer,mapper,wire}/**", "!$test"]
+          deny:
+            - pkg: tabwire/nmhost/internal/native
+              desc: the host reaches its browser only through wire.Browser
+            - pkg: tabwire/nmhost/internal/serve
+              desc: the host knows no transport; hostproc and tag join it to serve and server
+            - pkg: tabwire/nmhost/internal/client
+              desc: the host knows no other host
+            - pkg: tabwire/nmhost/internal/journal
+              desc: front ends open the journal, and the host never does
+        journal:
+          files: ["**/nmhost/internal/journal/**", "!$test"]
+          deny:
+            - pkg: tabwire/nmhost/internal/host
+              desc: the journal works with no browser running
+            - pkg: tabwire/nmhost/internal/client
+              desc: the journal reaches a browser only through api.Caller
+        front-ends:
+          files: ["**/nmhost/internal/{cli,mcpserver,rest,dashboard,client}/**", "!$test"]
+          deny:
+            - pkg: tabwire/nmhost/internal/host
+              desc: a front end reaches a host only through api.Caller
+            - pkg: tabwire/nmhost/internal/wire
+              desc: only a host speaks to a browser
   exclusions:
     presets:
       - std-error-handling
