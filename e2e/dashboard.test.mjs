@@ -147,6 +147,10 @@ test("Live follows requests from their start to their end, and shows one whole",
   await page.lists("td.status", ["200", "500", "pending"]);
   answer.response.writeHead(201).end("late");
   await page.lists("td.status", ["200", "500", "201"]);
+  await shop.eval("window.quit = new AbortController(); void fetch('/slow', { signal: quit.signal }).catch(() => {})");
+  await page.lists("td.status", ["200", "500", "201", "pending"]);
+  await shop.eval("quit.abort()");
+  await page.lists("td.status", ["200", "500", "201", "aborted"]);
 
   await page.click("/api/checkout");
   await page.shows(/total is not a number[\s\S]*\{"items":3\}[\s\S]*content-type/);
@@ -179,9 +183,12 @@ test("a flood is bounded, and a restart of the server loses nothing and repeats 
   server = await startServe(user, "--port", server.port);
   await page.lists(ENTRIES, ["line before", "line meanwhile"]);
   await shop.leave("location.reload()");
+  await page.shows(/line meanwhile[\s\S]*The tab loaded a page/);
   await shop.eval("console.log('line after')");
   await page.lists(ENTRIES, ["line before", "line meanwhile", "line after"]);
+  assert.equal(await page.eval("document.querySelectorAll('.divider').length"), 1);
   assert.doesNotMatch(await page.text(), /has stopped/);
+  await page.audit("reloaded");
 });
 
 test("the journal is searched and paged, with markup as text", async () => {

@@ -30,7 +30,7 @@ interface Stretch {
 
 export interface Methods {
   pages: { input: object; result: { pages: Page[]; warnings?: string[] } };
-  logs: { input: Stretch & { level?: string }; result: Progress & { entries: Entry[] } };
+  logs: { input: Stretch & { level?: string }; result: Progress & { pageId: string; entries: Entry[] } };
   subscribe: { input: Stretch & { level?: string }; result: { subscription: number } };
   unsubscribe: { input: { subscription: number }; result: object };
   network: {

@@ -9,7 +9,7 @@ import { EntryList } from "./entries.ts";
 import { BACKLOG, Feed, type Pane } from "./feed.ts";
 import { evalPrompt } from "./prompt.ts";
 
-const GAPS_POLL_MS = 2000;
+const DOCUMENT_POLL_MS = 2000;
 
 export function consolePane(socket: Socket, pageId: string, signal: AbortSignal): Pane {
   const feed = new Feed(say("console"), h("ol", "entries"));
@@ -37,6 +37,7 @@ export function consolePane(socket: Socket, pageId: string, signal: AbortSignal)
         reset(backlog);
         backlog.entries.forEach(take);
         list.flush();
+        list.reach(backlog.pageId);
         since = backlog.next;
       }
       await socket.follow({ ...query, since }, ends, (push) => push.method === "entry" && take(push.params));
@@ -50,13 +51,15 @@ export function consolePane(socket: Socket, pageId: string, signal: AbortSignal)
     else feed.reset("noEntries", "noEntriesHint", earlier);
   }
 
-  /** Gaps come and go with the tab's documents, and a subscription does not tell of them. */
-  async function watchGaps(): Promise<void> {
+  /** A subscription tells neither of a new document nor of its gaps. */
+  async function watchDocument(): Promise<void> {
     while (!signal.aborted) {
-      await pause(GAPS_POLL_MS, signal);
+      await pause(DOCUMENT_POLL_MS, signal);
       if (document.hidden || signal.aborted) continue;
       const progress = await socket.call("logs", { pageId, limit: 1 }).catch(() => undefined);
-      if (progress) feed.report(progress);
+      if (!progress) continue;
+      feed.report(progress);
+      list.reach(progress.pageId);
     }
   }
 
@@ -82,6 +85,6 @@ export function consolePane(socket: Socket, pageId: string, signal: AbortSignal)
     button(say("clearView"), clear),
   );
   follow();
-  void watchGaps();
+  void watchDocument();
   return { feed, node: h("div", "pane console", tools, feed.node, evalPrompt(socket, pageId, list)) };
 }

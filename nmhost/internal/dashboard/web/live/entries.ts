@@ -14,6 +14,8 @@ export class EntryList {
   #timer = 0;
   /** The last row, which counts its repeats. */
   #last: { key: string; times: number; badge: HTMLElement } | undefined;
+  /** The document that the last rows are of. */
+  #pageId = "";
 
   constructor(private readonly feed: Feed) {}
 
@@ -32,6 +34,14 @@ export class EntryList {
     this.feed.keepUp(true);
   }
 
+  /** Takes the tab's present document, which may have logged nothing that would tell of it. */
+  reach(pageId: string): void {
+    if (pageId === this.#pageId) return;
+    this.flush();
+    this.#divide(pageId);
+    this.feed.changed();
+  }
+
   flush(): void {
     clearTimeout(this.#timer);
     this.#timer = 0;
@@ -46,8 +56,19 @@ export class EntryList {
     this.#last = undefined;
   }
 
+  /** Sets an earlier document's rows apart, so that an error from before a reload does not pass for a present one. */
+  #divide(pageId: string): void {
+    if (pageId === this.#pageId) return;
+    this.#pageId = pageId;
+    this.#last = undefined;
+    if (this.feed.rows.lastElementChild?.matches(":not(.divider)")) {
+      this.feed.rows.append(h("li", "divider muted", say("pageLoaded")));
+    }
+  }
+
   #draw(entry: Entry): void {
-    const key = JSON.stringify([entry.pageId, entry.level, entry.text, entry.source]);
+    this.#divide(entry.pageId);
+    const key = JSON.stringify([entry.level, entry.text, entry.source]);
     if (this.#last?.key === key) {
       showText(this.#last.badge, `×${count(++this.#last.times)}`);
       return;

@@ -7,9 +7,9 @@ import type { Socket } from "../socket.ts";
 import { button, facts } from "../widgets.ts";
 import { type Phrase, say } from "../words/index.ts";
 
-export function outcome({ status, error, pending }: RequestSummary): string {
+export function outcome({ status, error, pending, failed }: RequestSummary): string {
   if (status) return String(status);
-  return pending ? say("pending") : error ? say("noResponse") : "–";
+  return pending ? say("pending") : error ? say(failed ? "noResponse" : "cancelled") : "–";
 }
 
 export function requestDetail(
