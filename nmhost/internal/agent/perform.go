@@ -120,7 +120,7 @@ func (r *run) runStep(ctx context.Context, step api.Step) (string, error) {
 	if out.Navigated {
 		out.Changes = "" // The next observation is of that whole page.
 	}
-	return inOwnTerms().Replace(told(api.Act, in, out)), nil
+	return told(api.Act, in, out), nil
 }
 
 func (r *run) navigate(ctx context.Context, action api.NavigateAction, url string) (string, error) {
@@ -177,18 +177,9 @@ func (r *run) runScript(ctx context.Context, script string) (string, error) {
 	return string(out.Value), nil
 }
 
-// inOwnTerms rewords what act says for clients that have all the operations.
-func inOwnTerms() *strings.Replacer {
-	return strings.NewReplacer(
-		"Did 1 step with trusted input.", "Done.", "Did 1 step with synthetic input.", "Done, with simulated events.",
-		" to the URL above.", ".", " Answer it with a dialog step.", "", ": see network.", ".", "\nStep 1: ", "\nNote: ",
-	)
-}
-
-// told renders a result without its first line, which only names the page.
+// told renders a result for the model.
 func told[In, Out any](op *api.Op[In, Out], in *In, out *Out) string {
-	var text api.Text
+	text := api.Text{Style: api.Style{ForTask: true}}
 	op.Render(&text, in, out)
-	_, rest, _ := strings.Cut(text.String(), "\n")
-	return strings.TrimSpace(rest)
+	return strings.TrimSpace(text.String())
 }

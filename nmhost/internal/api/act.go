@@ -65,35 +65,6 @@ type ActResult struct {
 	MoreLogs int     `json:"moreLogs,omitempty" help:"How many more it logged; logs has them"`
 }
 
-// Effects is what steps caused, besides entries.
-type Effects struct {
-	PageEffects
-	Requests []RequestSummary `json:"requests" help:"The requests made meanwhile"`
-}
-
-// PageEffects is the part of Effects that the browser reports.
-type PageEffects struct {
-	Changes   string      `json:"changes" help:"The snapshot's diff, within the last document; empty for none"`
-	Navigated bool        `json:"navigated,omitempty" help:"The tab has another document or URL now"`
-	Opened    []OpenedTab `json:"opened,omitempty" help:"New tabs"`
-	Dialog    *Dialog     `json:"dialog,omitempty" help:"The dialog that is open now"`
-	Notes     []string    `json:"notes,omitempty" help:"What else to know, such as a field that holds another value than was filled in"`
-}
-
-// OpenedTab is a tab that a step opened.
-type OpenedTab struct {
-	TabID string `json:"tabId"`
-	URL   string `json:"url"`
-}
-
-// Dialog is a dialog of the browser's own.
-type Dialog struct {
-	Type    string `json:"type" help:"alert, confirm, prompt or beforeunload"`
-	Message string `json:"message"`
-	// Answerable is false when the debugger did not see the dialog open.
-	Answerable bool `json:"answerable" help:"A dialog step can answer it; otherwise only the user can"`
-}
-
 func checkAct(in *ActInput) error {
 	if len(in.Steps) == 0 {
 		return Errorf(InvalidInput, "steps is empty")
@@ -147,75 +118,17 @@ func mimeTypeOf(path string, data []byte) string {
 
 func renderAct(text *Text, _ *ActInput, out *ActResult) {
 	text.Header(out.PageRef)
-	text.Line("Did %s with %s input.", Count(out.Done, "step", "steps"), out.Input)
+	switch {
+	case !text.ForTask:
+		text.Line("Did %s with %s input.", Count(out.Done, "step", "steps"), out.Input)
+	case out.Input == "synthetic":
+		text.Line("Done, with simulated events.")
+	default:
+		text.Line("Done.")
+	}
 	if out.none() && len(out.Logs) == 0 {
 		text.Line("Nothing changed.")
 	}
 	out.render(text)
 	out.Logs, out.MoreLogs = renderFirstCaused(text, out.Logs, out.MoreLogs)
-}
-
-func (e *Effects) none() bool {
-	return e.Changes == "" && !e.Navigated && len(e.Opened)+len(e.Requests)+len(e.Notes) == 0 && e.Dialog == nil
-}
-
-func (e *Effects) render(text *Text) {
-	if e.Navigated {
-		text.Line("The tab navigated to the URL above.")
-	}
-	for _, tab := range e.Opened {
-		text.Line("Opened %s %s", tab.TabID, OneLine(tab.URL, 200))
-	}
-	if e.Dialog != nil {
-		e.Dialog.render(text)
-	}
-	if len(e.Notes) > 0 {
-		text.FromPage(Cut(Printable(strings.Join(e.Notes, "\n")), text.Room()/4))
-	}
-	if e.Changes != "" {
-		text.Note("Changed:")
-		whole := Printable(e.Changes)
-		shown := Cut(whole, text.Room()/2)
-		text.FromPage(shown)
-		if shown != whole {
-			e.Changes = shown
-			text.Note("The changes are cut: take a snapshot for the rest.")
-		}
-	}
-	e.renderRequests(text)
-}
-
-func (d *Dialog) render(text *Text) {
-	next := "Only the user can answer it."
-	if d.Answerable {
-		next = "Answer it with a dialog step."
-	}
-	text.Line("A dialog (%s) blocks the page. %s", OneLine(d.Type, 20), next)
-	if d.Message != "" {
-		text.FromPage(Printable(d.Message))
-	}
-}
-
-// shownRequests bounds the requests in the text; the JSON form has all of them.
-const shownRequests = 10
-
-// renderRequests leaves out the scripts, styles and images that loaded well.
-func (e *Effects) renderRequests(text *Text) {
-	var failed, calls []RequestSummary
-	for _, request := range e.Requests {
-		if request.Error != "" || request.Status >= http.StatusBadRequest {
-			failed = append(failed, request)
-		} else if request.Type == "fetch" || request.Type == "xhr" || request.Type == "document" {
-			calls = append(calls, request)
-		}
-	}
-	telling := append(failed, calls...)
-	shown := 0
-	if len(telling) > 0 {
-		text.Note("Requests:")
-		shown = RenderRequests(text, telling[:min(len(telling), shownRequests)])
-	}
-	if rest := len(e.Requests) - shown; rest > 0 {
-		text.Note("%s: see network.", Count(rest, "other request", "other requests"))
-	}
 }

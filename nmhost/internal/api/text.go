@@ -19,6 +19,9 @@ type Style struct {
 	Budget int
 	// Structured says that the result goes along as JSON, which has to fit the budget too.
 	Structured bool
+	// ForTask is for the model of a task. It takes one step at a time, is not shown the header, and has actions
+	// of its own instead of the operations.
+	ForTask bool
 }
 
 // Text collects a rendering, line by line.
@@ -66,7 +69,19 @@ func (t *Text) Note(format string, args ...any) {
 }
 
 // Header names the page that a reply is about.
-func (t *Text) Header(page PageRef) { t.Note("%s %s", page.PageID, OneLine(page.URL, 200)) }
+func (t *Text) Header(page PageRef) {
+	if !t.ForTask {
+		t.Note("%s %s", page.PageID, OneLine(page.URL, 200))
+	}
+}
+
+// pointer returns words that refer to the header or to an operation, for a reader who has those.
+func (t *Text) pointer(words string) string {
+	if t.ForTask {
+		return ""
+	}
+	return words
+}
 
 var fenceTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<([\s\pZ\p{Cf}/]*page-text)`) })
 
