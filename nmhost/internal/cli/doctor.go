@@ -30,14 +30,10 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Try every hop from here to a page, and name the broken one",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			checks := a.diagnose(cmd.Context())
 			broken := slices.IndexFunc(checks, func(c install.Check) bool { return c.Status == install.Broken })
-			if a.json {
-				err = a.printJSON(map[string]any{"ok": broken < 0, "checks": checks})
-			} else {
-				err = a.printText(func(text *api.Text) { renderChecks(text, checks, broken) })
-			}
+			err := a.printEither(map[string]any{"ok": broken < 0, "checks": checks}, func(text *api.Text) { renderChecks(text, checks, broken) })
 			if err == nil && broken >= 0 {
 				return errReported
 			}

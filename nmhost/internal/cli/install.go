@@ -10,21 +10,17 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"tabwire/install"
-	"tabwire/install/agents"
+	"tabwire/internal/shell"
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/config"
 	"tabwire/nmhost/internal/tag"
 )
 
-const (
-	reloadTimeout  = 10 * time.Second
-	extensionsPage = "chrome://extensions (in Firefox, about:addons)"
-)
+const extensionsPage = "chrome://extensions (in Firefox, about:addons)"
 
 type installReport struct {
 	install.Result
@@ -61,10 +57,7 @@ func (a *app) installCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.json {
-				return a.printJSON(report)
-			}
-			return a.printText(report.render)
+			return a.printEither(report, report.render)
 		},
 	}
 	cmd.Flags().StringVar(&options.UserDataDir, "user-data-dir", "", "register only with the Chromium-family browser that uses this profile folder")
@@ -102,47 +95,6 @@ func (a *app) install(ctx context.Context, options install.Options, access strin
 		report.Warnings = append(report.Warnings, "Tabwire cannot work in "+name+", whose sandbox blocks the host.")
 	}
 	return report, nil
-}
-
-// reloadOutdated restarts the extension, and with it the host, wherever they are older than their files.
-func (a *app) reloadOutdated(ctx context.Context, upgraded bool) (reloaded, warnings []string) {
-	const advice = "Reload Tabwire at " + extensionsPage + "."
-	reloaded = []string{}
-	hosts, silent := a.client.Hosts(ctx)
-	hosts = tag.WithoutHost(hosts)
-	for _, err := range silent {
-		warnings = append(warnings, fmt.Sprintf("Not reloaded: %v. %s", err, advice))
-	}
-	for _, host := range hosts {
-		if !upgraded && host.Mismatch() == "" {
-			continue
-		}
-		if err := a.reload(ctx, host); err != nil {
-			warnings = append(warnings, fmt.Sprintf("Reloading in %s failed: %v. %s", host.Browser, err, advice))
-		} else {
-			reloaded = append(reloaded, host.Browser)
-		}
-	}
-	return reloaded, warnings
-}
-
-// reload returns once a new host of this version answers in the old one's place.
-func (a *app) reload(ctx context.Context, old api.HostStatus) error {
-	host := a.client.Host(old.Socket)
-	// The old host may be gone before it can answer.
-	if err := host.Reload(ctx); err != nil && !api.HasCode(err, api.OutcomeUnknown) {
-		return err
-	}
-	for deadline := time.Now().Add(reloadTimeout); time.Now().Before(deadline) && ctx.Err() == nil; {
-		if now, err := host.Status(ctx); err == nil && now.PID != old.PID {
-			if mismatch := now.Mismatch(); mismatch != "" {
-				return fmt.Errorf("%s; it may be loaded from a store, or from a folder outside %s", mismatch, a.home)
-			}
-			return nil
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	return fmt.Errorf("the extension did not come back within %s", reloadTimeout)
 }
 
 func (r installReport) render(text *api.Text) {
@@ -219,63 +171,9 @@ func pathAdvice(dir string) string {
 	if runtime.GOOS == "windows" {
 		return "Add this folder to Path, under \"Edit environment variables for your account\":\n     " + dir
 	}
-	quoted := "'" + strings.ReplaceAll(dir, "'", `'\''`) + "'"
+	quoted := shell.Quote(dir)
 	if filepath.Base(os.Getenv("SHELL")) == "fish" {
 		return "Put nmhost on your PATH:\n     fish_add_path " + quoted
 	}
 	return "Put nmhost on your PATH, here and in your shell's start-up file:\n     export PATH=" + quoted + `:"$PATH"`
-}
-
-func (a *app) uninstallCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "uninstall",
-		Short: "Remove the host, the extension's files and their registrations; keep your settings and data",
-		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			removal, failure := install.Uninstall(string(a.home))
-			failure = errors.Join(failure, a.removeAgentHooks(&removal))
-			var err error
-			if a.json {
-				err = a.printJSON(removal)
-			} else {
-				err = a.printText(func(text *api.Text) { a.renderRemoval(text, removal) })
-			}
-			return errors.Join(failure, err)
-		},
-	}
-	a.jsonFlag(cmd)
-	return cmd
-}
-
-// removeAgentHooks takes out the hooks that would now fail after each of Claude Code's edits: the user's, and
-// those of the project in this folder.
-func (a *app) removeAgentHooks(removal *install.Removal) (failure error) {
-	system, err := agents.ThisSystem()
-	if err != nil {
-		return nil // With no home folder there are no such settings.
-	}
-	here, _ := os.Getwd()
-	for _, file := range []string{system.ClaudeHooksFile(""), system.ClaudeHooksFile(here)} {
-		if changed, err := agents.DisconnectHooks(file, install.BinaryPath(string(a.home))); err != nil {
-			failure = errors.Join(failure, fmt.Errorf("remove the journal's hooks by hand: %w", err))
-		} else if changed {
-			removal.Removed = append(removal.Removed, "the journal's hooks in "+file)
-		}
-	}
-	return failure
-}
-
-func (a *app) renderRemoval(text *api.Text, removal install.Removal) {
-	if len(removal.Removed) == 0 {
-		text.Line("Removed nothing from %s.", a.home)
-		return
-	}
-	text.Line("Removed:\n  %s", strings.Join(removal.Removed, "\n  "))
-	if len(removal.Kept) > 0 {
-		text.Line("Kept your settings and data:\n  %s", api.Printable(strings.Join(removal.Kept, "\n  ")))
-	}
-	text.Line("To finish, remove Tabwire at %s and from your agents' MCP servers.", extensionsPage)
-	if slices.Contains(removal.Kept, a.home.Journal()) {
-		text.Line("In each repository where the journal is on, delete .git/tabwire/hook, which silences its git hooks.")
-	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os/signal"
 	"slices"
 	"strings"
@@ -102,8 +101,4 @@ func (a *app) keepOpen(ctx context.Context, browser *launch.Browser, url string)
 		return err
 	}
 	return browser.Wait(ctx)
-}
-
-func (a *app) warn(message string) {
-	_, _ = fmt.Fprintln(a.stderr, textFor(a.stderr).Paint(api.Yellow, "Warning:"), api.Printable(message))
 }

@@ -58,6 +58,10 @@ func (a *app) printEither(value any, render func(*api.Text)) error {
 	return a.printText(render)
 }
 
+func (a *app) warn(message string) {
+	_, _ = fmt.Fprintln(a.stderr, textFor(a.stderr).Paint(api.Yellow, "Warning:"), api.Printable(message))
+}
+
 func textFor(out io.Writer) *api.Text {
 	color := isTerminal(out) && os.Getenv("NO_COLOR") == "" && !strings.EqualFold(os.Getenv("TERM"), "dumb")
 	return &api.Text{Style: api.Style{Color: color}}

@@ -1,0 +1,36 @@
+package api
+
+import "context"
+
+// Session is what a front end knows about a call besides its input.
+type Session struct {
+	// Client names the front end in the host's log.
+	Client string
+	// Tab stands in for the active tab when the input has no pageId.
+	Tab string
+	// Errors, when set, is filled in with the errors that the host holds of the page that the call was about.
+	Errors *PageErrors
+	// Watcher follows a task.
+	Watcher Watcher
+}
+
+// The HTTP headers that carry a Session.
+const (
+	HeaderClient = "Tabwire-Client"
+	HeaderTab    = "Tabwire-Tab"
+	// HeaderErrors asks for PageErrors in a request, and carries them in its response.
+	HeaderErrors = "Tabwire-Errors"
+)
+
+type sessionKey struct{}
+
+// WithSession attaches a Session to the calls made with the context.
+func WithSession(ctx context.Context, session Session) context.Context {
+	return context.WithValue(ctx, sessionKey{}, session)
+}
+
+// SessionOf returns the attached Session.
+func SessionOf(ctx context.Context) Session {
+	session, _ := ctx.Value(sessionKey{}).(Session)
+	return session
+}

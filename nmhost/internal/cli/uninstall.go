@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tabwire/install"
+	"tabwire/install/agents"
+	"tabwire/nmhost/internal/api"
+)
+
+func (a *app) uninstallCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Remove the host, the extension's files and their registrations; keep your settings and data",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			removal, failure := install.Uninstall(string(a.home))
+			failure = errors.Join(failure, a.removeAgentHooks(&removal))
+			err := a.printEither(removal, func(text *api.Text) { a.renderRemoval(text, removal) })
+			return errors.Join(failure, err)
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+// removeAgentHooks takes out the hooks that would now fail after each of Claude Code's edits: the user's, and
+// those of the project in this folder.
+func (a *app) removeAgentHooks(removal *install.Removal) (failure error) {
+	system, err := agents.ThisSystem()
+	if err != nil {
+		return nil // With no home folder there are no such settings.
+	}
+	here, _ := os.Getwd()
+	for _, file := range []string{system.ClaudeHooksFile(""), system.ClaudeHooksFile(here)} {
+		if changed, err := agents.DisconnectHooks(file, install.BinaryPath(string(a.home))); err != nil {
+			failure = errors.Join(failure, fmt.Errorf("remove the journal's hooks by hand: %w", err))
+		} else if changed {
+			removal.Removed = append(removal.Removed, "the journal's hooks in "+file)
+		}
+	}
+	return failure
+}
+
+func (a *app) renderRemoval(text *api.Text, removal install.Removal) {
+	if len(removal.Removed) == 0 {
+		text.Line("Removed nothing from %s.", a.home)
+		return
+	}
+	text.Line("Removed:\n  %s", strings.Join(removal.Removed, "\n  "))
+	if len(removal.Kept) > 0 {
+		text.Line("Kept your settings and data:\n  %s", api.Printable(strings.Join(removal.Kept, "\n  ")))
+	}
+	text.Line("To finish, remove Tabwire at %s and from your agents' MCP servers.", extensionsPage)
+	if slices.Contains(removal.Kept, a.home.Journal()) {
+		text.Line("In each repository where the journal is on, delete .git/tabwire/hook, which silences its git hooks.")
+	}
+}
