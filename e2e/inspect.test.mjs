@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { build } from "esbuild";
-import {chromiumOnly, inFirefox, needsDebugger, root, until, useWorld} from "./harness/index.mjs";
+import { chromiumOnly, inFirefox, needsDebugger, root, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -145,7 +145,11 @@ test("styles are what differs from the defaults, whatever set it", async () => {
     div { position: static; margin: 0; width: auto; opacity: 1 }</style><div>a</div><i>b</i><button>c</button>`);
   // Firefox does not tell a width that was declared as auto from one that was set.
   const laidOut = inFirefox && { width: await tab.eval("getComputedStyle(document.querySelector('div')).width") };
-  assert.deepEqual((await inspect(tab, "div")).styles, { ...laidOut, display: "block", "text-underline-offset": "3px" });
+  assert.deepEqual((await inspect(tab, "div")).styles, {
+    ...laidOut,
+    display: "block",
+    "text-underline-offset": "3px",
+  });
   assert.deepEqual((await inspect(tab, "i")).styles, {
     "font-style": "italic",
     "letter-spacing": "2px",

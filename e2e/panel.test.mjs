@@ -2,18 +2,17 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { gate, inTurn, SHIFT } from "./fixtures/hands.mjs";
+import { SHIFT } from "./fixtures/hands.mjs";
 import { openPanel, openPopup } from "./fixtures/panel.mjs";
 import { CART_TASK, PASSWORD, serveShop, shopper } from "./fixtures/shop.mjs";
 import { browserPage, root, until, useWorld } from "./harness/index.mjs";
-import { Model } from "./harness/model.mjs";
+import { done, gate, inTurn, Model } from "./harness/model.mjs";
 
 const world = useWorld({ headed: true });
 let model;
 let panel;
 after(() => model?.stop());
 
-const done = (text = "ok") => ({ done: { text, success: true } });
 const config = () => fs.readFileSync(join(world.user.home, "config.toml"), "utf8");
 const stored = () => panel.eval("chrome.storage.local.get('tasks').then(({ tasks = [] }) => tasks)");
 const typed = () => panel.eval("document.querySelector('#input').value");

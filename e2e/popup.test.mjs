@@ -3,31 +3,10 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import axe from "axe-core";
+import { clickAt, keepPicture } from "./fixtures/hands.mjs";
 import { until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld({ headed: true });
-
-async function click(session, x, y) {
-  for (const type of ["mouseMoved", "mousePressed", "mouseReleased"]) {
-    await session.send("Input.dispatchMouseEvent", {
-      type,
-      x,
-      y,
-      button: type === "mouseMoved" ? "none" : "left",
-      clickCount: 1,
-    });
-  }
-}
-
-/** Keeps a picture to look at, when TABWIRE_SHOTS names a folder. */
-async function keepPicture(session, name) {
-  if (!process.env.TABWIRE_SHOTS) return;
-  fs.writeFileSync(
-    join(process.env.TABWIRE_SHOTS, `${name}.png`),
-    (await session.send("Page.captureScreenshot")).data,
-    "base64",
-  );
-}
 
 /** The toolbar's own popup, which unlike a tab of popup.html leaves the page active. */
 async function openPopup(t) {
@@ -51,7 +30,7 @@ async function openPopup(t) {
           box.width > 0 && box.bottom <= innerHeight && { x: box.x + box.width / 2, y: box.y + box.height / 2 } }`),
       );
       // A click that closes the popup is never confirmed.
-      await click(session, x, y).catch(() => {});
+      await clickAt(session, { x, y }).catch(() => {});
     },
     async audit(name) {
       await session.eval(axe.source);
@@ -144,7 +123,7 @@ test("the user picks an element, and the page does not get the click", async (t)
     const user = await startPicking(t, tab);
     await user.send("Input.dispatchMouseEvent", { type: "mouseMoved", x, y: 70 });
     await keepPicture(user, `picker-${x}`);
-    await click(user, x, 70);
+    await clickAt(user, { x, y: 70 });
     await pickerGone(tab);
     assert.equal(await picked(), label);
   }
@@ -152,7 +131,7 @@ test("the user picks an element, and the page does not get the click", async (t)
   await user.send("Input.dispatchKeyEvent", { type: "keyDown", key: "Escape" });
   await pickerGone(tab);
   assert.deepEqual([await picked(), await tab.eval("clicks")], ['link "Terms"', 0]);
-  await click(user, 100, 70);
+  await clickAt(user, { x: 100, y: 70 });
   assert.equal(await tab.eval("clicks"), 2);
 
   const other = await world.open("");

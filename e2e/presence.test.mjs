@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { clickAt, gate, inTurn, look } from "./fixtures/hands.mjs";
+import { clickAt, look } from "./fixtures/hands.mjs";
 import { chromiumOnly, until, useWorld } from "./harness/index.mjs";
-import { Model } from "./harness/model.mjs";
+import { done, gate, inTurn, Model } from "./harness/model.mjs";
 import { decodePng } from "./harness/png.mjs";
 
 const world = useWorld({ args: ["--disable-3d-apis"], preferences: { "webgl.disabled": true } });
@@ -11,7 +11,6 @@ after(() => model?.stop());
 
 const WHITE = "ffffff";
 const STRICT = { "content-security-policy": "default-src 'none'; require-trusted-types-for 'script'" };
-const done = () => ({ done: { text: "ok", success: true } });
 const hasOverlay = (tab) => tab.outside("!!document.querySelector('tabwire-overlay')");
 const overlayGoes = (tab) => until("the overlay has gone", async () => !(await hasOverlay(tab)));
 

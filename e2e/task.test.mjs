@@ -8,19 +8,11 @@ import { ElicitRequestSchema, ToolListChangedNotificationSchema } from "@modelco
 import { attempt, tasks } from "../bench/tasks/set.mjs";
 import { CART_TASK, PASSWORD, serveShop, shopper } from "./fixtures/shop.mjs";
 import { until, useWorld } from "./harness/index.mjs";
-import { Model } from "./harness/model.mjs";
+import { done, inTurn, Model, never } from "./harness/model.mjs";
 
 const world = useWorld();
 let model;
 after(() => model?.stop());
-
-const never = () => new Promise(() => {});
-const done = (text = "ok") => ({ done: { text, success: true } });
-/** A script that gives one function per step. */
-const inTurn =
-  (...steps) =>
-  (prompt) =>
-    steps[prompt.step - 1](prompt);
 
 async function openShop(script, path = "") {
   model ??= await Model.startFor(world.user);

@@ -1,7 +1,7 @@
 import { Site } from "./site.mjs";
 
 /** A prompt, as a model would read it. */
-export class Prompt {
+class Prompt {
   constructor(request, body) {
     this.key = request.headers.authorization;
     this.body = body;
@@ -32,7 +32,7 @@ export class Model {
   prompts = [];
   /** How many requests were given up by their client. */
   abandoned = 0;
-  script = () => ({ done: { text: "ok", success: true } });
+  script = () => done();
 
   static async start() {
     const model = new Model();
@@ -81,4 +81,22 @@ export class Model {
   stop() {
     this.site.stop();
   }
+}
+
+/** The action that ends a task well. */
+export const done = (text = "ok") => ({ done: { text, success: true } });
+
+/** A script that thinks for ever. */
+export const never = () => new Promise(() => {});
+
+/** A script that gives one function per step, and then thinks for ever. */
+export function inTurn(...steps) {
+  return (prompt) => steps[prompt.step - 1]?.(prompt) ?? never();
+}
+
+/** Holds a script back until the test calls `resolve`. */
+export function gate() {
+  const held = {};
+  held.promise = new Promise((resolve) => Object.assign(held, { resolve }));
+  return held;
 }
