@@ -8,6 +8,7 @@ before:
     - >-
       sh -c '{{ .IsSnapshot }} || grep -qF "\"version\": \"{{ .Version }}\"" manifest.json ||
       { echo "manifest.json does not have the version of the tag, {{ .Version }}"; exit 1; }'
+    - scripts/licenses
     - rm -rf .cache/store
     - env CGO_ENABLED=0 go run -trimpath ./nmhost pack --output .cache/store
 
@@ -33,6 +34,7 @@ archives:
       - { src: LICENSE, info: *fixed }
       - { src: README.md, info: *fixed }
       - { src: docs, info: *fixed }
+      - { src: .cache/licenses, dst: licenses, info: *fixed }
 
 nfpms:
   - formats: [deb]
@@ -49,6 +51,7 @@ nfpms:
       - { src: LICENSE, dst: /usr/share/doc/tabwire/copyright }
       - { src: README.md, dst: /usr/share/doc/tabwire/README.md }
       - { src: docs, dst: /usr/share/doc/tabwire/docs, type: tree }
+      - { src: .cache/licenses, dst: /usr/share/doc/tabwire/licenses, type: tree }
 
 checksum:
   name_template: checksums.txt
