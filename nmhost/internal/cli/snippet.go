@@ -3,7 +3,10 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"net/url"
+	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,16 +34,17 @@ func (a *app) snippetCommand() *cobra.Command {
 
 func (a *app) printSnippet(given string, rotate bool) error {
 	running, isRunning := serve.Running(a.home)
-	address := strings.TrimSuffix(cmp.Or(given, running, fmt.Sprintf("http://127.0.0.1:%d", serve.DefaultPort)), "/")
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || address != parsed.Scheme+"://"+parsed.Host {
-		return usageError{fmt.Errorf("--url %q is not the address of a server; write it as https://HOST:PORT", given)}
+	address, err := serverAddress(cmp.Or(given, running, fmt.Sprintf("http://127.0.0.1:%d", serve.DefaultPort)))
+	if err != nil {
+		return usageError{err}
 	}
 	key, err := tag.Key(a.home, rotate)
 	if err != nil {
 		return err
 	}
-	if !isRunning {
+	if os.Getenv(remoteVariable) != "" || os.Getenv(socketVariable) != "" {
+		a.warn("this tag is for a server on this machine. For one elsewhere, run `nmhost snippet` there.")
+	} else if !isRunning {
 		_, _ = fmt.Fprintln(a.stderr, "nmhost: the tag connects once `nmhost serve` runs")
 	}
 	if a.json {
@@ -48,4 +52,20 @@ func (a *app) printSnippet(given string, rotate bool) error {
 	}
 	_, err = fmt.Fprintln(a.stdout, tag.Snippet(address, key))
 	return err
+}
+
+// serverAddress returns an origin that a page can load a script from, without a closing slash.
+func serverAddress(given string) (string, error) {
+	address := strings.ToLower(strings.TrimSuffix(strings.TrimSpace(given), "/"))
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" || address != parsed.Scheme+"://"+parsed.Host {
+		return "", fmt.Errorf("--url %q is not the address of a server; write it as http://HOST:PORT, or with https", given)
+	}
+	if port, err := strconv.ParseUint(cmp.Or(parsed.Port(), "80"), 10, 16); err != nil || port == 0 {
+		return "", fmt.Errorf("--url %q has no port from 1 to 65535; `nmhost serve` prints its own", given)
+	}
+	if net.ParseIP(parsed.Hostname()).IsUnspecified() {
+		return "", fmt.Errorf("--url %q is where a server listens, and not where a page finds it; use an address that `nmhost serve` prints", given)
+	}
+	return address, nil
 }
