@@ -94,7 +94,7 @@ func forPage(view wire.TaskView) wire.TaskView {
 // errorForPage holds back what an error may quote of the settings, a path or the model's server.
 func errorForPage(err error) *api.Error {
 	code := api.AsError(err).Code
-	return &api.Error{Code: code, Message: "The task cannot run (" + string(code) + "). `nmhost task` on this page says why."}
+	return &api.Error{Code: code, Message: "The task cannot run (" + string(code) + "). `nmhost run` on this page says why."}
 }
 
 // serveCall lists the only calls that a page may make.
