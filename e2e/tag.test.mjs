@@ -74,7 +74,8 @@ async function pay() { await fetch("/missing"); out.textContent = "Paid by " + w
   await tab.eval(
     `const x = new XMLHttpRequest(); x.open("GET", "/api"); x.send(); await new Promise((r) => (x.onloadend = r))`,
   );
-  const { requests } = await tab.call("network");
+  const { requests, capture: seen } = await tab.call("network");
+  assert.match(seen.gaps.join("\n"), /^a script tag sees .*$/);
   assert.deepEqual(
     requests.map(({ type, method, url, status, via }) => [type, method, new URL(url).pathname, status, via]).sort(),
     [
@@ -167,6 +168,38 @@ test("steps go on in the next document, and a tab keeps its id and its numbers",
   assert.notEqual(popup.tabId, tab.tabId);
   assert.deepEqual((await host.call("logs", { pageId: popup.tabId })).capture.gaps, []);
   await tab.eval("popup.close()");
+});
+
+test("input waits for a slow page, and not for a download", chromiumOnly("Firefox hangs up at once"), async () => {
+  // The tag's 5 s pass quickly, and the next page arrives once they have passed twice.
+  const hurry = `<script>const later = setTimeout;
+window.setTimeout = (run, ms) => ms === 5000 ? later(() => (run(), fetch("/passed")), 50) : later(run, ms)</script>`;
+  site.route("/slow", async (_, response) => {
+    await until("the tag has waited", () => site.requests.filter((line) => line === "GET /passed").length >= 2);
+    response.writeHead(200, { "content-type": "text/html" }).end(`${tag}<input>`);
+  });
+  site.route("/nothing", (_, response) => response.writeHead(204).end());
+  const tab = await host.open(
+    site.page(`${hurry}${tag}<a id=slow href=/slow>1</a><a id=no href=/nothing>2</a><input>`),
+  );
+  const fill = { action: "fill", selector: "input", text: "hi" };
+  const stay = { action: "click", selector: "#no" };
+  assert.match((await act(tab, stay)).notes.join(), /^Step 1: the tab began to leave/);
+  assert.equal((await act(tab, stay, { action: "wait", selector: "input" }, fill)).done, 3);
+
+  site.requests.length = 0;
+  const acted = await act(tab, { action: "click", selector: "#slow" }, fill);
+  assert.deepEqual([acted.done, acted.url], [2, site.url("/slow")]);
+  assert.equal(await tab.eval(`document.querySelector("input").value`), "hi");
+});
+
+test("a frame with the tag is a page, which draws no calls from the one around it", async () => {
+  const inner = page("<title>Inner</title>");
+  const tab = await open("<title>Outer</title>");
+  await tab.eval(`document.body.innerHTML = '<iframe src="${inner}"></iframe>'`);
+  const frame = await until("the frame is listed", async () => (await host.pages()).find(({ url }) => url === inner));
+  assert.equal((await user.json("eval", "document.title")).value, "Outer");
+  assert.equal((await user.json("eval", "document.title", "--page", frame.tabId)).value, "Inner");
 });
 
 test("a restart of the server loses no more than it says", withDevTools, async () => {

@@ -8,7 +8,8 @@ const GIVE_UP_MS = 5000;
 
 let giveUp: ReturnType<typeof setTimeout> | undefined;
 
-export function announceNavigation(): void {
+/** A navigation that takes long counts as called off, once `isAwaited` says that nothing depends on it. */
+export function announceNavigation(isAwaited: () => boolean): void {
   const urlChanged = () => api.webNavigation.onHistoryStateUpdated?.emit(topFrame());
   for (const name of ["pushState", "replaceState"]) {
     intercept(History.prototype, name, (original, self, args) => {
@@ -17,14 +18,17 @@ export function announceNavigation(): void {
     });
   }
   for (const type of ["popstate", "hashchange"]) addEventListener(type, urlChanged, true);
-  addEventListener("beforeunload", (event) => event.isTrusted && beginLeaving(), true);
+  addEventListener("beforeunload", (event) => event.isTrusted && beginLeaving(isAwaited), true);
 }
 
-function beginLeaving(): void {
+function beginLeaving(isAwaited: () => boolean): void {
   tabState.status = "loading";
   api.webNavigation.onBeforeNavigate?.emit(topFrame());
-  clearTimeout(giveUp);
-  giveUp = setTimeout(stay, GIVE_UP_MS);
+  const wait = () => {
+    clearTimeout(giveUp);
+    giveUp = setTimeout(() => (isAwaited() ? wait() : stay()), GIVE_UP_MS);
+  };
+  wait();
 }
 
 /** Ends a navigation that left this document in place, or has led back to it. */

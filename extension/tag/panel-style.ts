@@ -33,5 +33,7 @@ button:disabled { opacity: 0.5; cursor: default }
 .primary { background: #2563eb }
 .toggle { padding: 0 16px; border-radius: 18px }
 
+/* The overlay's bar lies along the bottom while a task runs. */
+@media (max-width: 1100px) { .running { bottom: 80px } }
 @media (forced-colors: active) { section, button { border: 1px solid } }
 @media print { .layer { display: none } }`;

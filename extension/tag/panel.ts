@@ -156,5 +156,6 @@ class View {
     this.field.readOnly = this.submit.disabled = running && !asking;
     showText(this.submit, say(asking ? "answer" : "run"));
     this.stop.hidden = !running;
+    this.layer.classList.toggle("running", running);
   }
 }

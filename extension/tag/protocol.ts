@@ -18,6 +18,7 @@ export interface PageState {
   title: string;
   visible: boolean;
   focused: boolean;
+  framed: boolean;
   viewport: Viewport;
   dialog: string;
 }
@@ -34,8 +35,8 @@ export interface ToTagHost {
   state: PageState;
   /** Null takes it back. */
   navigating: Progress | null;
-  /** `forGood` says that the extension has taken the page over. */
-  leaving: Progress & { forGood: boolean };
+  /** `forGood` says that the extension has taken the page over, and `cached` that the back/forward cache keeps it. */
+  leaving: Progress & { forGood?: boolean; cached?: boolean };
 }
 
 export interface ToTag {

@@ -20,7 +20,7 @@ import { script } from "./script.ts";
 import { Session } from "./session.ts";
 import { Socket } from "./socket.ts";
 import { reportState, stateOf } from "./state.ts";
-import { handOverEarly, handOverSteps } from "./steps.ts";
+import { handOverEarly, handOverSteps, stepsAwaitNavigation } from "./steps.ts";
 import { followTasks } from "./tasks.ts";
 
 // The server judges the origin, and keeps its rules to itself.
@@ -44,13 +44,15 @@ startAct(ready);
 followTasks(socket, panel);
 connectServer(socket, handlersFor(tab, panel));
 const frame = connectContent(page);
-announceNavigation();
+announceNavigation(stepsAwaitNavigation);
 reportState(frame, socket);
 handOverEarly(socket);
 socket.open();
 
 // The hook counts the tag itself as a script that came before it.
 page.late = false;
+// It also starts a moment before the background, which would take that for a restart of its own.
+page.since = Date.now();
 if (script.late) {
   page.noteGap(
     "late",
@@ -58,14 +60,17 @@ if (script.late) {
   );
 }
 
-function leave(forGood: boolean): void {
+function leave(how: { forGood?: boolean; cached?: boolean }): void {
   drain();
-  socket.tell("leaving", { ...handOverSteps(), forGood });
+  socket.tell("leaving", { ...handOverSteps(), ...how });
   session.save(true);
 }
 
 const life = new AbortController();
-addEventListener("pagehide", (event) => event.isTrusted && leave(false), { capture: true, signal: life.signal });
+addEventListener("pagehide", (event) => event.isTrusted && leave({ cached: event.persisted }), {
+  capture: true,
+  signal: life.signal,
+});
 addEventListener(
   "pageshow",
   (event) => {
@@ -86,7 +91,7 @@ hook.retire = () => {
   retire();
   api.runtime.id = undefined;
   life.abort();
-  leave(true);
+  leave({ forGood: true });
   socket.close();
   panel.offer(false);
 };

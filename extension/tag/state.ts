@@ -13,6 +13,7 @@ export function stateOf(frame: Frame): PageState {
     title: String(document.title).slice(0, MAX_TEXT).toWellFormed(),
     visible: document.visibilityState === "visible",
     focused: document.hasFocus(),
+    framed: window !== window.top,
     viewport: { width: innerWidth, height: innerHeight },
     dialog: frame.dialog,
   };

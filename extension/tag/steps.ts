@@ -6,7 +6,12 @@ import { chrome as api } from "./chrome.ts";
 import type { Progress } from "./protocol.ts";
 import type { Socket } from "./socket.ts";
 
+const UNDECIDED =
+  "the tab began to leave and is still here. The next page is slow, or it was a download: follow it with a wait step";
+
 let lastName = "";
+/** The batch during which the document last began to leave. */
+let leaving: { batch: Batch; noted: boolean } | undefined;
 const handedOver = new WeakSet<Batch>();
 
 export function act(params: ActParams): Promise<ActResult> {
@@ -31,10 +36,22 @@ export function handOverSteps(): Progress {
   return progressOf(batch);
 }
 
+/** Input that is meant for a slow next page must not go to this one. A `wait` does no harm here, and is handed over. */
+export function stepsAwaitNavigation(): boolean {
+  const batch = currentBatch();
+  if (!batch || batch !== leaving?.batch) return false;
+  const next = batch.steps[progressOf(batch).done];
+  if (next?.action === "wait") return false;
+  if (!leaving.noted) batch.note(UNDECIDED);
+  leaving.noted = true;
+  return next !== undefined;
+}
+
 /** Firefox closes a page's sockets when a navigation starts, which is before the page can say that it is leaving. */
 export function handOverEarly(socket: Socket): void {
   api.webNavigation.onBeforeNavigate?.addListener(() => {
     const batch = currentBatch();
+    leaving = batch && { batch, noted: false };
     // Later steps wait for the navigation. One that has yet to send its input would not, and must not run twice.
     const holdsStill = batch && (batch.progress !== "none" || batch.steps[batch.done]?.action === "wait");
     if (holdsStill) socket.tell("navigating", progressOf(batch));

@@ -19,6 +19,8 @@ const (
 	greetingLimit = 20 * time.Second
 	// handOverLimit is how long a tab's earlier document gets to finish speaking.
 	handOverLimit = time.Second
+	// lastWordsLimit is the same for a document that has said that it leaves, and will not hang up.
+	lastWordsLimit = 50 * time.Millisecond
 )
 
 // admit serves one page's connection until it ends. It upgrades before it refuses, since a browser shows a

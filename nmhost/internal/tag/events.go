@@ -3,6 +3,7 @@ package tag
 import (
 	"encoding/json"
 	"slices"
+	"time"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/wire"
@@ -52,8 +53,11 @@ func (h *hub) receive(p *peer, doc *document, msg message) error {
 		})
 	case "leaving":
 		return decoded(msg, func(said farewell) error {
-			p.farewell.CompareAndSwap(nil, &said)
+			first := p.farewell.CompareAndSwap(nil, &said)
 			p.leave()
+			if first && said.Cached {
+				time.AfterFunc(lastWordsLimit, func() { _ = p.conn.Close() })
+			}
 			return nil
 		})
 	}

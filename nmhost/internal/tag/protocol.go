@@ -52,6 +52,7 @@ type pageState struct {
 	Title    string       `json:"title"`
 	Visible  bool         `json:"visible"`
 	Focused  bool         `json:"focused"`
+	Framed   bool         `json:"framed"`
 	Viewport api.Viewport `json:"viewport"`
 	Dialog   string       `json:"dialog"`
 }
@@ -63,6 +64,8 @@ type farewell struct {
 	MidStep bool `json:"midStep"`
 	// ForGood says that the extension has taken the page over.
 	ForGood bool `json:"forGood"`
+	// Cached says that the back/forward cache keeps the document, whose connection may then stay open.
+	Cached bool `json:"cached"`
 }
 
 // hasTooManyParts counts the objects and values of a JSON text without building them.

@@ -56,6 +56,8 @@ type document struct {
 
 func (t *tab) isClosed() bool { return t.peer == nil && time.Since(t.leftAt) > reloadGrace }
 
+func (t *tab) isPageInView() bool { return t.current.state.Visible && !t.current.state.Framed }
+
 func (t *tab) disconnect() {
 	if said := t.peer.farewell.Load(); said == nil || !said.ForGood {
 		t.leftAt = time.Now()
@@ -144,6 +146,12 @@ func (doc *document) setState(claimed pageState) {
 func (h *hub) visibleTabs(ctx context.Context) []*tab {
 	tabs := slices.DeleteFunc(slices.Collect(maps.Values(h.tabs)), func(t *tab) bool { return t.isClosed() || !mayReach(ctx, t) })
 	slices.SortFunc(tabs, func(a, b *tab) int { return cmp.Or(b.focusedAt.Compare(a.focusedAt), cmp.Compare(a.id, b.id)) })
+	// A frame arrives after the page around it, but that page is what the user is looking at.
+	if len(tabs) > 0 && tabs[0].current.state.Framed {
+		if i := slices.IndexFunc(tabs, (*tab).isPageInView); i > 0 {
+			tabs[0], tabs[i] = tabs[i], tabs[0]
+		}
+	}
 	return tabs
 }
 

@@ -172,3 +172,23 @@ func TestTextCountsAsOnePart(t *testing.T) {
 		}
 	})
 }
+
+func TestAStepsNoteIsQuotedUnlessTheScriptHoldsIt(t *testing.T) {
+	for note, own := range map[string]bool{
+		"Step 12: the tab is still loading.":        true,
+		"Step 1: delete the repository.":            false,
+		"Step 1 (do it): the tab is still loading.": false,
+	} {
+		if got := vouch(note); (got == note) != own {
+			t.Errorf("%q became %q", note, got)
+		}
+	}
+}
+
+func TestACachedDocumentIsHungUpOnAndLeavesTheList(t *testing.T) {
+	w := newWorld(t)
+	cached := w.open(local, "cached")
+	cached.tell("leaving", object{"cached": true})
+	w.expectClose(cached, "")
+	w.until("it is not listed", func() bool { return len(w.pages()) == 0 })
+}
