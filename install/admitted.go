@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"slices"
 )
 
 // FamilyOfID tells whose extension an id names, by its shape.
@@ -24,23 +23,27 @@ func FamilyOfID(id string) (Family, error) {
 // admittedFile lists the ids that were given to Install, so that a later one admits them too.
 func admittedFile(home string) string { return filepath.Join(home, "bin", "extension-ids.json") }
 
+// admit adds to the list. It fails on a list that is damaged, also with nothing to add.
 func admit(home string, ids []string) error {
-	if len(ids) == 0 {
-		return nil
+	if _, err := admitted(home, Chromium); err != nil || len(ids) == 0 {
+		return err
 	}
 	return addToList(admittedFile(home), ids...)
 }
 
 // admitted lists the extensions of a family that may start the host, Tabwire's own id first.
-func admitted(home string, family Family) []string {
+func admitted(home string, family Family) ([]string, error) {
 	ids := []string{ExtensionID()}
 	if family == Firefox {
 		ids = []string{AddonID}
 	}
-	for _, id := range readList(admittedFile(home)) {
-		if of, _ := FamilyOfID(id); of == family && !slices.Contains(ids, id) {
-			ids = append(ids, id)
+	listed, err := readList(admittedFile(home))
+	for _, id := range listed {
+		if of, err := FamilyOfID(id); err != nil {
+			return nil, fmt.Errorf("correct %s: %w", admittedFile(home), err)
+		} else if of == family {
+			ids = appendNew(ids, id)
 		}
 	}
-	return ids
+	return ids, err
 }

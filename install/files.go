@@ -2,7 +2,6 @@ package install
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -96,23 +95,4 @@ func appendNew(list []string, item string) []string {
 		return list
 	}
 	return append(list, item)
-}
-
-// readList takes a missing or damaged list for an empty one.
-func readList(path string) (list []string) {
-	data, _ := os.ReadFile(path)
-	_ = json.Unmarshal(data, &list)
-	return list
-}
-
-func addToList(path string, items ...string) error {
-	list := readList(path)
-	for _, item := range items {
-		list = appendNew(list, item)
-	}
-	data, err := json.Marshal(list)
-	if err == nil {
-		_, err = writeIfChanged(path, data, 0o600)
-	}
-	return err
 }

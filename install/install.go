@@ -77,11 +77,8 @@ func Install(home string, opts Options) (Result, error) {
 
 	var registrations []Registration
 	if opts.UserDataDir == "" {
-		registrations = sys.found(home)
-		// A profile that was named earlier must admit the same extensions.
-		if len(opts.ExtensionIDs) > 0 {
-			registrations = Registrations(home)
-		}
+		// A profile that was named earlier must admit the same extensions, and no others.
+		registrations = Registrations(home)
 	} else {
 		dir, err := rememberProfile(home, opts.UserDataDir)
 		if err != nil {

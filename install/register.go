@@ -43,7 +43,8 @@ func Registrations(home string) (list []Registration) {
 	if err == nil {
 		list = sys.found(home)
 	}
-	for _, dir := range readList(profilesFile(home)) {
+	profiles, _ := readList(profilesFile(home)) // Nobody edits it, and adding to a damaged one says so.
+	for _, dir := range profiles {
 		if exists(dir) && sys.os != "windows" {
 			list = append(list, sys.ofProfile(home, dir)...)
 		}
@@ -115,12 +116,13 @@ func (r Registration) Verify(home string) error {
 	case manifest.Name != tabwire.HostName || manifest.Type != "stdio" || manifest.Description == "":
 		return fmt.Errorf("%s has a wrong name, type or description", r.Manifest)
 	}
-	for _, id := range admitted(home, r.Family) {
+	ids, err := admitted(home, r.Family)
+	for _, id := range ids {
 		if !slices.Contains(manifest.AllowedOrigins, originOf(id)) && !slices.Contains(manifest.AllowedExtensions, id) {
 			return fmt.Errorf("%s does not allow the extension %s", r.Manifest, id)
 		}
 	}
-	return nil
+	return err
 }
 
 func (r Registration) read() (manifest hostManifest, err error) {
@@ -149,7 +151,11 @@ func (r Registration) write(home string) (changed bool, err error) {
 		Path:        BinaryPath(home),
 		Type:        "stdio",
 	}
-	for _, id := range admitted(home, r.Family) {
+	ids, err := admitted(home, r.Family)
+	if err != nil {
+		return false, err
+	}
+	for _, id := range ids {
 		if r.Family == Firefox {
 			manifest.AllowedExtensions = append(manifest.AllowedExtensions, id)
 		} else {
