@@ -124,7 +124,10 @@ test("two profiles get names, which pages shows and --browser selects, here and 
   const second = await user.startBrowser();
   const home = await second.open(world.site.page("<title>at home</title>"));
   const profile = home.tabId.split("-")[1];
-  assert.match((await user.cli(["name", "WORK", "--browser", profile])).stderr, /named "work" already/);
+  assert.match(
+    (await user.cli(["name", "WORK", "--browser", profile])).stderr,
+    /named "work" already.*frees the name\n/,
+  );
   await user.run("name", "家", "--browser", profile);
   const listing = await user.run("pages");
   assert.ok(listing.includes(`${work.tabId} [work] `) && listing.includes(`${home.tabId} [家] `), listing);
