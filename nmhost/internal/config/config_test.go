@@ -126,7 +126,8 @@ func TestEditsKeepTheRest(t *testing.T) {
 	must(t, Allow(path, "c.example"))
 	must(t, Deny(path, "c.example"))
 	must(t, Deny(path, "d.example"))
-	must(t, Forget(path, "d.example"))
+	_, err := Unlist(path, "deny", "d.example")
+	must(t, err)
 	must(t, Set(path, "deny", "b.example, c.example, e.example"))
 	must(t, Set(path, "log.level", "debug"))
 	const want = "# mine\naccess = 'all' # why\nDeny = [\n  \"b.example\", # bank\n  'c.example',\n  'e.example',\n]\n" +

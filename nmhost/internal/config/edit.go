@@ -69,9 +69,6 @@ func Allow(path, origin string) error { return moveRule(path, origin, "allow", "
 // Deny adds an origin to the deny list and takes the same rule off the allow list.
 func Deny(path, origin string) error { return moveRule(path, origin, "deny", "allow") }
 
-// Forget takes an origin off both lists.
-func Forget(path, origin string) error { return moveRule(path, origin, "", "allow", "deny") }
-
 // Unlist takes an origin off the list under key, "allow" or "deny", and reports whether it was there.
 func Unlist(path, key, origin string) (found bool, err error) {
 	rule, err := access.Parse(origin)
@@ -85,18 +82,16 @@ func Unlist(path, key, origin string) (found bool, err error) {
 	return found, err
 }
 
-func moveRule(path, origin, to string, from ...string) error {
+func moveRule(path, origin, to, from string) error {
 	rule, err := access.Parse(origin)
 	if err != nil {
 		return err
 	}
 	return edit(path, func(f file) error {
-		for _, key := range from {
-			if err := f.remove(key, spells(rule)); err != nil {
-				return err
-			}
+		if err := f.remove(from, spells(rule)); err != nil {
+			return err
 		}
-		if to == "" || slices.ContainsFunc(f.list(to), spells(rule)) {
+		if slices.ContainsFunc(f.list(to), spells(rule)) {
 			return nil
 		}
 		return f.add(to, rule.String())
