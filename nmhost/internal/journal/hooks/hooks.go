@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"tabwire/internal/shell"
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/journal"
 	"tabwire/nmhost/internal/journal/git"
@@ -132,7 +133,5 @@ nmhost=%s
 	exit 0
 }
 TABWIRE_HOME=%s exec "$nmhost" journal hook "$@"
-`, quote(filepath.ToSlash(binary)), quote(home))
+`, shell.Quote(filepath.ToSlash(binary)), shell.Quote(home))
 }
-
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
