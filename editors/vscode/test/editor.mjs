@@ -167,9 +167,9 @@ export class Editor {
     });
   }
 
-  /** Saves a picture if TABWIRE_SCREENSHOTS names a folder. */
+  /** Saves a picture if TABWIRE_SHOTS names a folder. */
   async screenshot(name) {
-    const folder = process.env.TABWIRE_SCREENSHOTS;
+    const folder = process.env.TABWIRE_SHOTS;
     if (folder) await this.page?.screenshot({ path: join(folder, `${name}.png`) });
   }
 
