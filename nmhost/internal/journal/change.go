@@ -17,11 +17,13 @@ type Change interface {
 	Apply(*Tx) error
 }
 
-// changeTypes maps the names in spool files to types.
-var changeTypes = map[string]reflect.Type{}
-
-// RegisterChange gives a type of change its lasting name. Call it from init.
-func RegisterChange(name string, example Change) { changeTypes[name] = reflect.TypeOf(example).Elem() }
+// changeTypes maps the names in spool files to types. A name outlasts releases, since a spool may.
+var changeTypes = map[string]reflect.Type{
+	"copy":   reflect.TypeFor[Copy](),
+	"entry":  reflect.TypeFor[Entry](),
+	"record": reflect.TypeFor[Record](),
+	"shared": reflect.TypeFor[Shared](),
+}
 
 // Submit is Apply for a writer that can't try again. If another program holds the journal for too long, the changes
 // go to the spool, and the next use applies them. Either way they are safe once Submit returns without an error.

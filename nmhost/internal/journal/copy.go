@@ -21,8 +21,6 @@ type CopyOutcome struct {
 	Turns          int
 }
 
-func init() { RegisterChange("copy", &Copy{}) }
-
 // Prepare implements Change.
 func (change *Copy) Prepare(c *Cleaner) error {
 	s := &change.Session

@@ -44,8 +44,6 @@ type Entry struct {
 	Evidence []Evidence `json:"evidence,omitempty"`
 }
 
-func init() { RegisterChange("entry", &Entry{}) }
-
 // Prepare implements Change.
 func (e *Entry) Prepare(c *Cleaner) error {
 	e.SessionID = cmp.Or(e.SessionID, NewID())

@@ -14,8 +14,6 @@ type Shared struct {
 	Changed bool `json:"-"`
 }
 
-func init() { RegisterChange("shared", &Shared{}) }
-
 // Prepare implements Change.
 func (p *Shared) Prepare(c *Cleaner) error {
 	s := &p.Session

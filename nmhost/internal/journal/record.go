@@ -31,8 +31,6 @@ type Record struct {
 	Foreign bool `json:"foreign,omitempty"`
 }
 
-func init() { RegisterChange("record", &Record{}) }
-
 // Prepare implements Change.
 func (r *Record) Prepare(c *Cleaner) error {
 	c.Commit(&r.Commit)
