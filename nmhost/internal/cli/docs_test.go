@@ -25,25 +25,14 @@ func manual(t *testing.T) map[string]string {
 	return pages
 }
 
-func TestTheManualsCommandLinesExist(t *testing.T) {
-	commandLine := regexp.MustCompile("(?m)(?:^|[`(/]|\\$ )nmhost ([a-z][^`#|)\n]*)")
-	root := (&app{}).rootCommand()
-	root.InitDefaultCompletionCmd()
+func TestTheManualsExamplesNameRealCommands(t *testing.T) {
+	example := regexp.MustCompile(`(?m)^(?:\$ |\S*/)?nmhost ([a-z][^#\n]*)`)
+	root := new(app).rootCommand()
 	for path, text := range manual(t) {
-		for _, match := range commandLine.FindAllStringSubmatch(text, -1) {
-			if match[1] == "not found" { // What VS Code's status bar says.
-				continue
-			}
-			cmd, rest, err := root.Find(strings.Fields(match[1]))
-			if err != nil || cmd.HasSubCommands() && len(rest) > 0 && !strings.HasPrefix(rest[0], "-") {
-				t.Errorf("%s: `nmhost %s` names no command", path, match[1])
-				continue
-			}
-			cmd.InitDefaultHelpFlag()
-			for _, word := range rest {
-				if name, isFlag := strings.CutPrefix(word, "--"); isFlag && name != "" && cmd.Flags().Lookup(name) == nil {
-					t.Errorf("%s: `%s` has no %s", path, cmd.CommandPath(), word)
-				}
+		for _, match := range example.FindAllStringSubmatch(text, -1) {
+			line, _, _ := strings.Cut(match[1], " -- ")
+			if unknown := unknownPart(root, line); unknown != "" {
+				t.Errorf("%s: `nmhost %s` has no %s", path, match[1], unknown)
 			}
 		}
 	}
