@@ -64,7 +64,7 @@ func evalFailure(ran *wire.EvalResult, program rewrite.Program, in *api.EvalInpu
 	case "pending":
 		return api.Errorf(api.Timeout, "the code was still waiting after %v, and may yet go on", limit)
 	case "unparsed":
-		return thrown(ran.Text, program.SyntaxLine, mapper.Located{})
+		return thrown(program.Reword(ran.Text), program.SyntaxLine, mapper.Located{})
 	}
 	return thrown(ran.Text, line, inner)
 }

@@ -22,6 +22,14 @@ type Program struct {
 	SyntaxLine int
 }
 
+// Reword corrects a browser's complaint about code that breaks off, which names a bracket of the wrapper.
+func (p Program) Reword(complaint string) string {
+	if strings.Contains(p.SyntaxError, " EOF") && (strings.HasSuffix(complaint, "'}'") || strings.HasSuffix(complaint, "')'")) {
+		return "SyntaxError: Unexpected end of input"
+	}
+	return complaint
+}
+
 // Prepare rewrites an expression, a statement body with return, or statements
 // whose last expression is the value.
 func Prepare(code string) Program {

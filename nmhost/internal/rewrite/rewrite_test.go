@@ -59,3 +59,12 @@ func TestCodeTooCostlyToParseIsStillRewritten(t *testing.T) {
 		t.Errorf("%d bodies, error %q", len(got.Bodies), got.SyntaxError)
 	}
 }
+
+func TestOnlyTheWrappersBracketIsReworded(t *testing.T) {
+	const brace, name = "SyntaxError: Unexpected token '}'", "SyntaxError: Unexpected identifier 'EOF'"
+	for _, c := range [][3]string{{"1 +", brace, "SyntaxError: Unexpected end of input"}, {"1 + }", brace, brace}, {"a EOF", name, name}} {
+		if got := Prepare(c[0]).Reword(c[1]); got != c[2] {
+			t.Errorf("%q gave %q", c[0], got)
+		}
+	}
+}
