@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Site, User, until } from "./harness/index.mjs";
+import { inFirefox, Site, User, until } from "./harness/index.mjs";
 
 function newUser(t) {
   const user = new User();
@@ -80,6 +80,8 @@ async function shop(t) {
 }
 
 const BROKEN = "const cart = {};\nconsole.log(cart.items.length);\n";
+/** Part of what the browser says of BROKEN. */
+const COMPLAINT = inFirefox ? "items is undefined" : "reading 'length'";
 const FIXED = "const cart = {};\nconsole.log(cart.items?.length);\n";
 
 test("why names the commit, the request, the reasoning and the error that was gone on the next load", async (t) => {
@@ -87,7 +89,7 @@ test("why names the commit, the request, the reasoning and the error that was go
   write(BROKEN);
   commit("Add the cart");
   await host.open(url);
-  assert.match(await agent.text("debug_web", { action: "logs" }), /reading 'length'/);
+  assert.match(await agent.text("debug_web", { action: "logs" }), new RegExp(COMPLAINT));
   const bystander = await user.mcp();
   await bystander.text("debug_web", { action: "eval", code: "console.error('unrecorded')" });
   await bystander.close();
@@ -113,7 +115,7 @@ test("why names the commit, the request, the reasoning and the error that was go
     const text = await user.run("why", "cart.js:2");
     return text.includes("Gone on the next load") && text;
   });
-  for (const part of [hash.slice(0, 12), "The cart is blank", reasoning, "reading 'length'", "/cart.js:2:"]) {
+  for (const part of [hash.slice(0, 12), "The cart is blank", reasoning, COMPLAINT, "/cart.js:2:"]) {
     assert.ok(story.includes(part), `${part} in ${story}`);
   }
   const { evidence } = await user.json("journal", "show", session_id);
@@ -156,7 +158,7 @@ test("an error is not called gone by a load that cannot show it", async (t) => {
   await tab.leave(`location.href = "${url}"`);
   await looked();
 
-  const error = (await errorsOfWork()).find(({ text }) => text.includes("reading 'length'"));
+  const error = (await errorsOfWork()).find(({ text }) => text.includes(COMPLAINT));
   assert.deepEqual([error.gone, error.cameBack], [false, undefined]);
 });
 
@@ -190,6 +192,6 @@ test("a damaged journal fails no browser call", async (t) => {
   fs.writeFileSync(join(user.home, "journal.db"), "damage".repeat(1000));
   write(BROKEN);
   await host.open(url);
-  assert.match(await agent.text("debug_web", { action: "logs" }), /reading 'length'/);
+  assert.match(await agent.text("debug_web", { action: "logs" }), new RegExp(COMPLAINT));
   assert.match(await agent.text("debug_web", { action: "eval", code: "6 * 7" }), /42/);
 });

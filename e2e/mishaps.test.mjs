@@ -1,7 +1,7 @@
 // Tabs and frames in the states that a day of browsing leaves them in.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { blocksOnXhr, chromiumOnly, needsDebugger, until, useWorld } from "./harness/index.mjs";
+import { blocksOnXhr, chromiumOnly, inFirefox, needsDebugger, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -33,11 +33,17 @@ test(
 test("a crashed page says so, keeps its logs, and comes back with a reload", async () => {
   const tab = await world.open("<script>console.log('boot')</script>", { host: "crash.test" });
   await world.host.browser.crash(tab.targetId);
-  await until("the crash is named", async () => /crashed/.test(await gapsOf(tab)));
-  assert.match((await tab.fails("page_gone", "eval", { code: "1" })).message, /crashed/);
+  if (inFirefox) {
+    // Firefox puts a page of its own in its place, so only the hint can speak of a crash.
+    await until("the document has gone", async () => (await tab.info()).pageId !== tab.pageId);
+    assert.match((await tab.fails("unsupported", "eval", { code: "1" })).hint, /crashed/);
+  } else {
+    await until("the crash is named", async () => /crashed/.test(await gapsOf(tab)));
+    assert.match((await tab.fails("page_gone", "eval", { code: "1" })).message, /crashed/);
+  }
   await tab.call("navigate", { action: "reload" });
   assert.deepEqual([await tab.eval("1"), await tab.texts()], [1, ["boot", "boot"]]);
-  assert.match((await gapsOf(tab)).join(), /crashed/);
+  if (!inFirefox) assert.match((await gapsOf(tab)).join(), /crashed/);
   assert.deepEqual(await gapsOf(tab, { pageId: (await tab.info()).pageId }), []);
 });
 

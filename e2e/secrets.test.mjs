@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { until, useWorld } from "./harness/index.mjs";
+import { inFirefox, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -36,7 +36,7 @@ test("logs are masked in every form that the console prints, and eval gives what
     COMMIT,
     "Bearer ***",
     "2001-09-09",
-    "Unexpected token '<'",
+    inFirefox ? "unexpected character at line 1" : "Unexpected token '<'",
   );
   assert.deepEqual(await tab.entries({ match: SECRET }), []);
 

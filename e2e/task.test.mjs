@@ -7,7 +7,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { attempt, tasks } from "../bench/tasks/set.mjs";
 import { CART_TASK, PASSWORD, serveShop, shopper } from "./fixtures/shop.mjs";
-import { until, useWorld } from "./harness/index.mjs";
+import { inFirefox, until, useWorld } from "./harness/index.mjs";
 import { done, inTurn, Model, never } from "./harness/model.mjs";
 
 const world = useWorld();
@@ -170,11 +170,12 @@ test("tabs, scrolling, dialogs, scripts and instructions", async (t) => {
     {},
     "/cart",
   );
+  // In Firefox only the call that opens a dialog can answer it, and the model must hear that it is still open.
   assert.deepEqual(
-    steps.filter(({ failed }) => failed),
-    [],
+    steps.filter(({ failed }) => failed).map(({ action, result }) => `${action} ${result.split(":")[0]}`),
+    inFirefox ? ["press_key dialog_open"] : [],
   );
-  assert.deepEqual([steps[3].result, shop.orders.length, tabId], ["[200,300]", 1, tab.tabId]);
+  assert.deepEqual([steps[3].result, shop.orders.length, tabId], ["[200,300]", inFirefox ? 0 : 1, tab.tabId]);
   assert.ok(!(await world.host.pages()).some(({ url }) => url === big));
   assert.deepEqual(
     model.prompts.slice(0, 2).map(({ system }) => system.split("instructions:\n")[1]),

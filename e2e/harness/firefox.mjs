@@ -35,6 +35,10 @@ const PREFERENCES = {
   "dom.ipc.processCount": 1,
   "dom.ipc.processCount.webIsolated": 1,
   "dom.ipc.keepProcessesAlive.web": 1,
+  // The next test's page takes over the process of the last one's.
+  "dom.ipc.processReuse.unusedGraceMs": 3000,
+  "browser.sessionstore.max_tabs_undo": 0,
+  "places.history.enabled": false,
   "browser.newtabpage.enabled": false,
   "browser.newtab.preload": false,
   "browser.ml.enable": false,
@@ -50,6 +54,11 @@ export function findFirefox() {
   const onMac = "/Applications/Firefox.app/Contents/MacOS/firefox";
   return findProgram("Firefox", "TABWIRE_FIREFOX_PATH", ["firefox-esr", "firefox"], onMac);
 }
+
+/** Without a GPU, keeping these parts of the window drawn takes much of a processor. */
+const COSTLY_PARTS = "#TabsToolbar, #urlbar-container, #stop-reload-button, #statuspanel";
+
+const NAVIGABLES = `ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs").NavigableManager`;
 
 /** A tab's id is a UUID, and that of an extension's view a number. */
 const isView = (targetId) => /^\d+$/.test(targetId);
@@ -78,8 +87,8 @@ export class Firefox {
     browser.#window = (
       await browser.bidi.send("browsingContext.getTree", { "moz:scope": "chrome" })
     ).contexts[0].context;
-    // Without a GPU, drawing the animations of tabs takes much of a processor.
-    await browser.privileged(`void (document.getElementById("TabsToolbar").style.display = "none")`);
+    await browser.privileged(`(window.gReduceMotionOverride = true,
+      document.querySelectorAll("${COSTLY_PARTS}").forEach((part) => (part.style.display = "none")))`);
     if (extension) await browser.loadExtension(extension);
     return browser;
   }
@@ -111,10 +120,12 @@ export class Firefox {
   }
 
   async open(url, { background = false, newWindow = false } = {}) {
-    const { context } = await this.bidi.send("browsingContext.create", {
-      type: newWindow ? "window" : "tab",
-      background,
-    });
+    // BiDi would load a blank page first, in a process of its own.
+    if (!newWindow) {
+      return this.privileged(`${NAVIGABLES}.getIdForBrowser(Services.wm.getMostRecentBrowserWindow().gBrowser
+        .addTrustedTab(${JSON.stringify(url)}, { inBackground: ${background}, skipAnimation: true }).linkedBrowser)`);
+    }
+    const { context } = await this.bidi.send("browsingContext.create", { type: "window", background });
     // A page that fails to load is still a tab, and one that never answers must not hold up the test.
     this.bidi.send("browsingContext.navigate", { context, url, wait: "none" }).catch(() => {});
     return context;
@@ -131,8 +142,7 @@ export class Firefox {
     // BiDi's own command waits for the page, which may hang.
     await this.privileged(`((view, { gBrowser } = view.ownerDocument.defaultView) =>
       void gBrowser.removeTab(gBrowser.getTabForBrowser(view), { skipPermitUnload: true }))(
-        ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs")
-          .NavigableManager.getBrowsingContextById("${context}").embedderElement)`);
+        ${NAVIGABLES}.getBrowsingContextById("${context}").embedderElement)`);
   }
 
   async attach(targetId) {
