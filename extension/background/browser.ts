@@ -22,6 +22,9 @@ export const ALL_HEADERS: "extraHeaders"[] = inFirefox ? [] : ["extraHeaders"];
 /** Firefox waits for a page before it discards it, so for one that hangs it waits for ever. */
 export const discardEndsHang = !inFirefox;
 
+/** Firefox moves an animation on only when it draws a frame, so two looks between frames find any element still. */
+export const animatesBetweenFrames = !inFirefox;
+
 /** Whether an extension may send a tab to a file. */
 export const loadsFiles = !inFirefox;
 
