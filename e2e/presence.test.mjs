@@ -96,7 +96,7 @@ for (const setting of ["auto", "never"]) {
   test(`Stop makes way for an agent's click, with debugger = ${setting}`, async (t) => {
     await world.user.run("config", "set", "debugger", setting);
     t.after(() => world.user.run("config", "set", "debugger", "auto"));
-    const tab = await world.open(`<button style="position:fixed;width:30px;height:16px;translate:-50% -50%"
+    const tab = await world.open(`<button style="position:fixed;width:30px;height:16px;translate:-50% 50%"
       onclick="this.textContent = 'Paid'">Pay</button>`);
     const placed = gate();
     const { stopPoint, stop } = await start(tab, async (p) => {
@@ -104,11 +104,13 @@ for (const setting of ["auto", "never"]) {
       return { click_element_by_index: { index: p.index(/Pay/) } };
     });
     const { x, y } = await stopPoint();
-    await tab.outside(`Object.assign(document.querySelector("button").style, { left: "${x}px", top: "${y}px" }), 0`);
+    // From the bottom, as Stop is, since the debugging bar makes the viewport shorter.
+    const place = `{ left: "${x}px", bottom: innerHeight - ${y} + "px" }`;
+    await tab.outside(`Object.assign(document.querySelector("button").style, ${place}), 0`);
     assert.equal(await tab.outside(`document.elementFromPoint(${x}, ${y}).localName`), "tabwire-overlay");
     placed.resolve();
     await until("the step is over", () => model.prompts.length === 2);
-    assert.match(model.prompts[1].page, /button "Paid"/);
+    assert.match(model.prompts[1].page, /button "Paid"/, model.prompts[1].text);
     assert.doesNotMatch(model.prompts[1].text, /overlay|is working/);
     await stop();
   });
