@@ -1,5 +1,6 @@
 // Waits for what a step set off, and for nothing else.
 import { type Frame, FrameGone } from "../frame.ts";
+import { afterRequests } from "../network/queue.ts";
 import { pause } from "../time.ts";
 import type { Batch } from "./batch.ts";
 
@@ -64,6 +65,7 @@ async function pendingOnceAnnounced(batch: Batch, frame: Frame) {
   const { activity } = batch;
   const pending = { ...(await batch.guard(frame.call("actPending", null))) };
   const calledAt = Math.min(Number(pending.lastCall) || 0, Date.now());
+  if (activity.lastRequestAt < calledAt && calledAt > Date.now() - SETTLE_MS) await afterRequests(() => {});
   await batch.when(activity.changed, () => activity.lastRequestAt >= calledAt, calledAt + ANNOUNCE_MS);
   return pending;
 }
