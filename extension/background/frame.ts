@@ -13,6 +13,8 @@ export interface Place {
   ancestors: string[];
 }
 
+const NO_REASON = "the page failed without saying why";
+
 export class FrameGone extends Error {}
 
 /** The port to one frame's content script. */
@@ -89,7 +91,7 @@ export class Frame implements Place {
     const message = typeof text === "string" ? parse(text) : null;
     if (typeof text !== "string") this.settle(text as ContentAnswer);
     else if (message?.type === "answer") {
-      const said = String(message.error).slice(0, 2000).toWellFormed();
+      const said = (typeof message.error === "string" && message.error.slice(0, 2000).toWellFormed()) || NO_REASON;
       const error = message.error === undefined ? undefined : errorObject(new Failure("eval_error", said));
       if (message.id > 0) this.settle({ id: message.id, result: message.result, error });
     } else if (message) {

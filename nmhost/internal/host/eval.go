@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -72,7 +73,7 @@ func evalFailure(ran *wire.EvalResult, program rewrite.Program, in *api.EvalInpu
 // thrown names the line of the submitted code, and the page's own frames above it.
 func thrown(text string, line int, inner mapper.Located) *api.Error {
 	var message strings.Builder
-	message.WriteString(api.Cut(text, api.MaxEntryChars))
+	message.WriteString(cmp.Or(api.Cut(text, api.MaxEntryChars), "something without a message was thrown"))
 	message.WriteString(api.StackLines(inner.Frames, inner.Code))
 	if line > 0 {
 		fmt.Fprintf(&message, "\n    at line %d", line)
