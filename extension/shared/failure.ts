@@ -1,5 +1,9 @@
 import type { Code, Details, ErrorObject } from "./wire.gen.ts";
 
+/** The state of a tab that was discarded, and has been loaded again in the background. */
+export const NO_SIZE =
+  "the tab has no size until it is shown: use navigate's activate, or ask the user to switch to it";
+
 /** A failed operation. With no hint, the host gives the usual one for the code. */
 export class Failure extends Error {
   constructor(

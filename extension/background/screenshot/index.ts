@@ -1,4 +1,4 @@
-import { Failure } from "../../shared/failure.ts";
+import { Failure, NO_SIZE } from "../../shared/failure.ts";
 import type { Rect } from "../../shared/rect.ts";
 import type { ScreenshotParams, ScreenshotReply } from "../../shared/wire.gen.ts";
 import type { Frame } from "../frame.ts";
@@ -47,6 +47,9 @@ export async function screenshot(params: ScreenshotParams): Promise<ScreenshotRe
 async function shoot(top: Frame, staging: Staging, params: ScreenshotParams): Promise<Shot | null> {
   const { page } = top;
   const notes: string[] = [];
+  if ((await top.ask("measureStage", null)).viewport.width === 0) {
+    throw new Failure("not_actionable", NO_SIZE, "", page.details);
+  }
   const element = await chooseElement(page, params);
   const box = element && (await revealElement(element, staging, notes));
   const veiled = await staging.veilClosedFrames();

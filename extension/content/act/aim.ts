@@ -1,5 +1,7 @@
 // Finds the point at which an element takes the pointer, or what keeps it from that.
+
 import type { Aim, Needs, Obstacle, Point } from "../../shared/act.ts";
+import { NO_SIZE } from "../../shared/failure.ts";
 import { imageOf, pointerTargetAt } from "../snapshot/areas.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { isCalm } from "../snapshot/watch.ts";
@@ -42,6 +44,7 @@ function pointsIn(box: DOMRect): Point[] {
 function search(element: Element, faces: Element[], needs: Needs): Point | Obstacle {
   const points = faces.flatMap(boxesOf).flatMap(pointsIn);
   const [first] = points;
+  if (innerWidth === 0 && window === top) return { obstacle: NO_SIZE };
   if (!first) return { obstacle: `${labelOf(element)} is outside the viewport, and scrolling does not bring it in` };
   const free = points.find(({ x, y }) => reaches(pointerTargetAt(x, y), element));
   if (free) return free;
