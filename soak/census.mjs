@@ -1,0 +1,92 @@
+// Counts what the host, the background and the system hold.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { until } from "../e2e/harness/wait.mjs";
+import { size } from "./size.mjs";
+
+const DEBUGGER_IDLE_MS = 30_000;
+/** The browser makes the functions of its extension API on first use. */
+const LAZY_FUNCTIONS = 40;
+/** The background remembers this many closed tabs and as many documents, each with two functions or promises. */
+const REMEMBERED = 200;
+
+export const megabytes = (bytes) => (bytes / 2 ** 20).toFixed(1);
+
+export async function hostResources({ host }) {
+  const { pid, resources } = await host.call("status", { resources: true });
+  const [, kilobytes] = fs.readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/);
+  return { ...resources, pid, files: fs.readdirSync(`/proc/${pid}/fd`).length, peakBytes: kilobytes * 1024 };
+}
+
+/** A listener of any kind is a live function, and a call that still waits is a live promise. */
+async function backgroundResources({ browser }) {
+  const session = await browser.attach(await browser.background());
+  const countLive = async (type) => {
+    const objectGroup = "census";
+    const { result } = await session.send("Runtime.evaluate", { expression: `${type}.prototype`, objectGroup });
+    const { objects } = await session.send("Runtime.queryObjects", { prototypeObjectId: result.objectId, objectGroup });
+    await session.send("Runtime.releaseObjectGroup", { objectGroup });
+    return Number(objects.description.match(/\d+/)[0]);
+  };
+  try {
+    const live = { functions: await countLive("Function"), promises: await countLive("Promise") };
+    await session.send("HeapProfiler.collectGarbage");
+    return { ...live, backgroundBytes: (await session.send("Runtime.getHeapUsage")).usedSize };
+  } finally {
+    await session.detach();
+  }
+}
+
+export async function takeCensus(world) {
+  return { ...(await hostResources(world)), ...(await backgroundResources(world)) };
+}
+
+export async function debuggedTabs({ browser }) {
+  return (await browser.targets()).filter(({ type, attached }) => type === "page" && attached);
+}
+
+export async function checkLeftovers(world, t) {
+  await world.dismissAgents();
+  const { baseline } = world;
+  await until("the host is back where it began", async () => {
+    const now = await hostResources(world);
+    assert.equal(now.pid, baseline.pid, "one host has lived through it all");
+    for (const key of ["goroutines", "files"]) assert.ok(now[key] <= baseline[key], `${now[key]} ${key}`);
+    assert.equal(now.debuggerHolds, 0);
+    return true;
+  });
+  if (size.waitsForIdle) {
+    await until(
+      "the debugger has let go",
+      async () => (await debuggedTabs(world)).length === 0,
+      DEBUGGER_IDLE_MS + 5000,
+    );
+  }
+  const now = await takeCensus(world);
+  const keys = ["goroutines", "files", "functions", "promises"];
+  t.diagnostic(keys.map((key) => `${key} ${baseline[key]} → ${now[key]}`).join(", "));
+  t.diagnostic(`the host's peak resident memory: ${megabytes(now.peakBytes)} MB`);
+  const [tabs, documents] = [world.opened, world.opened + size.reloads].map((count) => Math.min(count, REMEMBERED));
+  assert.ok(now.functions <= baseline.functions + LAZY_FUNCTIONS + 2 * documents, "the background keeps listeners");
+  assert.ok(now.promises <= baseline.promises + 2 * tabs, "the background still waits for something");
+}
+
+/** The command lines of the live processes that have this user's home. */
+function processesOf(user) {
+  return fs.readdirSync("/proc").flatMap((pid) => {
+    try {
+      const read = (name) => fs.readFileSync(`/proc/${pid}/${name}`, "utf8").split("\0");
+      return read("environ").includes(`HOME=${user.dir}`) ? [read("cmdline").join(" ")] : [];
+    } catch {
+      return []; // It is no process, or has just ended.
+    }
+  });
+}
+
+export async function checkProcesses(world) {
+  await world.agents();
+  assert.notDeepEqual(processesOf(world.user), [], "the agents' own processes are seen");
+  await world.dismissAgents();
+  await until("all have ended", () => assert.deepEqual(processesOf(world.user), []) ?? true);
+  assert.deepEqual(world.user.sockets(), []);
+}
