@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { clickAt, look } from "./fixtures/hands.mjs";
-import { chromiumOnly, until, useWorld } from "./harness/index.mjs";
+import { chromiumOnly, inFirefox, until, useWorld } from "./harness/index.mjs";
 import { done, gate, inTurn, Model } from "./harness/model.mjs";
 import { decodePng } from "./harness/png.mjs";
 
@@ -53,11 +53,15 @@ test("the user sees the glow under a strict CSP and without WebGL, and no agent 
   await glows(user);
 
   await user.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-reduced-motion", value: "reduce" }] });
-  await until("nothing moves", async () => (await inOverlay("this.getAnimations().length")) === 0);
+  await until("nothing moves", () => inOverlay("this.getAnimations().every(({ id }) => id === 'expiry')"));
   await glows(user);
   await stop();
   assert.equal(edgeOf(await look(user)), WHITE);
-  assert.deepEqual(await tab.texts(), []);
+  // Firefox holds its own request for an icon to the page's policy.
+  assert.deepEqual(
+    (await tab.texts()).filter((text) => !text.includes("/favicon.ico")),
+    [],
+  );
 });
 
 test(
@@ -176,11 +180,18 @@ for (const [cause, end] of Object.entries({
 })) {
   test(`it goes when ${cause}`, async () => {
     const tab = await world.open("");
-    const { ended } = await start(tab);
+    const { ended, user, stopPoint } = await start(tab);
+    const { x, y } = await stopPoint();
     const { pid } = await world.host.call("status");
     await end(pid);
     await ended;
-    await overlayGoes(tab);
+    if (inFirefox && cause.includes("reloaded")) {
+      // No script is left to remove the element.
+      await until("Stop is out of the way", () =>
+        tab.outside(`document.elementFromPoint(${x}, ${y}).localName === "html"`),
+      );
+      assert.equal(edgeOf(await look(user)), WHITE);
+    } else await overlayGoes(tab);
     await world.host.connected(pid);
   });
 }

@@ -1,5 +1,7 @@
 // The glow, the cursor and the bar, in a closed shadow root.
 import type { Point } from "../../shared/act.ts";
+import { inFirefox } from "../../shared/family.ts";
+import { LEASE_MS } from "../../shared/presence.ts";
 import { OVERLAY_TAG } from "../snapshot/tree.ts";
 import { Bar } from "./bar.ts";
 import { Glow } from "./glow.ts";
@@ -14,6 +16,7 @@ export class Overlay {
   private readonly cursor = part("cursor");
   private readonly layer = part("layer", this.glow.element, this.bar.element, this.cursor);
   private modal: Element | undefined;
+  private expiry: Animation | undefined;
 
   constructor() {
     this.host.style.cssText = "all: initial !important; display: contents !important";
@@ -27,8 +30,16 @@ export class Overlay {
   show(asking: boolean, concealed: boolean): void {
     this.bar.show(asking);
     this.layer.classList.toggle("concealed", concealed);
+    if (inFirefox) this.renewExpiry();
     if (document.body) this.raise();
     else addEventListener("DOMContentLoaded", this.raise);
+  }
+
+  /** Firefox ends a content script with its extension, timers and all. An animation needs no script to run. */
+  private renewExpiry(): void {
+    this.expiry?.cancel();
+    const timing = { id: "expiry", delay: LEASE_MS, fill: "forwards" } as const;
+    this.expiry = this.layer.animate({ visibility: ["hidden", "hidden"] }, timing);
   }
 
   /** Also puts the overlay back if the page has removed it, or opened a modal dialog above it. */
