@@ -2,6 +2,7 @@
 import { type Aim, type Arming, isObstacle, type Needs, type Obstacle, type Point } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { ElementObject, Step } from "../../shared/wire.gen.ts";
+import { animatesBetweenFrames } from "../browser.ts";
 import { FrameGone } from "../frame.ts";
 import { frameChain, type Located, openFrames } from "../snapshot/frames.ts";
 import { locate } from "../snapshot/locate.ts";
@@ -102,6 +103,7 @@ export async function outward(batch: Batch, chain: Located[] | null, start: Poin
 
 /** Looks again: a frame later, unless the page is calm. */
 export async function requireStill(batch: Batch, first: Aimed, needs: Needs, arm?: Arming): Promise<void> {
+  if (!first.calm && !animatesBetweenFrames) await batch.paint(first.frame);
   const wait = first.calm ? 0 : first.seenAt + STILL_MS - Date.now();
   if (wait > 0) await pause(wait);
   const { outer } = await aimAt(batch, first, needs, 0, arm);
