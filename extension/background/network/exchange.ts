@@ -75,7 +75,7 @@ export class Exchange {
     public type: RequestType,
     public method: string,
     public url: string,
-    readonly startedAt: number,
+    public startedAt: number,
   ) {
     this.firstUrl = url;
     this.firstMethod = method;

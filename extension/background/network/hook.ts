@@ -19,7 +19,7 @@ import { heedPage } from "./errors.ts";
 import { ABORTED, Exchange, plainUrl } from "./exchange.ts";
 import { logBrokenElement, logFailure } from "./failures.ts";
 import { ledgerOf, MAX_LEDGER, noteLoad, trim } from "./homes.ts";
-import { awaitMatch, noteAbort, stopMatching, takeMispaired, takeRequest } from "./matching.ts";
+import { awaitMatch, noteAbort, putBack, stopMatching, takeMispaired, takeRequest } from "./matching.ts";
 import { afterHookBatch, discard, list, publish, unsent } from "./outbox.ts";
 
 const WORKER = "service worker";
@@ -160,9 +160,9 @@ function repaired(frame: Frame, retry: Exchange, status: number): Exchange {
   Object.assign(request, { call, type, requestBody, responseBody: undefined });
   ledgerOf(frame).calls.set(call.id, request);
   if (retry.onNetwork) {
-    // That request is a later call's.
-    retry.call = undefined;
-    awaitMatch(frame, retry);
+    // That request is a later call's, which would pass it over if it kept this call's time.
+    Object.assign(retry, { call: undefined, startedAt: retry.seenAt });
+    putBack(frame, retry);
   } else {
     stopMatching(frame, retry);
     discard(retry);

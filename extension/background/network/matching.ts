@@ -36,6 +36,14 @@ export function awaitMatch(home: Home, exchange: Exchange): void {
   trim(unmatched.add(exchange), MAX_LEDGER);
 }
 
+/** Returns a request that was taken by mistake to its place, which is before all that have come since. */
+export function putBack(home: Home, request: Exchange): void {
+  const { unmatched } = ledgerOf(home);
+  const later = [...unmatched];
+  unmatched.clear();
+  for (const each of [request, ...later]) unmatched.add(each);
+}
+
 export function stopMatching(home: Home, exchange: Exchange): void {
   ledgerOf(home).unmatched.delete(exchange);
 }
