@@ -286,13 +286,20 @@ test("a service worker sees none of the fetches, and its stale copy of a script 
   );
   await tab.leave("location.reload()");
   // Firefox tells nothing of a script that a service worker gave, so nothing proves which build it is.
-  const entry = inFirefox ? await settled(tab, await crash(tab)) : await mappedCrash(tab);
+  // That goes for the later script of `settled` too, so there another tab takes the time.
+  const unmappedCrash = async () => {
+    const entry = await crash(tab);
+    if (!inFirefox) return settled(tab, entry);
+    await settled(await world.open(""), { seq: 1 });
+    return (await tab.entries({ since: entry.seq - 1 }))[0];
+  };
+  const entry = await (inFirefox ? unmappedCrash() : mappedCrash(tab));
   assert.equal(placeOf(entry.source), inFirefox ? `${src}:1` : "src/app.js:3");
   assert.deepEqual(await tab.outside(`fetch("seen").then((response) => response.json())`), []);
 
   publish(folder, compile({ line: 7, message: "a later build" }));
   await tab.leave("location.reload()");
-  assert.equal(placeOf((await settled(tab, await crash(tab))).source), `${src}:1`);
+  assert.equal(placeOf((await unmappedCrash()).source), `${src}:1`);
 });
 
 test("a URL that the document never loaded as a script is not fetched", async () => {

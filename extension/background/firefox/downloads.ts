@@ -17,7 +17,9 @@ export function serveDownloads(ready: Promise<unknown>): void {
 async function download(request: DownloadRequest, { origin = "", tab }: Sender): Promise<DownloadReply | null> {
   const url = new URL(request.download);
   if (!isOpen(origin) || !["http:", "https:", "data:"].includes(url.protocol)) return null;
-  const options: RequestInit = { cache: request.cache, signal: signalAt(request.deadline), priority: "low" };
+  // The background has a cache of its own, where an expired copy is an older build than the page's.
+  const cache = request.cache === "force-cache" ? "default" : request.cache;
+  const options: RequestInit = { cache, signal: signalAt(request.deadline), priority: "low" };
   // Cookies go to the document's own origin alone, so a redirect is followed without them. Those of a container or a
   // private window are out of reach.
   const withCookies = url.origin === origin && tab?.cookieStoreId === "firefox-default";
