@@ -89,6 +89,11 @@ need_browser() {
     "/Applications/Brave Browser.app/Contents/MacOS/Brave Browser" || need_chromium
 }
 
+need_firefox() {
+  if [ -n "${TABWIRE_FIREFOX_PATH:-}" ] || have firefox-esr || have firefox || [ -d /Applications/Firefox.app ]; then return; fi
+  system_package Firefox firefox-esr firefox firefox "--cask firefox"
+}
+
 need_xvfb() {
   if [ "$(uname)" != Linux ] || { have Xvfb && have xauth; }; then return; fi
   system_package Xvfb "xvfb xauth" "xorg-x11-server-Xvfb xorg-x11-xauth" "xorg-server-xvfb xorg-xauth" ""
