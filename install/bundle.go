@@ -8,6 +8,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
 
@@ -16,7 +17,12 @@ import (
 )
 
 // Bundle builds the extension from the embedded sources and returns its files by their path in it.
-func Bundle() (map[string][]byte, error) { return bundle(tabwire.Sources, tabwire.Build()) }
+func Bundle() (map[string][]byte, error) {
+	files, err := bundled()
+	return maps.Clone(files), err
+}
+
+var bundled = sync.OnceValues(func() (map[string][]byte, error) { return bundle(tabwire.Sources, tabwire.Build()) })
 
 func bundle(sources fs.FS, build string) (map[string][]byte, error) {
 	files, err := icons()
