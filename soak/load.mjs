@@ -55,7 +55,8 @@ export async function flood(world, t) {
     check: ({ pageId, value }) => [[pageId, value]],
   };
   await inRounds(world, t, async () => {
-    const crowd = await world.crowd(tabs, { paceMs: PACE_MS });
+    // The tabs of a site share one thread, which the flood does keep busy.
+    const crowd = await world.crowd(tabs, { rulesFor: () => ({ excuses: ["page_busy"] }), paceMs: PACE_MS });
     const waiting = [...tabs];
     await Promise.all(
       agents.map(async (agent) => {
