@@ -116,7 +116,9 @@ export class ExtensionSession extends Session {
   };
 
   /** Runs code that has an input method as `input`. */
-  #type(code) {
+  async #type(code) {
+    // Keys reach a view that lacks the focus too, but press none of its buttons.
+    await this.browser.privileged(`${this.#element}.focus()`);
     return this.#inFrame(`((input) => { input.beginInputTransactionForTests(content); ${code} })(
       docShell.chromeEventHandler.input ??= Cc["@mozilla.org/text-input-processor;1"].createInstance(Ci.nsITextInputProcessor))`);
   }
