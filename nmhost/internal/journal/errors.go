@@ -2,10 +2,6 @@ package journal
 
 import (
 	"errors"
-	"io"
-	"os"
-
-	"github.com/ncruces/go-sqlite3"
 
 	"tabwire/nmhost/internal/api"
 )
@@ -34,47 +30,4 @@ func invalid(format string, args ...any) *api.Error {
 func noSession(id string) error {
 	return failure{ErrNotFound, invalid("there is no session %q", api.Cut(id, 100)).
 		WithHint("`nmhost journal list` shows the sessions.")}
-}
-
-// explain turns SQLite's errors into ones that name the next step.
-func (d database) explain(err error) error {
-	switch {
-	case err == nil, errors.As(err, new(*api.Error)):
-		return err
-	case errors.Is(err, sqlite3.BUSY), errors.Is(err, sqlite3.PROTOCOL):
-		return failure{ErrBusy, api.Errorf(api.Timeout, "another program is holding %s", d.path).WithHint("Try again in a moment.")}
-	case errors.Is(err, sqlite3.NOTADB):
-		return failure{ErrUnreadable, d.explainKey()}
-	case errors.Is(err, sqlite3.CORRUPT):
-		return failure{ErrUnreadable, invalid("%s is damaged: %v", d.path, err).WithHint(hintRestore)}
-	}
-	return err
-}
-
-const hintRestore = "`nmhost journal restore FILE` puts a backup in its place, and keeps this file."
-
-func (d database) explainKey() *api.Error {
-	switch {
-	case d.key == nil:
-		return invalid("%s is encrypted, or is not a journal", d.path).
-			WithHint("Set " + KeyVariable + " or journal.key_command. If it is damaged, " + hintRestore)
-	case isPlain(d.path):
-		return invalid("%s is not encrypted, but a key is set", d.path).
-			WithHint("Unset the key, or encrypt the journal: run `nmhost journal backup FILE` without the key, " +
-				"then `nmhost journal restore FILE` with it.")
-	default:
-		return invalid("the key does not open %s", d.path).WithHint("Check " + KeyVariable + " and journal.key_command.")
-	}
-}
-
-func isPlain(path string) bool {
-	const magic = "SQLite format 3\x00"
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	header := make([]byte, len(magic))
-	_, err = io.ReadFull(file, header)
-	return err == nil && string(header) == magic
 }

@@ -13,24 +13,6 @@ const ofRepository = `repository_id = (SELECT r.id FROM repositories r WHERE git
 // asText reads a computed time as it is stored, or as "" for none. The driver would make it a time.Time.
 func asText(expression string) string { return `CAST(coalesce(` + expression + `, '') AS BLOB)` }
 
-// SetEnabled notes that a repository was switched on or off. It keeps the time of the first switching on.
-func (s *Store) SetEnabled(ctx context.Context, w Worktree, on bool) error {
-	return s.Write(ctx, func(tx *Tx) error {
-		id, err := tx.RepositoryID(w)
-		if err != nil {
-			return err
-		}
-		return tx.Exec(`UPDATE repositories SET enabled = ?1, enabled_at = iif(?1 AND enabled_at = '', ?2, enabled_at) WHERE id = ?3`, on, Now(), id)
-	})
-}
-
-// Enabled lists the repositories that were switched on.
-func (s *Store) Enabled(ctx context.Context) ([]Worktree, error) {
-	return read(ctx, s, func(tx *Tx) ([]Worktree, error) {
-		return Rows(tx, func(w *Worktree) []any { return []any{&w.Root, &w.GitDir} }, `SELECT root, git_dir FROM repositories WHERE enabled`)
-	})
-}
-
 // Beginning is when a repository was switched on or had its first session, whichever came first. It may be empty.
 func (s *Store) Beginning(ctx context.Context, w Worktree) (api.Time, error) {
 	return read(ctx, s, func(tx *Tx) (api.Time, error) {
@@ -111,10 +93,4 @@ func (s *Store) Sightings(ctx context.Context, w Worktree, current string, finge
 		}
 		return sightings, nil
 	})
-}
-
-// Parted lists the user's own sessions that they have unbound from a commit.
-func (tx *Tx) Parted(hash string) ([]string, error) {
-	return Column[string](tx, `SELECT id FROM links l JOIN sessions ON id = session_id
-		WHERE commit_hash = ? AND l.source = 'unbound' AND origin IN ('agent', 'import') ORDER BY id`, hash)
 }

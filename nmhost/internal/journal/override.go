@@ -56,3 +56,9 @@ func (s *Store) Part(ctx context.Context, id, hash string) (parted int64, err er
 	})
 	return parted, err
 }
+
+// Parted lists the user's own sessions that they have unbound from a commit.
+func (tx *Tx) Parted(hash string) ([]string, error) {
+	return Column[string](tx, `SELECT id FROM links l JOIN sessions ON id = session_id
+		WHERE commit_hash = ? AND l.source = 'unbound' AND origin IN ('agent', 'import') ORDER BY id`, hash)
+}

@@ -6,20 +6,13 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/hex"
 	"errors"
 	"io/fs"
-	"net/url"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/ncruces/go-sqlite3"
-	"github.com/ncruces/go-sqlite3/driver"
-	"github.com/ncruces/go-sqlite3/ext/fts5"
-	_ "github.com/ncruces/go-sqlite3/vfs/adiantum" // Registers the encrypting VFS.
+	_ "github.com/ncruces/go-sqlite3/vfs/adiantum"
 
 	"tabwire/nmhost/internal/redact"
 )
@@ -123,65 +116,4 @@ func (s *Store) open(ctx context.Context) (*sql.DB, Guard, error) {
 	_ = os.Chmod(file.path+"-shm", 0o600) // The one file that `modeof` doesn't reach. It holds no text.
 	s.db = db
 	return db, guard, nil
-}
-
-// database names an SQLite file and its key.
-type database struct {
-	path string
-	key  []byte
-}
-
-// create makes an empty file for its owner alone, which SQLite would leave to the umask.
-func (d database) create() error {
-	if err := os.MkdirAll(filepath.Dir(d.path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(d.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	return file.Close()
-}
-
-func (d database) uri() string {
-	query := url.Values{"modeof": {d.path}}
-	if d.key != nil {
-		query.Set("vfs", "adiantum")
-		query.Set("hexkey", hex.EncodeToString(d.key))
-	}
-	// SQLite doesn't read "+" as a space.
-	parameters := strings.ReplaceAll(query.Encode(), "+", "%20")
-	return (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(d.path), RawQuery: parameters}).String()
-}
-
-func (d database) connect(wait time.Duration) (*sql.DB, error) {
-	db, err := driver.Open(d.uri(), func(conn *sqlite3.Conn) error {
-		if err := errors.Join(conn.BusyTimeout(wait), fts5.Register(conn)); err != nil {
-			return err
-		}
-		if _, err := readVersion(conn, d.path); err != nil {
-			// Even a checkpoint would change a file that isn't ours to change.
-			_, _ = conn.Config(sqlite3.DBCONFIG_NO_CKPT_ON_CLOSE, true)
-			return err
-		}
-		return conn.Exec(`PRAGMA secure_delete = on; PRAGMA journal_size_limit = 8388608`)
-	})
-	if err == nil {
-		db.SetMaxOpenConns(maxConnections)
-	}
-	return db, err
-}
-
-// withConn lends the SQLite connection itself, for what database/sql has no words for.
-func withConn(ctx context.Context, db *sql.DB, use func(*sqlite3.Conn) error) error {
-	conn, err := db.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	return conn.Raw(func(inner any) error {
-		raw := inner.(driver.Conn).Raw()
-		defer raw.SetInterrupt(raw.SetInterrupt(ctx))
-		return use(raw)
-	})
 }

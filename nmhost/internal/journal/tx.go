@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 )
 
@@ -134,4 +135,10 @@ func One[T any](tx *Tx, query string, args ...any) (value T, err error) {
 		value = values[0]
 	}
 	return value, err
+}
+
+// jsonList passes a list to SQL, which reads it with json_each.
+func jsonList[T string | int64](items []T) string {
+	data, _ := json.Marshal(append([]T{}, items...))
+	return string(data)
 }

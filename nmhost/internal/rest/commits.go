@@ -10,7 +10,6 @@ import (
 	"tabwire/nmhost/internal/journal"
 	"tabwire/nmhost/internal/journal/binding"
 	"tabwire/nmhost/internal/journal/git"
-	"tabwire/nmhost/internal/journal/hooks"
 )
 
 // minUncheckedHash is the length of git's own short hashes.
@@ -182,28 +181,4 @@ func (h *Handler) unbind(ctx context.Context, in unbinding) (session journal.Ses
 		return session, err
 	}
 	return h.store.Session(ctx, in.ID)
-}
-
-type installation struct {
-	Root   string `json:"repoRootPath"`
-	Branch string `json:"currentBranch" help:"Empty on a detached HEAD"`
-	hooks.Installation
-}
-
-func (h *Handler) installHooks(ctx context.Context, in workspace) (installation, error) {
-	repository, err := in.open()
-	if err != nil {
-		return installation{}, err
-	}
-	done, err := hooks.SwitchOn(ctx, h.store, repository, h.home)
-	branch, _ := repository.Run(ctx, "symbolic-ref", "--quiet", "--short", "HEAD")
-	return installation{repository.Root, branch, done}, err
-}
-
-func (h *Handler) removeHooks(ctx context.Context, in workspace) (hooks.Removal, error) {
-	repository, err := in.open()
-	if err != nil {
-		return hooks.Removal{}, err
-	}
-	return hooks.SwitchOff(ctx, h.store, repository)
 }

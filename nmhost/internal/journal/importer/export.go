@@ -67,18 +67,3 @@ func (r *reading) submit(ctx context.Context, batch []numberedCopy) error {
 	}
 	return err
 }
-
-func (s *Summary) count(spooled, added, updated bool, turns int) {
-	switch {
-	case spooled:
-		s.Spooled++
-		return
-	case added:
-		s.Sessions++
-	case updated:
-		s.Updated++
-	default:
-		s.Unchanged++
-	}
-	s.Turns += turns
-}

@@ -230,3 +230,18 @@ func (r *reading) finish(ctx context.Context, named bool) error {
 
 // isRefusal tells a fault of one session from a failure of the journal.
 func isRefusal(err error) bool { return errors.Is(err, journal.ErrRefused) }
+
+func (s *Summary) count(spooled, added, updated bool, turns int) {
+	switch {
+	case spooled:
+		s.Spooled++
+		return
+	case added:
+		s.Sessions++
+	case updated:
+		s.Updated++
+	default:
+		s.Unchanged++
+	}
+	s.Turns += turns
+}

@@ -1,0 +1,39 @@
+package journal
+
+import (
+	"context"
+	"errors"
+
+	"tabwire/nmhost/internal/api"
+)
+
+// ImportMark says how much of a transcript needs no importing.
+type ImportMark struct {
+	Exists bool
+	Usage  Usage
+	// Keys are the ImportKeys of the session's turns.
+	Keys map[string]bool
+	// DeletedThrough is the last activity of the session when the user deleted it, if they did.
+	DeletedThrough api.Time
+}
+
+// ImportMark reads what earlier imports of a session left.
+func (s *Store) ImportMark(ctx context.Context, id string) (ImportMark, error) {
+	return read(ctx, s, func(tx *Tx) (ImportMark, error) {
+		mark := ImportMark{Keys: map[string]bool{}}
+		keys, err := Column[string](tx, `SELECT import_key FROM turns WHERE session_id = ? AND import_key IS NOT NULL`, id)
+		for _, key := range keys {
+			mark.Keys[key] = true
+		}
+		if err != nil {
+			return mark, err
+		}
+		session, err := tx.sessionRow(id)
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return mark, err
+		}
+		mark.Exists, mark.Usage = err == nil, session.Usage
+		mark.DeletedThrough, err = One[api.Time](tx, `SELECT active_at FROM deleted_sessions WHERE id = ?`, id)
+		return mark, err
+	})
+}
