@@ -36,7 +36,7 @@ func (s *Store) Backup(ctx context.Context, path string, plain bool) (string, er
 	if plain {
 		target.key = nil
 	}
-	return target.path, database{s.Path(), guard.Key}.explain(copyDatabase(ctx, db, target))
+	return target.path, s.file(guard).explain(copyDatabase(ctx, db, target))
 }
 
 func copyDatabase(ctx context.Context, db *sql.DB, target database) error {
@@ -81,7 +81,7 @@ func (s *Store) Restore(ctx context.Context, path string) (kept string, err erro
 	// Through SQLite, and not by a rename, so that programs that have the journal open follow.
 	err = withConn(ctx, db, func(conn *sqlite3.Conn) error { return conn.Restore("main", source.uri()) })
 	if err != nil {
-		return kept, database{s.Path(), guard.Key}.explain(err)
+		return kept, s.file(guard).explain(err)
 	}
 	// Opening again upgrades a backup of an older version.
 	if err = s.Close(); err == nil {

@@ -33,12 +33,12 @@ func (s *Store) Check(ctx context.Context) (Health, error) {
 			`SELECT 'the search index lacks turns, which --repair adds' WHERE EXISTS (SELECT 1 FROM turns JOIN sessions ON id = session_id
 				WHERE NOT EXISTS (SELECT 1 FROM search WHERE rowid = (number << 32) + seq))`,
 		} {
-			problems, err := Column[string](tx, query)
+			problems, err := queryColumn[string](tx, query)
 			if health.Problems = append(health.Problems, problems...); err != nil {
 				return err
 			}
 		}
-		health.Sessions, err = One[int](tx, `SELECT count(*) FROM sessions`)
+		health.Sessions, err = queryOne[int](tx, `SELECT count(*) FROM sessions`)
 		return err
 	})
 	if errors.Is(err, ErrUnreadable) {
@@ -60,7 +60,7 @@ func (s *Store) Check(ctx context.Context) (Health, error) {
 // Repair builds the search index anew and rewrites the file, which erases every trace of deleted text.
 func (s *Store) Repair(ctx context.Context) error {
 	err := s.Write(ctx, func(tx *Tx) error {
-		if err := tx.Exec(`INSERT INTO search (search) VALUES ('delete-all')`); err != nil {
+		if err := tx.exec(`INSERT INTO search (search) VALUES ('delete-all')`); err != nil {
 			return err
 		}
 		return tx.Each(Filter{}, Whole, tx.indexWhole)

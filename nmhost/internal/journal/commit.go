@@ -89,9 +89,9 @@ func abbreviations(hash string) (shorter []string) {
 	return shorter
 }
 
-// PutCommit stores a commit, or completes one of which only the hash was known. A repositoryID of 0 means none.
-func (tx *Tx) PutCommit(c Commit, repositoryID int64) error {
-	err := tx.Exec(`INSERT INTO commits VALUES (?, nullif(?, 0), ?, ?, ?, nullif(?, ''), ?)
+// putCommit stores a commit, or completes one of which only the hash was known. A repositoryID of 0 means none.
+func (tx *Tx) putCommit(c Commit, repositoryID int64) error {
+	err := tx.exec(`INSERT INTO commits VALUES (?, nullif(?, 0), ?, ?, ?, nullif(?, ''), ?)
 		ON CONFLICT DO UPDATE SET
 			repository_id = coalesce(excluded.repository_id, repository_id), committed_at = excluded.committed_at,
 			author_name = excluded.author_name, author_email = excluded.author_email, message = excluded.message
@@ -100,12 +100,12 @@ func (tx *Tx) PutCommit(c Commit, repositoryID int64) error {
 	if err != nil || len(c.Files) == 0 {
 		return err
 	}
-	return tx.Exec(`INSERT OR IGNORE INTO commit_files SELECT ?, value FROM json_each(?)`, c.Hash, jsonList(c.Files))
+	return tx.exec(`INSERT OR IGNORE INTO commit_files SELECT ?, value FROM json_each(?)`, c.Hash, jsonList(c.Files))
 }
 
-// Link ties a session to a stored commit. Only the user's own word, Manual or Unbound, replaces an earlier link.
-func (tx *Tx) Link(sessionID string, link Link) error {
-	return tx.Exec(`INSERT INTO links VALUES (?, ?, ?, ?)
+// link ties a session to a stored commit. Only the user's own word, Manual or Unbound, replaces an earlier link.
+func (tx *Tx) link(sessionID string, link Link) error {
+	return tx.exec(`INSERT INTO links VALUES (?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET source = excluded.source, linked_at = excluded.linked_at WHERE excluded.source IN (?, ?)`,
 		sessionID, link.CommitHash, link.Source, link.LinkedAt, Manual, Unbound)
 }
@@ -116,7 +116,7 @@ func (tx *Tx) Commit(hash string) (Commit, error) {
 	if err != nil {
 		return Commit{}, err
 	}
-	found, err := Column[string](tx, `SELECT hash FROM commits
+	found, err := queryColumn[string](tx, `SELECT hash FROM commits
 		WHERE hash BETWEEN ?1 AND ?1 || 'g' OR hash IN (SELECT value FROM json_each(?2))
 		ORDER BY length(hash) DESC LIMIT 2`, hash, jsonList(abbreviations(hash)))
 	switch {
@@ -132,7 +132,7 @@ func (tx *Tx) Commit(hash string) (Commit, error) {
 }
 
 func (tx *Tx) commit(hash string) (Commit, error) {
-	rows, err := Rows(tx, func(c *Commit) []any {
+	rows, err := queryRows(tx, func(c *Commit) []any {
 		return []any{&c.Hash, &c.CommittedAt, &c.AuthorName, &c.AuthorEmail, &c.Message, &c.ReplacedBy, &c.Repository}
 	}, `SELECT hash, committed_at, author_name, author_email, message, coalesce(replaced_by, ''), coalesce(root, '')
 		FROM commits LEFT JOIN repositories ON id = repository_id WHERE hash = ?`, hash)
@@ -141,8 +141,8 @@ func (tx *Tx) commit(hash string) (Commit, error) {
 	}
 	c := rows[0]
 	var errs [2]error
-	c.Files, errs[0] = Column[string](tx, `SELECT path FROM commit_files WHERE commit_hash = ? ORDER BY path`, hash)
-	c.SessionIDs, errs[1] = Column[string](tx,
+	c.Files, errs[0] = queryColumn[string](tx, `SELECT path FROM commit_files WHERE commit_hash = ? ORDER BY path`, hash)
+	c.SessionIDs, errs[1] = queryColumn[string](tx,
 		`SELECT id FROM bindings JOIN sessions ON id = session_id WHERE commit_hash = ? ORDER BY created_at, number`, hash)
 	return c, errors.Join(err, errs[0], errs[1])
 }

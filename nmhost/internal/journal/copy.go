@@ -144,11 +144,11 @@ func (tx *Tx) insertCopy(from Session) (s Session, err error) {
 // copyLinks never replaces a link, since what the user said here outranks what another journal says.
 func (tx *Tx) copyLinks(s *Session, from Session) (err error) {
 	for _, commit := range from.Commits {
-		err = errors.Join(err, tx.PutCommit(commit, s.repositoryID))
+		err = errors.Join(err, tx.putCommit(commit, s.repositoryID))
 	}
 	for _, link := range from.Links {
-		err = errors.Join(err, tx.PutCommit(Commit{Hash: link.CommitHash}, s.repositoryID),
-			tx.Exec(`INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)`, s.ID, link.CommitHash, link.Source, link.LinkedAt))
+		err = errors.Join(err, tx.putCommit(Commit{Hash: link.CommitHash}, s.repositoryID),
+			tx.exec(`INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)`, s.ID, link.CommitHash, link.Source, link.LinkedAt))
 	}
 	return err
 }

@@ -15,7 +15,7 @@ func (s *Store) EditTags(ctx context.Context, id string, change func([]string) [
 	return s.edit(ctx, id, func(tx *Tx, c *Cleaner, session *Session) error {
 		tags := change(session.Tags)
 		c.tags(&tags)
-		return errors.Join(tx.Exec(`DELETE FROM tags WHERE session_id = ?`, session.ID), tx.addTags(session.ID, tags))
+		return errors.Join(tx.exec(`DELETE FROM tags WHERE session_id = ?`, session.ID), tx.addTags(session.ID, tags))
 	})
 }
 
@@ -47,7 +47,8 @@ func (s *Store) edit(ctx context.Context, id string, change func(*Tx, *Cleaner, 
 			return err
 		}
 		cleaner := &Cleaner{masker: guard.Masker}
-		if err := errors.Join(change(tx, cleaner, &session), cleaner.err, tx.indexFields(&session)); err != nil {
+		err = change(tx, cleaner, &session)
+		if err = errors.Join(err, cleaner.err, tx.indexFields(&session)); err != nil {
 			return err
 		}
 		session, err = tx.Session(id, Summary)

@@ -35,7 +35,7 @@ type Retention struct {
 }
 
 func (r Retention) expired(tx *Tx) ([]string, error) {
-	return Column[string](tx, `SELECT id FROM sessions WHERE active_at < ?
+	return queryColumn[string](tx, `SELECT id FROM sessions WHERE active_at < ?
 		AND NOT (? AND EXISTS (SELECT 1 FROM bindings WHERE session_id = id)) ORDER BY number`, TimeOf(r.Before), r.KeepBound)
 }
 
@@ -53,7 +53,7 @@ func (s *Store) deleteChosen(ctx context.Context, choose func(*Tx) ([]string, er
 	err = s.Write(ctx, func(tx *Tx) (err error) {
 		ids, err = choose(tx)
 		for i := 0; err == nil && i < len(ids); i++ {
-			err = tx.DeleteSession(ids[i], true)
+			err = tx.deleteSession(ids[i], true)
 		}
 		return err
 	})
@@ -63,19 +63,19 @@ func (s *Store) deleteChosen(ctx context.Context, choose func(*Tx) ([]string, er
 	return ids, s.erase(ctx)
 }
 
-// DeleteSession removes a session's rows, but doesn't erase their traces from the file. With remember, no
+// deleteSession removes a session's rows, but doesn't erase their traces from the file. With remember, no
 // import brings it back.
-func (tx *Tx) DeleteSession(id string, remember bool) error {
+func (tx *Tx) deleteSession(id string, remember bool) error {
 	s, err := tx.sessionRow(id)
 	if err == nil && remember {
-		err = tx.Exec(`INSERT OR REPLACE INTO deleted_sessions VALUES (?, ?)`, id, s.ActiveAt)
+		err = tx.exec(`INSERT OR REPLACE INTO deleted_sessions VALUES (?, ?)`, id, s.ActiveAt)
 	}
 	if err != nil {
 		return err
 	}
 	return errors.Join(
-		tx.Exec(`DELETE FROM search WHERE rowid >= ? AND rowid < ?`, s.number<<sessionShift, (s.number+1)<<sessionShift),
-		tx.Exec(`DELETE FROM sessions WHERE id = ?`, id))
+		tx.exec(`DELETE FROM search WHERE rowid >= ? AND rowid < ?`, s.number<<sessionShift, (s.number+1)<<sessionShift),
+		tx.exec(`DELETE FROM sessions WHERE id = ?`, id))
 }
 
 // erase removes the three places where deleted text lingers: the search index keeps words until its segments
@@ -92,7 +92,7 @@ func (s *Store) erase(ctx context.Context) error {
 		_, _, err := conn.WALCheckpoint("main", sqlite3.CHECKPOINT_TRUNCATE)
 		return err
 	})
-	if err = (database{s.Path(), guard.Key}).explain(err); err != nil {
+	if err = s.file(guard).explain(err); err != nil {
 		return api.Errorf(api.OutcomeUnknown, "deleted, but traces of the text may remain in the file: %v", err).
 			WithHint("Run `nmhost journal check --repair` to erase them.")
 	}

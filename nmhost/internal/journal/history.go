@@ -16,7 +16,7 @@ func asText(expression string) string { return `CAST(coalesce(` + expression + `
 // Beginning is when a repository was switched on or had its first session, whichever came first. It may be empty.
 func (s *Store) Beginning(ctx context.Context, w Worktree) (api.Time, error) {
 	return read(ctx, s, func(tx *Tx) (api.Time, error) {
-		return One[api.Time](tx, `SELECT `+asText(`min(time)`)+` FROM (
+		return queryOne[api.Time](tx, `SELECT `+asText(`min(time)`)+` FROM (
 			SELECT enabled_at AS time FROM repositories WHERE git_dir = ?1 AND enabled_at <> ''
 			UNION ALL SELECT min(created_at) FROM sessions WHERE `+ofRepository+` AND origin IN ('agent', 'import'))`, w.GitDir)
 	})
@@ -37,7 +37,7 @@ func (s *Store) Standings(ctx context.Context, hashes []string) (map[string]Stan
 		Standing
 	}
 	rows, err := read(ctx, s, func(tx *Tx) ([]row, error) {
-		return Rows(tx, func(r *row) []any { return []any{&r.hash, &r.Settled, &r.StandInAt} },
+		return queryRows(tx, func(r *row) []any { return []any{&r.hash, &r.Settled, &r.StandInAt} },
 			`SELECT hash, coalesce(max(origin <> 'commit' OR l.source <> 'automatic'), false), `+asText(`max(linked_at)`)+`
 			FROM commits LEFT JOIN links l ON commit_hash = hash LEFT JOIN sessions ON id = session_id
 			WHERE hash IN (SELECT value FROM json_each(?)) AND committed_at <> '' GROUP BY hash`, jsonList(hashes))
@@ -52,7 +52,7 @@ func (s *Store) Standings(ctx context.Context, hashes []string) (map[string]Stan
 // Twins lists the other stored commits that have this one's author and time, as its earlier forms do.
 func (s *Store) Twins(ctx context.Context, w Worktree, commit Commit) ([]Commit, error) {
 	return read(ctx, s, func(tx *Tx) (twins []Commit, err error) {
-		hashes, err := Column[string](tx, `SELECT hash FROM commits WHERE `+ofRepository+`
+		hashes, err := queryColumn[string](tx, `SELECT hash FROM commits WHERE `+ofRepository+`
 			AND committed_at = ?2 AND author_email = ?3 AND hash <> ?4 AND replaced_by IS NULL`,
 			w.GitDir, commit.CommittedAt, commit.AuthorEmail, commit.Hash)
 		for _, hash := range hashes {
@@ -77,7 +77,7 @@ func (s *Store) Sightings(ctx context.Context, w Worktree, current string, finge
 	return read(ctx, s, func(tx *Tx) (map[string]Sighting, error) {
 		sightings := map[string]Sighting{}
 		for _, fingerprint := range fingerprints {
-			found, err := Rows(tx, func(s *Sighting) []any { return []any{&s.SessionID, &s.Time, &s.Commit} }, `SELECT * FROM (
+			found, err := queryRows(tx, func(s *Sighting) []any { return []any{&s.SessionID, &s.Time, &s.Commit} }, `SELECT * FROM (
 					SELECT id, time, coalesce((
 						SELECT hash FROM bindings b JOIN commits ON hash = commit_hash
 						WHERE b.session_id = s.id AND linked_at >= e.time ORDER BY replaced_by IS NOT NULL, linked_at LIMIT 1), '') AS next

@@ -21,7 +21,7 @@ type ImportMark struct {
 func (s *Store) ImportMark(ctx context.Context, id string) (ImportMark, error) {
 	return read(ctx, s, func(tx *Tx) (ImportMark, error) {
 		mark := ImportMark{Keys: map[string]bool{}}
-		keys, err := Column[string](tx, `SELECT import_key FROM turns WHERE session_id = ? AND import_key IS NOT NULL`, id)
+		keys, err := queryColumn[string](tx, `SELECT import_key FROM turns WHERE session_id = ? AND import_key IS NOT NULL`, id)
 		for _, key := range keys {
 			mark.Keys[key] = true
 		}
@@ -33,7 +33,7 @@ func (s *Store) ImportMark(ctx context.Context, id string) (ImportMark, error) {
 			return mark, err
 		}
 		mark.Exists, mark.Usage = err == nil, session.Usage
-		mark.DeletedThrough, err = One[api.Time](tx, `SELECT active_at FROM deleted_sessions WHERE id = ?`, id)
+		mark.DeletedThrough, err = queryOne[api.Time](tx, `SELECT active_at FROM deleted_sessions WHERE id = ?`, id)
 		return mark, err
 	})
 }

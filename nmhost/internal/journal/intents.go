@@ -20,11 +20,11 @@ func (c *Cleaner) intents(intents []Intent, fallback api.Time) {
 }
 
 func (tx *Tx) intents(id string) ([]Intent, error) {
-	return Rows(tx, func(i *Intent) []any { return []any{&i.Time, &i.Task} }, `SELECT time, task FROM intents WHERE session_id = ? ORDER BY seq`, id)
+	return queryRows(tx, func(i *Intent) []any { return []any{&i.Time, &i.Task} }, `SELECT time, task FROM intents WHERE session_id = ? ORDER BY seq`, id)
 }
 
 func (tx *Tx) intentCount(id string) (int, error) {
-	return One[int](tx, `SELECT coalesce(max(seq), 0) FROM intents WHERE session_id = ?`, id)
+	return queryOne[int](tx, `SELECT coalesce(max(seq), 0) FROM intents WHERE session_id = ?`, id)
 }
 
 func (tx *Tx) addIntents(s *Session, intents ...Intent) error {
@@ -34,7 +34,7 @@ func (tx *Tx) addIntents(s *Session, intents ...Intent) error {
 	seq, err := tx.intentCount(s.ID)
 	for i := 0; err == nil && i < len(intents); i++ {
 		seq++
-		err = errors.Join(tx.Exec(`INSERT INTO intents VALUES (?, ?, ?, ?)`, s.ID, seq, intents[i].Time, intents[i].Task),
+		err = errors.Join(tx.exec(`INSERT INTO intents VALUES (?, ?, ?, ?)`, s.ID, seq, intents[i].Time, intents[i].Task),
 			tx.index(s, intentStart+int64(seq), intents[i].Task))
 	}
 	return err

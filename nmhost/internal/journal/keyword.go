@@ -31,7 +31,7 @@ func (tx *Tx) keywordListing(where *conditions) (listing, error) {
 			if err != nil {
 				return nil, err
 			}
-			return Column[string](tx, `SELECT id FROM sessions WHERE number IN (SELECT value FROM json_each(?))`+newestFirst+` LIMIT ? OFFSET ?`,
+			return queryColumn[string](tx, `SELECT id FROM sessions WHERE number IN (SELECT value FROM json_each(?))`+newestFirst+` LIMIT ? OFFSET ?`,
 				jsonList(candidates), limit, offset)
 		},
 	}, err
@@ -43,7 +43,7 @@ func (tx *Tx) matching(expression string) ([]int64, error) {
 
 // meeting keeps the sessions that meet the clauses. It looks a few of them up, and for many reads an index through.
 func (tx *Tx) meeting(where *conditions, numbers []int64) ([]int64, error) {
-	all, err := One[int](tx, `SELECT max(number) FROM sessions`)
+	all, err := queryOne[int](tx, `SELECT max(number) FROM sessions`)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (tx *Tx) meeting(where *conditions, numbers []int64) ([]int64, error) {
 // numbers reads sessions' numbers, and sorts them. They come as one text, since a row each would cost more than
 // the search.
 func (tx *Tx) numbers(column, from string, args ...any) (numbers []int64, err error) {
-	list, err := One[string](tx, `SELECT coalesce(group_concat(`+column+`, ' '), '')`+from, args...)
+	list, err := queryOne[string](tx, `SELECT coalesce(group_concat(`+column+`, ' '), '')`+from, args...)
 	for field := range strings.FieldsSeq(list) {
 		number, _ := strconv.ParseInt(field, 10, 64)
 		numbers = append(numbers, number)

@@ -19,14 +19,14 @@ func (s *Store) Override(ctx context.Context, w Worktree, commit Commit, source 
 	err = s.Write(ctx, func(tx *Tx) (err error) {
 		var repository int64
 		if w != (Worktree{}) {
-			repository, err = tx.RepositoryID(w)
+			repository, err = tx.repositoryID(w)
 		}
-		if err = errors.Join(err, tx.PutCommit(commit, repository)); err != nil {
+		if err = errors.Join(err, tx.putCommit(commit, repository)); err != nil {
 			return err
 		}
 		for _, id := range ids {
 			if id, err = tx.ResolveID(id); err == nil {
-				err = tx.Link(id, Link{CommitHash: commit.Hash, Source: source, LinkedAt: Now()})
+				err = tx.link(id, Link{CommitHash: commit.Hash, Source: source, LinkedAt: Now()})
 			}
 			if err != nil {
 				return err
@@ -41,15 +41,15 @@ func (s *Store) Override(ctx context.Context, w Worktree, commit Commit, source 
 	return whole, err
 }
 
-// Part parts a session from the commit that a hash names, or without one from all its commits, and counts them.
-func (s *Store) Part(ctx context.Context, id, hash string) (parted int64, err error) {
+// Unbind parts a session from the commit that a hash names, or without one from all its commits, and counts them.
+func (s *Store) Unbind(ctx context.Context, id, hash string) (parted int64, err error) {
 	err = s.Write(ctx, func(tx *Tx) (err error) {
 		var commit Commit
 		if id, err = tx.ResolveID(id); err == nil && hash != "" {
 			commit, err = tx.Commit(hash)
 		}
 		if err == nil {
-			parted, err = tx.Changed(`UPDATE links SET source = ?1, linked_at = ?2
+			parted, err = tx.execCounting(`UPDATE links SET source = ?1, linked_at = ?2
 				WHERE session_id = ?3 AND source <> ?1 AND ?4 IN ('', commit_hash)`, Unbound, Now(), id, commit.Hash)
 		}
 		return err
@@ -57,8 +57,8 @@ func (s *Store) Part(ctx context.Context, id, hash string) (parted int64, err er
 	return parted, err
 }
 
-// Parted lists the user's own sessions that they have unbound from a commit.
-func (tx *Tx) Parted(hash string) ([]string, error) {
-	return Column[string](tx, `SELECT id FROM links l JOIN sessions ON id = session_id
+// UnboundSessions lists the user's own sessions that they have unbound from a commit.
+func (tx *Tx) UnboundSessions(hash string) ([]string, error) {
+	return queryColumn[string](tx, `SELECT id FROM links l JOIN sessions ON id = session_id
 		WHERE commit_hash = ? AND l.source = 'unbound' AND origin IN ('agent', 'import') ORDER BY id`, hash)
 }

@@ -30,12 +30,12 @@ func (p *Shared) Prepare(c *Cleaner) error {
 func (p *Shared) Apply(tx *Tx) error {
 	from := p.Session
 	hash := from.Links[0].CommitHash
-	ours, err := One[bool](tx, `SELECT true FROM sessions WHERE id = ?1 AND origin <> 'pull'
+	ours, err := queryOne[bool](tx, `SELECT true FROM sessions WHERE id = ?1 AND origin <> 'pull'
 		UNION SELECT true FROM deleted_sessions WHERE id = ?1`, from.ID)
 	if err != nil || ours {
 		return err
 	}
-	linked, err := One[bool](tx, `SELECT true FROM links WHERE session_id = ? AND commit_hash = ?`, from.ID, hash)
+	linked, err := queryOne[bool](tx, `SELECT true FROM links WHERE session_id = ? AND commit_hash = ?`, from.ID, hash)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (p *Shared) update(tx *Tx) (updated bool, err error) {
 		s.Prompt, s.Task, s.Reasoning, s.Response = from.Prompt, from.Task, from.Reasoning, from.Response
 		err = errors.Join(tx.updateSession(&s), tx.addFiles(s.ID, from.Files, from.ActiveAt), tx.indexFields(&s))
 	}
-	latest, failure := One[string](tx, `SELECT `+asText(`max(time)`)+` FROM evidence WHERE session_id = ?`, s.ID)
+	latest, failure := queryOne[string](tx, `SELECT `+asText(`max(time)`)+` FROM evidence WHERE session_id = ?`, s.ID)
 	var later []Evidence
 	for _, item := range from.Evidence {
 		if string(item.Time) > latest {

@@ -28,9 +28,9 @@ type listing struct {
 
 func (tx *Tx) listing(key, from, order string, args []any) listing {
 	return listing{
-		count: func() (int, error) { return One[int](tx, `SELECT count(*) `+from, args...) },
+		count: func() (int, error) { return queryOne[int](tx, `SELECT count(*) `+from, args...) },
 		keys: func(limit, offset int) ([]string, error) {
-			return Column[string](tx, `SELECT `+key+` `+from+order+` LIMIT ? OFFSET ?`, append(slices.Clone(args), limit, offset)...)
+			return queryColumn[string](tx, `SELECT `+key+` `+from+order+` LIMIT ? OFFSET ?`, append(slices.Clone(args), limit, offset)...)
 		},
 	}
 }
@@ -108,7 +108,7 @@ const minIDPrefix = 4
 
 // ResolveID gives the whole id of the session that an id, or the start of one, names.
 func (tx *Tx) ResolveID(id string) (string, error) {
-	found, err := Column[string](tx, `SELECT id FROM sessions WHERE id BETWEEN ?1 AND ?1 || char(0x10ffff) ORDER BY id LIMIT 2`, id)
+	found, err := queryColumn[string](tx, `SELECT id FROM sessions WHERE id BETWEEN ?1 AND ?1 || char(0x10ffff) ORDER BY id LIMIT 2`, id)
 	switch {
 	case err != nil:
 		return "", err

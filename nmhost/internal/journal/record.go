@@ -41,11 +41,11 @@ func (r *Record) Prepare(c *Cleaner) error {
 
 // Apply implements Change.
 func (r *Record) Apply(tx *Tx) error {
-	repository, err := tx.RepositoryID(r.Worktree)
+	repository, err := tx.repositoryID(r.Worktree)
 	if err != nil {
 		return err
 	}
-	if err := tx.PutCommit(r.Commit, repository); err != nil {
+	if err := tx.putCommit(r.Commit, repository); err != nil {
 		return err
 	}
 	known, err := r.takeOverLinks(tx)
@@ -65,19 +65,19 @@ func (r *Record) takeOverLinks(tx *Tx) (known bool, err error) {
 		return false, nil
 	}
 	hash := r.Commit.Hash
-	sources, err := Column[string](tx, `SELECT hash FROM commits WHERE hash IN (SELECT value FROM json_each(?)) AND hash <> ?`,
+	sources, err := queryColumn[string](tx, `SELECT hash FROM commits WHERE hash IN (SELECT value FROM json_each(?)) AND hash <> ?`,
 		jsonList(r.Sources), hash)
 	if err != nil || len(sources) == 0 {
 		return false, err
 	}
 	if !r.Copied {
 		for _, source := range sources {
-			err = errors.Join(err, tx.dropStandIns(source), tx.Exec(`UPDATE commits SET replaced_by = ? WHERE hash = ?`, hash, source))
+			err = errors.Join(err, tx.dropStandIns(source), tx.exec(`UPDATE commits SET replaced_by = ? WHERE hash = ?`, hash, source))
 		}
 		// A rewrite can arrive back at a commit that an earlier one replaced.
-		err = errors.Join(err, tx.Exec(`UPDATE commits SET replaced_by = NULL WHERE hash = ?`, hash))
+		err = errors.Join(err, tx.exec(`UPDATE commits SET replaced_by = NULL WHERE hash = ?`, hash))
 	}
-	return true, errors.Join(err, tx.Exec(`INSERT INTO links
+	return true, errors.Join(err, tx.exec(`INSERT INTO links
 		SELECT session_id, ?1, CASE WHEN max(l.source = 'manual') THEN 'manual' ELSE min(l.source) END, max(linked_at)
 		FROM links l JOIN sessions ON id = session_id
 		WHERE commit_hash IN (SELECT value FROM json_each(?2)) AND NOT (`+isBareStandIn+` AND l.source <> 'unbound')
@@ -89,7 +89,7 @@ func (r *Record) takeOverLinks(tx *Tx) (known bool, err error) {
 // session's next stretch of work begins; for a manual link, which may be made much later, the commit's time is.
 func (r *Record) bindActive(tx *Tx, repository int64) error {
 	at, _ := ParseTime(string(r.At))
-	return tx.Exec(`WITH candidates (id, created_at, active_at, after) AS (
+	return tx.exec(`WITH candidates (id, created_at, active_at, after) AS (
 			SELECT id, created_at, active_at, coalesce((
 				SELECT max(time) FROM (
 					SELECT iif(b.source = 'manual' AND committed_at <> '', min(linked_at, substr(committed_at, 1, 20) || '999Z'), linked_at) AS time
@@ -115,13 +115,13 @@ func (r *Record) bindActive(tx *Tx, repository int64) error {
 // standIn gives a commit that has no session an entry of its own, and takes that away from one that has.
 func (r *Record) standIn(tx *Tx, repository int64) error {
 	hash := r.Commit.Hash
-	explained, err := One[bool](tx, `SELECT true FROM links l JOIN sessions ON id = session_id
+	explained, err := queryOne[bool](tx, `SELECT true FROM links l JOIN sessions ON id = session_id
 		WHERE commit_hash = ? AND (l.source <> 'unbound') = (origin <> 'commit')`, hash)
 	if err != nil || explained {
 		return errors.Join(err, tx.dropStandIns(hash))
 	}
 	id := "commit-" + hash[:min(len(hash), 12)]
-	made, err := One[bool](tx, `SELECT true FROM sessions WHERE id = ?1 UNION SELECT true FROM deleted_sessions WHERE id = ?1
+	made, err := queryOne[bool](tx, `SELECT true FROM sessions WHERE id = ?1 UNION SELECT true FROM deleted_sessions WHERE id = ?1
 		UNION SELECT true FROM bindings WHERE commit_hash = ?2`, id, hash)
 	if err != nil || made {
 		return err
@@ -136,7 +136,7 @@ func (r *Record) standIn(tx *Tx, repository int64) error {
 		return err
 	}
 	return errors.Join(tx.addFiles(id, r.Commit.Files[:min(len(r.Commit.Files), maxStandInFiles)], r.At), tx.indexFields(&s),
-		tx.Link(id, Link{CommitHash: hash, Source: Automatic, LinkedAt: r.At}))
+		tx.link(id, Link{CommitHash: hash, Source: Automatic, LinkedAt: r.At}))
 }
 
 // isBareStandIn holds for a row of sessions that was made from a commit, and to which nobody has added since.
@@ -144,10 +144,10 @@ const isBareStandIn = `(origin = 'commit' AND note = '' AND turn_count = 0 AND t
 	AND NOT EXISTS (SELECT 1 FROM tags WHERE tags.session_id = sessions.id))`
 
 func (tx *Tx) dropStandIns(hash string) error {
-	ids, err := Column[string](tx, `SELECT id FROM bindings b JOIN sessions ON id = session_id
+	ids, err := queryColumn[string](tx, `SELECT id FROM bindings b JOIN sessions ON id = session_id
 		WHERE commit_hash = ? AND b.source = 'automatic' AND `+isBareStandIn, hash)
 	for i := 0; err == nil && i < len(ids); i++ {
-		err = tx.DeleteSession(ids[i], false)
+		err = tx.deleteSession(ids[i], false)
 	}
 	return err
 }

@@ -7,16 +7,16 @@ import (
 	"strings"
 )
 
-// RepositoryID gives the row of a worktree's repository, adding it, switched off, if it is new.
-func (tx *Tx) RepositoryID(w Worktree) (int64, error) {
-	if id, err := One[int64](tx, `SELECT id FROM repositories WHERE git_dir = ?`, w.GitDir); id != 0 || err != nil {
+// repositoryID gives the row of a worktree's repository, adding it, switched off, if it is new.
+func (tx *Tx) repositoryID(w Worktree) (int64, error) {
+	if id, err := queryOne[int64](tx, `SELECT id FROM repositories WHERE git_dir = ?`, w.GitDir); id != 0 || err != nil {
 		return id, err
 	}
 	root := w.Root
 	if filepath.Base(w.GitDir) == ".git" {
 		root = filepath.Dir(w.GitDir)
 	}
-	return One[int64](tx, `INSERT INTO repositories (git_dir, root) VALUES (?, ?) RETURNING id`, w.GitDir, root)
+	return queryOne[int64](tx, `INSERT INTO repositories (git_dir, root) VALUES (?, ?) RETURNING id`, w.GitDir, root)
 }
 
 // placeFiles names files as the session stores them, and gives a session that has no repository that of its
@@ -30,7 +30,7 @@ func (tx *Tx) placeFiles(s *Session, workspace string, files []string) (placed [
 	if len(files) == 0 {
 		return nil, nil
 	}
-	gitDir, err := One[string](tx, `SELECT git_dir FROM repositories WHERE id = ?`, s.repositoryID)
+	gitDir, err := queryOne[string](tx, `SELECT git_dir FROM repositories WHERE id = ?`, s.repositoryID)
 	for _, file := range files {
 		if file = strings.TrimSpace(file); file != "" {
 			placed = append(placed, placeFile(gitDir, workspace, file))
@@ -42,7 +42,7 @@ func (tx *Tx) placeFiles(s *Session, workspace string, files []string) (placed [
 func (tx *Tx) firstRepository(paths []string) (int64, error) {
 	for _, path := range paths {
 		if worktree, ok := Locate(path); ok {
-			return tx.RepositoryID(worktree)
+			return tx.repositoryID(worktree)
 		}
 	}
 	return 0, nil
@@ -80,17 +80,17 @@ func resolveFile(workspace, file string) string {
 // SetEnabled notes that a repository was switched on or off. It keeps the time of the first switching on.
 func (s *Store) SetEnabled(ctx context.Context, w Worktree, on bool) error {
 	return s.Write(ctx, func(tx *Tx) error {
-		id, err := tx.RepositoryID(w)
+		id, err := tx.repositoryID(w)
 		if err != nil {
 			return err
 		}
-		return tx.Exec(`UPDATE repositories SET enabled = ?1, enabled_at = iif(?1 AND enabled_at = '', ?2, enabled_at) WHERE id = ?3`, on, Now(), id)
+		return tx.exec(`UPDATE repositories SET enabled = ?1, enabled_at = iif(?1 AND enabled_at = '', ?2, enabled_at) WHERE id = ?3`, on, Now(), id)
 	})
 }
 
 // Enabled lists the repositories that were switched on.
 func (s *Store) Enabled(ctx context.Context) ([]Worktree, error) {
 	return read(ctx, s, func(tx *Tx) ([]Worktree, error) {
-		return Rows(tx, func(w *Worktree) []any { return []any{&w.Root, &w.GitDir} }, `SELECT root, git_dir FROM repositories WHERE enabled`)
+		return queryRows(tx, func(w *Worktree) []any { return []any{&w.Root, &w.GitDir} }, `SELECT root, git_dir FROM repositories WHERE enabled`)
 	})
 }

@@ -34,16 +34,16 @@ func (s *Session) columns() []any {
 
 func (tx *Tx) insertSession(s *Session) error {
 	// With RETURNING, SQLite would copy every page that the statement changes, and flush the search index.
-	err := tx.Exec(`INSERT INTO sessions (`+sessionColumns+`, id) VALUES (`+sessionValues+`, ?)`,
+	err := tx.exec(`INSERT INTO sessions (`+sessionColumns+`, id) VALUES (`+sessionValues+`, ?)`,
 		append(s.columns(), string(s.Metadata), s.repositoryID, s.ID)...)
 	if err == nil {
-		s.number, err = One[int64](tx, `SELECT last_insert_rowid()`)
+		s.number, err = queryOne[int64](tx, `SELECT last_insert_rowid()`)
 	}
 	return err
 }
 
 func (tx *Tx) updateSession(s *Session) error {
-	return tx.Exec(`UPDATE sessions SET (`+sessionColumns+`) = (`+sessionValues+`) WHERE number = ?`,
+	return tx.exec(`UPDATE sessions SET (`+sessionColumns+`) = (`+sessionValues+`) WHERE number = ?`,
 		append(s.columns(), string(s.Metadata), s.repositoryID, s.number)...)
 }
 
@@ -54,7 +54,7 @@ func (tx *Tx) sessionRow(id string) (Session, error) {
 		metadata   string
 		repository *int64
 	}
-	rows, err := Rows(tx, func(r *row) []any {
+	rows, err := queryRows(tx, func(r *row) []any {
 		return append(append([]any{&r.number, &r.ID, &r.Repository}, r.columns()...), &r.metadata, &r.repository)
 	}, selectSessions+` WHERE id = ?`, id)
 	if err != nil {
@@ -90,9 +90,9 @@ func (tx *Tx) Session(id string, detail Detail) (Session, error) {
 		return s, err
 	}
 	var errs [3]error
-	s.Files, errs[0] = Column[string](tx, `SELECT path FROM session_files WHERE session_id = ? ORDER BY path`, id)
+	s.Files, errs[0] = queryColumn[string](tx, `SELECT path FROM session_files WHERE session_id = ? ORDER BY path`, id)
 	s.Tags, errs[1] = tx.tags(id)
-	s.Links, errs[2] = Rows(tx, func(l *Link) []any { return []any{&l.CommitHash, &l.Source, &l.LinkedAt} },
+	s.Links, errs[2] = queryRows(tx, func(l *Link) []any { return []any{&l.CommitHash, &l.Source, &l.LinkedAt} },
 		`SELECT commit_hash, source, linked_at FROM bindings JOIN commits ON hash = commit_hash
 		WHERE session_id = ? ORDER BY replaced_by IS NULL, linked_at, committed_at`, id)
 	if len(s.Links) > 0 {
@@ -107,13 +107,13 @@ func (tx *Tx) Session(id string, detail Detail) (Session, error) {
 func (tx *Tx) readRest(s *Session) error {
 	var errs [4]error
 	s.Intents, errs[3] = tx.intents(s.ID)
-	s.Turns, errs[0] = Rows(tx, func(t *Turn) []any {
+	s.Turns, errs[0] = queryRows(tx, func(t *Turn) []any {
 		return []any{&t.Time, &t.Role, &t.ImportKey, &t.ToolName, &t.ToolInput, &t.Reasoning, &t.Content}
 	}, `SELECT time, role, coalesce(import_key, ''), tool_name, tool_input, reasoning, content
 		FROM turns WHERE session_id = ? ORDER BY seq`, s.ID)
-	s.Evidence, errs[1] = Rows(tx, func(e *Evidence) []any { return []any{&e.Time, &e.Kind, &e.Fingerprint, &e.URL, &e.Text} },
+	s.Evidence, errs[1] = queryRows(tx, func(e *Evidence) []any { return []any{&e.Time, &e.Kind, &e.Fingerprint, &e.URL, &e.Text} },
 		`SELECT time, kind, coalesce(fingerprint, ''), url, text FROM evidence WHERE session_id = ? ORDER BY seq`, s.ID)
-	s.UnboundFrom, errs[2] = Column[string](tx, `SELECT commit_hash FROM links WHERE session_id = ? AND source = ?`, s.ID, Unbound)
+	s.UnboundFrom, errs[2] = queryColumn[string](tx, `SELECT commit_hash FROM links WHERE session_id = ? AND source = ?`, s.ID, Unbound)
 	for _, link := range s.Links {
 		commit, err := tx.commit(link.CommitHash)
 		if err != nil {
@@ -126,19 +126,19 @@ func (tx *Tx) readRest(s *Session) error {
 }
 
 func (tx *Tx) tags(id string) ([]string, error) {
-	return Column[string](tx, `SELECT tag FROM tags WHERE session_id = ? ORDER BY rowid`, id)
+	return queryColumn[string](tx, `SELECT tag FROM tags WHERE session_id = ? ORDER BY rowid`, id)
 }
 
 func (tx *Tx) addTags(id string, tags []string) error {
 	if len(tags) == 0 {
 		return nil
 	}
-	return tx.Exec(`INSERT OR IGNORE INTO tags SELECT ?, value FROM json_each(?)`, id, jsonList(tags))
+	return tx.exec(`INSERT OR IGNORE INTO tags SELECT ?, value FROM json_each(?)`, id, jsonList(tags))
 }
 
 func (tx *Tx) addFiles(id string, files []string, at api.Time) error {
 	for _, file := range files {
-		err := tx.Exec(`INSERT INTO session_files VALUES (?, ?, ?)
+		err := tx.exec(`INSERT INTO session_files VALUES (?, ?, ?)
 			ON CONFLICT DO UPDATE SET touched_at = max(touched_at, excluded.touched_at)`, id, file, at)
 		if err != nil {
 			return err
@@ -149,7 +149,7 @@ func (tx *Tx) addFiles(id string, files []string, at api.Time) error {
 
 // addTurn counts the turn in s, and leaves it to the caller to store s.
 func (tx *Tx) addTurn(s *Session, t Turn) (added bool, err error) {
-	count, err := tx.Changed(`INSERT INTO turns VALUES (?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?)
+	count, err := tx.execCounting(`INSERT INTO turns VALUES (?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?)
 		ON CONFLICT (session_id, import_key) WHERE import_key IS NOT NULL DO NOTHING`,
 		s.ID, s.TurnCount+1, t.Time, t.Role, t.ImportKey, t.ToolName, t.ToolInput, t.Reasoning, t.Content)
 	if count == 0 || err != nil {
@@ -164,22 +164,22 @@ func (tx *Tx) addEvidence(s *Session, evidence []Evidence) error {
 	if len(evidence) == 0 {
 		return nil
 	}
-	seq, err := One[int64](tx, `SELECT coalesce(max(seq), 0) FROM evidence WHERE session_id = ?`, s.ID)
+	seq, err := queryOne[int64](tx, `SELECT coalesce(max(seq), 0) FROM evidence WHERE session_id = ?`, s.ID)
 	for i := 0; err == nil && i < len(evidence); i++ {
 		e := evidence[i]
 		seq++
 		err = errors.Join(
-			tx.Exec(`INSERT INTO evidence VALUES (?, ?, ?, ?, nullif(?, ''), ?, ?)`, s.ID, seq, e.Time, e.Kind, e.Fingerprint, e.URL, e.Text),
+			tx.exec(`INSERT INTO evidence VALUES (?, ?, ?, ?, nullif(?, ''), ?, ?)`, s.ID, seq, e.Time, e.Kind, e.Fingerprint, e.URL, e.Text),
 			tx.index(s, evidenceStart+seq, e.Text))
 	}
 	if err != nil || seq <= MaxEvidence {
 		return err
 	}
-	dropped, err := Column[int64](tx, `DELETE FROM evidence WHERE session_id = ?1 AND seq IN (
+	dropped, err := queryColumn[int64](tx, `DELETE FROM evidence WHERE session_id = ?1 AND seq IN (
 		SELECT seq FROM evidence WHERE session_id = ?1 ORDER BY fingerprint IS NULL, seq DESC LIMIT -1 OFFSET ?2
 	) RETURNING seq`, s.ID, MaxEvidence)
 	for i := 0; err == nil && i < len(dropped); i++ {
-		err = tx.Exec(`DELETE FROM search WHERE rowid = ?`, s.number<<sessionShift+evidenceStart+dropped[i])
+		err = tx.exec(`DELETE FROM search WHERE rowid = ?`, s.number<<sessionShift+evidenceStart+dropped[i])
 	}
 	return err
 }

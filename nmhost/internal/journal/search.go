@@ -14,7 +14,7 @@ const (
 )
 
 func (tx *Tx) index(s *Session, part int64, texts ...string) error {
-	return tx.Exec(`INSERT OR REPLACE INTO search (rowid, words) VALUES (?, ?)`,
+	return tx.exec(`INSERT OR REPLACE INTO search (rowid, words) VALUES (?, ?)`,
 		s.number<<sessionShift+part, searchWords(strings.Join(texts, "\n")))
 }
 
@@ -24,7 +24,7 @@ func (tx *Tx) indexFields(s *Session) error {
 	if err != nil {
 		return err
 	}
-	inTurns, err := Column[string](tx, `SELECT content FROM turns WHERE session_id = ? AND seq IN (1, ?)`, s.ID, s.TurnCount)
+	inTurns, err := queryColumn[string](tx, `SELECT content FROM turns WHERE session_id = ? AND seq IN (1, ?)`, s.ID, s.TurnCount)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (tx *Tx) indexWhole(s Session) error {
 	if err != nil {
 		return err
 	}
-	seqs, err := Column[int64](tx, `SELECT seq FROM evidence WHERE session_id = ? ORDER BY seq`, s.ID)
+	seqs, err := queryColumn[int64](tx, `SELECT seq FROM evidence WHERE session_id = ? ORDER BY seq`, s.ID)
 	for i := 0; err == nil && i < len(seqs); i++ {
 		err = tx.index(&s, evidenceStart+seqs[i], s.Evidence[i].Text)
 	}

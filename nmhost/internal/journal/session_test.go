@@ -45,10 +45,10 @@ func TestEveryFilter(t *testing.T) {
 	submit(t, s, Entry{SessionID: "b", Time: day("2026-03-02", "00:00:01"), Turns: said("购物 later")})
 	hash := strings.Repeat("abc1", 10)
 	ok(t, s.Write(t.Context(), func(tx *Tx) error {
-		ok(t, tx.PutCommit(Commit{Hash: hash}, 0))
-		ok(t, tx.Link("b", Link{hash, Unbound, Now()}))
-		ok(t, tx.Link("b", Link{hash, Automatic, Now()}))
-		return tx.Link("a", Link{hash, Automatic, Now()})
+		ok(t, tx.putCommit(Commit{Hash: hash}, 0))
+		ok(t, tx.link("b", Link{hash, Unbound, Now()}))
+		ok(t, tx.link("b", Link{hash, Automatic, Now()}))
+		return tx.link("a", Link{hash, Automatic, Now()})
 	}))
 	for _, c := range []struct {
 		filter Filter

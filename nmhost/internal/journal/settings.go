@@ -32,17 +32,17 @@ const (
 // InHome returns the journal of a home, guarded as the settings say at its first use. A wait of 0 is the default.
 func InHome(dir home.Dir, wait time.Duration) *Store {
 	return New(Options{Path: dir.Journal(), Wait: wait, Guard: func(ctx context.Context) (Guard, error) {
-		settings, err := config.Inspect(dir.Config(), nil)
+		settings, err := config.Load(dir.Config())
 		if err != nil {
 			return Guard{}, invalid("%v", err).WithHint("Correct the settings: they say how the journal is masked and encrypted.")
 		}
 		// What is written stays for years, so redact.enabled does not reach this far.
-		masker, err := redact.New(settings.Settings.Redact.Patterns...)
+		masker, err := redact.New(settings.Redact.Patterns...)
 		if err != nil {
 			return Guard{}, err
 		}
 		secret := os.Getenv(KeyVariable)
-		if command := strings.Join(settings.Value("journal.key_command").Items, ""); secret == "" && command != "" {
+		if command := settings.Journal.KeyCommand; secret == "" && command != "" {
 			secret, err = runKeyCommand(ctx, dir, command)
 		}
 		return Guard{Key: DeriveKey(secret), Masker: masker}, err

@@ -74,7 +74,7 @@ func (s spool) replay(tx *Tx) (settle func(), err error) {
 	if len(names) == 0 {
 		return func() {}, nil
 	}
-	if err := tx.Exec(`DELETE FROM replayed WHERE name NOT IN (SELECT value FROM json_each(?))`, jsonList(names)); err != nil {
+	if err := tx.exec(`DELETE FROM replayed WHERE name NOT IN (SELECT value FROM json_each(?))`, jsonList(names)); err != nil {
 		return nil, err
 	}
 	var applied, refused []string
@@ -104,7 +104,7 @@ func (s spool) replay(tx *Tx) (settle func(), err error) {
 var errForeign = errors.New("not readable by this program")
 
 func (s spool) replayFile(tx *Tx, name string) error {
-	if done, err := One[bool](tx, `SELECT true FROM replayed WHERE name = ?`, name); done || err != nil {
+	if done, err := queryOne[bool](tx, `SELECT true FROM replayed WHERE name = ?`, name); done || err != nil {
 		return err
 	}
 	data, err := os.ReadFile(filepath.Join(s.dir, name))
@@ -115,16 +115,16 @@ func (s spool) replayFile(tx *Tx, name string) error {
 	if err != nil {
 		return errForeign
 	}
-	if err := tx.Exec(`SAVEPOINT replay`); err != nil {
+	if err := tx.exec(`SAVEPOINT replay`); err != nil {
 		return err
 	}
 	tx.replaying = true
 	err = applyAll(tx, changes)
 	tx.replaying = false
 	if err != nil {
-		return errors.Join(err, tx.Exec(`ROLLBACK TO replay`), tx.Exec(`RELEASE replay`))
+		return errors.Join(err, tx.exec(`ROLLBACK TO replay`), tx.exec(`RELEASE replay`))
 	}
-	return errors.Join(tx.Exec(`INSERT INTO replayed VALUES (?)`, name), tx.Exec(`RELEASE replay`))
+	return errors.Join(tx.exec(`INSERT INTO replayed VALUES (?)`, name), tx.exec(`RELEASE replay`))
 }
 
 func (s spool) encode(changes []Change) (data []byte, err error) {

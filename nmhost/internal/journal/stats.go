@@ -41,7 +41,7 @@ func (tx *Tx) Stats(filter Filter) (Stats, error) {
 	}
 	// total() cannot overflow, as sum() would on an agent's absurd figure.
 	sum := func(column string) string { return `CAST(total(` + column + `) AS INTEGER)` }
-	rows, err := Rows(tx, func(s *Stats) []any {
+	rows, err := queryRows(tx, func(s *Stats) []any {
 		u := &s.Usage
 		return []any{&s.Total, &s.Bound, &s.Turns, &s.AvgDurationMs, &u.Input, &u.Output, &u.CacheCreation, &u.CacheRead, &u.APICalls, &u.Estimated}
 	}, `SELECT count(*), `+sum(`EXISTS (SELECT 1 FROM bindings WHERE session_id = id)`)+`, `+sum(`turn_count`)+`,
@@ -53,12 +53,12 @@ func (tx *Tx) Stats(filter Filter) (Stats, error) {
 	stats := rows[0]
 	stats.Unbound = stats.Total - stats.Bound
 	var errs [5]error
-	stats.Commits, errs[0] = One[int](tx, `SELECT count(DISTINCT hash) FROM bindings JOIN commits ON hash = commit_hash
+	stats.Commits, errs[0] = queryOne[int](tx, `SELECT count(DISTINCT hash) FROM bindings JOIN commits ON hash = commit_hash
 		WHERE replaced_by IS NULL AND session_id IN (SELECT id`+where.from()+`)`, where.args...)
 	stats.ByProvider, errs[1] = tx.countBy("provider", where)
 	stats.BySource, errs[2] = tx.countBy("source", where)
 	stats.ByModel, errs[3] = tx.countBy("model", where)
-	stats.ByDay, errs[4] = Rows(tx, func(d *Day) []any { return []any{&d.Date, &d.Sessions, &d.Tokens} },
+	stats.ByDay, errs[4] = queryRows(tx, func(d *Day) []any { return []any{&d.Date, &d.Sessions, &d.Tokens} },
 		`SELECT coalesce(date(created_at, 'localtime'), ''), count(*), `+sum(`input_tokens + output_tokens`)+where.from()+` GROUP BY 1 ORDER BY 1`, where.args...)
 	return stats, errors.Join(errs[:]...)
 }
@@ -68,7 +68,7 @@ func (tx *Tx) countBy(column string, where *conditions) (map[string]int, error) 
 		name  string
 		count int
 	}
-	groups, err := Rows(tx, func(g *group) []any { return []any{&g.name, &g.count} },
+	groups, err := queryRows(tx, func(g *group) []any { return []any{&g.name, &g.count} },
 		`SELECT `+column+`, count(*)`+where.from()+` GROUP BY 1`, where.args...)
 	counts := map[string]int{}
 	for _, g := range groups {

@@ -56,6 +56,8 @@ func New(options Options) *Store {
 // Path is the database file.
 func (s *Store) Path() string { return s.options.Path }
 
+func (s *Store) file(guard Guard) database { return database{s.Path(), guard.Key} }
+
 // Exists reports whether anything was ever written, at the cost of a stat.
 func (s *Store) Exists() bool {
 	_, err := os.Stat(s.Path())
@@ -101,7 +103,7 @@ func (s *Store) open(ctx context.Context) (*sql.DB, Guard, error) {
 	if s.db != nil {
 		return s.db, guard, nil
 	}
-	file := database{path: s.Path(), key: guard.Key}
+	file := s.file(guard)
 	if err := file.create(); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, guard, err
 	}

@@ -296,7 +296,7 @@ func TestDeletedTextIsGoneFromTheFiles(t *testing.T) {
 func TestCheckFindsDamageAndRepairRebuildsTheIndex(t *testing.T) {
 	s := newStore(t)
 	id := submit(t, s, Entry{Turns: said("quokka"), Evidence: []Evidence{{Kind: "error", Text: "wombat"}}})
-	ok(t, s.Write(t.Context(), func(tx *Tx) error { return tx.Exec(`DELETE FROM search`) }))
+	ok(t, s.Write(t.Context(), func(tx *Tx) error { return tx.exec(`DELETE FROM search`) }))
 	if health, _ := s.Check(t.Context()); health.OK {
 		t.Error("an empty index passed")
 	}

@@ -7,10 +7,8 @@ import (
 	"tabwire/nmhost/internal/api"
 )
 
-const timeLayout = "2006-01-02T15:04:05.000Z"
-
 // TimeOf gives a time the form in which it is stored and compared.
-func TimeOf(t time.Time) api.Time { return api.Time(t.UTC().Format(timeLayout)) }
+func TimeOf(t time.Time) api.Time { return api.TimeAt(float64(t.UnixMilli())) }
 
 // Now is the present in the stored form.
 func Now() api.Time { return TimeOf(time.Now()) }

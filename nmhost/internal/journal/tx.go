@@ -55,7 +55,7 @@ func (s *Store) transact(ctx context.Context, readOnly bool, do func(*Tx, Guard)
 	if err != nil {
 		return err
 	}
-	defer func() { err = database{s.Path(), guard.Key}.explain(err) }()
+	defer func() { err = s.file(guard).explain(err) }()
 	inner, err := db.BeginTx(ctx, &sql.TxOptions{ReadOnly: readOnly})
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (s *Store) transact(ctx context.Context, readOnly bool, do func(*Tx, Guard)
 	defer func() { _ = inner.Rollback() }()
 	tx := &Tx{ctx: ctx, sql: inner, statements: map[string]*sql.Stmt{}}
 	// A newer nmhost may have upgraded the file since this one opened it.
-	version, err := One[int](tx, `PRAGMA user_version`)
+	version, err := queryOne[int](tx, `PRAGMA user_version`)
 	if err == nil {
 		err = refuseNewer(s.Path(), version)
 	}
@@ -85,14 +85,14 @@ func (tx *Tx) prepare(query string) (statement *sql.Stmt, err error) {
 	return statement, err
 }
 
-// Exec runs one statement.
-func (tx *Tx) Exec(query string, args ...any) error {
-	_, err := tx.Changed(query, args...)
+// exec runs one statement.
+func (tx *Tx) exec(query string, args ...any) error {
+	_, err := tx.execCounting(query, args...)
 	return err
 }
 
-// Changed runs one statement and counts the rows that it changed.
-func (tx *Tx) Changed(query string, args ...any) (int64, error) {
+// execCounting runs one statement and counts the rows that it changed.
+func (tx *Tx) execCounting(query string, args ...any) (int64, error) {
 	statement, err := tx.prepare(query)
 	if err != nil {
 		return 0, err
@@ -104,8 +104,8 @@ func (tx *Tx) Changed(query string, args ...any) (int64, error) {
 	return result.RowsAffected()
 }
 
-// Rows reads a query's rows, each into the fields that columns points at.
-func Rows[T any](tx *Tx, columns func(*T) []any, query string, args ...any) ([]T, error) {
+// queryRows reads a query's rows, each into the fields that columns points at.
+func queryRows[T any](tx *Tx, columns func(*T) []any, query string, args ...any) ([]T, error) {
 	statement, err := tx.prepare(query)
 	if err != nil {
 		return nil, err
@@ -123,14 +123,14 @@ func Rows[T any](tx *Tx, columns func(*T) []any, query string, args ...any) ([]T
 	return all, errors.Join(err, rows.Err(), rows.Close())
 }
 
-// Column reads a query of one column.
-func Column[T any](tx *Tx, query string, args ...any) ([]T, error) {
-	return Rows(tx, func(value *T) []any { return []any{value} }, query, args...)
+// queryColumn reads a query of one column.
+func queryColumn[T any](tx *Tx, query string, args ...any) ([]T, error) {
+	return queryRows(tx, func(value *T) []any { return []any{value} }, query, args...)
 }
 
-// One reads a query of one value, and gives the zero value when there is no row.
-func One[T any](tx *Tx, query string, args ...any) (value T, err error) {
-	values, err := Column[T](tx, query, args...)
+// queryOne reads a query of one value, and gives the zero value when there is no row.
+func queryOne[T any](tx *Tx, query string, args ...any) (value T, err error) {
+	values, err := queryColumn[T](tx, query, args...)
 	if len(values) > 0 {
 		value = values[0]
 	}

@@ -157,7 +157,7 @@ type commitEdit struct {
 
 func (h *Handler) setCommit(ctx context.Context, in commitEdit) (session journal.Session, err error) {
 	if in.Hash == nil {
-		_, err = h.store.Part(ctx, in.ID, "")
+		_, err = h.store.Unbind(ctx, in.ID, "")
 	} else {
 		_, err = h.bind(ctx, newBinding{list{in.ID}, string(*in.Hash), in.Workspace})
 	}
@@ -173,7 +173,7 @@ type unbinding struct {
 }
 
 func (h *Handler) unbind(ctx context.Context, in unbinding) (session journal.Session, err error) {
-	parted, err := h.store.Part(ctx, in.ID, in.Hash)
+	parted, err := h.store.Unbind(ctx, in.ID, in.Hash)
 	if err == nil && parted == 0 {
 		err = invalid("%s is not bound to %s", in.ID, cmp.Or(in.Hash, "a commit")).WithHint("A session's sessionCommits lists its commits.")
 	}

@@ -11,8 +11,8 @@ import (
 
 // New returns the Binder of a repository, as the settings of a home have it.
 func New(dir home.Dir, store *journal.Store, repository git.Repository) (Binder, error) {
-	report, err := config.Inspect(dir.Config(), nil)
-	return Binder{Store: store, Repository: repository, Window: report.Settings.Journal.BindWindow}, err
+	settings, err := config.Load(dir.Config())
+	return Binder{Store: store, Repository: repository, Window: settings.Journal.BindWindow}, err
 }
 
 // FindCommit reads the commit that a revision names, also one that only the journal still has.

@@ -84,7 +84,7 @@ func recordOf(tx *journal.Tx, hash string, extras Extras) (Record, error) {
 			record.Sessions = append(record.Sessions, publishable(s, commit.Hash, extras))
 		}
 	}
-	record.Withdrawn, err = tx.Parted(commit.Hash)
+	record.Withdrawn, err = tx.UnboundSessions(commit.Hash)
 	return record, err
 }
 
