@@ -69,13 +69,9 @@ func CheckBinary(home string) Check {
 // CheckExtension compares the extension's files with what this program would write.
 func CheckExtension(home string) Check {
 	const hop = "extension files"
-	bundled, err := Bundle()
 	var dirs []string
 	for _, family := range Families() {
-		var files map[string][]byte
-		if err == nil {
-			files, err = family.adapt(bundled)
-		}
+		files, err := BundleFor(family)
 		if err != nil {
 			return Check{hop, Broken, err.Error(), "Build nmhost again from intact sources."}
 		}

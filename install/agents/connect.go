@@ -26,8 +26,13 @@ type document interface {
 // Connect makes the agent's settings file start binary as the server "tabwire", and reports whether the file
 // had to change. After an error the file is as it was.
 func (a Agent) Connect(file, binary string) (changed bool, err error) {
+	return edit(file, func(text string) (string, error) { return a.withServer(text, binary) })
+}
+
+// edit names the file in an error about its text.
+func edit(file string, change func(text string) (string, error)) (changed bool, err error) {
 	return textfile.Edit(file, func(text string) (string, error) {
-		edited, err := a.withServer(text, binary)
+		edited, err := change(text)
 		if err != nil {
 			return "", fmt.Errorf("%s, %w", file, err)
 		}

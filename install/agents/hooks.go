@@ -8,7 +8,6 @@ import (
 
 	"tabwire/internal/jsonedit"
 	"tabwire/internal/shell"
-	"tabwire/internal/textfile"
 )
 
 const hookArguments = " journal import --hook"
@@ -38,18 +37,12 @@ func (s System) ClaudeHooksFile(project string) string {
 // ConnectHooks makes Claude Code feed the journal, and reports whether the file had to change.
 // After an error the file is as it was.
 func ConnectHooks(file, binary string) (changed bool, err error) {
-	return textfile.Edit(file, func(text string) (string, error) {
-		edited, err := withHooks(text, binary)
-		if err != nil {
-			return "", fmt.Errorf("%s, %w", file, err)
-		}
-		return edited, nil
-	})
+	return edit(file, func(text string) (string, error) { return withHooks(text, binary) })
 }
 
 // DisconnectHooks removes the hooks that run binary, and reports whether there were any.
 func DisconnectHooks(file, binary string) (changed bool, err error) {
-	return textfile.Edit(file, func(text string) (string, error) {
+	return edit(file, func(text string) (string, error) {
 		if !strings.Contains(text, hookArguments) {
 			return text, nil // Whatever else is wrong with the file is no concern here.
 		}
@@ -58,7 +51,7 @@ func DisconnectHooks(file, binary string) (changed bool, err error) {
 			err = removeHook(doc, hookEvents[i].name, hookCommand(binary))
 		}
 		if err != nil {
-			return "", fmt.Errorf("%s, %w", file, err)
+			return "", err
 		}
 		return doc.String(), nil
 	})

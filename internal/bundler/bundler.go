@@ -14,24 +14,39 @@ import (
 // Scripts makes one classic script of each entry point, and returns them by file name.
 // define replaces global names with JavaScript expressions.
 func Scripts(sources fs.FS, entries []esbuild.EntryPoint, define map[string]string) (map[string][]byte, error) {
-	result := esbuild.Build(esbuild.BuildOptions{
-		EntryPointsAdvanced: entries,
-		Bundle:              true,
-		Format:              esbuild.FormatIIFE,
-		Outdir:              "out",
-		Define:              define,
-		TsconfigRaw:         `{"compilerOptions":{"strict":true}}`,
-		Plugins:             []esbuild.Plugin{readFrom(sources)},
+	built, err := build(sources, esbuild.BuildOptions{EntryPointsAdvanced: entries, Outdir: "out", Define: define})
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	for _, file := range built {
+		files[filepath.Base(file.Path)] = file.Contents
+	}
+	return files, nil
+}
+
+// Compact makes one minified classic script, for loading over a network. What the module globals exports
+// takes the place of the global names that are spelled the same.
+func Compact(sources fs.FS, entry, globals string, define map[string]string) ([]byte, error) {
+	built, err := build(sources, esbuild.BuildOptions{
+		EntryPoints: []string{entry}, Inject: []string{globals}, Define: define, MinifyWhitespace: true, MinifyIdentifiers: true,
 	})
+	if err != nil {
+		return nil, err
+	}
+	return built[0].Contents, nil
+}
+
+func build(sources fs.FS, options esbuild.BuildOptions) ([]esbuild.OutputFile, error) {
+	options.Bundle, options.Format = true, esbuild.FormatIIFE
+	options.TsconfigRaw = `{"compilerOptions":{"strict":true}}`
+	options.Plugins = []esbuild.Plugin{readFrom(sources)}
+	result := esbuild.Build(options)
 	if len(result.Errors) > 0 {
 		messages := esbuild.FormatMessages(result.Errors, esbuild.FormatMessagesOptions{Kind: esbuild.ErrorMessage})
 		return nil, errors.New(strings.Join(messages, ""))
 	}
-	files := map[string][]byte{}
-	for _, file := range result.OutputFiles {
-		files[filepath.Base(file.Path)] = file.Contents
-	}
-	return files, nil
+	return result.OutputFiles, nil
 }
 
 // readFrom keeps esbuild off the disk, so the result is the same in every working directory.

@@ -3,6 +3,7 @@ package access
 import (
 	"encoding/json"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,7 +24,8 @@ func TestMatching(t *testing.T) {
 		t.Fatalf("%d cases, %v", len(cases), err)
 	}
 	for _, c := range cases {
-		if allowed, denied := c.Policy.Allows(c.URL), c.Policy.Denies(c.URL); allowed != c.Allowed || denied != c.Denied {
+		denied := slices.ContainsFunc(c.Policy.Deny, func(rule Rule) bool { return rule.Matches(c.URL) })
+		if allowed := c.Policy.Allows(c.URL); allowed != c.Allowed || denied != c.Denied {
 			t.Errorf("%+v, %q: allowed %v, denied %v", c.Policy, c.URL, allowed, denied)
 		}
 		if Closed().Allows(c.URL) {
@@ -117,7 +119,7 @@ func TestARuleReadsBackAndMatchesItself(t *testing.T) {
 		if page.Scheme == "" {
 			page.Scheme = "https"
 		}
-		if !(Policy{Deny: []Rule{rule}}).Denies(page.String()) {
+		if !rule.Matches(page.String()) {
 			t.Fatalf("%s does not match %s", rule, page)
 		}
 	})

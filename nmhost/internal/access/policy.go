@@ -27,12 +27,6 @@ func (p Policy) Allows(url string) bool {
 	return p.All || isLocal(page) || anyMatches(p.Allow, page)
 }
 
-// Denies reports whether a deny rule matches url. A page that is neither allowed nor denied can be asked for.
-func (p Policy) Denies(url string) bool {
-	page, ok := locate(url)
-	return ok && anyMatches(p.Deny, page)
-}
-
 func anyMatches(rules []Rule, page location) bool {
 	return slices.ContainsFunc(rules, func(rule Rule) bool { return rule.matches(page) })
 }

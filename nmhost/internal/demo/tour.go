@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"tabwire/internal/shell"
 	"tabwire/nmhost/internal/api"
 )
 
@@ -117,7 +118,7 @@ func steps(url string, requestID int64) []step {
 
 func evalStep(purpose, code, want string) step {
 	return step{
-		purpose: purpose, command: "nmhost eval '" + code + "'", op: api.Eval, input: api.EvalInput{Code: code},
+		purpose: purpose, command: "nmhost eval " + shell.Quote(code), op: api.Eval, input: api.EvalInput{Code: code},
 		worked: func(result any) bool {
 			var got string
 			return json.Unmarshal(result.(*api.EvalResult).Value, &got) == nil && got == want

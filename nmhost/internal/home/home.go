@@ -72,6 +72,9 @@ func (d Dir) Token() string { return d.join("token") }
 // Certificate is the file that holds the key and certificate which `nmhost serve --tls` made.
 func (d Dir) Certificate() string { return d.join("serve.pem") }
 
+// TagSecret is the file from which the script tag's key and its pages' ids derive.
+func (d Dir) TagSecret() string { return d.join("tag-secret") }
+
 func (d Dir) join(parts ...string) string {
 	return filepath.Join(append([]string{string(d)}, parts...)...)
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"tabwire/internal/textfile"
@@ -21,8 +20,6 @@ const minSecretChars = 26
 // secret never leaves the home. The tag's key and the pages' ids derive from it, so ids need no table to
 // survive a restart, and no page can work out a seed that gives it another's.
 type secret string
-
-func secretPath(dir home.Dir) string { return filepath.Join(string(dir), "tag-secret") }
 
 // Key returns the credential that goes into the tag. With rotate, every earlier one stops working.
 func Key(dir home.Dir, rotate bool) (string, error) {
@@ -37,10 +34,10 @@ func Key(dir home.Dir, rotate bool) (string, error) {
 
 // readSecret returns "" if there is none yet.
 func readSecret(dir home.Dir) (secret, error) {
-	text, err := textfile.Read(secretPath(dir))
+	text, err := textfile.Read(dir.TagSecret())
 	text = strings.TrimSpace(text)
-	if _, missing := os.Stat(secretPath(dir)); err == nil && missing == nil && len(text) < minSecretChars {
-		return "", fmt.Errorf("%s is damaged; `nmhost snippet --rotate` replaces it", secretPath(dir))
+	if _, missing := os.Stat(dir.TagSecret()); err == nil && missing == nil && len(text) < minSecretChars {
+		return "", fmt.Errorf("%s is damaged; `nmhost snippet --rotate` replaces it", dir.TagSecret())
 	}
 	return secret(text), err
 }
@@ -49,16 +46,16 @@ func writeSecret(dir home.Dir, replace bool) error {
 	if err := os.MkdirAll(string(dir), 0o700); err != nil {
 		return err
 	}
-	draft := secretPath(dir) + "." + rand.Text()
+	draft := dir.TagSecret() + "." + rand.Text()
 	defer func() { _ = os.Remove(draft) }()
 	if err := os.WriteFile(draft, []byte(rand.Text()+"\n"), 0o600); err != nil {
 		return err
 	}
 	if replace {
-		return os.Rename(draft, secretPath(dir))
+		return os.Rename(draft, dir.TagSecret())
 	}
 	// Of two first uses at once, one wins and both read its secret.
-	if err := os.Link(draft, secretPath(dir)); !errors.Is(err, fs.ErrExist) {
+	if err := os.Link(draft, dir.TagSecret()); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil
