@@ -133,6 +133,7 @@ describe("doctor", () => {
     [manifest] = (await reinstall()).manifests;
     const { stdout } = await user.cli(["doctor"]);
     assert.match(stdout, /first broken hop is: connection.*Load unpacked/);
+    assert.match(stdout, /^skipped +script tag +not tried; it needs no extension/m);
   });
 
   test("evaluates in a page when all is well", async () => {

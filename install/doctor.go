@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"tabwire"
+	"tabwire/internal/shell"
 )
 
 // Status is the outcome of a Check.
@@ -59,7 +60,7 @@ func CheckBinary(home string) Check {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return Check{hop, Broken, path + " is missing", FixInstall}
+		return Check{hop, Broken, path + " is missing", FixInstall + " The script tag works without it."}
 	case runtime.GOOS != "windows" && info.Mode()&0o100 == 0:
 		return Check{hop, Broken, path + " is not executable", FixInstall}
 	}
@@ -121,7 +122,7 @@ func CheckRegistrations(home string, connected bool) (checks []Check) {
 		case err == nil:
 			checks = append(checks, Check{hop, OK, r.Browser, ""})
 		case r.Profile != "":
-			checks = append(checks, Check{hop, Broken, err.Error(), "Run `nmhost install --user-data-dir " + r.Profile + "`."})
+			checks = append(checks, Check{hop, Broken, err.Error(), "Run `nmhost install --user-data-dir " + shell.Quote(r.Profile) + "`."})
 		default:
 			checks = append(checks, Check{hop, unused, r.Browser + ": " + err.Error(), FixInstall})
 		}
@@ -133,6 +134,11 @@ func CheckRegistrations(home string, connected bool) (checks []Check) {
 	for _, name := range ConfinedBrowsers() {
 		checks = append(checks, Check{"sandbox", Warning, name + " cannot start the host from inside its sandbox",
 			"Use a browser from a .deb, an .rpm or its maker's installer."})
+	}
+	if !connected {
+		// What is reported as broken may be something that this user has no need of.
+		checks = append(checks, Check{"script tag", Skipped, "not tried; it needs no extension and no `nmhost install`",
+			"If you use only the tag, keep `nmhost serve` running, and check with `nmhost status`."})
 	}
 	return checks
 }

@@ -49,7 +49,7 @@ func TestInstallReportsEveryChangeAndOnlyChanges(t *testing.T) {
 		if got := mustInstall(t, home, opts); got.Changed != c.changed || got.Upgraded != c.upgraded {
 			t.Errorf("after %s: changed %v, upgraded %v", c.name, got.Changed, got.Upgraded)
 		}
-		for _, check := range append(CheckRegistrations(home, false), CheckHome(home), CheckBinary(home), CheckExtension(home)) {
+		for _, check := range append(CheckRegistrations(home, true), CheckHome(home), CheckBinary(home), CheckExtension(home)) {
 			if check.Status != OK {
 				t.Errorf("after %s: %+v", c.name, check)
 			}
