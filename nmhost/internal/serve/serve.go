@@ -2,9 +2,11 @@
 package serve
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
+	"log"
 	"net"
 	"net/http"
 	"net/netip"
@@ -111,6 +113,7 @@ func start(ctx context.Context, handler http.Handler, listeners []net.Listener) 
 			handler.ServeHTTP(w, r)
 		}),
 		ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+		ErrorLog:    log.New(withoutHandshakes{}, "", 0),
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	failures := make(chan error, len(listeners))
@@ -129,4 +132,15 @@ func start(ctx context.Context, handler http.Handler, listeners []net.Listener) 
 		<-ctx.Done()
 		_ = web.Close()
 	}
+}
+
+// withoutHandshakes passes the HTTP server's complaints on to the log, but for failed TLS handshakes. The client
+// learns why its own failed, and anyone on the network could fill the terminal with them.
+type withoutHandshakes struct{}
+
+func (withoutHandshakes) Write(line []byte) (int, error) {
+	if !bytes.HasPrefix(line, []byte("http: TLS handshake error")) {
+		log.Print(string(line))
+	}
+	return len(line), nil
 }

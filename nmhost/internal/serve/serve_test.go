@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/url"
@@ -183,5 +184,36 @@ func TestARemoteTrustsOnlyWhatItWasToldTo(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), c.outcome) {
 			t.Errorf("%+v: %v", c, err)
 		}
+	}
+}
+
+func TestAFailedHandshakeIsNotPrintedButAPanicIs(t *testing.T) {
+	var printed strings.Builder
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(&printed)
+
+	s := startServer(t, home.Dir(t.TempDir()), Options{Listen: secondLoopback(), TLS: true})
+	for _, address := range []string{s.RemoteURLs[0], strings.Replace(s.RemoteURLs[0], "https", "http", 1)} {
+		remote, err := client.NewRemote(address, s.token, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := api.Pages.Call(t.Context(), remote, &api.PagesInput{}); err == nil {
+			t.Fatalf("%s answered", address)
+		}
+	}
+	s.stop()
+
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, drain := start(t.Context(), http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("a fault") }), []net.Listener{listener})
+	if response, err := http.Get("http://" + listener.Addr().String()); err == nil {
+		_ = response.Body.Close()
+	}
+	drain()
+	if text := printed.String(); strings.Contains(text, "handshake") || !strings.Contains(text, "a fault") {
+		t.Errorf("it printed %q", text)
 	}
 }
