@@ -191,6 +191,16 @@ test("a flood is bounded, and a restart of the server loses nothing and repeats 
   await page.audit("reloaded");
 });
 
+test("the counts of failures start again with each load", async () => {
+  await page.fill(".console [type=search]", "");
+  await shop.eval("console.error('line wrong'); await fetch('/api/checkout')");
+  // The load has a failed request and an exception, and the console has a row for each failed request.
+  await page.lists(".badge", ["4", "2"]);
+  await shop.leave("location.reload()");
+  await page.shows(/line wrong[\s\S]*The tab loaded a page[\s\S]*TypeError.*amount/);
+  await page.lists(".badge", ["2", "1"]);
+});
+
 test("the journal is searched and paged, with markup as text", async () => {
   commit = await fillJournal(user);
   await page.click("Journal");

@@ -78,7 +78,9 @@ export class EntryList {
     const { level, kind, time, text, source } = entry;
     const origin = source && h("span", { title: place(source) }, `${baseName(source.url)}:${source.line}`);
     const mark = kind === "console" ? level : kind;
-    this.feed.rows.append(row(level, time, mark, [h("pre", "", text), trace(entry)], badge, origin));
+    const drawn = row(level, time, mark, [h("pre", "", text), trace(entry)], badge, origin);
+    drawn.dataset.pageId = entry.pageId;
+    this.feed.rows.append(drawn);
   }
 }
 

@@ -21,7 +21,7 @@ export interface Pane {
 
 export class Feed {
   readonly node: HTMLElement;
-  /** Counts the rows of class "error". */
+  /** Counts the rows of class "error" whose `data-page-id` is the tab's present document. */
   readonly failures = h("span", { className: "badge", hidden: true });
   readonly #scroller: HTMLElement;
   readonly #problem = h("p", { className: "notice bad", hidden: true });
@@ -30,6 +30,7 @@ export class Feed {
   readonly #empty = h("div", { className: "centred", hidden: true });
   #following = true;
   #earlier = 0;
+  #pageId = "";
 
   /** `rows` is the element that holds the rows: `content`, or a part of it. */
   constructor(
@@ -65,11 +66,22 @@ export class Feed {
     for (const row of excess) row.remove();
     this.#earlier += skipped + excess.length;
     showText(this.#trimmed, this.#earlier ? say("earlier", count(this.#earlier)) : "");
-    const failed = this.rows.querySelectorAll(":scope > .error").length;
-    showText(this.failures, failed ? count(failed) : "");
+    this.#countFailures();
     this.content.hidden = this.rows.childElementCount === 0;
     this.#empty.hidden = !this.content.hidden;
     this.keepUp();
+  }
+
+  /** Takes the tab's present document. A failure from before a reload keeps its row, and no longer counts. */
+  setDocument(pageId: string): void {
+    if (pageId === this.#pageId) return;
+    this.#pageId = pageId;
+    this.#countFailures();
+  }
+
+  #countFailures(): void {
+    const failed = this.rows.querySelectorAll(`:scope > .error[data-page-id="${CSS.escape(this.#pageId)}"]`).length;
+    showText(this.failures, failed ? count(failed) : "");
   }
 
   /** Scrolls to the end, unless the user has scrolled away from it and `always` is off. */

@@ -48,6 +48,7 @@ export function networkPane(socket: Socket, pageId: string, signal: AbortSignal)
     const row = known ?? h("tr", { onclick: open });
     rows.set(id, row);
     row.className = failed ? "error" : "";
+    row.dataset.pageId = request.pageId;
     refill(
       row,
       h("td", "status", outcome(request)),

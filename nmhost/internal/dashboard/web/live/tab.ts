@@ -30,6 +30,7 @@ export function tabPanel(socket: Socket, tabId: string, signal: AbortSignal): Ta
         const appears = name === chosen && pane.node.hidden;
         link.ariaCurrent = name === chosen ? "page" : null;
         pane.node.hidden = name !== chosen;
+        pane.feed.setDocument(page.pageId);
         if (appears) pane.feed.keepUp();
       }
     },
