@@ -220,8 +220,11 @@ test("the journal is searched and paged, with markup as text", async () => {
   await page.click("Show all");
   await page.shows(/THE END/);
   assert.equal(await page.eval("document.querySelectorAll('main :is(script, img, b)').length"), 0);
-  await page.go("#/journal/sessions/s-none");
-  await page.shows(/could not be loaded[\s\S]*s-none/);
+  // All but the first are the names of other routes.
+  for (const place of ["sessions/s-none", "sessions/stats", "sessions/unbound", "commits/bind", "commits/unbind"]) {
+    await page.go(`#/journal/${place}`);
+    await page.shows(new RegExp(`could not be loaded\\s+The journal has no ${place.replace("s/", " ")}\\.`));
+  }
 });
 
 test("a session is one timeline, and takes tags, a note and a commit", async () => {

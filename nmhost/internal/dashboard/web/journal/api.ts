@@ -26,11 +26,23 @@ async function call<T>(method: string, parts: string[], fields?: Fields): Promis
   return envelope.data;
 }
 
+/**
+ * Reads the record that an address names. A typed name such as "stats" is another route's, which answers with
+ * something else or takes another method.
+ */
+async function record<T extends object>(kind: Kind, name: string, key: keyof T): Promise<T> {
+  const found = await call<T>("GET", [kind, name]).catch((thrown) => {
+    if (!(thrown instanceof Failure && ["404", "405"].includes(thrown.code))) throw thrown;
+  });
+  if (found && key in found) return found;
+  throw new Failure(say(`notAmong_${kind}`, name), "404");
+}
+
 export const journal = {
   sessions: (query: Fields) => call<Paged<Session>>("GET", ["sessions"], query),
-  session: (id: string) => call<Session>("GET", ["sessions", id]),
+  session: (id: string) => record<Session>("sessions", id, "id"),
   commits: (query: Fields) => call<Paged<Commit>>("GET", ["commits"], query),
-  commit: (hash: string) => call<Commit>("GET", ["commits", hash]),
+  commit: (hash: string) => record<Commit>("commits", hash, "commitHash"),
   sessionsOf: (hash: string) => call<Session[]>("GET", ["commits", hash, "sessions"], { includeTranscript: false }),
   stats: () => call<Stats>("GET", ["sessions", "stats"]),
   activity: (days: string) => call<Day[]>("GET", ["activity"], { days }),

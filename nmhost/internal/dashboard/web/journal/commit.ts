@@ -12,7 +12,8 @@ import { byline, card, commitLink, filesCard, sessionRow, shortHash, subjectOf }
 export function commitView(hash: string, signal: AbortSignal): View {
   const content = h("div", "stack");
   const load = loader(content, signal, async () => {
-    const [commit, sessions] = await Promise.all([journal.commit(hash), journal.sessionsOf(hash)]);
+    const commit = await journal.commit(hash);
+    const sessions = await journal.sessionsOf(commit.commitHash);
     const { commitHash, committedAt, workspacePath, authorName, message, replacedBy } = commit;
     const about = byline(
       shortHash(commitHash),

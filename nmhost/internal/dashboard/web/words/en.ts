@@ -100,6 +100,8 @@ export const en = {
     "Connect an agent with `nmhost connect`, and what it logs appears here. For Claude Code, `--journal` records every conversation. `nmhost journal import` brings in earlier conversations.",
   no_commits: "No commits yet",
   no_commits_hint: "Run `nmhost journal init` in a repository, and each commit is bound to the sessions behind it.",
+  notAmong_sessions: "The journal has no session $1.",
+  notAmong_commits: "The journal has no commit $1. In its repository, nmhost journal sync catches up on commits.",
   noMessage: "No message",
   tokenCount: "$1 tokens",
   fileCount: "Files: $1",

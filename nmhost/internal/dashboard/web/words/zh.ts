@@ -100,6 +100,8 @@ export const zh: Record<Phrase, string> = {
     "用 `nmhost connect` 连接智能体后，它记下的内容会显示在这里。Claude Code 加上 `--journal` 即可记录每次对话。`nmhost journal import` 可以导入此前的对话。",
   no_commits: "还没有提交",
   no_commits_hint: "在仓库中运行 `nmhost journal init` 后，每次提交都会关联到相应的会话。",
+  notAmong_sessions: "工作记录中没有会话 $1。",
+  notAmong_commits: "工作记录中没有提交 $1。在其仓库中运行 nmhost journal sync 可以补录提交。",
   noMessage: "没有提交信息",
   tokenCount: "$1 token",
   fileCount: "$1 个文件",
