@@ -6,6 +6,7 @@ import type { Access, Details } from "../shared/wire.gen.ts";
 import { allows, denies, webUrl } from "./policy.ts";
 import { settings } from "./settings.ts";
 import { Signal } from "./signal.ts";
+import { trim } from "./trim.ts";
 
 const MAX_REQUESTS = 20;
 /** Browsers keep extensions out of their own stores. */
@@ -59,6 +60,12 @@ export function ruleFor(site: string): string {
   return site.startsWith("file:") ? new URL(".", site).href : originOf(site);
 }
 
+export function requireUnpaused(details?: Details): void {
+  if (!settings.paused) return;
+  const hint = "Ask the user to resume it in the Tabwire toolbar popup.";
+  throw new Failure("not_allowed", "the user has paused Tabwire", hint, details);
+}
+
 export function requireOpen(site: string, ancestors: string[], details: Details): void {
   if (isOpen(site, ancestors)) return;
   const origin = originOf(site);
@@ -71,16 +78,12 @@ export function requireOpen(site: string, ancestors: string[], details: Details)
       : `the browser lets no extension into ${origin}`;
     throw new Failure("unsupported", why, hint, about);
   }
-  if (settings.paused) {
-    const hint = "Ask the user to resume it in the Tabwire toolbar popup.";
-    throw new Failure("not_allowed", "the user has paused Tabwire", hint, about);
-  }
+  requireUnpaused(about);
   if (standing === "denied") {
     const whom = standingOf(site) === "denied" ? origin : `a page around the frame of ${origin}`;
     throw new Failure("not_allowed", `the user has denied ${whom}`, "Leave it alone, or ask the user.", about);
   }
-  requests.origins.add(ruleFor(site));
-  for (const oldest of [...requests.origins].slice(0, -MAX_REQUESTS)) requests.origins.delete(oldest);
+  trim(requests.origins.add(ruleFor(site)), MAX_REQUESTS);
   requests.changed.emit();
   const rule = site.startsWith("file:") ? "file:///FOLDER/" : origin;
   const hint = `Ask the user to allow it in the Tabwire toolbar popup, or to run \`nmhost allow ${rule}\`. Don't do it for them.`;

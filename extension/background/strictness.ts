@@ -3,6 +3,7 @@ import { forbidsEval } from "../shared/csp.ts";
 import { afterRequestEvents } from "./browser.ts";
 import type { Frame } from "./frame.ts";
 import { frameConnected } from "./ports.ts";
+import { trim } from "./trim.ts";
 
 const POLICY_HEADER = /^content-security-policy(-report-only)?$/i;
 const MAX_RESPONSES = 200;
@@ -22,8 +23,7 @@ export function followPolicies(): void {
       const strict = responseHeaders.some(({ name, value = "" }) => POLICY_HEADER.test(name) && forbidsEval(value));
       const key = `${tabId}:${frameId}`;
       responses.delete(key);
-      responses.set(key, { url: withoutHash(url), strict });
-      for (const [oldest] of responses) if (responses.size > MAX_RESPONSES) responses.delete(oldest);
+      trim(responses.set(key, { url: withoutHash(url), strict }), MAX_RESPONSES);
     },
     { urls: ["http://*/*", "https://*/*"], types: ["main_frame", "sub_frame"] },
     ["responseHeaders"],

@@ -1,5 +1,8 @@
 export const LATE = Symbol("late");
 
+/** How long to wait for a frame in another process, which may be stuck while its page is not. */
+export const CHILD_MS = 1000;
+
 /** Gives LATE if the promise has not settled by `time`. The work itself goes on. */
 export function until<T>(time: number, promise: Promise<T>): Promise<T | typeof LATE> {
   return new Promise((resolve, reject) => {

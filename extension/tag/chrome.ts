@@ -1,5 +1,6 @@
 // As much of the extension API as the reused code calls, for a browser that consists of this one document.
 // The numbers mean nothing outside it: the server gives the page its real ids.
+import { ChromeEvent } from "../background/signal.ts";
 
 declare const VERSION: string;
 declare const PHRASES: Record<string, Record<string, { message: string } | undefined> | undefined>;
@@ -7,23 +8,7 @@ declare const PHRASES: Record<string, Record<string, { message: string } | undef
 export const TAB = 1;
 export const DOCUMENT = "d0c";
 
-export class ChromeEvent<Value> {
-  private readonly listeners = new Set<(value: Value) => void>();
-
-  addListener(listener: (value: Value) => void): void {
-    this.listeners.add(listener);
-  }
-
-  removeListener(listener: (value: Value) => void): void {
-    this.listeners.delete(listener);
-  }
-
-  emit(value: Value): void {
-    for (const listener of [...this.listeners]) listener(value);
-  }
-}
-
-/** One end of a port, whose other end is `send`. */
+/** One end of a port, whose other end is `postMessage`. */
 export class Port {
   readonly onMessage = new ChromeEvent<unknown>();
   readonly onDisconnect = new ChromeEvent<void>();

@@ -4,7 +4,9 @@
 // - Meanwhile the tab lists a blank document, which it never shows.
 // - A navigation that becomes a download ends without an error.
 // - An error page commits like any document, after the error, and nothing marks it later.
+import { ChromeEvent } from "../signal.ts";
 import { pause } from "../time.ts";
+import { trim } from "../trim.ts";
 import { commonError } from "./errors.ts";
 
 type Commit = chrome.webNavigation.WebNavigationTransitionCallbackDetails;
@@ -19,25 +21,9 @@ const CHECK_MS = 100;
 const ERROR_PAGE_MS = 1000;
 const MAX_REMEMBERED = 500;
 
-class Retold<T> {
-  private readonly listeners = new Set<(details: T) => void>();
-
-  addListener(listener: (details: T) => void): void {
-    this.listeners.add(listener);
-  }
-
-  removeListener(listener: (details: T) => void): void {
-    this.listeners.delete(listener);
-  }
-
-  emit(details: T): void {
-    for (const listener of this.listeners) listener(details);
-  }
-}
-
 export class FirefoxNavigation {
-  readonly onCommitted = new Retold<Commit>();
-  readonly onErrorOccurred = new Retold<Fault>();
+  readonly onCommitted = new ChromeEvent<Commit>();
+  readonly onErrorOccurred = new ChromeEvent<Fault>();
   /** The address that failed, by documentId. */
   private readonly errorPages = new Map<string, string>();
   /** The last top-level commit, by tab. */
@@ -70,7 +56,7 @@ export class FirefoxNavigation {
 
   private started(start: Start): void {
     if (!this.underWay.has(keyOf(start))) this.underWay.set(keyOf(start), { start });
-    trim(this.underWay);
+    trim(this.underWay, MAX_REMEMBERED);
   }
 
   private cameToRest(tabId: number): void {
@@ -83,10 +69,10 @@ export class FirefoxNavigation {
     this.underWay.delete(keyOf(commit));
     if (commit.frameId === 0) {
       this.shown.delete(commit.tabId);
-      trim(this.shown.set(commit.tabId, commit));
+      trim(this.shown.set(commit.tabId, commit), MAX_REMEMBERED);
     }
     if (fault && fault.error !== ABORTED) {
-      trim(this.errorPages.set(commit.documentId, fault.url));
+      trim(this.errorPages.set(commit.documentId, fault.url), MAX_REMEMBERED);
       this.onErrorOccurred.emit({ ...fault, documentId: commit.documentId });
     } else this.onCommitted.emit(commit);
   }
@@ -116,11 +102,4 @@ function keyOf({ tabId, frameId }: Place): string {
 
 async function isLoading(tabId: number): Promise<boolean> {
   return (await chrome.tabs.get(tabId).catch(() => undefined))?.status === "loading";
-}
-
-function trim<Key>(keys: Map<Key, unknown>): void {
-  for (const oldest of keys.keys()) {
-    if (keys.size <= MAX_REMEMBERED) return;
-    keys.delete(oldest);
-  }
 }

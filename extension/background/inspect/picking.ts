@@ -3,12 +3,10 @@ import { Failure } from "../../shared/failure.ts";
 import { numbered } from "../snapshot/refs.ts";
 import type { Page } from "../tabs.ts";
 import { findLivePage, isGone } from "../target.ts";
-import { within } from "../time.ts";
+import { CHILD_MS, within } from "../time.ts";
 import type { Chosen } from "./choose.ts";
 
 const START_MS = 2000;
-/** A frame in another process may be stuck while the page is not. */
-const CHILD_MS = 1000;
 
 let lastPickedIn: Page | undefined;
 

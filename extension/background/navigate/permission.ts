@@ -1,8 +1,7 @@
 // What an agent may do to a tab, by what the tab shows. docs/navigate.md has the rule as a table.
 import { Failure } from "../../shared/failure.ts";
 import type { NavigateAction } from "../../shared/wire.gen.ts";
-import { isOpen, originOf, requireOpen } from "../access.ts";
-import { settings } from "../settings.ts";
+import { isOpen, originOf, requireOpen, requireUnpaused } from "../access.ts";
 import type { Page } from "../tabs.ts";
 
 const BLANK = /^(about:blank$|about:(newtab|home)$|[a-z]+:\/\/(newtab|new-tab-page(-third-party)?)\/$)/;
@@ -12,7 +11,7 @@ const WAYS_OUT: NavigateAction[] = ["goto", "activate", "close"];
 /** The documents that are not allowed, and that an agent's own navigation ended on. */
 const strandedOn = new WeakSet<Page>();
 
-export function isBlank(address: string): boolean {
+function isBlank(address: string): boolean {
   return BLANK.test(address);
 }
 
@@ -39,10 +38,4 @@ export function requireMayStay(page: Page): void {
     const hint = `${thrown.hint} goto, activate and close still work on ${page.tab.id}.`;
     throw new Failure(thrown.code, message, hint, thrown.details);
   }
-}
-
-function requireUnpaused(): void {
-  if (!settings.paused) return;
-  const hint = "Ask the user to resume it in the Tabwire toolbar popup.";
-  throw new Failure("not_allowed", "the user has paused Tabwire", hint);
 }

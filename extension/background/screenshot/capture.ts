@@ -5,6 +5,7 @@ import type { Rect } from "../../shared/rect.ts";
 import type { Stage } from "../../shared/screenshot.ts";
 import type { Frame } from "../frame.ts";
 import type { Page } from "../tabs.ts";
+import { pause } from "../time.ts";
 import { Turns } from "../turns.ts";
 import { captureWithDebugger } from "./devtools.ts";
 import { captureInFirefox } from "./firefox.ts";
@@ -63,7 +64,7 @@ async function captureWindow(page: Page, deadline: number): Promise<string | nul
 async function awaitQuota(): Promise<number> {
   const oldest = recentCaptures.length < QUOTA ? 0 : (recentCaptures.shift() ?? 0);
   const wait = oldest + QUOTA_MS - Date.now();
-  if (wait > 0) await new Promise((resolve) => setTimeout(resolve, wait));
+  if (wait > 0) await pause(wait);
   recentCaptures.push(Date.now());
   return Date.now();
 }

@@ -3,7 +3,7 @@ import { Failure } from "../../shared/failure.ts";
 import type { Stage } from "../../shared/screenshot.ts";
 import { type Attachment, type Session, withDebugger } from "../debugger.ts";
 import type { Page } from "../tabs.ts";
-import { LATE, until } from "../time.ts";
+import { LATE, pause, until } from "../time.ts";
 import type { Plan } from "./plan.ts";
 
 /** How long a window must keep its height to count as still. */
@@ -41,7 +41,7 @@ async function stillness(measure: () => Promise<unknown>, deadline: number): Pro
   let before: unknown;
   do {
     before = await measure();
-    await new Promise((resolve) => setTimeout(resolve, STILL_MS));
+    await pause(STILL_MS);
   } while ((await measure()) !== before && Date.now() < deadline);
 }
 

@@ -4,10 +4,8 @@ import { isOpen, requireOpen } from "../access.ts";
 import type { Frame, Place } from "../frame.ts";
 import { connectFrame, survey } from "../injection.ts";
 import { frameChain } from "../snapshot/frames.ts";
-import { within } from "../time.ts";
+import { CHILD_MS, LATE, within } from "../time.ts";
 
-/** A frame in another process may be stuck while the page is not. */
-const CHILD_MS = 1000;
 /** How long after the deadline a frame puts things back by itself. */
 const UNDO_MS = 1000;
 
@@ -58,12 +56,12 @@ export class Staging {
   private async placeOf(info: Place): Promise<{ frame: Frame; parent: Frame; ref: number } | null> {
     const find = async () => {
       const frame = await connectFrame(info, Date.now() + CHILD_MS);
-      if (typeof frame === "symbol") return null;
+      if (frame === LATE) return null;
       const holder = (await frameChain(frame))?.[0];
       return holder ? { frame, parent: holder.frame, ref: holder.ref } : null;
     };
     const place = await within(CHILD_MS, find()).catch(() => null);
-    return typeof place === "symbol" ? null : place;
+    return place === LATE ? null : place;
   }
 
   async awaitPaint(topChanged: boolean): Promise<void> {

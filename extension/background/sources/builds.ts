@@ -7,6 +7,7 @@ import { tell } from "../link.ts";
 import { frameConnected } from "../ports.ts";
 import { tabs } from "../tabs.ts";
 import { LATE, within } from "../time.ts";
+import { trim } from "../trim.ts";
 
 const MAX_DOCUMENTS = 100;
 const MAX_SCRIPTS_PER_DOCUMENT = 5000;
@@ -56,11 +57,7 @@ async function documentIdOf({ page, id }: Frame): Promise<string | undefined> {
 function loadedBy(documentId: string): Loaded {
   const loaded = documents.get(documentId) ?? { scripts: new Map(), digests: 0 };
   documents.delete(documentId);
-  documents.set(documentId, loaded);
-  for (const [oldest] of documents) {
-    if (documents.size <= MAX_DOCUMENTS) break;
-    documents.delete(oldest);
-  }
+  trim(documents.set(documentId, loaded), MAX_DOCUMENTS);
   return loaded;
 }
 

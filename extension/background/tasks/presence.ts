@@ -20,7 +20,7 @@ const awaitingStop = new WeakSet<Frame>();
 const shots = new Set<{ tab: Tab }>();
 let renewal: ReturnType<typeof setTimeout> | undefined;
 
-export function followTasks(): void {
+export function keepPresence(): void {
   frameConnected.listen((frame) => frame.id === 0 && update());
   taskChanged.listen((task) => {
     update();

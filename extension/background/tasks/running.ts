@@ -1,3 +1,5 @@
+import { errorObject, Failure } from "../../shared/failure.ts";
+import { say } from "../../shared/i18n.ts";
 import type { TaskView } from "../../shared/wire.gen.ts";
 import { Signal } from "../signal.ts";
 
@@ -9,4 +11,10 @@ export function noteTask(task: TaskView): void {
   if (task.state === "ended") running.delete(task.id);
   else running.set(task.id, task);
   taskChanged.emit(task);
+}
+
+/** For when the link is lost, and the host cannot say how they ended. */
+export function endAllTasks(): void {
+  const error = errorObject(new Failure("no_browser", say("hostLost")));
+  for (const task of [...running.values()]) noteTask({ ...task, state: "ended", question: undefined, error });
 }
