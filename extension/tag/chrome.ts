@@ -52,7 +52,7 @@ export const chrome = {
   }),
   tabs: withEvents({ get: async () => tabState, query: async () => [tabState] }),
   windows: withEvents({ getLastFocused: async () => ({ id: 1 }) }),
-  webNavigation: withEvents({ getAllFrames: async () => [topFrame()], getFrame: async () => topFrame() }),
+  webNavigation: withEvents({ getAllFrames: async () => [topFrame()] }),
   webRequest: withEvents({}),
   storage: { local: storage, session: storage },
   dom: { openOrClosedShadowRoot: (host: Element) => closedRoots.get(host) ?? null },

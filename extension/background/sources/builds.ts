@@ -41,17 +41,11 @@ export function followScripts(ready: Promise<unknown>): void {
 
 /** Gives null for a script that was loaded too often to keep track of. */
 export async function buildsOf(frame: Frame, url: string): Promise<Build[] | null> {
-  const documentId = await afterRequestEvents(() => documentIdOf(frame));
-  const script = documentId ? scriptOf(loadedBy(documentId), url) : undefined;
+  const script = await afterRequestEvents(() => scriptOf(loadedBy(frame.documentId), url));
   if (!script) return [];
   if (script.loads.length > MAX_LOADS_PER_SCRIPT) return null;
   script.askedBy = frame;
   return Promise.all(script.loads);
-}
-
-async function documentIdOf({ page, id }: Frame): Promise<string | undefined> {
-  if (id === 0) return page.documentId;
-  return (await chrome.webNavigation.getFrame({ tabId: page.tab.number, frameId: id }))?.documentId;
 }
 
 function loadedBy(documentId: string): Loaded {
@@ -101,12 +95,9 @@ async function digestNow(response: Response): Promise<Build> {
  */
 async function frameOf({ tabId, documentId }: Response): Promise<Frame | undefined> {
   const found = Promise.withResolvers<Frame>();
-  const consider = async (frame: Frame) => {
-    if (frame.page.tab.number !== tabId) return;
-    if ((await documentIdOf(frame).catch(() => undefined)) === documentId) found.resolve(frame);
-  };
+  const consider = (frame: Frame) => frame.documentId === documentId && found.resolve(frame);
   const stop = frameConnected.listen(consider);
-  for (const frame of tabs.get(tabId)?.frames ?? []) void consider(frame);
+  for (const frame of tabs.get(tabId)?.frames ?? []) consider(frame);
   const frame = await within(DIGEST_MS, found.promise).finally(stop);
   return frame === LATE ? undefined : frame;
 }
