@@ -3,7 +3,7 @@ import { HOOK_PROPERTY } from "../shared/messages.ts";
 import type { Attachment, ProtocolEvent, Session } from "./debugger.ts";
 import type { Frame } from "./frame.ts";
 
-export interface ContextInfo {
+interface ContextInfo {
   id: number;
   uniqueId: string;
   origin: string;

@@ -4,7 +4,7 @@ import type { Page } from "./tabs.ts";
 import { isGone } from "./target.ts";
 import { timeText } from "./time.ts";
 
-export interface Coverage {
+interface Coverage {
   pages: Page[];
   gone: boolean;
   gaps: string[];

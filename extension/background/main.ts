@@ -10,7 +10,7 @@ import { changeSettings } from "./enforce.ts";
 import { followFocus, lastFocused } from "./focus.ts";
 import { identity, loadProfile, renewProfile } from "./identity.ts";
 import { survey } from "./injection.ts";
-import { inspectHandlers } from "./inspect/index.ts";
+import { inspect } from "./inspect/index.ts";
 import { connect } from "./link.ts";
 import { followNavigation } from "./navigation.ts";
 import { networkHandlers, startNetwork } from "./network/index.ts";
@@ -20,6 +20,7 @@ import { listPages } from "./operations/pages.ts";
 import { sync } from "./operations/sync.ts";
 import { keepBadge, servePopup } from "./popup.ts";
 import { acceptFrame, acceptLastWords } from "./ports.ts";
+import { screenshot } from "./screenshot/index.ts";
 import { loadSequences } from "./sequence.ts";
 import { loadSettings, settings } from "./settings.ts";
 import { snapshotHandlers } from "./snapshot/index.ts";
@@ -33,12 +34,12 @@ import { withoutPresence } from "./tasks/presence.ts";
 const handlers: Handlers<ToBrowser> = {
   ...networkHandlers,
   ...sourcesHandlers,
-  ...inspectHandlers,
   ...snapshotHandlers,
   ...actHandlers,
   ...navigateHandlers,
   ...taskHandlers,
-  screenshot: (params) => withoutPresence(params, () => inspectHandlers.screenshot(params)),
+  inspect,
+  screenshot: (params) => withoutPresence(params, () => screenshot(params)),
   pages: listPages,
   eval: evaluate,
   sync,

@@ -25,7 +25,7 @@ export interface MatchedRule {
 }
 
 /** A function of the page. The hook keeps the function itself at `index`, for the debugger to place. */
-export interface HeldFunction {
+interface HeldFunction {
   index: number;
   name: string;
 }

@@ -1,7 +1,7 @@
 // The calls that only Firefox has, which the types of Chromium's API lack.
 import type { Rect } from "../../shared/rect.ts";
 
-export interface FirefoxApi {
+interface FirefoxApi {
   tabs: { captureTab(tabId: number, options: { format: "png"; rect?: Rect; scale?: number }): Promise<string> };
 }
 

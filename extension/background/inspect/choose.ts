@@ -1,17 +1,12 @@
 // Finds the element that a call names.
 import { Failure } from "../../shared/failure.ts";
 import type { ElementObject } from "../../shared/wire.gen.ts";
-import type { Frame } from "../frame.ts";
+import type { Located } from "../snapshot/frames.ts";
 import { locate } from "../snapshot/locate.ts";
 import type { Page } from "../tabs.ts";
 
-export interface Chosen {
-  frame: Frame;
-  ref: number;
-}
-
 /** Null when the call names none. */
-export async function chooseElement(page: Page, { ref, selector }: ElementObject): Promise<Chosen | null> {
+export async function chooseElement(page: Page, { ref, selector }: ElementObject): Promise<Located | null> {
   if (!ref && !selector) return null;
   const found = await locate(page, { ref, selector });
   if (found) return found;

@@ -3,9 +3,9 @@ import { Failure } from "../../shared/failure.ts";
 import { type Examination, MAX_LISTENERS } from "../../shared/inspect.ts";
 import type { Component, InspectReply, Listener } from "../../shared/wire.gen.ts";
 import type { Frame } from "../frame.ts";
+import type { Located } from "../snapshot/frames.ts";
 import { LATE, until } from "../time.ts";
 import { Turns } from "../turns.ts";
-import type { Chosen } from "./choose.ts";
 import { checkExamination } from "./examination.ts";
 import { type Insight, lookInside } from "./insight.ts";
 
@@ -17,7 +17,7 @@ const NEEDS_DEBUGGER = "listeners from addEventListener, source lines, and rules
 const turns = new Turns<Frame>();
 
 export async function inspectElement(
-  { frame, ref }: Chosen,
+  { frame, ref }: Located,
   deadline: number,
 ): Promise<Pick<InspectReply, "element" | "missing" | "creation">> {
   // First, since the debugger's bar moves things when it appears.

@@ -12,7 +12,7 @@ export interface Location {
   columnNumber: number;
 }
 
-export interface PlacedFunction {
+interface PlacedFunction {
   function: string;
   code: string;
   source?: Position;

@@ -1,13 +1,10 @@
 import type { InspectParams, InspectReply } from "../../shared/wire.gen.ts";
-import { screenshot } from "../screenshot/index.ts";
 import { findFrame, refOf, whileAlive } from "../target.ts";
 import { chooseElement } from "./choose.ts";
 import { inspectElement } from "./element.ts";
 import { pickedIn } from "./picking.ts";
 
-export const inspectHandlers = { inspect, screenshot };
-
-async function inspect(params: InspectParams): Promise<InspectReply> {
+export async function inspect(params: InspectParams): Promise<InspectReply> {
   const top = await findFrame(params, 0);
   const { page } = top;
   const found = await whileAlive(page, params.deadline, async () => {

@@ -1,10 +1,10 @@
 // Runs the picker in all allowed frames of a page. They remember what was picked, so it outlives the background.
 import { Failure } from "../../shared/failure.ts";
+import type { Located } from "../snapshot/frames.ts";
 import { numbered } from "../snapshot/refs.ts";
 import type { Page } from "../tabs.ts";
 import { findLivePage, isGone } from "../target.ts";
 import { CHILD_MS, within } from "../time.ts";
-import type { Chosen } from "./choose.ts";
 
 const START_MS = 2000;
 
@@ -20,7 +20,7 @@ export async function startPicking(): Promise<void> {
     .catch(() => {}); // The page has gone.
 }
 
-export async function pickedIn(page: Page): Promise<Chosen> {
+export async function pickedIn(page: Page): Promise<Located> {
   const times = page.tab.framesOf(page).map(async (frame) => {
     const asked = frame.ask("pickedAt", null);
     const at = await (frame.id === 0 ? asked : within(CHILD_MS, asked).catch(() => 0));

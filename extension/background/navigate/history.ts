@@ -5,7 +5,7 @@ import { withDebugger } from "../debugger.ts";
 import type { Page } from "../tabs.ts";
 import { whileAlive } from "../target.ts";
 
-export type Direction = "back" | "forward";
+type Direction = "back" | "forward";
 
 export function noHistory(page: Page, direction: Direction): Failure {
   const message = `the tab has no page to go ${direction} to`;

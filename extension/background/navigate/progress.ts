@@ -3,7 +3,7 @@ import type { NavigationEvent } from "./events.ts";
 
 const ABORTED = "net::ERR_ABORTED";
 
-export type Phase =
+type Phase =
   /** The browser has not begun. */
   | "asked"
   | "requesting"

@@ -2,8 +2,8 @@ import { Failure, NO_SIZE } from "../../shared/failure.ts";
 import type { Rect } from "../../shared/rect.ts";
 import type { ScreenshotParams, ScreenshotReply } from "../../shared/wire.gen.ts";
 import type { Frame } from "../frame.ts";
-import { type Chosen, chooseElement } from "../inspect/choose.ts";
-import { frameChain } from "../snapshot/frames.ts";
+import { chooseElement } from "../inspect/choose.ts";
+import { frameChain, type Located } from "../snapshot/frames.ts";
 import { withLabels } from "../snapshot/labels.ts";
 import type { Tab } from "../tabs.ts";
 import { findFrame, refOf, whileAlive } from "../target.ts";
@@ -70,7 +70,7 @@ async function shoot(top: Frame, staging: Staging, params: ScreenshotParams): Pr
 }
 
 /** Gives what shows of the element, in the top frame's viewport. */
-async function revealElement(element: Chosen, staging: Staging, notes: string[]): Promise<Rect | null> {
+async function revealElement(element: Located, staging: Staging, notes: string[]): Promise<Rect | null> {
   const chain = await frameChain(element.frame);
   if (!chain) {
     const hint = "Ask the user to allow the site of the frame around it, which pages lists.";

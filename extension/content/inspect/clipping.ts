@@ -4,7 +4,7 @@ import { parentOf } from "../snapshot/tree.ts";
 
 const FAR = 1e9;
 
-export interface Clipper {
+interface Clipper {
   element: Element;
   /** Whether a user can scroll it. */
   scrolls: boolean;

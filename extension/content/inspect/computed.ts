@@ -14,7 +14,7 @@ const SHORTHANDS = [
   ...["border", "border-width", "border-style", "border-color", "border-radius"],
 ];
 
-export interface Declared {
+interface Declared {
   name: string;
   longhands: string[];
 }
