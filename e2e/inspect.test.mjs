@@ -329,6 +329,8 @@ test("a password's value and a token in a link appear nowhere", async () => {
     <a href="/reset?token=s3cr3tv4lue99">Reset</a><script>document.querySelector("input").value = "typed-hunter2"</script>`);
   const field = await inspect(tab, "input");
   assert.equal(field.tag, '<input type="password">');
+  await tab.eval("document.querySelector('input').type = 'text'");
+  assert.equal((await inspect(tab, "input")).tag, '<input type="text">', "also once it is shown");
   assert.doesNotMatch(JSON.stringify([field, await inspect(tab, "a")]), /hunter2|s3cr3t/);
 });
 

@@ -4,6 +4,7 @@ import { encloses, isEmpty, overlap, type Rect } from "../../shared/rect.ts";
 import { shorten } from "../../shared/snapshot.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { deepElementFromPoint, isWithin } from "../snapshot/tree.ts";
+import { isPassword } from "../snapshot/value.ts";
 import { ancestorsOf, clippersOf, viewportBox } from "./clipping.ts";
 
 const MAX_ATTRIBUTES = 20;
@@ -33,10 +34,10 @@ export function describeElement(element: Element): InspectContentMethods["descri
   };
 }
 
-/** Frameworks copy what is typed into attributes, so any that holds a field's value is left out. */
+/** Frameworks copy what is typed into attributes, so a field's `value` and any that holds a password are left out. */
 function startTag(element: Element): string {
   const typed = element instanceof HTMLInputElement && !/^(button|submit|reset|checkbox|radio)$/.test(element.type);
-  const secret = typed && element.type === "password" ? element.value : "";
+  const secret = isPassword(element) && (element as Partial<HTMLInputElement>).value;
   const attributes = [...element.attributes]
     .filter(({ name, value }) => !(typed && name === "value") && !(secret && name !== "type" && value.includes(secret)))
     .slice(0, MAX_ATTRIBUTES)
