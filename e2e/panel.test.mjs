@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { SHIFT } from "./fixtures/hands.mjs";
+import { pressKey, SHIFT } from "./fixtures/hands.mjs";
 import { openPanel, openPopup } from "./fixtures/panel.mjs";
 import { CART_TASK, PASSWORD, serveShop, shopper } from "./fixtures/shop.mjs";
 import { browserPage, root, until, useWorld } from "./harness/index.mjs";
@@ -298,7 +298,7 @@ test("both languages have every phrase, with the same values in it", () => {
   );
 });
 
-test("the popup and the panel speak Chinese", async () => {
+test("the popup, the panel and the picker speak Chinese", async () => {
   // Chromium takes no language whose own pack is missing, as Debian's are. So Chinese stands in for English.
   const { browser, extensionDir } = world.host;
   const messages = (locale) => join(extensionDir, "_locales", locale, "messages.json");
@@ -313,7 +313,11 @@ test("the popup and the panel speak Chinese", async () => {
       () => ({ ask_user: "要哪种颜色？" }),
     ),
   );
-  await world.open("");
+  const tab = await world.open("");
+  await (await openPopup(browser)).pressToClose("#pick");
+  const user = await browser.attach(tab.targetId);
+  await until("the picker speaks", async () => /按 Esc 取消/.test(await user.inShadowRoot("tabwire-overlay", "this.textContent")));
+  await pressKey(user, "Escape", { text: undefined });
   const popup = await openPopup(browser);
   await popup.shows(/已连接[\s\S]*打开侧边栏/);
   await popup.audit("popup-chinese");

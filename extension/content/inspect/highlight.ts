@@ -25,7 +25,7 @@ export class Highlight {
     this.layer.append(this.outline, this.caption, this.banner);
     this.host.attachShadow({ mode: "closed" }).append(this.layer);
     this.show(null);
-    this.say("");
+    this.announce("");
     document.documentElement.append(this.host);
     // The top layer is above the page's dialogs too.
     this.layer.popover = "manual";
@@ -44,7 +44,7 @@ export class Highlight {
     Object.assign(this.caption.style, { left: `${left}px`, top: `${top}px` });
   }
 
-  say(text: string): void {
+  announce(text: string): void {
     this.banner.textContent = text;
     this.banner.hidden = !text;
   }

@@ -1,5 +1,6 @@
 // Lets the user point at an element. The click that picks it does not act on the page.
 import { Failure } from "../../shared/failure.ts";
+import { say } from "../../shared/i18n.ts";
 import { deepElementFromPoint } from "../snapshot/tree.ts";
 import { Highlight } from "./highlight.ts";
 
@@ -25,7 +26,7 @@ class Picking {
   private pointer: PointerEvent | undefined;
 
   constructor() {
-    if (window === top) this.highlight.say("Click an element to show it to your agent. Esc cancels.");
+    if (window === top) this.highlight.announce(say("picking"));
     for (const type of POINTER_EVENTS) this.on(type, swallow);
     this.on("pointermove", (event) => this.follow(event as PointerEvent));
     this.on("pointerout", (event) => (event as PointerEvent).relatedTarget || this.follow(undefined));
@@ -58,7 +59,7 @@ class Picking {
     const element = event.button === 0 && this.follow(event);
     if (!element) return;
     picked = { element: new WeakRef(element), at: Date.now() };
-    this.highlight.say("Picked. Tell your agent to inspect the picked element.");
+    this.highlight.announce(say("picked"));
     this.end(CONFIRM_MS);
     // The rest of this click is yet to come, unless a new one starts first.
     const rest = new AbortController();
