@@ -55,8 +55,7 @@ test("another site is untouched and shows its origin alone, until it is allowed"
 test("deny wins at once, over what was captured too", async (t) => {
   const tab = await world.open(PRIVATE, { host: "secret.test" });
   const first = tab.pageId;
-  await world.user.run("config", "set", "access", "all");
-  t.after(() => world.user.run("config", "set", "access", "ask"));
+  await world.user.setDuring(t, "access", "all");
   await world.user.run("deny", "secret.test");
   await tab.fails("not_allowed", "eval", { code: "1" });
   await tab.leave(`location = "${world.site.page("<script>console.log('open')</script>", { host: "any.example" })}"`);
@@ -116,8 +115,7 @@ test("files are allowed by the folder", async () => {
 });
 
 test("the browser's pages and Tabwire's own are unsupported", async () => {
-  const { browser } = world.host;
-  const popup = await browser.eval(await browser.background(), "chrome.runtime.getURL('popup.html')");
+  const popup = await world.host.inBackground("chrome.runtime.getURL('popup.html')");
   for (const url of [browserPage, popup]) {
     const tab = await world.host.open(url);
     assert.equal((await tab.info()).access, "unsupported");

@@ -19,10 +19,7 @@ function start(t, ...args) {
 }
 
 function onTerminal(args, env) {
-  const command = [world.user.binary, ...args];
-  const flags =
-    process.platform === "darwin" ? ["-q", "/dev/null", ...command] : ["-qec", command.join(" "), "/dev/null"];
-  return execFileSync("script", flags, {
+  return execFileSync(...world.user.onTerminal(...args), {
     env: { ...world.user.env, ...env },
     stdio: ["ignore", "pipe"],
     encoding: "utf8",

@@ -11,8 +11,7 @@ import { decodePng } from "./harness/png.mjs";
 
 /** A newcomer whose Firefox reaches no outside host, whichever profile `launch` gives it. */
 function newcomer(t) {
-  const user = new Newcomer();
-  t.after(() => user.stop());
+  const user = Newcomer.during(t);
   const preferences = join(user.project, "user.js");
   fs.writeFileSync(preferences, offlinePreferences());
   const script = `#!/bin/sh\ncp '${preferences}' "$3" && exec '${findFirefox()}' "$@"\n`;

@@ -6,9 +6,6 @@ import { blocksOnXhr, inFirefox, User, until, useWorld } from "./harness/index.m
 
 const world = useWorld();
 
-/** Serves a path that answers only when told to. Gives the response once it has been asked for. */
-const hold = (path) => new Promise((resolve) => world.site.route(path, (_, response) => resolve(response)));
-
 const restarts = {
   "the host is killed": async ({ pid }) => process.kill(pid, "SIGKILL"),
   "the background is stopped": (_, tab) => world.host.browser.stopBackground(tab.targetId),
@@ -20,7 +17,7 @@ for (const [name, restart] of Object.entries(restarts)) {
     const tab = await world.open("<script>console.log('before'); let runs = 0</script>");
     const [before] = await tab.entries();
     const status = await world.host.call("status");
-    const asked = hold("/running");
+    const asked = world.site.hold("/running");
     const inFlight = world.user.cli([
       "eval",
       "runs++; await fetch('/running')",
@@ -51,7 +48,7 @@ for (const [name, restart] of Object.entries(restarts)) {
 
 test("a stuck page gives its buffer with the gap named, and blocks nothing else", blocksOnXhr, async () => {
   const other = await world.open("", { host: "other.test" });
-  const asked = hold("/stuck");
+  const asked = world.site.hold("/stuck");
   const stuck = await world.open(`<script>
     function hang() { console.log("last words"); const x = new XMLHttpRequest(); x.open("GET", "/stuck", false); x.send() }
   </script>`);
@@ -104,7 +101,7 @@ test("without an id, a call goes to the active tab", async () => {
     await world.host.browser.activate(tab.targetId);
     await until("the tab is active", async () => (await tab.info()).active);
     assert.equal((await world.host.call("eval", { code: "1" })).pageId, tab.pageId);
-    assert.deepEqual((await world.host.pages()).filter(({ visibility }) => visibility === "visible").length, 1);
+    assert.equal((await world.host.pages()).filter(({ visibility }) => visibility === "visible").length, 1);
   }
 });
 
@@ -154,8 +151,7 @@ test("two profiles work at once, and a stale socket is cleared", async () => {
 });
 
 test("tabs that were open before the extension work without a reload, and history fills the gap", async (t) => {
-  const user = new User();
-  t.after(() => user.stop());
+  const user = User.during(t);
   const host = await user.startBrowser({ loadExtension: false });
   const html =
     "<script nonce=n>console.log('early %s', 'bird', {n: [1]}); window.seen = 0; onsecuritypolicyviolation = () => seen++; null.x</script>";

@@ -8,11 +8,6 @@ const world = useWorld();
 const inspect = async (tab, selector) => (await tab.call("inspect", { selector, timeoutMs: 30_000 })).element;
 const place = (source) => source && `${source.url.split("/").at(-1)}:${source.line}`;
 
-async function useDebugger(t, setting) {
-  await world.user.run("config", "set", "debugger", setting);
-  t.after(() => world.user.run("config", "set", "debugger", "auto"));
-}
-
 /** Serves a minified bundle of `contents` with its source map, and opens it. */
 async function openApp(name, contents, mode) {
   const { outputFiles } = await build({
@@ -43,7 +38,7 @@ body { font-size: 20px; margin: 0; background: yellow }
 
 for (const setting of inFirefox ? ["never"] : ["auto", "never"]) {
   test(`the box, styles and winning rules, with debugger = ${setting}`, async (t) => {
-    await useDebugger(t, setting);
+    await world.user.setDuring(t, "debugger", setting);
     world.site.file("/shop.css", "text/css", CSS);
     const tab = await world.open(`<link rel=stylesheet href=/shop.css>
       <style>.buy { border: 2px solid }</style><div class=card><span id=pay class=buy style="opacity: .5">Pay</span></div>
@@ -89,7 +84,7 @@ for (const setting of inFirefox ? ["never"] : ["auto", "never"]) {
   });
 
   test(`a declaration is marked overridden exactly when it loses, with debugger = ${setting}`, async (t) => {
-    await useDebugger(t, setting);
+    await world.user.setDuring(t, "debugger", setting);
     const tab = await world.open(`<style>@layer first, second;
       body { font-family: serif; font-size: 30px; line-height: 1.5; cursor: help; color: green }
       @layer first { #layers { color: red !important } }
@@ -118,7 +113,7 @@ for (const setting of inFirefox ? ["never"] : ["auto", "never"]) {
   });
 
   test(`style sheets from another origin and from scripts, with debugger = ${setting}`, async (t) => {
-    await useDebugger(t, setting);
+    await world.user.setDuring(t, "debugger", setting);
     const cdn = world.site.file("/cdn.css", "text/css", "p { color: rgb(1, 2, 3) }", { host: "cdn.example" });
     const tab = await world.open(`<link rel=stylesheet href="${cdn}"><p>a</p><script>
       const add = () => document.head.appendChild(document.createElement("style"));
@@ -290,7 +285,7 @@ for (const mode of ["development", "production"]) {
       const file = `${framework}.jsx`;
       const tab = await openApp(file, source, mode);
       const checkWithoutDebugger = async () => {
-        await useDebugger(t, "never");
+        await world.user.setDuring(t, "debugger", "never");
         const plain = await inspect(tab, "button");
         assert.equal(plain.components.length, 2);
         assert.deepEqual(
@@ -352,7 +347,8 @@ test(
         const { vitals } = await tab.call("inspect");
         return vitals[name]?.value > 0 && vitals;
       });
-    assert.match((await measured("lcp")).lcp.cause, /Big headline/);
+    // The button can be painted first.
+    await until("the headline is the largest", async () => /Big headline/.test((await measured("lcp")).lcp.cause));
     assert.match((await tab.call("inspect")).missing.join(), /INP: nobody/);
     // A shift just after the window has got its size does not count.
     await until("a shift counts", async () => {

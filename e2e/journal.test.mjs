@@ -5,14 +5,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { inFirefox, Site, User, until } from "./harness/index.mjs";
 
-function newUser(t) {
-  const user = new User();
-  t.after(() => user.stop());
-  return user;
-}
-
 test("the journal is opened by its first tool, and an acknowledged turn outlives kill -9", async (t) => {
-  const user = newUser(t);
+  const user = User.during(t);
   const client = await user.mcp();
   const names = (await client.listTools()).tools.map(({ name }) => name);
   for (const name of ["log_turn", "log_intent", "query_historical_interaction"]) assert.ok(names.includes(name));
@@ -30,7 +24,7 @@ test("the journal is opened by its first tool, and an acknowledged turn outlives
 });
 
 test("the hook that `connect claude --journal` writes records a conversation, from any home", async (t) => {
-  const user = newUser(t);
+  const user = User.during(t);
   user.env.TABWIRE_HOME = join(user.dir, "it's $HOME");
   await user.run("install", "--user-data-dir", user.project);
   const { hooks } = await user.json("connect", "claude", "--journal");
@@ -49,7 +43,7 @@ test("the hook that `connect claude --journal` writes records a conversation, fr
 
 /** A user in a git repository, whose page runs the repository's cart.js, and an agent that is connected to both. */
 async function shop(t) {
-  const user = newUser(t);
+  const user = User.during(t);
   const site = await Site.start();
   t.after(() => site.stop());
   const host = await user.startBrowser();

@@ -22,8 +22,7 @@ const lastLine = (text) => text.trimEnd().split("\n").at(-1);
 const unseen = (text) => Number(lastLine(text).match(/^(\d+) unseen errors? /)?.[1] ?? 0);
 
 test("with no browser the tools are listed, a call says what to do, and later browsers are found", async (t) => {
-  const user = new User();
-  t.after(() => user.stop());
+  const user = User.during(t);
   const client = await user.mcp();
   const tools = await toolsOf(client);
   assert.deepEqual(actionsIn(tools), ["pages", "eval", "logs", "clear"]);

@@ -49,12 +49,11 @@ test("a crashed page says so, keeps its logs, and comes back with a reload", asy
 });
 
 test("a tabId follows a tab that the browser discards", async () => {
-  const { browser } = world.host;
   const tab = await world.open("<script>console.log('boot')</script>", { host: "asleep.test" });
   const [before] = await tab.entries();
   await world.open("");
   const discard = "chrome.tabs.query({ url: '*://asleep.test/*' }).then(([{ id }]) => chrome.tabs.discard(id))";
-  await browser.eval(await browser.background(), discard);
+  await world.host.inBackground(discard);
   await until("the tab is listed without its document", async () => (await tab.info()).pageId !== tab.pageId);
   assert.match((await tab.fails("page_busy", "eval", { code: "1" })).message, /to sleep/);
   assert.deepEqual(await tab.texts({ pageId: tab.pageId }), ["boot"]);
@@ -83,7 +82,7 @@ test("the error before an endless loop gets out, even after chatter", async () =
 });
 
 test("clear also forgets what a stuck page has yet to hand over", blocksOnXhr, async () => {
-  const asked = new Promise((resolve) => world.site.route("/stuck", (_, response) => resolve(response)));
+  const asked = world.site.hold("/stuck");
   const tab = await world.open(`<script>function hang() {
     for (let i = 0; i < 100; i++) console.log("old");
     const request = new XMLHttpRequest(); request.open("GET", "/stuck", false); request.send();

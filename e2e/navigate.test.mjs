@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { afterEach, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { clickAt } from "./fixtures/hands.mjs";
+import { setPaused } from "./fixtures/panel.mjs";
 import { inFirefox, Site, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
@@ -15,7 +16,6 @@ const activeTab = async () => (await world.host.pages()).find(({ active }) => ac
 const listed = async (id) => (await world.host.pages()).find(({ tabId }) => tabId === id);
 const texts = ({ logs }) => logs.map(({ text }) => text);
 const redirect = (path, location) => world.site.file(path, "text/html", "", { status: 302, headers: { location } });
-const inBackground = async (code) => world.host.browser.eval(await world.host.browser.background(), code);
 const numberOf = (tabId) => Number.parseInt(tabId.split("-")[2], 36);
 
 afterEach(async () => {
@@ -94,7 +94,7 @@ test("the user's other sites are left alone, and a blank tab may be used", async
 
   const blank = await go("open", { url: "about:blank" });
   assert.equal((await go("goto", { pageId: blank.tabId, url })).title, "Ours");
-  const { id } = await inBackground("chrome.tabs.create({})");
+  const { id } = await world.host.inBackground("chrome.tabs.create({})");
   const isNew = ({ tabId, url }) => numberOf(tabId) === id && /^(chrome|about):/.test(url);
   const { tabId } = await until("the new tab shows", async () => (await world.host.pages()).find(isNew));
   assert.equal((await go("goto", { pageId: tabId, url })).title, "Ours");
@@ -214,7 +214,7 @@ test("a page that asks before it is left is no success", async () => {
     );
     assert.equal((await tab.info()).pageId, tab.pageId);
     if (inFirefox) await world.host.browser.close(tab.targetId);
-    else await inBackground(`chrome.tabs.discard(${numberOf(tab.tabId)})`);
+    else await world.host.inBackground(`chrome.tabs.discard(${numberOf(tab.tabId)})`);
   }
 });
 
@@ -237,7 +237,7 @@ test("a discarded tab loads again", async () => {
   let { tabId, url } = await open("<title>Kept</title>");
   for (const action of ["reload", "goto", "activate"]) {
     // Chromium gives the tab a new number, and Firefox does not.
-    const renumbered = await inBackground(`chrome.tabs.discard(${numberOf(tabId)})`);
+    const renumbered = await world.host.inBackground(`chrome.tabs.discard(${numberOf(tabId)})`);
     if (renumbered) tabId = tabId.replace(/\w+$/, renumbered.id.toString(36));
     const page = await go(action, { pageId: tabId, url: action === "goto" ? url : undefined });
     assert.equal(await run(page.pageId, "document.title"), "Kept", action);
@@ -274,20 +274,7 @@ test("a file loads once its folder is allowed, and none beside that folder does"
 
 test("nothing is opened, loaded or closed while Tabwire is paused", async () => {
   const [page, blank] = [await open("<p>"), await go("open", { url: "about:blank" })];
-  const { browser } = world.host;
-  const popup = await browser.open(
-    await inBackground("chrome.runtime.getURL(chrome.runtime.getManifest().action.default_popup)"),
-  );
-  const pausedIs = (paused) =>
-    inBackground(`chrome.storage.local.get().then(({ settings }) => settings.paused === ${paused})`);
-  const toggle = async (paused) => {
-    await until("the popup is ready", () =>
-      browser.eval(popup, `/${paused ? "Connected" : "Paused"}/.test(document.body?.innerText)`),
-    );
-    await browser.eval(popup, "document.querySelector('#pause').click()");
-    await until("the switch holds", () => pausedIs(paused));
-  };
-  await toggle(true);
+  await setPaused(world.host, true);
   try {
     for (const url of [page.url, "about:blank"])
       assert.match((await fails("not_allowed", "open", { url })).message, /paused/);
@@ -295,8 +282,7 @@ test("nothing is opened, loaded or closed while Tabwire is paused", async () => 
       for (const action of ["reload", "back", "activate", "close"]) await fails("not_allowed", action, { pageId });
     }
   } finally {
-    await toggle(false);
-    await browser.close(popup);
+    await setPaused(world.host, false);
   }
   await go("close", { pageId: blank.tabId });
 });

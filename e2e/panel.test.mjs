@@ -25,7 +25,7 @@ async function begin(script, path = "") {
   const shop = serveShop(world.site);
   const tab = await world.host.open(shop.url + path);
   if (panel) await panel.eval("window.old = true; location.reload()");
-  else panel = await openPanel(world.host.browser);
+  else panel = await openPanel(world.host);
   await until("the panel is fresh", () => panel.eval("!window.old"));
   await panel.shows(/localhost:\d+/);
   return { shop, tab };
@@ -40,7 +40,7 @@ async function send(text) {
 test("a first user opens the panel from the popup, and sets up and tests a model", async () => {
   await world.open("");
   model = await Model.start();
-  panel = await openPanel(world.host.browser);
+  panel = await openPanel(world.host);
   await panel.shows(/Choose a model first/);
   await panel.audit("no-model");
   await send("Do it");
@@ -266,7 +266,7 @@ test("a task outlasts the panel, but not its host", async () => {
   await send("Take your time");
   await asked(1);
   await panel.close();
-  panel = await openPanel(world.host.browser);
+  panel = await openPanel(world.host);
   await panel.shows(/Take your time[\s\S]*Thinking/);
   const { pid } = await world.host.call("status");
   const { binary } = world.user;
@@ -304,7 +304,7 @@ test("the popup, the panel and the picker speak Chinese", async () => {
   const messages = (locale) => join(extensionDir, "_locales", locale, "messages.json");
   const { pid } = await world.host.call("status");
   fs.copyFileSync(messages("zh_CN"), messages("en"));
-  await browser.eval(await browser.background(), "setTimeout(() => chrome.runtime.reload(), 50)");
+  await world.host.inBackground("setTimeout(() => chrome.runtime.reload(), 50)");
   await world.host.connected(pid);
   model ??= await Model.startFor(world.user);
   model.play(
@@ -314,14 +314,16 @@ test("the popup, the panel and the picker speak Chinese", async () => {
     ),
   );
   const tab = await world.open("");
-  await (await openPopup(browser)).pressToClose("#pick");
+  await (await openPopup(world.host)).pressToClose("#pick");
   const user = await browser.attach(tab.targetId);
-  await until("the picker speaks", async () => /按 Esc 取消/.test(await user.inShadowRoot("tabwire-overlay", "this.textContent")));
+  await until("the picker speaks", async () =>
+    /按 Esc 取消/.test(await user.inShadowRoot("tabwire-overlay", "this.textContent")),
+  );
   await pressKey(user, "Escape", { text: undefined });
-  const popup = await openPopup(browser);
+  const popup = await openPopup(world.host);
   await popup.shows(/已连接[\s\S]*打开侧边栏/);
   await popup.audit("popup-chinese");
-  panel = await openPanel(browser, popup);
+  panel = await openPanel(world.host, popup);
   await panel.shows(/想让这个标签页做什么/);
   await send("把茶壶加入购物车");
   await panel.shows(/记忆\s+购物车是空的[\s\S]*等待回答[\s\S]*步数：2/);

@@ -2,59 +2,24 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import axe from "axe-core";
 import { clickAt, keepPicture } from "./fixtures/hands.mjs";
+import { openPopup } from "./fixtures/panel.mjs";
 import { until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld({ headed: true });
 
-/** The toolbar's own popup, which unlike a tab of popup.html leaves the page active. */
-async function openPopup(t) {
-  const { browser } = world.host;
-  const find = async () => (await browser.targets()).find(({ url }) => url.endsWith("/popup.html"));
-  await until("the popup opens", async () =>
-    browser.eval(await browser.background(), "chrome.action.openPopup().then(() => true)"),
-  );
-  const { targetId } = await until("the popup is listed", find);
-  const session = await browser.attach(targetId);
-  const closed = () => until("the popup has closed", async () => !(await find()));
-  t.after(() => browser.close(targetId).then(closed, closed));
-  return {
-    closed,
-    text: () => session.eval("document.body.innerText"),
-    shows: (pattern) =>
-      until(`the popup shows ${pattern}`, async () => pattern.test(await session.eval("document.body.innerText"))),
-    async press(selector) {
-      const { x, y } = await until(`${selector} shows`, () =>
-        session.eval(`{ const box = document.querySelector('${selector}').getBoundingClientRect();
-          box.width > 0 && box.bottom <= innerHeight && { x: box.x + box.width / 2, y: box.y + box.height / 2 } }`),
-      );
-      // A click that closes the popup is never confirmed.
-      await clickAt(session, { x, y }).catch(() => {});
-    },
-    async audit(name) {
-      await session.eval(axe.source);
-      for (const value of ["light", "dark"]) {
-        await session.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] });
-        const { violations, passes } = await session.eval("axe.run()");
-        assert.deepEqual(
-          violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-          [],
-          `${name}, ${value}`,
-        );
-        assert.ok(passes.some(({ id }) => id === "color-contrast"));
-        await keepPicture(session, `${name}-${value}`);
-      }
-    },
-  };
+async function popupDuring(t) {
+  const popup = await openPopup(world.host);
+  t.after(() => popup.close());
+  return popup;
 }
 
-const openOn = (host) => world.host.open(world.site.page("<title>Shop</title>", { host }));
+const openOn = (host) => world.open("<title>Shop</title>", { host });
 const refused = (tab) => tab.fails("not_allowed", "eval", { code: "1" });
 
 test("the current site is allowed and denied with a click", async (t) => {
   const tab = await openOn("shop.example");
-  const popup = await openPopup(t);
+  const popup = await popupDuring(t);
   await popup.shows(/Connected[\s\S]*http:\/\/shop\.example:\d+\s+Closed to agents/);
   assert.doesNotMatch(await popup.text(), /Pick an element/);
   await popup.press("#allow");
@@ -70,7 +35,7 @@ test("the current site is allowed and denied with a click", async (t) => {
 test("what agents were refused waits in the popup for an answer", async (t) => {
   const tabs = [await openOn("a.example"), await openOn("b.example"), await openOn("c.example")];
   await openOn("d.example");
-  const popup = await openPopup(t);
+  const popup = await popupDuring(t);
   for (const tab of tabs) await refused(tab);
   await popup.shows(/An agent asked for[\s\S]*a\.example[\s\S]*b\.example[\s\S]*c\.example/);
   await popup.audit("requests");
@@ -87,7 +52,7 @@ test("what agents were refused waits in the popup for an answer", async (t) => {
 
 test("the pause switch closes every page until it is switched back", async (t) => {
   const tab = await openOn("localhost");
-  const popup = await openPopup(t);
+  const popup = await popupDuring(t);
   await popup.shows(/Connected/);
   await popup.press("#pause");
   await popup.shows(/Paused[\s\S]*Allowed, but paused/);
@@ -99,10 +64,8 @@ test("the pause switch closes every page until it is switched back", async (t) =
   assert.equal(await tab.eval("1"), 1);
 });
 
-async function startPicking(t, tab) {
-  const popup = await openPopup(t);
-  await popup.press("#pick");
-  await popup.closed();
+async function startPicking(tab) {
+  await (await openPopup(world.host)).pressToClose("#pick");
   await until("the picker shows", () => tab.eval("!!document.querySelector('tabwire-overlay')"));
   return world.host.browser.attach(tab.targetId);
 }
@@ -110,7 +73,7 @@ async function startPicking(t, tab) {
 const pickerGone = (tab) => until("the picker has gone", () => tab.eval("!document.querySelector('tabwire-overlay')"));
 const AT = (x, y) => `style="position:absolute;left:${x}px;top:${y}px;width:120px;height:40px;border:0"`;
 
-test("the user picks an element, and the page does not get the click", async (t) => {
+test("the user picks an element, and the page does not get the click", async () => {
   const tab = await world.open(`<button ${AT(50, 50)} onclick="clicks++" onmousedown="clicks++">Pay</button>
     <button ${AT(250, 50)} disabled>Ship</button><script>clicks = 0</script>
     <iframe ${AT(450, 50)} srcdoc="<a href=/away style='position:fixed;inset:0'>Terms</a>"></iframe>`);
@@ -120,14 +83,14 @@ test("the user picks an element, and the page does not get the click", async (t)
     [300, 'button "Ship"'],
     [500, 'link "Terms"'],
   ]) {
-    const user = await startPicking(t, tab);
+    const user = await startPicking(tab);
     await user.send("Input.dispatchMouseEvent", { type: "mouseMoved", x, y: 70 });
     await keepPicture(user, `picker-${x}`);
     await clickAt(user, { x, y: 70 });
     await pickerGone(tab);
     assert.equal(await picked(), label);
   }
-  const user = await startPicking(t, tab);
+  const user = await startPicking(tab);
   await user.send("Input.dispatchKeyEvent", { type: "keyDown", key: "Escape" });
   await pickerGone(tab);
   assert.deepEqual([await picked(), await tab.eval("clicks")], ['link "Terms"', 0]);
@@ -142,7 +105,7 @@ test("the user picks an element, and the page does not get the click", async (t)
 
 test("without a host the popup says so, and recovers with it", async (t) => {
   await openOn("e.example");
-  const popup = await openPopup(t);
+  const popup = await popupDuring(t);
   await popup.shows(/Connected/);
   const { binary } = world.user;
   fs.renameSync(binary, `${binary}.away`);

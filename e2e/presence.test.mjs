@@ -86,8 +86,7 @@ test(
 );
 
 test("the cursor goes to a target before the click, also within a frame", async (t) => {
-  await world.user.run("config", "set", "agent.step_pause", "1m");
-  t.after(() => world.user.run("config", "set", "agent.step_pause", "auto"));
+  await world.user.setDuring(t, "agent.step_pause", "1m");
   const tab = await world.open(`<iframe style="position:fixed;left:100px;top:100px;border:0"
     srcdoc="<button style='position:fixed;left:20px;top:30px;width:100px;height:40px'>Pay</button>"></iframe>`);
   const { user, boxOf, stop } = await start(tab, (p) => ({ click_element_by_index: { index: p.index(/Pay/) } }));
@@ -98,8 +97,7 @@ test("the cursor goes to a target before the click, also within a frame", async 
 
 for (const setting of ["auto", "never"]) {
   test(`Stop makes way for an agent's click, with debugger = ${setting}`, async (t) => {
-    await world.user.run("config", "set", "debugger", setting);
-    t.after(() => world.user.run("config", "set", "debugger", "auto"));
+    await world.user.setDuring(t, "debugger", setting);
     const tab = await world.open(`<button style="position:fixed;width:30px;height:16px;translate:-50% 50%"
       onclick="this.textContent = 'Paid'">Pay</button>`);
     const placed = gate();
@@ -173,10 +171,7 @@ test("it leaves a site that is denied meanwhile", async () => {
 
 for (const [cause, end] of Object.entries({
   "the host dies": (pid) => process.kill(pid, "SIGKILL"),
-  "the extension is reloaded": async () => {
-    const { browser } = world.host;
-    await browser.eval(await browser.background(), "setTimeout(() => chrome.runtime.reload(), 50)");
-  },
+  "the extension is reloaded": () => world.host.inBackground("setTimeout(() => chrome.runtime.reload(), 50)"),
 })) {
   test(`it goes when ${cause}`, async () => {
     const tab = await world.open("");

@@ -6,7 +6,7 @@ import net from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { User, until, useWorld } from "./harness/index.mjs";
-import { Model } from "./harness/model.mjs";
+import { Model, never } from "./harness/model.mjs";
 import { twoMachines } from "./harness/namespaces.mjs";
 import { startServe, startServeUnder } from "./harness/serve.mjs";
 
@@ -14,14 +14,13 @@ const world = useWorld();
 
 /** A user with another home and project, and no browser. With a machine, all their commands run there. */
 function agentWith(t, env, machine) {
-  const agent = new User();
+  const agent = User.during(t);
   Object.assign(agent.env, env);
   if (machine) {
     const script = join(agent.dir, "nmhost");
     fs.writeFileSync(script, `#!/bin/sh\nexec ${machine.wrapper.join(" ")} '${agent.binary}' "$@"\n`, { mode: 0o755 });
     agent.binary = script;
   }
-  t.after(() => agent.stop());
   return agent;
 }
 
@@ -65,7 +64,7 @@ test("an agent on another machine works over TLS, and a cut link ends its calls 
     (await mcp.listTools()).tools.some(({ name }) => name === "run_task"),
   );
 
-  model.play(() => new Promise(() => {}));
+  model.play(never);
   const endless = ["eval", "runs.push('under way'); await new Promise(() => {})", "--timeout-ms", "120000"];
   const underWay = [failure(agent, endless), failure(agent, ["run", "Wait"])];
   await until("both have started", async () => model.prompts.length && (await tab.eval("runs.length")));
@@ -79,11 +78,11 @@ test("an agent on another machine works over TLS, and a cut link ends its calls 
     errors = all;
   });
   await until("every call has ended", () => errors);
-  const [evaluation, task, late, never] = errors;
-  assert.deepEqual([evaluation.code, task.code, never.code], ["outcome_unknown", "outcome_unknown", "no_browser"]);
+  const [evaluation, task, late, unsent] = errors;
+  assert.deepEqual([evaluation.code, task.code, unsent.code], ["outcome_unknown", "outcome_unknown", "no_browser"]);
   assert.match(evaluation.message, /link to https:\/\/192\.0\.2\.1.* not sent again/);
   assert.match(late, /^outcome_unknown/);
-  assert.match(never.message, /nothing was sent/);
+  assert.match(unsent.message, /nothing was sent/);
   await until("the task has stopped on the other side too", () => model.abandoned === 1);
   assert.equal(network.box.run("ss -Htn state fin-wait-1"), "", "the system holds no call to send later");
 

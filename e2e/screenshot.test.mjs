@@ -26,13 +26,8 @@ function assertFilled(shot, colour, width, height) {
   assert.deepEqual([shot.width, shot.height, shot.count(colour)], [width, height, width * height]);
 }
 
-async function withoutDebugger(t) {
-  await world.user.run("config", "set", "debugger", "never");
-  t.after(() => world.user.run("config", "set", "debugger", "auto"));
-}
-
 test("ten pictures of the viewport in a row need no debugger, and each is current", async (t) => {
-  await withoutDebugger(t);
+  await world.user.setDuring(t, "debugger", "never");
   const tab = await world.open(flat(RED));
   const size = await tab.eval("[innerWidth, innerHeight]");
   for (let i = 0; i < 10; i++) {
@@ -48,7 +43,7 @@ test("ten pictures of the viewport in a row need no debugger, and each is curren
 });
 
 test("an element is pictured wherever it lies, and every scroll position is put back", async (t) => {
-  await withoutDebugger(t);
+  await world.user.setDuring(t, "debugger", "never");
   const inner = world.site.page(
     `${flat("fff")}<div style="height:900px"></div>${block("framed", BLUE, "width:50px;height:30px")}`,
     { host: "127.0.0.1" },
@@ -82,8 +77,7 @@ test("an element taller than the viewport is whole, also in a zoomed tab", async
     `${flat("fff")}<div style="height:300px"></div>${block("tower", GREEN, "width:100px;height:1200px;margin:auto")}${block("chip", RED, "width:40px;height:20px")}`,
   );
   assertFilled(await shoot(tab, { selector: "#tower" }), GREEN, 100, 1200);
-  const { browser } = world.host;
-  const zoom = async (factor) => browser.eval(await browser.background(), `chrome.tabs.setZoom(${factor})`);
+  const zoom = (factor) => world.host.inBackground(`chrome.tabs.setZoom(${factor})`);
   await zoom(1.5);
   try {
     await until("the tab is zoomed", async () => (await tab.eval("devicePixelRatio")) === 1.5);
@@ -113,13 +107,10 @@ test(
   async () => {
     const ours = await world.open(flat(GREEN));
     const other = await world.host.open(world.site.page(flat(RED), { host: "bank.example" }));
-    const { browser } = world.host;
-    await browser.activate(ours.targetId);
+    await world.host.browser.activate(ours.targetId);
     await until("the tab shows", () => ours.eval("!document.hidden"));
     // The switch comes at the worst moment: after every check, just before the browser takes the picture.
-    const background = await browser.background();
-    await browser.eval(
-      background,
+    await world.host.inBackground(
       `{
     const capture = chrome.tabs.captureVisibleTab;
     chrome.tabs.captureVisibleTab = async (...args) => {

@@ -34,14 +34,8 @@ after(() => {
   fs.rmSync(scratch, { recursive: true });
 });
 
-function newcomer(t) {
-  const user = new Newcomer();
-  t.after(() => user.stop());
-  return user;
-}
-
 test("install says what to do next and which sites are open", async (t) => {
-  const user = newcomer(t);
+  const user = Newcomer.during(t);
   const text = await user.run("install");
   for (const words of ["Load unpacked", join(user.home, "extension"), "PATH", "connect", "localhost", "--access all"]) {
     assert.ok(text.includes(words), `no "${words}" in:\n${text}`);
@@ -58,7 +52,7 @@ test("install says what to do next and which sites are open", async (t) => {
 });
 
 test("bad usage and a missing browser are named, and write nothing", async (t) => {
-  const user = newcomer(t);
+  const user = Newcomer.during(t);
   for (const [args, code, message] of [
     [["install", "--access", "some"], 2, /ask or all/],
     [["install", "--user-data-dir", ""], 2, /is empty/],
@@ -76,7 +70,7 @@ test("bad usage and a missing browser are named, and write nothing", async (t) =
 });
 
 test("uninstall removes every registration and keeps the settings", async (t) => {
-  const user = newcomer(t);
+  const user = Newcomer.during(t);
   const found = await user.json("install", "--access", "all");
   const given = await user.json("install", "--user-data-dir", user.profile);
   assert.deepEqual(given.manifests.map(dirname), [join(user.profile, "NativeMessagingHosts")]);
@@ -92,7 +86,7 @@ test("uninstall removes every registration and keeps the settings", async (t) =>
 });
 
 test("a version mismatch is named, and install upgrades the running browser", async (t) => {
-  const user = newcomer(t);
+  const user = Newcomer.during(t);
   await user.launch([url, "--user-data-dir", user.profile], older);
   await user.page(url);
   const was = await user.json("status");
@@ -183,7 +177,7 @@ describe("doctor", () => {
 });
 
 test("launch captures boot errors beside another browser, and leaves nothing behind", async (t) => {
-  const user = newcomer(t);
+  const user = Newcomer.during(t);
   const stops = [];
   for (const name of ["first", "second"]) {
     stops.push(await user.launch([url + name]));
@@ -199,14 +193,14 @@ test("launch captures boot errors beside another browser, and leaves nothing beh
 });
 
 test("the browser follows a killed launch out", async (t) => {
-  const user = newcomer(t);
+  const user = Newcomer.during(t);
   const stop = await user.launch([]);
   await stop("SIGKILL");
   await until("the browser has exited", () => user.processes().length === 0);
 });
 
 test("demo debugs the shop, whatever the user's settings, and leaves nothing behind", async (t) => {
-  const user = newcomer(t);
+  const user = Newcomer.during(t);
   Object.assign(user.env, { TABWIRE_HOME: user.home, TABWIRE_DENY: "127.0.0.1" });
   assert.match(
     await user.run("demo"),

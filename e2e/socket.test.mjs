@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import fs from "node:fs";
 import http from "node:http";
-import { join } from "node:path";
 import { test } from "node:test";
 import WebSocket from "ws";
 import { until, useWorld } from "./harness/index.mjs";
@@ -103,16 +101,6 @@ test("waitMs returns on a match across a reload, when its page is gone, and else
   await tab.eval("0");
   await world.host.closeTabs();
   assert.equal((await inVain).gone, true);
-});
-
-test("the host's log has each call's operation, origin and outcome, and nothing of the page", async () => {
-  const tab = await world.host.open(`${world.site.page("")}?swordfish`);
-  await tab.fails("eval_error", "eval", { code: "console.log('swordfish'); throw 'swordfish'" });
-  const folder = join(world.user.home, "logs");
-  const log = fs.readFileSync(join(folder, fs.readdirSync(folder)[0]), "utf8");
-  const { operation, origin, outcome } = JSON.parse(log.trim().split("\n").at(-1));
-  assert.deepEqual([operation, origin, outcome], ["eval", world.site.url(""), "eval_error"]);
-  assert.doesNotMatch(log, /swordfish/);
 });
 
 test("the WebSocket runs calls side by side, and survives bad messages", async (t) => {

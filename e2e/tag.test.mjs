@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
+import { pressKey } from "./fixtures/hands.mjs";
+import { setPaused } from "./fixtures/panel.mjs";
+import { Connection } from "./harness/connection.mjs";
 import { chromiumOnly, Site, User, until } from "./harness/index.mjs";
-import { Model } from "./harness/model.mjs";
+import { done, Model } from "./harness/model.mjs";
 import { startServe } from "./harness/serve.mjs";
-import { Connection } from "./harness/tabwire.mjs";
 
 let user, site, serve, model, browser, tag, host;
 
@@ -260,9 +262,7 @@ test("tasks run from outside, and from a panel where the user has switched that 
     `<h1>Order</h1><button style="position:fixed;right:20px;bottom:20px" onclick="this.textContent='Sent'">Send</button>`,
   );
   const clickThenEnd = (prompt) =>
-    prompt.page.includes("Sent")
-      ? { done: { text: "It is sent.", success: true } }
-      : { click_element_by_index: { index: prompt.index(/Send/) } };
+    prompt.page.includes("Sent") ? done("It is sent.") : { click_element_by_index: { index: prompt.index(/Send/) } };
   model.play(clickThenEnd);
   assert.equal((await tab.call("run_task", { task: "Send it" })).text, "It is sent.");
 
@@ -276,12 +276,7 @@ test("tasks run from outside, and from a panel where the user has switched that 
     );
   const enter = async (text = "") => {
     if (text) await session.send("Input.insertText", { text });
-    await session.send("Input.dispatchKeyEvent", {
-      type: "keyDown",
-      key: "Enter",
-      windowsVirtualKeyCode: 13,
-      text: "\r",
-    });
+    await pressKey(session, "Enter");
   };
   await session.send("DOM.focus", { backendNodeId: (await find("button", "Tabwire")).backendDOMNodeId });
   await enter();
@@ -300,51 +295,37 @@ test("tasks run from outside, and from a panel where the user has switched that 
   await until("the panel has gone", () => tab.eval(`!document.querySelector("tabwire-overlay")`));
 });
 
-test(
-  "with the extension, a page is captured and listed once",
-  chromiumOnly("it opens the popup by Chromium's address"),
-  async () => {
-    const extension = await user.startBrowser();
-    const url = page(`<script>console.log("once"); fetch("/api")</script>`);
-    const listings = async (address) => (await user.json("pages")).pages.filter((each) => each.url === address);
-    const tab = await extension.open(url);
-    assert.deepEqual(await tab.texts({ match: "once" }), ["once"]);
-    assert.equal((await tab.call("network", { type: "fetch" })).requests.length, 1);
-    assert.equal((await listings(url)).length, 1);
+test("with the extension, a page is captured and listed once", async () => {
+  const extension = await user.startBrowser();
+  const url = page(`<script>console.log("once"); fetch("/api")</script>`);
+  const listings = async (address) => (await user.json("pages")).pages.filter((each) => each.url === address);
+  const tab = await extension.open(url);
+  assert.deepEqual(await tab.texts({ match: "once" }), ["once"]);
+  assert.equal((await tab.call("network", { type: "fetch" })).requests.length, 1);
+  assert.equal((await listings(url)).length, 1);
 
-    // A page of the tag's, however lately shown, does not draw the calls that are meant for the user's browser.
-    await open("");
-    assert.equal((await user.json("eval", "1")).tabId, tab.tabId);
+  // A page of the tag's, however lately shown, does not draw the calls that are meant for the user's browser.
+  await open("");
+  assert.equal((await user.json("eval", "1")).tabId, tab.tabId);
 
-    // The tag works where the extension stays out, and makes way when it comes.
-    const background = (await extension.browser.targets()).find(({ url }) => url.endsWith("/background.js"));
-    const popup = await extension.browser.open(new URL("popup.html", background.url).href);
-    const setPaused = (paused) =>
-      until(`paused is ${paused}`, async () => {
-        if (((await extension.call("status")).paused ?? false) === paused) return true;
-        await extension.browser.eval(
-          popup,
-          `document.querySelector("#pause${paused ? ":not(:checked)" : ":checked"}")?.click()`,
-        );
-      });
-    await setPaused(true);
-    await until("nothing is registered", () =>
-      extension.browser.eval(popup, "chrome.scripting.getRegisteredContentScripts().then((all) => all.length === 0)"),
+  // The tag works where the extension stays out, and makes way when it comes.
+  await setPaused(extension, true);
+  await until("nothing is registered", () =>
+    extension.inBackground("chrome.scripting.getRegisteredContentScripts().then((all) => all.length === 0)"),
+  );
+  const later = page("");
+  const targetId = await extension.browser.open(later);
+  await until("the tag has the page", async () => (await listings(later))[0]?.browser === "script tag");
+  await setPaused(extension, false);
+  const { tabId } = await until("the extension has the page", async () => {
+    const [first, second] = await listings(later);
+    return (
+      !second && first.browser !== "script tag" && (await extension.call("eval", { pageId: first.tabId, code: "1" }))
     );
-    const later = page("");
-    const targetId = await extension.browser.open(later);
-    await until("the tag has the page", async () => (await listings(later))[0]?.browser === "script tag");
-    await setPaused(false);
-    const { tabId } = await until("the extension has the page", async () => {
-      const [first, second] = await listings(later);
-      return (
-        !second && first.browser !== "script tag" && (await extension.call("eval", { pageId: first.tabId, code: "1" }))
-      );
-    });
-    await extension.browser.eval(targetId, `console.log("after")`);
-    assert.deepEqual(
-      (await extension.call("logs", { pageId: tabId })).entries.map(({ text }) => text),
-      ["after"],
-    );
-  },
-);
+  });
+  await extension.browser.eval(targetId, `console.log("after")`);
+  assert.deepEqual(
+    (await extension.call("logs", { pageId: tabId })).entries.map(({ text }) => text),
+    ["after"],
+  );
+});

@@ -105,10 +105,7 @@ test("a terminal is asked", async () => {
       (p) => done(p.section("The user's answers")),
     ),
   );
-  const command = [world.user.binary, "run", "Buy", "--page", tab.tabId];
-  const args =
-    process.platform === "linux" ? ["-qec", command.join(" "), "/dev/null"] : ["-q", "/dev/null", ...command];
-  const terminal = spawn("script", args, { env: world.user.env });
+  const terminal = spawn(...world.user.onTerminal("run", "Buy", "--page", tab.tabId), { env: world.user.env });
   let screen = "";
   terminal.stdout.on("data", (data) => (screen += data));
   await until("the question shows", () => screen.includes("Which size?"));
@@ -141,13 +138,9 @@ test("unusable replies and failed actions are told to the model", async () => {
 });
 
 test("tabs, scrolling, dialogs, scripts and instructions", async (t) => {
-  const settings = {
-    "agent.execute_javascript": "true",
-    "llm.site_instructions": "big.test Mind the gap, always",
-    "llm.instructions": "Be brief",
-  };
-  for (const [key, value] of Object.entries(settings)) await world.user.run("config", "set", key, value);
-  t.after(() => world.user.run("config", "set", "agent.execute_javascript", "false"));
+  await world.user.setDuring(t, "agent.execute_javascript", "true");
+  await world.user.run("config", "set", "llm.site_instructions", "big.test Mind the gap, always");
+  await world.user.run("config", "set", "llm.instructions", "Be brief");
   const big = world.site.page("<div style='width: 9000px; height: 9000px'>big</div>", { host: "big.test" });
   const tabLike = (p, pattern) =>
     p

@@ -31,6 +31,11 @@ export class Site {
     return this.url(path, host);
   }
 
+  /** Serves a path that answers only when told to. Gives the response once it has been asked for. */
+  hold(path) {
+    return new Promise((resolve) => this.route(path, (_, response) => resolve(response)));
+  }
+
   file(path, type, body, { headers = {}, status = 200, host } = {}) {
     return this.route(
       path,

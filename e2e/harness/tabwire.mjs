@@ -1,16 +1,15 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
-import http from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { binary } from "./binary.mjs";
 import { Browser } from "./browser.mjs";
+import { Connection } from "./connection.mjs";
 import { family as usualFamily } from "./family.mjs";
 import { Firefox } from "./firefox.mjs";
-import { until } from "./wait.mjs";
 
 /** A user with a temporary home, who runs the installed binary from a project folder. */
 export class User {
@@ -24,6 +23,13 @@ export class User {
   constructor({ race } = {}) {
     fs.mkdirSync(this.project);
     this.binary = binary({ race });
+  }
+
+  /** A user who is stopped when the test `t` ends. */
+  static during(t) {
+    const user = new this();
+    t.after(() => user.stop());
+    return user;
   }
 
   /** Runs nmhost, and gives `{code, stdout, stderr}` however it exits. */
@@ -46,6 +52,20 @@ export class User {
 
   async json(...args) {
     return JSON.parse(await this.run(...args, "--json"));
+  }
+
+  /** Changes a setting until the test `t` ends. */
+  async setDuring(t, key, value) {
+    const before = (await this.run("config", "get", key)).trim();
+    await this.run("config", "set", key, value);
+    t.after(() => this.run("config", "set", key, before));
+  }
+
+  /** The program and the arguments that run nmhost on a terminal. */
+  onTerminal(...args) {
+    const command = [this.binary, ...args];
+    const onMac = process.platform === "darwin";
+    return ["script", onMac ? ["-q", "/dev/null", ...command] : ["-qec", command.join(" "), "/dev/null"]];
   }
 
   /** Installs Tabwire for a new browser profile, starts that browser and waits for its host. */
@@ -101,139 +121,5 @@ export class User {
     const reports = races.map((name) => fs.readFileSync(join(this.dir, name), "utf8"));
     fs.rmSync(this.dir, { recursive: true, maxRetries: 10 });
     assert.deepEqual(reports, []);
-  }
-}
-
-/** One browser, and the socket of its host. */
-export class Connection {
-  #agent = new http.Agent({ keepAlive: true });
-  #findSocket;
-  #opened = [];
-
-  constructor(browser, findSocket) {
-    this.browser = browser;
-    this.#findSocket = findSocket;
-  }
-
-  /** Waits for a host other than the one with pid `replacing`, and gives its status. */
-  connected(replacing) {
-    return until("a host answers", async () => {
-      this.socket ??= await this.#findSocket();
-      const status = this.socket && (await this.call("status"));
-      return status?.pid !== replacing && status;
-    });
-  }
-
-  /** Gives `{status, body}` of a POST on the socket. */
-  post(operation, input = {}) {
-    return new Promise((resolve, reject) => {
-      const options = { socketPath: this.socket, path: `/v1/${operation}`, method: "POST", agent: this.#agent };
-      const request = http.request(options, (response) =>
-        response
-          .toArray()
-          .then((chunks) => ({ status: response.statusCode, body: JSON.parse(Buffer.concat(chunks)) }))
-          .then(resolve, reject),
-      );
-      request.on("error", reject).end(typeof input === "string" ? input : JSON.stringify(input));
-    });
-  }
-
-  /** Gives the result of an operation that must succeed. */
-  async call(operation, input) {
-    const { status, body } = await this.post(operation, input);
-    assert.equal(status, 200, `${operation}: ${JSON.stringify(body.error)}`);
-    return body;
-  }
-
-  /** Gives the error of an operation that must fail with `code`. */
-  async fails(code, operation, input) {
-    const { body } = await this.post(operation, input);
-    assert.equal(body.error?.code, code, `${operation}: ${JSON.stringify(body).slice(0, 600)}`);
-    assert.ok(body.error.hint, "every error has a hint");
-    return body.error;
-  }
-
-  async pages() {
-    return (await this.call("pages")).pages;
-  }
-
-  /** Opens a tab as the user would, and waits until it has loaded. */
-  async open(url, { waitForLoad = true, ...options } = {}) {
-    const known = (await this.pages()).map(({ tabId }) => tabId);
-    const targetId = await this.browser.open(url, options);
-    this.#opened.push(targetId);
-    const page = await until(`${url} is listed`, async () =>
-      (await this.pages()).find(
-        ({ tabId, pageId, url, access }) =>
-          !known.includes(tabId) && (access === "unsupported" || !pageId.endsWith("-0")) && url !== "about:blank",
-      ),
-    );
-    const tab = new Tab(this, targetId, page);
-    if (waitForLoad) await tab.loaded();
-    return tab;
-  }
-
-  /** Closes the tabs that `open` made. */
-  async closeTabs() {
-    const opened = this.#opened.splice(0);
-    await Promise.all(opened.map((targetId) => this.browser.close(targetId).catch(() => {})));
-    await until(
-      "the tabs are closed",
-      async () => !(await this.browser.targets()).some(({ targetId }) => opened.includes(targetId)),
-    );
-  }
-}
-
-/** A tab. Its calls go by tabId; `pageId` is the document it had when it last `loaded`. */
-export class Tab {
-  constructor(connection, targetId, { tabId, pageId }) {
-    Object.assign(this, { connection, targetId, tabId, pageId });
-  }
-
-  call(operation, input) {
-    return this.connection.call(operation, { pageId: this.tabId, ...input });
-  }
-
-  fails(code, operation, input) {
-    return this.connection.fails(code, operation, { pageId: this.tabId, ...input });
-  }
-
-  async eval(code, input) {
-    return (await this.call("eval", { code, timeoutMs: 20_000, ...input })).value;
-  }
-
-  async entries(input) {
-    return (await this.call("logs", { limit: 300, ...input })).entries;
-  }
-
-  async texts(input) {
-    return (await this.entries(input)).map(({ text }) => text);
-  }
-
-  /** Its row in `pages`. */
-  async info() {
-    return (await this.connection.pages()).find(({ tabId }) => tabId === this.tabId);
-  }
-
-  /** Evaluates through DevTools, which Tabwire knows nothing of. */
-  outside(expression) {
-    return this.connection.browser.eval(this.targetId, expression);
-  }
-
-  /** Waits for the load of a document other than `replacing`. */
-  async loaded(replacing) {
-    this.pageId = await until("the page has loaded", async () => {
-      const { pageId } = await this.info();
-      // Firefox's error page never completes.
-      const isLoaded = `document.readyState === "complete" || document.documentURI.startsWith("about:neterror")`;
-      return pageId !== replacing && (await this.outside(isLoaded)) && pageId;
-    });
-  }
-
-  /** Runs code that leaves the document, such as `location.reload()`, and waits for the next one. */
-  async leave(expression) {
-    const { pageId } = await this.info();
-    await this.outside(`setTimeout(() => { ${expression} }), 0`);
-    await this.loaded(pageId);
   }
 }
