@@ -9,6 +9,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	fastjson "github.com/segmentio/encoding/json"
 )
 
 // Marshal is json.Marshal without the HTML escapes, which cost an agent tokens.
@@ -18,6 +20,26 @@ func Marshal(value any) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
+
+// MarshalResult is Marshal for what an operation returns, which can be long. Its encoder ignores omitzero, which
+// only inputs have.
+func MarshalResult(result any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := fastjson.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetAppendNewline(false)
+	err := encoder.Encode(result)
+	return out.Bytes(), err
+}
+
+// Unmarshal is json.Unmarshal for what Tabwire itself wrote. The standard decoder would be most of the cost of a
+// long answer, so it only gets what the fast one refuses, and words the error.
+func Unmarshal(data []byte, into any) error {
+	if fastjson.Unmarshal(data, into) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, into)
 }
 
 // DecodeStrict reads an input object into a struct and holds it against the struct's tags.

@@ -225,7 +225,7 @@ func (p Position) short() string {
 	if p.Line == 0 {
 		return OneLine(file, 160)
 	}
-	return fmt.Sprintf("%s:%d:%d", OneLine(file, 160), p.Line, p.Column)
+	return OneLine(file, 160) + ":" + strconv.Itoa(p.Line) + ":" + strconv.Itoa(p.Column)
 }
 
 func (c Capture) render(text *Text) {

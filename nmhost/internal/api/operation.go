@@ -8,8 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"time"
-
-	fastjson "github.com/segmentio/encoding/json"
 )
 
 // Operations lists what front ends offer, in the order they show it.
@@ -175,8 +173,7 @@ func (op *Op[In, Out]) Call(ctx context.Context, caller Caller, in *In) (*Out, e
 		return nil, err
 	}
 	out := new(Out)
-	// The standard decoder would be most of the cost of a long answer.
-	if err := fastjson.Unmarshal(output, out); err != nil {
+	if err := Unmarshal(output, out); err != nil {
 		return nil, Errorf(OutcomeUnknown, "the answer to %s is unreadable: %v", op.Name, err).WithHint(HintReinstall)
 	}
 	return out, nil

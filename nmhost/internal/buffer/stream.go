@@ -158,8 +158,9 @@ func (s *Stream[T]) Select(query Query[T]) Selection[T] {
 		matches, out.More = matches[:query.Limit], true
 		out.Next = matches[len(matches)-1].Seq
 	}
-	for _, item := range matches {
-		out.Values = append(out.Values, item.Value)
+	out.Values = make([]T, len(matches))
+	for i, item := range matches {
+		out.Values[i] = item.Value
 	}
 	return out
 }

@@ -31,7 +31,8 @@ type Browsers interface {
 // Client reaches every host of a home. It looks for them anew on each call, so browsers and agents may
 // start in any order.
 type Client struct {
-	home home.Dir
+	home   home.Dir
+	lister socket.Lister
 	// forwarded is the one socket to use in place of the home's.
 	forwarded string
 
@@ -40,7 +41,9 @@ type Client struct {
 }
 
 // New returns a Client for a home.
-func New(dir home.Dir) *Client { return &Client{home: dir, hosts: map[string]*Host{}} }
+func New(dir home.Dir) *Client {
+	return &Client{home: dir, lister: socket.Lister{Home: dir}, hosts: map[string]*Host{}}
+}
 
 // Forwarded returns a Client for one host's socket that something, such as SSH, has brought here.
 func Forwarded(path string) *Client {
@@ -51,7 +54,7 @@ func (c *Client) sockets() []string {
 	if c.forwarded != "" {
 		return []string{c.forwarded}
 	}
-	return socket.List(c.home)
+	return c.lister.List()
 }
 
 // Host returns the connection to one socket.

@@ -159,8 +159,9 @@ func (h *Host) post(ctx context.Context, operation string, input []byte) (int, [
 	if response.Header.Get("Content-Type") == api.StreamType {
 		return h.follow(ctx, response.Body, session.Watcher)
 	}
-	body, err := io.ReadAll(response.Body)
-	return response.StatusCode, body, err
+	body := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), api.MaxRequestBytes)+bytes.MinRead))
+	_, err = body.ReadFrom(response.Body)
+	return response.StatusCode, body.Bytes(), err
 }
 
 // Status makes a round trip through the host to its extension.

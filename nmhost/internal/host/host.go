@@ -109,7 +109,7 @@ func (h *Host) Call(ctx context.Context, operation string, input json.RawMessage
 		return nil, h.maskError(err)
 	}
 	h.maskResult(out)
-	return api.Marshal(out)
+	return api.MarshalResult(out)
 }
 
 // Receive handles what the browser sends of its own accord. A result that takes time comes as a function.
@@ -124,7 +124,7 @@ func (h *Host) Receive(method string, params json.RawMessage) (any, error) {
 func on[Params any](h *Host, method wire.Method[Params, wire.Nothing], use func(Params) error) {
 	h.receivers[method.Name] = func(raw json.RawMessage) (any, error) {
 		var params Params
-		if err := json.Unmarshal(raw, &params); err != nil {
+		if err := api.Unmarshal(raw, &params); err != nil {
 			return nil, err
 		}
 		return wire.Nothing{}, use(params)
@@ -135,7 +135,7 @@ func on[Params any](h *Host, method wire.Method[Params, wire.Nothing], use func(
 func answer[Params, Result any](h *Host, method wire.Method[Params, Result], use func(Params) (Result, error)) {
 	h.receivers[method.Name] = func(raw json.RawMessage) (any, error) {
 		var params Params
-		if err := json.Unmarshal(raw, &params); err != nil {
+		if err := api.Unmarshal(raw, &params); err != nil {
 			return nil, err
 		}
 		return func() (any, error) { return use(params) }, nil

@@ -22,6 +22,7 @@ import (
 	"tabwire/nmhost/internal/home"
 	"tabwire/nmhost/internal/host"
 	"tabwire/nmhost/internal/native"
+	"tabwire/nmhost/internal/relay"
 	"tabwire/nmhost/internal/server"
 	"tabwire/nmhost/internal/socket"
 	"tabwire/nmhost/internal/wire"
@@ -61,7 +62,7 @@ func run(dir home.Dir) error {
 	p := &process{home: dir, link: native.NewLink()}
 	ended := make(chan error, 1)
 	go func() {
-		ended <- p.link.Serve(os.Stdin, os.Stdout, func(method string, params json.RawMessage) (any, error) {
+		ended <- p.link.Serve(relay.Stdin(), os.Stdout, func(method string, params json.RawMessage) (any, error) {
 			return p.receive(ctx, method, params)
 		})
 	}()

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -16,8 +17,11 @@ func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 	}
 	// Two agents of one kind must not share what a snapshot's diff compares with.
 	session.Client += "#" + s.id
-	witness := s.witness(request)
+	// Looking for the repository takes place while the browser works.
+	witnessed, started := make(chan *witness, 1), time.Now()
+	go func() { witnessed <- s.witness(request, started) }()
 	result, err := s.run(api.WithSession(ctx, session), request.Params.Name, request.Params.Arguments)
+	witness := <-witnessed
 	elsewhere := false
 	if err != nil {
 		failure := api.AsError(err)

@@ -28,7 +28,7 @@ type witness struct {
 }
 
 // witness looks at every call, so that `journal init` and `deinit` need no restart.
-func (s *Server) witness(request *mcp.CallToolRequest) *witness {
+func (s *Server) witness(request *mcp.CallToolRequest, started time.Time) *witness {
 	if s.options.Journal == nil || s.options.overHTTP && s.journal.currentWorkspace() == "" {
 		return nil
 	}
@@ -41,7 +41,7 @@ func (s *Server) witness(request *mcp.CallToolRequest) *witness {
 	if client := request.ClientInfo(); client != nil {
 		session.Source = journal.SourceOf(api.Cut(client.Name, 60))
 	}
-	return &witness{s.evidence, worktree, request, evidence.Call{Session: session, Started: time.Now()}}
+	return &witness{s.evidence, worktree, request, evidence.Call{Session: session, Started: started}}
 }
 
 // sightings returns what writes, under a rendering of logs, which of its errors the journal has seen before.

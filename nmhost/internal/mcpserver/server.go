@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/journal"
 	"tabwire/nmhost/internal/journal/evidence"
+	"tabwire/nmhost/internal/relay"
 )
 
 const instructions = "Tabwire reaches the browser that the user has open. Without pageId, calls go to the user's " +
@@ -102,7 +104,7 @@ func (s *Server) ServeStdio(ctx context.Context) error {
 	defer s.evidence.Close()
 	go s.awaitModel(ctx)
 	// Twice the limit, so that an input somewhat past it gets too_large instead of a closed connection.
-	err := s.sdk.Run(ctx, &mcp.StdioTransport{MaxLineLength: 2 * api.MaxRequestBytes})
+	err := s.sdk.Run(ctx, &mcp.IOTransport{Reader: relay.Stdin(), Writer: os.Stdout, MaxLineLength: 2 * api.MaxRequestBytes})
 	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
 		return nil
 	}

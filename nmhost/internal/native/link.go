@@ -23,6 +23,13 @@ type message struct {
 	Last   bool            `json:"last,omitempty"`
 }
 
+// request is a message that calls the browser.
+type request struct {
+	ID     int64  `json:"id"`
+	Method string `json:"method"`
+	Params any    `json:"params"`
+}
+
 // chunkBytes leaves room for the escapes of a chunk, which is JSON text inside a JSON string.
 const chunkBytes = MaxToBrowser/2 - 1024
 
@@ -62,7 +69,7 @@ func (l *Link) Serve(in io.Reader, out io.Writer, receive Receiver) error {
 			return err
 		}
 		var msg message
-		if err := json.Unmarshal(frame, &msg); errors.As(err, new(*json.UnmarshalTypeError)) {
+		if err := api.Unmarshal(frame, &msg); errors.As(err, new(*json.UnmarshalTypeError)) {
 			// One odd answer fails its own call, and does not cost the host its buffers.
 			msg.Error = api.Errorf(api.OutcomeUnknown, "the browser's answer is unreadable: %v", err).WithHint(api.HintReinstall)
 		} else if err != nil {
@@ -98,7 +105,7 @@ func (l *Link) Call(ctx context.Context, method string, params, result any) erro
 		l.mu.Unlock()
 	}()
 
-	body, err := api.Marshal(map[string]any{"id": id, "method": method, "params": params})
+	body, err := api.Marshal(request{id, method, params})
 	if err != nil {
 		return err
 	}
@@ -123,7 +130,7 @@ func (l *Link) Call(ctx context.Context, method string, params, result any) erro
 	if answer.Error != nil {
 		return answer.Error
 	}
-	return json.Unmarshal(answer.Result, result)
+	return api.Unmarshal(answer.Result, result)
 }
 
 func (l *Link) deliver(answer message) {
