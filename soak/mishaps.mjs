@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { until } from "../e2e/harness/wait.mjs";
 import { debuggedTabs } from "./census.mjs";
-import { marksIn, PATIENT_MS } from "./referee.mjs";
+import { marksIn, OPERATIONS, PATIENT_MS } from "./referee.mjs";
 
 /** The time limit of calls that a mishap leaves without an answer. */
 const IMPATIENT_MS = 2000;
@@ -33,7 +33,7 @@ const heldCalls = (waitMs) => [
  * bystander. Calls on the tab may fail with `excuses`, and those on the bystander only if the mishap `spreads`.
  * The held eval must end as `ending`. After `recover`, the tab must work again.
  */
-async function interrupt(world, t, { strike, recover, ending, excuses = [], spreads = false, timeoutMs }) {
+async function interrupt(world, t, { strike, recover, ending, excuses = [], spreads = false, timeoutMs, operations }) {
   const { referee, bystander } = world;
   const [tab, agents] = [await world.open(), await world.agents()];
   const gate = { responses: [], callers: [] };
@@ -47,7 +47,10 @@ async function interrupt(world, t, { strike, recover, ending, excuses = [], spre
   const held = heldCalls(timeoutMs ?? PATIENT_MS).map((call, i) => referee.judge(agents.at(-1 - i), tab, call, rules));
   for (const call of held) call.catch(() => {}); // They are awaited below.
   await until("the calls are under way", () => gate.callers.length === 2);
-  const crowd = await world.crowd([tab, bystander], { rulesFor: (each) => (spreads || each === tab ? rules : {}) });
+  const crowd = await world.crowd([tab, bystander], {
+    rulesFor: (each) => (spreads || each === tab ? rules : {}),
+    operations,
+  });
   try {
     await strike(world, tab);
   } finally {
@@ -138,6 +141,7 @@ export const tabMishaps = scenariosOf({
     },
     excuses: STUCK,
     timeoutMs: IMPATIENT_MS,
+    operations: OPERATIONS.filter((name) => name !== "act" && name !== "screenshot"), // Those two keep it awake.
     // The tab does not always stay frozen under the other calls.
     ending: [...STUCK, "ok"],
     async recover(_, { session }) {
@@ -149,8 +153,8 @@ export const tabMishaps = scenariosOf({
     async strike({ browser, site }, tab) {
       tab.session = await browser.attach(tab.targetId);
       await new Promise((resolve) => {
-        site.route("/hanging", (_, response) => resolve(response.end()));
-        const hang = "const x = new XMLHttpRequest(); x.open('GET', '/hanging', false); x.send(); for (;;);";
+        site.route(`/${tab.name}/hanging`, (_, response) => resolve(response.end()));
+        const hang = `const x = new XMLHttpRequest(); x.open("GET", "/${tab.name}/hanging", false); x.send(); for (;;);`;
         tab.session.eval(hang).catch(() => {});
       });
     },
@@ -162,7 +166,12 @@ export const tabMishaps = scenariosOf({
       await session.detach();
     },
   },
-  "the user cancels the debugging bar": { strike: cancelDebuggingBar, spreads: true, ending: "ok" },
+  "the user cancels the debugging bar": {
+    strike: cancelDebuggingBar,
+    excuses: ["outcome_unknown"], // It may come between a press and its release.
+    spreads: true,
+    ending: "ok",
+  },
   "DevTools is opened": {
     async strike(world, tab) {
       const { targetId } = await world.browser.cdp.send("Target.openDevTools", { targetId: tab.targetId });
