@@ -26,6 +26,7 @@ test("text reads like DevTools'", async () => {
     [`log(Object.assign(new DOMException("no", "AbortError"), {step: 2}))`, "AbortError: no {step: 2}"],
     [`log(document.querySelector("form"), document)`, '<form id="f" class="a b"> #document'],
     [`log(document.querySelector("[type=password]"))`, '<input type="password" name="id">'],
+    [`log(document.querySelector("[name=pwd]"))`, '<input name="pwd">'],
     [
       `log(new Date(0), /a/gi, new Uint8Array(2), new URL("http://a/"))`,
       "1970-01-01T00:00:00.000Z /a/gi Uint8Array(2) [0, 0] URL {href: 'http://a/'}",
@@ -39,7 +40,7 @@ test("text reads like DevTools'", async () => {
     [`assert(false, "is %d", 0), console.assert(true, "silent")`, "Assertion failed: is 0"],
     [`trace()`, "console.trace"],
   ];
-  const form = '<form id=f class="a b"><input type=password name=id value=hunter2></form>';
+  const form = '<form id=f class="a b"><input type=password name=id value=hunter2><input name=pwd value=shown></form>';
   const tab = await world.open(`${form}<script>${cases.map(([call]) => `console.${call};`).join("\n")}</script>`);
   assert.deepEqual(
     await tab.texts(),
@@ -256,6 +257,17 @@ test("in a flood, kept plus dropped equals logged, and chatter evicts no error",
   const { details } = await tab.fails("eval_error", "eval", { code: `${code} throw 1` });
   assert.deepEqual([cut.logs.length, cut.moreLogs, details.moreLogs], [300, 50, 50]);
   assert.match(Object.values(await world.user.cli(["eval", "--page", tab.tabId, code])).join(), /\b50 more: logs with/);
+});
+
+test("a flood arrives unasked, to its last entry and with its call site", async () => {
+  const tab = await script(`function flood() {
+    for (let i = 1; i <= 2000; i++) console.log("line " + i);
+  }`);
+  await tab.outside("flood()");
+  await until("the page has handed all over", async () => (await tab.info()).buffered === 2000);
+  const [first, last] = await Promise.all([0, 1999].map((since) => tab.entries({ since, limit: 1 })));
+  assert.deepEqual([last[0].text, last[0].source], ["line 2000", first[0].source]);
+  assert.equal(last[0].source.line, 2);
 });
 
 test("history adds what workers logged, once", needsDebugger, async () => {

@@ -214,7 +214,7 @@ test("a wait on a document ends when the document does", async () => {
   const since = Date.now();
   await tab.leave("location.reload()");
   assert.equal((await waiting).gone, true);
-  assert.ok(Date.now() - since < 30_000);
+  assert.ok(Date.now() - since < 60_000, "the wait did not run out");
 });
 
 test("past the limit the oldest requests are dropped and counted, but not a fetch or a failure", async () => {

@@ -355,6 +355,42 @@ test("frames that are sandboxed, lazy, broken or written to do not hold up the r
     assert.ok(lines.includes(line), lines.join("\n"));
 });
 
+test("text from ::before and ::after is part of a name, however the rule is written", async () => {
+  const imported = world.site.file("/imported.css", "text/css", ".x::before { content: 'Do ' }");
+  const rules = {
+    plain: "<style>.x:before { content: 'Do ' }</style>",
+    "after a combinator": "<style>p > ::before { content: 'Do ' }</style>",
+    grouped: "<style>@layer a { @media screen { .x::before { content: 'Do ' } } }</style>",
+    nested: "<style>p { & > .x { &::before { content: 'Do ' } } }</style>",
+    "nested declarations": "<style>.x::before { @media screen { content: 'Do ' } }</style>",
+    scoped: "<style>@scope (p) { :scope > button::before { content: 'Do ' } }</style>",
+    imported: `<style>@import "${imported}";</style>`,
+    foreign: `<link rel=stylesheet href="${imported.replace("localhost", "127.0.0.1")}">`,
+    adopted: `<script>const sheet = new CSSStyleSheet(); sheet.replaceSync(".x::before { content: 'Do ' }");
+      document.adoptedStyleSheets = [sheet]</script>`,
+    slotted: `<script>last.attachShadow({ mode: "closed" }).innerHTML =
+      "<style>::slotted(.x)::before { content: 'Do ' }</style><slot></slot>"</script>`,
+  };
+  const tab = await world.open("");
+  for (const [way, rule] of Object.entries(rules)) {
+    // By the last button, the walk has read the sheets and goes by them.
+    const url = world.site.page(`${"<button>A</button>".repeat(10)}<p id=last><button class=x>it</button></p>${rule}`);
+    await tab.call("navigate", { action: "goto", url });
+    const names = (await tab.call("snapshot")).elements.map(({ name }) => name);
+    assert.deepEqual(names, [...Array(10).fill("A"), "Do it"], way);
+  }
+});
+
+test("a blob: frame is read in place, also within another frame", async () => {
+  const blob = (text) => `<iframe></iframe><script>document.querySelector("iframe").src =
+    URL.createObjectURL(new Blob(["<button>${text}</button>"], { type: "text/html" }))</script>`;
+  const tab = await world.open(`${blob("Near")}<iframe src="${world.site.page(blob("Far"))}"></iframe>`);
+  await until("both are read", async () => {
+    const lines = await read(tab);
+    return lines.includes('  [#] button "Near"') && lines.includes('    [#] button "Far"');
+  });
+});
+
 test("a frame that hangs costs only its own text", blocksOnXhr, async () => {
   const { site } = world;
   const stuck = new Promise((resolve) => site.route("/stuck", (_, response) => resolve(response)));

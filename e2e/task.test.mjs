@@ -5,8 +5,8 @@ import { after, test } from "node:test";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
-import { attempt, tasks } from "../bench/tasks/set.mjs";
 import { CART_TASK, PASSWORD, serveShop, shopper } from "./fixtures/shop.mjs";
+import { attempt, tasks } from "./fixtures/tasks.mjs";
 import { inFirefox, until, useWorld } from "./harness/index.mjs";
 import { done, inTurn, Model, never } from "./harness/model.mjs";
 

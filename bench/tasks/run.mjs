@@ -1,5 +1,5 @@
+import { attempt, tasks } from "../../e2e/fixtures/tasks.mjs";
 import { Site, User } from "../../e2e/harness/index.mjs";
-import { attempt, tasks } from "./set.mjs";
 
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith("TABWIRE_LLM_")));
 if (!env.TABWIRE_LLM_BASE_URL || !env.TABWIRE_LLM_MODEL) {

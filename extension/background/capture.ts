@@ -75,7 +75,10 @@ export function captureFrom(frame: Frame): void {
       const newlyDropped = Math.max(0, countOf(message.dropped, MAX_COUNT) - dropped);
       const wanted = fresh.map(checkedEntry).filter(({ time }) => time >= frame.clearedAt);
       page.captured += fresh.length - wanted.length;
-      if (wanted.length > 0) emit(frame, wanted, newlyDropped + Math.max(0, first - received));
+      const lost = newlyDropped + Math.max(0, first - received);
+      // Where a clear covers the whole batch, it also covers what was lost before it.
+      if (wanted.length > 0) emit(frame, wanted, lost);
+      else page.captured += lost;
       received = Math.max(received, first + Math.min(message.entries.length, MAX_BATCH));
       dropped += newlyDropped;
     }

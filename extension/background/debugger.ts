@@ -5,11 +5,12 @@ import { hasDebugger } from "./browser.ts";
 import { settings } from "./settings.ts";
 import { Signal } from "./signal.ts";
 import type { Page } from "./tabs.ts";
-import { within } from "./time.ts";
+import { CHILD_MS, within } from "./time.ts";
+import { Turns } from "./turns.ts";
 
 const IDLE_MS = 30_000;
-/** A frame or worker in another process may be stuck while the page is not. */
-const CHILD_MS = 1000;
+
+const turns = new Turns<Attachment>();
 
 export interface ProtocolEvent {
   method: string;
@@ -48,7 +49,6 @@ export class Attachment {
   users = 0;
   idle: ReturnType<typeof setTimeout> | undefined;
   private readonly adopting = new Set<Promise<unknown>>();
-  private turn: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly tabId: number) {
     this.root = new Session({ tabId }, { targetId: "", type: "page", url: "" });
@@ -68,7 +68,7 @@ export class Attachment {
 
   /** Runs `visit` on every session, one caller at a time, and returns how many did not finish. */
   visitAll(visit: (session: Session) => Promise<void>): Promise<number> {
-    const run = this.turn.then(async () => {
+    return turns.take(this, async () => {
       while (this.adopting.size > 0) await Promise.all(this.adopting);
       let unfinished = this.sessions.size;
       const visits = [...this.sessions.values()].map((session) => {
@@ -78,8 +78,6 @@ export class Attachment {
       await Promise.all(visits);
       return unfinished;
     });
-    this.turn = run.catch(() => {});
-    return run;
   }
 
   private adoptChildren(session: Session): void {

@@ -68,7 +68,7 @@ followPolicies();
 followDebugger();
 startNetwork(ready);
 startSources(ready);
-startAct(ready);
+startAct();
 startTasks();
 keepBadge();
 chrome.runtime.onConnect.addListener((port) => {

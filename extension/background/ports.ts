@@ -7,6 +7,7 @@ import { Frame } from "./frame.ts";
 import { webUrl } from "./policy.ts";
 import { Signal } from "./signal.ts";
 import { tabOf, tabs } from "./tabs.ts";
+import { trim } from "./trim.ts";
 
 const MAX_DEPARTED = 200;
 
@@ -24,7 +25,7 @@ export function acceptLastWords(text: unknown, { tab, documentId = "" }: chrome.
 function depart(frame: Frame): void {
   frame.close();
   departed.set(frame.documentId, frame);
-  for (const [oldest] of departed) if (departed.size > MAX_DEPARTED) departed.delete(oldest);
+  trim(departed, MAX_DEPARTED);
 }
 
 /** Listens at once, and handles in order of arrival once `ready`. */

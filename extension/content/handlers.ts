@@ -2,11 +2,12 @@ import type { ContentMethods, Handlers } from "../shared/messages.ts";
 import { actHandlers } from "./act/index.ts";
 import { inspectHandlers } from "./inspect/index.ts";
 import { aimingPastStop, presenceHandlers, seeingPastStop } from "./presence/index.ts";
+import { screenshotHandlers } from "./screenshot/index.ts";
 import { snapshotHandlers } from "./snapshot/index.ts";
 import { sourcesHandlers } from "./sources/index.ts";
 
 export const handlers: Handlers<ContentMethods> = {
   ...sourcesHandlers,
   ...presenceHandlers,
-  ...seeingPastStop({ ...inspectHandlers, ...snapshotHandlers, ...aimingPastStop(actHandlers) }),
+  ...seeingPastStop({ ...inspectHandlers, ...screenshotHandlers, ...snapshotHandlers, ...aimingPastStop(actHandlers) }),
 };

@@ -10,6 +10,7 @@ import {
   TO_PAGE_EVENT,
   type ToFrame,
 } from "../shared/messages.ts";
+import { finishAfterAnswer } from "./afterwards.ts";
 import { handlers } from "./handlers.ts";
 import { wire } from "./wire.ts";
 
@@ -93,7 +94,11 @@ export class Relay {
     } catch (thrown) {
       answer.error = errorObject(thrown);
     }
-    if (port === this.port && this.alive) port.postMessage(answer);
+    try {
+      if (port === this.port && this.alive) port.postMessage(answer);
+    } finally {
+      finishAfterAnswer();
+    }
   }
 
   private receive(message: ToFrame): void {

@@ -1,12 +1,12 @@
 import type { Level } from "../shared/wire.gen.ts";
 import { format } from "./format.ts";
-import { dictionary, preciseNow } from "./natives.ts";
-import { isCapturing, record } from "./outbox.ts";
-import { stackOf, traceCaller } from "./stacks.ts";
-import { watchConsole } from "./watch.ts";
+import { dictionary, now, preciseNow } from "./natives.ts";
+import { isCapturing, isFlooded, record } from "./outbox.ts";
+import { stackOf } from "./stacks.ts";
+import { type Watcher, watchConsole } from "./watch.ts";
 
 const STACK_FRAMES = 20;
-/** Enough to get past a logging library to its caller. */
+/** Enough to get past a logging library to its caller. A flood gets one, since each has its price. */
 const CALLER_FRAMES = 3;
 
 /** True while arguments are being read. A proxy's trap that logs must not start an endless round. */
@@ -15,7 +15,8 @@ let reading = false;
 /** Captures a method, whose `text` gives the message for a call, or null if the call prints nothing. */
 function capture(name: keyof Console, level: Level, text: (args: unknown[]) => string | null): void {
   const showsStack = level === "error" || level === "warn" || name === "trace";
-  watchConsole(name, (args, callee) => {
+  const frames = () => (showsStack ? STACK_FRAMES : isFlooded() ? 1 : CALLER_FRAMES);
+  const watcher: Watcher = (args, trace) => {
     if (reading || !isCapturing()) return;
     reading = true;
     try {
@@ -23,8 +24,8 @@ function capture(name: keyof Console, level: Level, text: (args: unknown[]) => s
       if (message === null) return;
       const thrown = stackOf(args);
       const ownStack = showsStack && thrown === "";
-      const trace = traceCaller(callee, ownStack ? STACK_FRAMES : CALLER_FRAMES);
       record({
+        time: now(),
         level,
         kind: "console",
         text: message,
@@ -34,7 +35,8 @@ function capture(name: keyof Console, level: Level, text: (args: unknown[]) => s
     } finally {
       reading = false;
     }
-  });
+  };
+  watchConsole(name, watcher, frames);
 }
 
 const message = (args: unknown[]) => (args.length > 0 ? format(args) : null);

@@ -3,12 +3,12 @@ import type { Kind } from "../shared/wire.gen.ts";
 import { eventField, onWindow } from "./channel.ts";
 import { format } from "./format.ts";
 import { nodeProperty } from "./kinds.ts";
-import { cut, indexOf, isObject, peek, toLowerCase } from "./natives.ts";
-import { attempt } from "./network/natives.ts";
+import { cut, indexOf, isObject, now, peek, toLowerCase } from "./natives.ts";
 import { reportBrokenElement } from "./network/resources.ts";
 import { isCapturing, record } from "./outbox.ts";
 import { isBlockedByPolicy, noteBlocked } from "./policy.ts";
 import { stackOf } from "./stacks.ts";
+import { attempt } from "./wrappers.ts";
 
 const targetOf = eventField(Event.prototype, "target");
 const reasonOf = eventField(PromiseRejectionEvent.prototype, "reason");
@@ -24,7 +24,7 @@ function listen(type: string, handle: (event: Event) => void): void {
 }
 
 function fail(kind: Kind, text: string, stack: string, caller = ""): void {
-  record({ level: "error", kind, text, stack, caller });
+  record({ time: now(), level: "error", kind, text, stack, caller });
 }
 
 /** A place, written as a frame of a stack. */
@@ -72,6 +72,7 @@ function violation(event: Event): void {
   const file = `${peek(event, "sourceFile")}`;
   const fromWrapper = indexOf(file, "chrome-extension") === 0 || file === "<anonymous code>";
   record({
+    time: now(),
     level: enforced ? "error" : "warn",
     kind: "csp",
     text:

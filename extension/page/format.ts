@@ -9,20 +9,33 @@ const toFloat = parseFloat;
 
 /** Writes the arguments of a console call, from `start` on, as the console would. */
 export function format(args: ArrayLike<unknown>, start = 0): string {
-  const out = new Description(LIMITS);
   const first = args[start];
-  let next = start;
-  if (typeof first === "string" && args.length > start + 1 && indexOf(first, "%") >= 0) {
-    next = substitute(out, first, args, start + 1);
+  const isTemplate = typeof first === "string" && args.length > start + 1 && indexOf(first, "%") >= 0;
+  const text = (!isTemplate && plainLine(args, start)) || describedLine(args, start, isTemplate);
+  // Reading a character makes the engine join the pieces, which would otherwise burden its garbage collector.
+  charCodeAt(text, 0);
+  return text;
+}
+
+/** Gives "" unless all of the arguments are short texts or plain values, as in most calls. */
+function plainLine(args: ArrayLike<unknown>, start: number): string {
+  let line = "";
+  for (let i = start; i < args.length; i++) {
+    const value = args[i];
+    const text = typeof value === "string" ? value : plainText(value);
+    if (text === "" || line.length + text.length >= MAX_TEXT) return "";
+    line += i > start ? ` ${text}` : text;
   }
+  return line;
+}
+
+function describedLine(args: ArrayLike<unknown>, start: number, isTemplate: boolean): string {
+  const out = new Description(LIMITS);
+  let next = isTemplate ? substitute(out, args[start] as string, args, start + 1) : start;
   for (; next < args.length && !out.full; next++) {
     if (next > start) out.write(" ");
-    const plain = typeof args[next] === "object" ? plainText(args[next]) : "";
-    if (plain) out.write(plain);
-    else out.argument(args[next]);
+    out.argument(args[next]);
   }
-  // Reading a character makes the engine join the pieces, which would otherwise burden its garbage collector.
-  charCodeAt(out.text, 0);
   return out.text;
 }
 

@@ -9,6 +9,7 @@ export const { getOwnPropertySymbols, is, keys } = Object;
 export const { parse, stringify } = JSON;
 export const NativeError = Error;
 export const NativeProxy = Proxy;
+export const NativeURL = URL;
 export const toText = String;
 export const plainPrototype: object = Object.prototype;
 

@@ -5,6 +5,7 @@ import type { Kind, Level, RawEntry } from "../shared/wire.gen.ts";
 import { isOpen, send } from "./channel.ts";
 import { append, later, now, soon } from "./natives.ts";
 import { type Trace, traceText, withPlainTraces } from "./stacks.ts";
+import { inNextTask } from "./tasks.ts";
 
 const BURST = 32;
 /** Errors that may leave at once after the burst is spent, since the one before a hang matters most. */
@@ -17,6 +18,7 @@ const KEPT_ERRORS = 500;
 const REPEAT_MS = 3000;
 
 export interface Draft {
+  time: number;
   level: Level;
   kind: Kind;
   text: string;
@@ -24,7 +26,7 @@ export interface Draft {
   stack: Trace | string;
 }
 
-let queue: { time: number; draft: Draft }[] = [];
+let queue: Draft[] = [];
 let dropped = 0;
 let sent = 0;
 let droppedAndSaid = 0;
@@ -39,6 +41,10 @@ let capturing = true;
 
 export function isCapturing(): boolean {
   return capturing;
+}
+
+export function isFlooded(): boolean {
+  return queue.length > MAX_BATCH;
 }
 
 export function setCapturing(on: boolean): void {
@@ -69,8 +75,8 @@ export function countsSoFar(): { sent: number; dropped: number } {
 
 export function record(draft: Draft): void {
   if (!capturing) return;
-  const time = now();
-  append(queue, { time, draft });
+  const { time } = draft;
+  append(queue, draft);
   if (time - windowStart > BURST_WINDOW_MS || time < windowStart) {
     windowStart = time;
     burstLeft = BURST;
@@ -83,35 +89,43 @@ export function record(draft: Draft): void {
   if (leaving && queue.length === 1) soon(flush);
   if (queue.length > 0 && !scheduled) {
     scheduled = true;
-    later(() => {
-      scheduled = false;
-      flush();
-    }, BATCH_DELAY_MS);
+    later(drain, BATCH_DELAY_MS);
   }
 }
 
-/** Sends everything. What nobody takes waits for the next content script. */
+/** Sends one batch per task, so that the page gets its turns while a flood leaves. */
+function drain(): void {
+  scheduled = sendBatch() && queue.length > 0;
+  if (scheduled) inNextTask(drain);
+}
+
+/** Sends everything. */
 export function flush(): void {
-  if (queue.length === 0 || !isOpen()) return;
-  trim();
+  while (sendBatch());
+}
+
+/** Reports whether any entries were taken. What nobody takes waits for the next content script. */
+function sendBatch(): boolean {
+  if (queue.length === 0 || !isOpen()) return false;
+  if (queue.length > KEPT + KEPT_ERRORS) trim();
   const all = queue;
   queue = [];
-  for (let start = 0; start < all.length; start += MAX_BATCH) {
-    const entries = withPlainTraces(() => finish(all, start));
-    if (!send({ type: "entries", first: sent, entries, dropped }, leaving)) {
-      for (let i = start; i < all.length; i++) append(queue, all[i]);
-      return;
-    }
-    for (let i = 0, entry = entries[0]; entry; entry = entries[++i]) recent[sent++ % MAX_BATCH] = entry;
-    droppedAndSaid = dropped;
+  for (let i = MAX_BATCH, item = all[i]; i < all.length && item; item = all[++i]) append(queue, item);
+  const entries = withPlainTraces(() => finish(all));
+  if (!send({ type: "entries", first: sent, entries, dropped }, leaving)) {
+    queue = all;
+    return false;
   }
+  for (let i = 0, entry = entries[0]; entry; entry = entries[++i]) recent[sent++ % MAX_BATCH] = entry;
+  droppedAndSaid = dropped;
+  return true;
 }
 
-function finish(all: typeof queue, start: number): RawEntry[] {
+function finish(drafts: Draft[]): RawEntry[] {
   const entries: RawEntry[] = [];
-  for (let i = start, item = all[i]; item && i < start + MAX_BATCH; item = all[++i]) {
-    const { level, kind, text, caller, stack } = item.draft;
-    append(entries, { time: item.time, level, kind, text, caller: traceText(caller), stack: traceText(stack) });
+  for (let i = 0, draft = drafts[0]; draft && i < MAX_BATCH; draft = drafts[++i]) {
+    const { time, level, kind, text, caller, stack } = draft;
+    append(entries, { time, level, kind, text, caller: traceText(caller), stack: traceText(stack) });
   }
   return entries;
 }
@@ -120,10 +134,10 @@ function trim(): void {
   const excess = queue.length - KEPT;
   if (excess <= 0) return;
   let errors = 0;
-  for (let i = 0; i < excess; i++) if (queue[i]?.draft.level === "error") errors++;
-  const kept: typeof queue = [];
+  for (let i = 0; i < excess; i++) if (queue[i]?.level === "error") errors++;
+  const kept: Draft[] = [];
   for (let i = 0, item = queue[0]; item; item = queue[++i]) {
-    if (i >= excess || (item.draft.level === "error" && errors-- <= KEPT_ERRORS)) append(kept, item);
+    if (i >= excess || (item.level === "error" && errors-- <= KEPT_ERRORS)) append(kept, item);
   }
   dropped += queue.length - kept.length;
   queue = kept;

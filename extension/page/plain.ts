@@ -1,6 +1,6 @@
 // Writes the commonest values, small trees of plain objects and arrays, at a fraction of the cost of a Description,
 // which writes the same text for them and deals with all else.
-import { withoutVueProxy } from "./kinds.ts";
+import { lookForVue, withoutVueProxy } from "./kinds.ts";
 import {
   charCodeAt,
   dictionary,
@@ -28,6 +28,7 @@ let labelCount = 0;
 /** Gives "" for a value that is not plain and small. */
 export function plainText(value: unknown): string {
   membersLeft = MAX_MEMBERS;
+  if (typeof value === "object") lookForVue();
   try {
     return valueText(value, 0);
   } catch {

@@ -1,8 +1,7 @@
 // Tells whether the Content Security Policy has blocked a load. An element's error event can come before the
 // violation's, but by then the browser has the report. Firefox has none, and its violation comes first.
 
-import { includes, peek } from "./natives.ts";
-import { NativeURL } from "./network/natives.ts";
+import { includes, NativeURL, peek } from "./natives.ts";
 
 /** Not every browser has one. */
 const Observer = globalThis.ReportingObserver as typeof ReportingObserver | undefined;

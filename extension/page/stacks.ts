@@ -17,20 +17,35 @@ export interface Trace {
 }
 
 const engine = NativeError as {
-  stackTraceLimit?: number;
+  stackTraceLimit?: unknown;
   captureStackTrace?: (holder: object, above: unknown) => void;
 };
-const { captureStackTrace } = engine;
+export const { captureStackTrace } = engine;
+
+/** Sets how many frames a trace records, and returns how many it did. The page may have frozen it. */
+export function limitFrames(frames: unknown): unknown {
+  const limit = getOwnPropertyDescriptor(NativeError, "stackTraceLimit");
+  if (!limit?.writable) return undefined;
+  engine.stackTraceLimit = frames;
+  return limit.value;
+}
 
 /** Records the frames above the running call of `callee`. Printing them costs more, and is left for later. */
 export function traceCaller(callee: unknown, frames: number): Trace {
   const trace: Trace = {};
-  const limit = getOwnPropertyDescriptor(NativeError, "stackTraceLimit");
-  if (limit?.writable) engine.stackTraceLimit = frames;
+  const before = limitFrames(frames);
   captureStackTrace?.(trace, callee);
-  if (limit?.writable) engine.stackTraceLimit = limit.value;
+  limitFrames(before);
   return trace;
 }
+
+/** Whether a trace lists the calls of built-in functions, as V8's does. Only V8 begins one with "Error". */
+export const tracesShowBuiltIns =
+  slice(
+    withPlainTraces(() => traceText(traceCaller(undefined, 0))),
+    0,
+    5,
+  ) === "Error";
 
 /** Runs `read` with the page's Error.prepareStackTrace out of the way. */
 export function withPlainTraces<T>(read: () => T): T {

@@ -1,7 +1,8 @@
 import { apply, bindFunction, isNative, NativeProxy, peek, replace } from "./natives.ts";
+import { captureStackTrace, limitFrames, type Trace, tracesShowBuiltIns } from "./stacks.ts";
 
-/** Sees a call's arguments. `callee` is the frame below which a stack trace should be cut. */
-export type Watcher = (args: unknown[], callee: unknown) => void;
+/** Sees a call's arguments, and the frames that made the call. */
+export type Watcher = (args: unknown[], trace: Trace) => void;
 
 const { get } = Reflect;
 
@@ -17,13 +18,19 @@ const { get } = Reflect;
  *   finish  is the spy's target. After any `get` trap the engine asks the target for the property's
  *           descriptor, and the trap for that is the original, with `args` bound to it.
  */
-export function watchConsole(name: keyof Console, watcher: Watcher): void {
+export function watchConsole(name: keyof Console, watcher: Watcher, frames = () => 0): void {
   const original = peek(console, name);
   if (typeof original !== "function") return;
   let pending: unknown[] = [];
-  function see(_target: unknown, _key: unknown, args: unknown[], callee: unknown = see): undefined {
+  let callee: unknown = tracesShowBuiltIns ? get : see;
+  function see(_target: unknown, _key: unknown, args: unknown[]): undefined {
     try {
-      watcher(args, callee);
+      // Not traceCaller: the engine pays for each frame that it skips.
+      const trace: Trace = {};
+      const before = limitFrames(frames());
+      captureStackTrace?.(trace, callee);
+      limitFrames(before);
+      watcher(args, trace);
     } catch {
       // Whatever happens to the entry, the page's own call goes ahead.
     }
@@ -36,7 +43,8 @@ export function watchConsole(name: keyof Console, watcher: Watcher): void {
   };
   if (!isNative(original)) {
     // The page has wrapped it already, so the link is lost anyway, and it may return what no trap may.
-    const wrapper = (...args: unknown[]) => see(null, null, args, wrapper) ?? takeCall()();
+    const wrapper = (...args: unknown[]) => see(null, null, args) ?? takeCall()();
+    callee = wrapper;
     replace(console, name, wrapper);
     return;
   }

@@ -1,4 +1,3 @@
-import type { ScreenshotContentMethods } from "./screenshot.ts";
 import type { Numbered } from "./snapshot.ts";
 import type { Inspection, Position, StyleRule, Vitals } from "./wire.gen.ts";
 
@@ -58,7 +57,7 @@ export interface InspectPageMethods {
   release: { params: null; result: null };
 }
 
-export interface InspectContentMethods extends ScreenshotContentMethods {
+export interface InspectContentMethods {
   describeElement: {
     params: { ref: number };
     result: Pick<Inspection, "label" | "tag" | "box" | "visible" | "findings">;

@@ -5,6 +5,7 @@ import type { ActContentMethods, ActMessage, ActPageMethods } from "./act.ts";
 import type { InspectContentMethods, InspectPageMethods } from "./inspect.ts";
 import type { NetworkMessage, NetworkPageMethods } from "./network.ts";
 import type { PresenceContentMethods } from "./presence.ts";
+import type { ScreenshotContentMethods } from "./screenshot.ts";
 import type { SnapshotContentMethods } from "./snapshot.ts";
 import type { SourcesContentMethods } from "./sources.ts";
 import type { ErrorObject, Outcome, RawEntry } from "./wire.gen.ts";
@@ -44,6 +45,7 @@ export interface Evaluation {
 /** What the content script does itself. Unlike the hook's answers, its answers can be trusted. */
 export type ContentMethods = SourcesContentMethods &
   InspectContentMethods &
+  ScreenshotContentMethods &
   SnapshotContentMethods &
   PresenceContentMethods &
   ActContentMethods;
@@ -86,7 +88,7 @@ export type FromPage =
   | { type: "started"; key: string }
   | { type: "dialog"; open: boolean; kind: string; message: string };
 
-export const EVAL_URL = "tabwire-eval";
+const EVAL_URL = "tabwire-eval";
 
 /** The source of the function that runs a body. The body starts on line 1, so its line numbers hold. */
 export function evalSource(body: string): string {

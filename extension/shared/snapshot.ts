@@ -40,8 +40,8 @@ export interface SnapshotContentMethods {
   /** Only the first `labels` matches get a label. */
   matchSelector: { params: { selector: string; labels: number }; result: Numbered<Match[]> };
   readFrame: { params: ReadParams; result: Numbered<Reading | null> };
-  /** The frame's index among its parent's, or -1 if it has none. */
-  frameIndex: { params: null; result: number };
+  /** From the top down to this one, each frame's index among its parent's, or -1 if it has none. */
+  framePath: { params: null; result: number[] };
   expectKnock: { params: { token: string }; result: unknown };
   knock: { params: { token: string }; result: unknown };
   /** The element that holds a frame. */

@@ -5,7 +5,7 @@ import { frameConnected } from "../background/ports.ts";
 import type { Page } from "../background/tabs.ts";
 import { Relay } from "../content/relay.ts";
 import { apply, soon } from "../page/natives.ts";
-import { intercept } from "../page/network/natives.ts";
+import { intercept } from "../page/wrappers.ts";
 import { chrome as api, closedRoots, DOCUMENT, Port } from "./chrome.ts";
 
 export function connectContent(page: Page): Frame {

@@ -1,6 +1,6 @@
 // Makes the events of webNavigation from what a document can tell about itself.
 import { apply } from "../page/natives.ts";
-import { intercept } from "../page/network/natives.ts";
+import { intercept } from "../page/wrappers.ts";
 import { chrome as api, tabState, topFrame } from "./chrome.ts";
 
 /** Nothing tells a document that its navigation became a download, or was called off. */

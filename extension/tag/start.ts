@@ -40,7 +40,7 @@ const panel = new Panel();
 const ready = Promise.resolve();
 followNavigation(ready);
 startNetwork(ready);
-startAct(ready);
+startAct();
 followTasks(socket, panel);
 connectServer(socket, handlersFor(tab, panel));
 const frame = connectContent(page);

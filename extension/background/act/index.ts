@@ -15,7 +15,7 @@ const unfinished = new Map<string, AbortController>();
 
 export const actHandlers = { act, abandonAct };
 
-export function startAct(_ready: Promise<unknown>): void {
+export function startAct(): void {
   followTraffic();
 }
 

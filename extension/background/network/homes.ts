@@ -1,19 +1,12 @@
 // Finds the document that made a request, and remembers what each frame has loaded.
 import { survey } from "../injection.ts";
 import type { Page, Tab } from "../tabs.ts";
+import { trim } from "../trim.ts";
 import type { Exchange, Home } from "./exchange.ts";
 
 const MAX_HOMES = 2000;
 
 const homes = new Map<string, Home | undefined>();
-
-/** Keeps the newest entries of a map or a set. */
-export function trim<K>(collection: Map<K, unknown> | Set<K>, limit: number): void {
-  for (const oldest of collection.keys()) {
-    if (collection.size <= limit) return;
-    collection.delete(oldest);
-  }
-}
 
 export function topOf(page: Page): Home {
   return { page, id: 0, site: page.site, ancestors: [] };
@@ -36,7 +29,7 @@ export async function homeOf(tab: Tab, documentId: string): Promise<Home | undef
 }
 
 /** What it takes to tell that two witnesses speak of the same request. */
-export class Ledger {
+class Ledger {
   /** Fetches that only webRequest, or only the hook, has reported so far. Oldest first. */
   readonly unmatched = new Set<Exchange>();
   /** The latest fetches that the page aborted, which may be paired with the wrong request. */

@@ -15,10 +15,11 @@ import { announcesWorkerRequests } from "../browser.ts";
 import { textOf } from "../capture.ts";
 import type { Frame } from "../frame.ts";
 import type { Tab } from "../tabs.ts";
+import { trim } from "../trim.ts";
 import { heedPage } from "./errors.ts";
 import { ABORTED, Exchange, plainUrl } from "./exchange.ts";
 import { logBrokenElement, logFailure } from "./failures.ts";
-import { ledgerOf, MAX_LEDGER, noteLoad, trim } from "./homes.ts";
+import { ledgerOf, MAX_LEDGER, noteLoad } from "./homes.ts";
 import { awaitMatch, noteAbort, putBack, stopMatching, takeMispaired, takeRequest } from "./matching.ts";
 import { afterHookBatch, discard, list, publish, unsent } from "./outbox.ts";
 

@@ -1,7 +1,9 @@
 // Pairs the hook's calls with webRequest's fetches. They share no id, but both come in the order they were
 // made, and a request starts between its call and that call's outcome.
+
+import { trim } from "../trim.ts";
 import type { Call, Exchange, Home } from "./exchange.ts";
-import { ledgerOf, MAX_LEDGER, trim } from "./homes.ts";
+import { ledgerOf, MAX_LEDGER } from "./homes.ts";
 
 const CLOCK_SLACK_MS = 5;
 /** A request that is aborted at once can reach the browser after the page has seen it fail. */

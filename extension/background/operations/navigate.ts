@@ -80,7 +80,7 @@ function leave(page: Page, params: NavigateParams): Promise<NavigateResult> {
   });
 }
 
-/** Discarding is the only way to end a page's endless loop. It gives the tab a new id. */
+/** Discarding is the only way to end a page's endless loop. */
 async function revive(page: Page, params: NavigateParams): Promise<NavigateResult> {
   const repeatable = discardEndsHang && (params.action === "reload" || params.action === "goto");
   const fresh = repeatable ? await chrome.tabs.discard(page.tab.number).catch(() => undefined) : undefined;
@@ -97,7 +97,7 @@ async function revive(page: Page, params: NavigateParams): Promise<NavigateResul
     );
   }
   const result = await leave(await currentPage(tabOf(fresh.id)), params);
-  return { ...result, note: `The page before it hung and was ended, so the tab is now ${result.tabId}.` };
+  return { ...result, note: "The page before it hung, and was ended." };
 }
 
 async function show({ tab }: Page): Promise<void> {

@@ -53,8 +53,7 @@ export async function ownerOf(frame: Frame): Promise<Located | null> {
   if (frame.id === 0) return null;
   const known = knownOwnerOf(frame);
   if (known) return known;
-  const details = await chrome.webNavigation.getFrame({ tabId: frame.page.tab.number, frameId: frame.id });
-  const parent = openFrames(frame.page).find(({ id }) => id === details?.parentFrameId);
+  const parent = await parentOf(frame);
   if (!parent) return null;
   const ref = await numbered(parent, parent.ask("frameOwner", { key: await identify(frame, parent) }));
   if (ref === null) return null;
@@ -62,9 +61,22 @@ export async function ownerOf(frame: Frame): Promise<Located | null> {
   return { frame: parent, ref };
 }
 
+async function parentOf(frame: Frame): Promise<Frame | undefined> {
+  const details = await chrome.webNavigation.getFrame({ tabId: frame.page.tab.number, frameId: frame.id });
+  const others = openFrames(frame.page).filter((each) => each !== frame);
+  if (details) return others.find(({ id }) => id === details.parentFrameId);
+  // The browser says nothing of a blob: frame, so the frames have to say where they are.
+  const above = (await frame.ask("framePath", null)).slice(0, -1).join();
+  if (above === "") return others.find(({ id }) => id === 0);
+  const askPath = (each: Frame) => unlessStalled(each, () => unlessGone(each, each.ask("framePath", null), []));
+  const paths = await Promise.all(others.map(askPath));
+  const candidates = others.filter((_, index) => paths[index] !== LATE && paths[index]?.join() === above);
+  return candidates.length === 1 ? candidates[0] : undefined;
+}
+
 async function identify(frame: Frame, parent: Frame): Promise<FrameKey> {
   if (inFirefox) return { frameId: frame.id };
-  const index = await frame.ask("frameIndex", null);
+  const index = (await frame.ask("framePath", null)).at(-1) ?? -1;
   if (index >= 0) return index;
   const token = crypto.randomUUID();
   await parent.ask("expectKnock", { token });

@@ -3,6 +3,7 @@
 import type { Aim, Needs, Obstacle, Point } from "../../shared/act.ts";
 import { NO_SIZE } from "../../shared/failure.ts";
 import { imageOf, pointerTargetAt } from "../snapshot/areas.ts";
+import { outOfFrame } from "../snapshot/frames.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { isCalm } from "../snapshot/watch.ts";
 import { boxesOf, holds, isDisabled, isFrame, isVisible, labelsOf, lineage } from "./elements.ts";
@@ -88,11 +89,7 @@ function boxFor(element: Element): Element | null | undefined {
 }
 
 export function through(frame: Element, inner: Point): Aim | Obstacle {
-  const box = frame.getBoundingClientRect();
-  const { offsetWidth, offsetHeight } = frame as HTMLElement;
-  const { paddingLeft, paddingTop } = getComputedStyle(frame);
-  const x = box.left + ((frame.clientLeft + parseFloat(paddingLeft) + inner.x) * box.width) / (offsetWidth || 1);
-  const y = box.top + ((frame.clientTop + parseFloat(paddingTop) + inner.y) * box.height) / (offsetHeight || 1);
+  const { x, y } = outOfFrame(frame, { ...inner, width: 0, height: 0 });
   const hit = pointerTargetAt(x, y);
   if (hit === frame) return { point: { x, y }, scrolled: false };
   // The browser does not always carry a frame's scrollIntoView to another site's document.

@@ -7,7 +7,7 @@ import { labelOf } from "../snapshot/label.ts";
 import { closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
 import { isPassword } from "../snapshot/value.ts";
 import { isDisabled, quoted } from "./elements.ts";
-import { fieldOf, isEditor, isTextControl } from "./focus.ts";
+import { fieldOf, isEditable, isTextControl } from "./focus.ts";
 
 const COMMANDS = {
   insertText: "insertText",
@@ -91,7 +91,7 @@ export function describeField(element: Element, text: string | undefined): Field
   if (!isTextControl(field)) {
     // biome-ignore lint/performance/useDomNodeTextContent: textContent has no breaks between an editor's lines
     const value = field.innerText;
-    return { label, kind: isEditor(field.parentElement) ? "passage" : "editor", value, secret };
+    return { label, kind: isEditable(field.parentElement) ? "passage" : "editor", value, secret };
   }
   return { label, kind: field.type in PICKERS ? "picker" : "text", value: field.value, secret };
 }

@@ -4,9 +4,9 @@ import { deepActiveElement } from "../snapshot/tree.ts";
 import { controlOf, findDeep, holds, isFrame, isVisible, lineage } from "./elements.ts";
 import { keysSeen } from "./witness.ts";
 
-export const EDITOR = "[contenteditable]:not([contenteditable=false i])";
+const EDITOR = "[contenteditable]:not([contenteditable=false i])";
 const NOT_FIELDS = ["button", "checkbox", "file", "hidden", "image", "radio", "reset", "submit"];
-export const FIELD = `textarea, input:not(${NOT_FIELDS.map((type) => `[type=${type}]`)}), ${EDITOR}`;
+const FIELD = `textarea, input:not(${NOT_FIELDS.map((type) => `[type=${type}]`)}), ${EDITOR}`;
 const FOCUSABLE = `a[href], button, input, select, textarea, summary, [tabindex], ${EDITOR}`;
 
 export type TextControl = HTMLInputElement | HTMLTextAreaElement;
@@ -15,12 +15,12 @@ export function isTextControl(element: Element | null): element is TextControl {
   return (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && element.matches(FIELD);
 }
 
-export function isEditor(element: Element | null): element is HTMLElement {
+export function isEditable(element: Element | null): element is HTMLElement {
   return element instanceof HTMLElement && element.isContentEditable;
 }
 
 export function fieldOf(element: Element): HTMLElement | undefined {
-  return isEditor(element) ? element : (controlOf(element, FIELD) as HTMLElement | undefined);
+  return isEditable(element) ? element : (controlOf(element, FIELD) as HTMLElement | undefined);
 }
 
 /** A document whose window is not in front moves its focus without a word, so the events are made up then. */
@@ -54,8 +54,8 @@ export function focusableAt(element: Element): HTMLElement | undefined {
 }
 
 function focusTargetOf(element: Element): HTMLElement | undefined {
-  if (element === document.body && !isEditor(element)) return undefined;
-  if (element.matches(FOCUSABLE) || isEditor(element)) return focusableAt(element) ?? document.body;
+  if (element === document.body && !isEditable(element)) return undefined;
+  if (element.matches(FOCUSABLE) || isEditable(element)) return focusableAt(element) ?? document.body;
   return fieldOf(element) ?? (controlOf(element, FOCUSABLE) as HTMLElement | undefined) ?? focusableAt(element);
 }
 
@@ -88,7 +88,7 @@ export function focused(element: Element | undefined): Focus {
   const within = !!element && (holds(element, active) || active === focusTargetOf(element));
   const state = { within, keys: keysSeen() };
   if (isFrame(active)) return { on: "frame", ...state };
-  if (isTextControl(active) || isEditor(active)) return { on: "field", ...state };
+  if (isTextControl(active) || isEditable(active)) return { on: "field", ...state };
   return { on: !active || active === document.body ? "nothing" : "element", ...state };
 }
 
@@ -103,6 +103,6 @@ export function tabFrom(current: Element, backwards: boolean): void {
 }
 
 function isTabStop(element: HTMLElement): boolean {
-  const listed = element.tabIndex >= 0 || (isEditor(element) && !element.hasAttribute("tabindex"));
+  const listed = element.tabIndex >= 0 || (isEditable(element) && !element.hasAttribute("tabindex"));
   return listed && !element.matches(":disabled, [inert], [inert] *") && isVisible(element);
 }

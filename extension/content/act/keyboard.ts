@@ -3,7 +3,7 @@ import type { Key } from "../../shared/act.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
 import { moveCaret } from "./caret.ts";
 import { announceChange, commit, edit } from "./editing.ts";
-import { isEditor, isTextControl, moveFocus, tabFrom } from "./focus.ts";
+import { isEditable, isTextControl, moveFocus, tabFrom } from "./focus.ts";
 
 const CARET_MOVES: Record<string, [direction: string, unit: string, largerUnit: string]> = {
   ArrowLeft: ["left", "character", "word"],
@@ -38,7 +38,7 @@ export function keyDown(key: Key): void {
   else if (key.key === "Escape") dismissTopLayer();
   else if (key.key === "Enter") enter(target, key);
   else if (stepValue(target, key.key)) announceChange(target);
-  else if (isTextControl(target) || isEditor(target)) editWith(target, key);
+  else if (isTextControl(target) || isEditable(target)) editWith(target, key);
   else if (key.key === " ") spaceOn = target;
 }
 
@@ -57,7 +57,7 @@ function dismissTopLayer(): void {
 
 function enter(target: Element, { modifiers }: Key): void {
   if (target instanceof HTMLTextAreaElement) edit(target, "insertLineBreak");
-  else if (isEditor(target)) edit(target, modifiers.shiftKey ? "insertLineBreak" : "insertParagraph");
+  else if (isEditable(target)) edit(target, modifiers.shiftKey ? "insertLineBreak" : "insertParagraph");
   else if (target.matches(`${BUTTON}, a[href]`)) (target as HTMLElement).click();
   else if (target instanceof HTMLInputElement) {
     commit(target);

@@ -1,6 +1,5 @@
 import { type InspectContentMethods, SUBJECT_EVENT } from "../../shared/inspect.ts";
 import type { Handlers } from "../../shared/messages.ts";
-import { screenshotHandlers } from "../screenshot/index.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { elementOf, refOf, withRefs } from "../snapshot/refs.ts";
 import { wire } from "../wire.ts";
@@ -13,7 +12,6 @@ import { measureVitals, watchInteractions } from "./vitals.ts";
 watchInteractions();
 
 export const inspectHandlers: Handlers<InspectContentMethods> = {
-  ...screenshotHandlers,
   describeElement: ({ ref }) => describeElement(elementOf(ref)),
   explainStyles: ({ ref, matched }) => explainStyles(elementOf(ref), matched),
   measureVitals,

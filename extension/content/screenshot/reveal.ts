@@ -1,12 +1,13 @@
 // Scrolls an element into view for a moment. scrollIntoView() would also move the frames above, with no way back.
 import { Failure } from "../../shared/failure.ts";
 import { encloses, isEmpty, overlap, type Rect } from "../../shared/rect.ts";
-import { clippersOf, paddingBoxOf, scaleOf, viewportBox } from "../inspect/clipping.ts";
+import { clippersOf, viewportBox } from "../inspect/clipping.ts";
+import { outOfFrame } from "../snapshot/frames.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { onUndo } from "./undo.ts";
 
 export function reveal(element: Element, inner: Rect | null): { box: Rect; clipped: boolean } {
-  const whole = () => (inner ? placeInFrame(element, inner) : element.getBoundingClientRect());
+  const whole = () => (inner ? outOfFrame(element, inner) : element.getBoundingClientRect());
   const openings: (() => Rect)[] = [];
   const shown = () => openings.reduce((box, opening) => overlap(box, opening()), whole());
   for (const { element: scroller, opening } of clippersOf(element)) {
@@ -32,18 +33,6 @@ export function scrollToTop(): void {
   const [left, top] = [scrollX, scrollY];
   onUndo(() => scrollTo({ left, top, behavior: "instant" }));
   scrollTo({ left: 0, top: 0, behavior: "instant" });
-}
-
-function placeInFrame(frame: Element, inner: Rect): Rect {
-  const { x, y } = paddingBoxOf(frame);
-  const { paddingLeft, paddingTop } = getComputedStyle(frame);
-  const scale = scaleOf(frame);
-  return {
-    x: x + (Number.parseFloat(paddingLeft) + inner.x) * scale,
-    y: y + (Number.parseFloat(paddingTop) + inner.y) * scale,
-    width: inner.width * scale,
-    height: inner.height * scale,
-  };
 }
 
 function bringInto(opening: Rect, box: Rect, scroller: Element): void {

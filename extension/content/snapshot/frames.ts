@@ -1,7 +1,7 @@
 // Pairs frames with the elements that hold them. Chromium has no API for it, and the page must not notice.
 import type { Rect } from "../../shared/rect.ts";
 import type { FrameKey, Numbered } from "../../shared/snapshot.ts";
-import { elementOf, refOf, withRefs } from "./refs.ts";
+import { refOf, withRefs } from "./refs.ts";
 import { allElements } from "./tree.ts";
 
 const KNOCK_MS = 1000;
@@ -10,9 +10,12 @@ const HOLDERS = "iframe, frame, object";
 const expected = new Map<string, PromiseWithResolvers<MessageEventSource | null>>();
 
 /** A window can compare itself with its parent's frames across origins. Those in shadow roots are not listed. */
-export function frameIndex(): number {
-  for (let index = 0; index < parent.length; index++) if (parent[index] === window) return index;
-  return -1;
+export function framePath(view: Window = window): number[] {
+  const { parent } = view;
+  if (parent === view) return [];
+  let index = parent.length - 1;
+  while (index >= 0 && parent[index] !== view) index--;
+  return [...framePath(parent), index];
 }
 
 /** A frame without an index shows itself by a message, which its parent takes away before the page gets it. */
@@ -65,8 +68,8 @@ async function knocker(token: string): Promise<MessageEventSource | null | undef
 }
 
 /** Allows for the element's border, padding and scale, but not for rotation. */
-export function outOfFrame(ref: number, box: Rect): Rect {
-  const owner = elementOf(ref) as HTMLElement;
+export function outOfFrame(holder: Element, box: Rect): Rect {
+  const owner = holder as HTMLElement;
   const outer = owner.getBoundingClientRect();
   const { paddingLeft, paddingTop } = getComputedStyle(owner);
   const scaleX = outer.width / owner.offsetWidth || 1;

@@ -7,7 +7,7 @@ import { shadowRootOf } from "./tree.ts";
  * points at each by sending it an event, of a type that the page cannot guess.
  */
 export function handledElements(): Set<Element> {
-  const type = crypto.getRandomValues(new Uint32Array(4)).join("");
+  const type = `${Math.random()}${Math.random()}`;
   const targets = new Map<Event, Element>();
   const listening = new Set<EventTarget>();
   const listen = (target: EventTarget) => {

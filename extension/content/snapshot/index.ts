@@ -1,6 +1,6 @@
 import type { Handlers } from "../../shared/messages.ts";
 import type { SnapshotContentMethods } from "../../shared/snapshot.ts";
-import { expectKnock, frameIndex, frameOwner, knock, listenForKnocks, outOfFrame } from "./frames.ts";
+import { expectKnock, frameOwner, framePath, knock, listenForKnocks, outOfFrame } from "./frames.ts";
 import { drawLabels, eraseLabels } from "./overlay.ts";
 import { readFrame } from "./read.ts";
 import { elementOf, findElement, supplyRefs } from "./refs.ts";
@@ -15,11 +15,11 @@ export const snapshotHandlers: Handlers<SnapshotContentMethods> = {
   isOffLimits: ({ ref }) => closest(elementOf(ref), isOffLimits) !== null,
   matchSelector,
   readFrame,
-  frameIndex,
+  framePath: () => framePath(),
   expectKnock: ({ token }) => expectKnock(token),
   knock: ({ token }) => knock(token),
   frameOwner: ({ key }) => frameOwner(key),
-  outOfFrame: ({ ref, box }) => outOfFrame(ref, box),
+  outOfFrame: ({ ref, box }) => outOfFrame(elementOf(ref), box),
   drawLabels: ({ refs, fullPage }) => drawLabels(refs, fullPage),
   eraseLabels,
 };

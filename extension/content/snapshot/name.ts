@@ -1,5 +1,7 @@
 // Accessible names, after the W3C's Accessible Name Computation, with Chromium's choices where it leaves any.
+import { generatedText } from "./generated.ts";
 import { FIELDS, NAMED_BY_CONTENT, roleOf } from "./role.ts";
+import { styleOf } from "./style.ts";
 import { forEachChild, isOffLimits, parentOf, shadowRootOf } from "./tree.ts";
 import { dotted, fieldValue, isDotted, isPassword } from "./value.ts";
 
@@ -32,8 +34,11 @@ export class Namer {
   private readonly offLimits = new Map<Element, boolean>();
   private readonly captionsByRoot = new Map<Node, Set<string>>();
 
+  /** `mayGenerate` rules out text from ::before and ::after, for an element without a shadow root. */
+  constructor(private readonly mayGenerate: (element: Element) => boolean = () => true) {}
+
   nameOf(element: Element, role: string): string {
-    const seen = new Set([element]);
+    const seen = new Set<Element>().add(element);
     return (
       squeeze(this.referenced(element, seen)) ||
       squeeze(this.declared(element, seen)) ||
@@ -45,6 +50,11 @@ export class Namer {
           (element instanceof HTMLInputElement && element.type === "file" ? "Choose File" : ""),
       )
     );
+  }
+
+  /** Says that a walk has come to an element, which is then known to be within nothing that is off limits. */
+  noteReached(element: Element): void {
+    this.offLimits.set(element, false);
   }
 
   /** The text within an element. */
@@ -75,7 +85,8 @@ export class Namer {
     if (!labels) {
       labels = new Map();
       for (const label of root.querySelectorAll("label")) {
-        if (label.control) labels.set(label.control, [...(labels.get(label.control) ?? []), label]);
+        const { control } = label;
+        if (control) labels.set(control, [...(labels.get(control) ?? []), label]);
       }
       this.labelsByRoot.set(root, labels);
     }
@@ -98,7 +109,7 @@ export class Namer {
     const texts = (targets ?? []).map((target) => {
       if (!target || this.isWithinOffLimits(target)) return "";
       if (target === element) return this.declared(element, seen) || this.content(element, seen, false);
-      return seen.has(target) ? "" : this.spoken(target, seen, isHidden(target, getComputedStyle(target)), false);
+      return seen.has(target) ? "" : this.spoken(target, seen, isHidden(target, styleOf(target)), false);
     });
     return texts.join(" ");
   }
@@ -125,21 +136,22 @@ export class Namer {
   }
 
   private content(element: Element, seen: Set<Element>, hiddenToo: boolean): string {
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const shown = (data: string) => (isDotted(style) ? dotted(data) : transformed(data, style.textTransform));
     let text = "";
-    forEachChild(element, shadowRootOf(element), (child) => {
-      if (child instanceof Text) text += shown(child.data);
-      else if (child instanceof Element) text += this.part(child, seen, hiddenToo);
+    const root = shadowRootOf(element);
+    forEachChild(element, root, (child) => {
+      text += typeof child === "string" ? shown(child) : this.part(child, seen, hiddenToo);
     });
-    return generated(element, "::before") + text + generated(element, "::after");
+    if (!root && !this.mayGenerate(element)) return text;
+    return generatedText(element, "::before") + text + generatedText(element, "::after");
   }
 
   /** What an element adds to the name of another. */
   private part(element: Element, seen: Set<Element>, hiddenToo: boolean): string {
     if (seen.has(element) || UNSPOKEN.has(element.localName) || isOffLimits(element)) return "";
     if (element.localName === "br") return " ";
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     if (!hiddenToo && isHidden(element, style)) return "";
     if (APART.has(roleOf(element)) && element.localName !== "select") return " ";
     const text = this.spoken(element, seen, hiddenToo, true);
@@ -168,14 +180,4 @@ function transformed(text: string, transform: string): string {
   if (transform === "uppercase") return text.toUpperCase();
   if (transform === "lowercase") return text.toLowerCase();
   return transform === "capitalize" ? text.replace(/(?<!\S)\p{L}/gu, (letter) => letter.toUpperCase()) : text;
-}
-
-/** The text of a pseudo-element, without the glyphs of icon fonts, which mean nothing to a reader. */
-function generated(element: Element, pseudo: string): string {
-  const style = getComputedStyle(element, pseudo);
-  const { content } = style;
-  if (content === "none" || style.display === "none" || style.visibility !== "visible") return "";
-  const text = /"((?:[^"\\]|\\.)*)"$/.exec(content)?.[1] ?? "";
-  const plain = text.replace(/\\[\da-f]+ ?|\p{Private_Use}/gu, "").replace(/\\(.)/g, "$1");
-  return style.display === "inline" ? plain : ` ${plain} `;
 }

@@ -1,5 +1,6 @@
 import { Failure } from "../../shared/failure.ts";
 import type { Numbered, Reading, ReadParams } from "../../shared/snapshot.ts";
+import { afterAnswer } from "../afterwards.ts";
 import { handledElements } from "./handled.ts";
 import { layOut } from "./lines.ts";
 import { declaresModal, findModal } from "./modal.ts";
@@ -21,8 +22,8 @@ export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Read
     modal: null,
   };
   const { walk, note } = walkInFront(options);
-  const version = crypto.getRandomValues(new Uint32Array(2)).join("-");
-  if (!roots && !viewport) watch(version, walk);
+  const version = `${Math.random()}`;
+  if (!roots && !viewport) afterAnswer(() => watch(version, walk));
 
   const { tokens } = walk;
   const controls: Element[] = [];

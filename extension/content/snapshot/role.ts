@@ -64,6 +64,11 @@ export function roleOf(element: Element): string {
   return declared && !CONTROLS.has(native) && native !== "iframe" ? "" : native;
 }
 
+/** The role of an element without attributes, where its tag alone says it. */
+export function bareRoleOf(tag: string): string | undefined {
+  return BY_TAG.get(tag) ?? (tag === "div" || tag === "span" ? "" : undefined);
+}
+
 function declaredRole(element: Element): string | undefined {
   return element
     .getAttribute("role")

@@ -12,26 +12,28 @@ const HOSTS = new Set(
 /** CSS cannot select custom elements, but it can rule out most of what is no host, far faster than a script. */
 const MAYBE_HOST = ":not(td, a, tr, li, button, path, svg, img, option, input, label, i, b, br, th, ul)";
 
-export function canHost({ localName }: Element): boolean {
-  return HOSTS.has(localName) || localName.includes("-");
+export function canHost(tag: string): boolean {
+  return HOSTS.has(tag) || tag.includes("-");
 }
 
 export function shadowRootOf(element: Element): ShadowRoot | null {
-  if (!canHost(element) || !(element instanceof HTMLElement)) return null;
+  if (!canHost(element.localName) || !(element instanceof HTMLElement)) return null;
   // Firefox has a property where Chromium has a function.
   const own = (element as { openOrClosedShadowRoot?: ShadowRoot | null }).openOrClosedShadowRoot;
   return element.shadowRoot ?? (own === undefined ? chrome.dom.openOrClosedShadowRoot(element) : own) ?? null;
 }
 
 /** A form's fields hide its properties of the same name, which would send a walk round in circles. */
-function relative(key: "parentNode" | "firstChild" | "nextSibling"): (node: Node) => Node | null {
-  const get = Object.getOwnPropertyDescriptor(Node.prototype, key)?.get as (this: Node) => Node | null;
+function getter<T extends Node, K extends keyof T>(prototype: T, key: K): (node: T) => T[K] {
+  const get = Object.getOwnPropertyDescriptor(prototype, key)?.get as (this: T) => T[K];
   return (node) => get.call(node);
 }
 
-const parentNodeOf = relative("parentNode");
-const firstChildOf = relative("firstChild");
-const nextSiblingOf = relative("nextSibling");
+const parentNodeOf = getter(Node.prototype, "parentNode");
+const firstChildOf = getter(Node.prototype, "firstChild");
+const nextSiblingOf = getter(Node.prototype, "nextSibling");
+const textContentOf = getter(Node.prototype, "textContent");
+const elementCountOf = getter(Element.prototype, "childElementCount");
 
 /** The slot that shows a node, or else its parent, or the host of the shadow root that it is in. */
 export function parentOf(node: Node): Element | null {
@@ -46,11 +48,20 @@ export function parentOf(node: Node): Element | null {
   return child.assignedSlot ?? slots.find((slot) => slot.assignedNodes().includes(child)) ?? parent;
 }
 
-/** Visits the rendered children. `root` is the element's shadow root. */
-export function forEachChild(element: Element, root: ShadowRoot | null, visit: (child: Node) => void): void {
+/** Visits the rendered children, and gives text as a string. `root` is the element's shadow root. */
+export function forEachChild(element: Element, root: ShadowRoot | null, visit: (child: Element | string) => void) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
-  if (assigned?.length) for (const child of assigned) visit(child);
-  else for (let child = firstChildOf(root ?? element); child; child = nextSiblingOf(child)) visit(child);
+  if (assigned?.length) for (const child of assigned) visitNode(child, visit);
+  else if (!root && elementCountOf(element) === 0) {
+    // Touching a text node makes the browser build an object for it, and later collect that.
+    const text = textContentOf(element);
+    if (text) visit(text);
+  } else for (let child = firstChildOf(root ?? element); child; child = nextSiblingOf(child)) visitNode(child, visit);
+}
+
+function visitNode(node: Node, visit: (child: Element | string) => void): void {
+  if (node instanceof Element) visit(node);
+  else if (node instanceof Text) visit(node.data);
 }
 
 /** The nearest of an element and its rendered ancestors that passes a test. */

@@ -1,5 +1,6 @@
 // What a field holds. Every reader of a value comes through here, so that none can leak a password.
 import { isEditor } from "./role.ts";
+import { styleOf } from "./style.ts";
 import { IGNORE_ATTRIBUTE } from "./tree.ts";
 
 const VALUELESS = new Set(["button", "checkbox", "image", "radio", "reset", "submit"]);
@@ -8,7 +9,8 @@ const passwords = new WeakSet<Element>();
 
 /** Whether a style draws text as dots. */
 export function isDotted(style: CSSStyleDeclaration): boolean {
-  return !["", "none"].includes(style.getPropertyValue("-webkit-text-security"));
+  const security = style.getPropertyValue("-webkit-text-security");
+  return security !== "none" && security !== "";
 }
 
 export function dotted(text: string): string {
@@ -18,7 +20,7 @@ export function dotted(text: string): string {
 /** Once a password, always a password: a "show password" button makes it a text field. */
 export function isPassword(element: Element): boolean {
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || isEditor(element);
-  if (isField && (isDotted(getComputedStyle(element)) || declaresPassword(element))) passwords.add(element);
+  if (isField && (isDotted(styleOf(element)) || declaresPassword(element))) passwords.add(element);
   return passwords.has(element);
 }
 

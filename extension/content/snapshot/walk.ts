@@ -1,12 +1,15 @@
 // Goes through a document as it is rendered, and decides what is text, what is structure and what is a control.
+import { overlap } from "../../shared/rect.ts";
 import { quote } from "../../shared/snapshot.ts";
 import { areasOf } from "./areas.ts";
+import { GeneratingRules } from "./generated.ts";
 import type { Token } from "./lines.ts";
 import { declaresModal, risesAbove } from "./modal.ts";
 import { APART, Namer, squeeze } from "./name.ts";
-import { FIELDS, isControlRole, NAMED_BY_CONTENT, roleOf } from "./role.ts";
+import { bareRoleOf, FIELDS, isControlRole, NAMED_BY_CONTENT, roleOf } from "./role.ts";
 import { type Described, describe, scrollRoom } from "./state.ts";
-import { canHost, closest, forEachChild, isOffLimits, shadowRootOf } from "./tree.ts";
+import { styleOf } from "./style.ts";
+import { canHost, closest, forEachChild, isOffLimits, OVERLAY_TAG, shadowRootOf } from "./tree.ts";
 import { dotted, fieldValue, isDotted } from "./value.ts";
 
 /** A clickable element with more text than this is shown around its text, not named by it. */
@@ -90,7 +93,9 @@ export class Walk {
   hidBehindModal = false;
   /** Whether there is any control of a known role. */
   foundControl = false;
-  private readonly namer = new Namer();
+  private readonly generating = new GeneratingRules();
+  private readonly namer = new Namer((element) => this.mayGenerate(element));
+  private lastLabel: Element | undefined;
   /** Running totals, from which an element learns what was found within it. */
   private controls = 0;
   private characters = 0;
@@ -105,20 +110,24 @@ export class Walk {
 
   private visit(element: Element, outer: Context): void {
     const tag = element.localName;
-    if (UNRENDERED.has(tag) || isOffLimits(element)) return;
+    // Each question to the browser has its price, and most elements of a long page can be spared these.
+    const isBare = !element.hasAttributes();
+    if (UNRENDERED.has(tag) || (isBare ? tag === OVERLAY_TAG : isOffLimits(element))) return;
     this.visited.push(element);
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const { display, visibility } = style;
     if (display === "none" || visibility !== "visible") this.telling.add(element);
-    if (display === "none" || (element.hasAttributes() && this.isWithdrawn(element, style))) return;
+    if (display === "none" || (!isBare && this.isWithdrawn(element, style))) return;
 
-    const role = roleOf(element);
+    const role = (isBare ? bareRoleOf(tag) : undefined) ?? roleOf(element);
     const context = this.enter(element, role, style, outer);
+    if (tag === "pre") context.preformatted = true;
+    if (!isBare) context.dotted = isDotted(style);
     if (APART.has(role)) context.owner = undefined;
     const visible = visibility === "visible" && !context.collapsedBy && inView(element, display, context.view);
     const shown = visible && !context.behind;
     if (visible && context.behind && isControlRole(role)) this.hidBehindModal = true;
-    if (visibility === "visible" && declaresModal(element)) this.modals.push(element);
+    if (visibility === "visible" && !isBare && declaresModal(element)) this.modals.push(element);
     const mayClip = !UNCLIPPED.has(display);
     const room = mayClip ? this.clip(element, style, context) : "";
 
@@ -129,18 +138,25 @@ export class Walk {
     else if (tag === "br") this.tokens.push(BREAK);
     else if (isBlock) this.tokens.push(edge);
     const opaque = LEAVES.has(tag) || role === "iframe" || (isBlock && mayClip && style.contentVisibility === "hidden");
-    const children = () => opaque || this.visitChildren(element, context, shown);
+    const children = () => opaque || this.visitChildren(element, tag, context, shown);
     const visitedBefore = this.visited.length;
 
     if (!shown) children();
     else if (isControlRole(role) || role === "iframe") this.addControl(element, role, room, context, children);
     else if (tag === "caption" && !element.parentElement?.matches("[aria-label], [aria-labelledby], [role]")) {
-      this.visitChildren(element, { ...context, owner: element }, true); // Its text is the table's name.
+      this.visitChildren(element, tag, { ...context, owner: element }, true); // Its text is the table's name.
     } else if (tag === "label" && (element as HTMLLabelElement).control) this.addLabel(element, context, children);
-    else this.addOther(element, role, this.affordance(element, context, outer, room), room, context, children);
+    else this.addOther(element, role, this.affordance(element, isBare, context, outer, room), room, context, children);
     if (shown && tag === "img" && element.hasAttribute("usemap")) this.addAreas(element as HTMLImageElement);
     if (isBlock) this.tokens.push(edge);
     if (this.visited.length === visitedBefore || (role && !isCell && role !== "row")) this.telling.add(element);
+  }
+
+  /** The document's rules are the only ones for an element that the walk came to past no shadow root. */
+  private mayGenerate(element: Element): boolean {
+    const isReached = element === this.visited.at(-1) || element === this.lastLabel;
+    const isInDocument = isReached && !this.options.roots && this.shadowRoots.length === 0;
+    return !isInDocument || this.generating.mayApplyTo(element);
   }
 
   private isWithdrawn(element: Element, style: CSSStyleDeclaration): boolean {
@@ -153,10 +169,8 @@ export class Walk {
   private enter(element: Element, role: string, style: CSSStyleDeclaration, outer: Context): Context {
     const { modal } = this.options;
     // A control's cursor matters only to what is within it.
-    const isBareControl = isControlRole(role) && !element.firstElementChild && !canHost(element);
+    const isBareControl = isControlRole(role) && !element.firstElementChild && !canHost(element.localName);
     const context = { ...outer, pointer: !isBareControl && style.cursor === "pointer" };
-    if (element.localName === "pre") context.preformatted = true;
-    if (element.hasAttributes()) context.dotted = isDotted(style);
     if (modal && outer.behind) context.behind = element !== modal && !risesAbove(modal, element, style);
     if (outer.collapsedBy || outer.view) {
       const { position } = style;
@@ -181,27 +195,23 @@ export class Walk {
       context.collapsedBy = style.position;
       return "";
     }
-    context.view &&= intersection(context.view, element.getBoundingClientRect());
+    context.view &&= DOMRect.fromRect(overlap(context.view, element.getBoundingClientRect()));
     return scrollRoom(element, y === "auto" || y === "scroll", x === "auto" || x === "scroll");
   }
 
-  private visitChildren(element: Element, context: Context, shown: boolean): void {
-    if (element.localName === "details" && !element.hasAttribute("open")) {
+  private visitChildren(element: Element, tag: string, context: Context, shown: boolean): void {
+    if (tag === "details" && !element.hasAttribute("open")) {
       const summary = element.querySelector(":scope > summary");
       if (summary) this.visit(summary, context);
       return;
     }
-    const root = shadowRootOf(element);
+    const root = canHost(tag) ? shadowRootOf(element) : null;
     if (root) this.shadowRoots.push(root);
-    const wantsText = shown && !context.owner && element.localName !== "canvas";
+    const wantsText = shown && !context.owner && tag !== "canvas";
     forEachChild(element, root, (child) => {
-      const type = child.nodeType;
-      if (type === Node.ELEMENT_NODE) this.visit(child as Element, context);
-      else if (type === Node.TEXT_NODE) {
-        const { data } = child as Text;
-        if (data.trim()) this.telling.add(element);
-        if (wantsText) this.addText(context.dotted ? dotted(data) : data, context);
-      }
+      if (typeof child !== "string") return this.visit(child, context);
+      if (child.trim()) this.telling.add(element);
+      if (wantsText) this.addText(context.dotted ? dotted(child) : child, context);
     });
   }
 
@@ -242,6 +252,8 @@ export class Walk {
   private addLabel(label: Element, context: Context, children: () => void): void {
     const control = (label as HTMLLabelElement).control as HTMLElement;
     const role = roleOf(control);
+    this.namer.noteReached(label);
+    this.lastLabel = label;
     if (!control.checkVisibility({ visibilityProperty: true }) || control.getAttribute("aria-hidden") === "true") {
       if (control.matches('[type="checkbox"], [type="radio"], [type="file"]') && !isOffLimits(control)) {
         const standIn = { ...this.describe(control, role, ""), element: label };
@@ -258,16 +270,16 @@ export class Walk {
   }
 
   /** The role of an element that can be operated although its tag and role do not say so. */
-  private affordance(element: Element, context: Context, outer: Context, room: string): string {
+  private affordance(element: Element, isBare: boolean, context: Context, outer: Context, room: string): string {
     if (room && !context.owner) return "scrollable";
-    const handled = this.options.handled.has(element) || (element.hasAttributes() && element.matches(RARER_HANDLERS));
+    const handled = this.options.handled.has(element) || (!isBare && element.matches(RARER_HANDLERS));
     if (context.owner) {
       // Within a control, only an icon with a handler of its own is another, such as a tab's close button.
       const isIcon = handled && !element.textContent.trim() && context.owner.textContent.trim() !== "";
       return isIcon && context.owner.matches("[role]:not(a, button, [contenteditable])") ? "clickable" : "";
     }
     const beginsPointer = context.pointer && !outer.pointer;
-    if (!handled && !beginsPointer && !element.hasAttributes()) return "";
+    if (!handled && !beginsPointer && isBare) return "";
     if (element === document.body || element === document.documentElement) return "";
     if (element.getAttribute("draggable") === "true") return "draggable";
     if (handled || beginsPointer) return this.namer.captionsAField(element) ? "" : "clickable";
@@ -372,10 +384,4 @@ function contentBox(element: Element): DOMRect {
   const range = new Range();
   range.selectNodeContents(element.localName === "slot" && root instanceof ShadowRoot ? root.host : element);
   return range.getBoundingClientRect();
-}
-
-function intersection(a: DOMRect, b: DOMRect): DOMRect {
-  const [left, top] = [Math.max(a.left, b.left), Math.max(a.top, b.top)];
-  const [right, bottom] = [Math.min(a.right, b.right), Math.min(a.bottom, b.bottom)];
-  return new DOMRect(left, top, Math.max(0, right - left), Math.max(0, bottom - top));
 }

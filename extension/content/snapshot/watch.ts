@@ -25,19 +25,19 @@ interface Watched {
   roots: (Document | ShadowRoot)[];
   /** Since when nothing has been seen to change or scroll. */
   calmSince: number;
-  observer: MutationObserver;
-  timer: number;
 }
 
+const observer = new MutationObserver(forget);
 let watched: Watched | undefined;
+let expiry = 0;
 
 /** Watches until the first mutation, and then lets go of every element. */
 export function watch(version: string, { visited, telling, clippers, shadowRoots }: Walk): void {
+  if (observer.takeRecords().length > 0) forget();
   // Reading a page again does not stir it.
-  const calmSince = watched?.observer.takeRecords().length === 0 ? watched.calmSince : performance.now();
-  forget();
+  const calmSince = watched?.calmSince ?? performance.now();
   const fields = visited.filter(({ localName }) => FIELD_TAGS.has(localName));
-  const hosts = visited.filter(canHost);
+  const hosts = visited.filter(({ localName }) => canHost(localName));
   const probed = [...telling];
   const awaitingDefinition = hosts.filter((element) => element.localName.includes("-") && !element.matches(":defined"));
   const probe = () =>
@@ -50,20 +50,26 @@ export function watch(version: string, { visited, telling, clippers, shadowRoots
       fields.map(fieldState),
       clippers.map((each) => [each.scrollTop, each.scrollLeft, each.scrollHeight, each.clientHeight, each.clientWidth]),
     ]);
-  const observer = new MutationObserver(forget);
   const roots = [document, ...shadowRoots];
+  // Changing a listener for scrolling makes the browser draw a frame.
+  if (watched?.roots.length !== roots.length || watched.roots.some((root, index) => root !== roots[index])) {
+    forget();
+    listenTo(roots);
+  }
+  watched = { version, probe, state: probe(), roots, calmSince };
+}
+
+function listenTo(roots: Watched["roots"]): void {
   for (const root of roots) {
     observer.observe(root, EVERY_MUTATION);
     root.addEventListener("scroll", noteScroll, true);
   }
-  const timer = setTimeout(forget, KEEP_MS);
-  watched = { version, probe, state: probe(), roots, calmSince, observer, timer };
+  expiry = setTimeout(forget, KEEP_MS);
 }
 
 export function isUnchanged(version: string): boolean {
-  return (
-    watched?.version === version && watched.observer.takeRecords().length === 0 && watched.probe() === watched.state
-  );
+  if (observer.takeRecords().length > 0) forget();
+  return watched?.version === version && watched.probe() === watched.state;
 }
 
 /** Whether nothing in the document has lately changed or scrolled, and nothing is animated. */
@@ -84,8 +90,8 @@ function indexesWhere(elements: Element[], test: (element: Element) => boolean):
 
 function forget(): void {
   for (const root of watched?.roots ?? []) root.removeEventListener("scroll", noteScroll, true);
-  watched?.observer.disconnect();
-  clearTimeout(watched?.timer);
+  observer.disconnect();
+  clearTimeout(expiry);
   watched = undefined;
 }
 

@@ -2,7 +2,7 @@
 import { MAX_BODY } from "../../shared/network.ts";
 import type { RawBody } from "../../shared/wire.gen.ts";
 import { indexOf, later, slice, toLowerCase } from "../natives.ts";
-import { attempt, getter, method } from "./natives.ts";
+import { attempt, getter, method } from "../wrappers.ts";
 import { reportBody } from "./reports.ts";
 
 const TEXT_TYPES = ["text/", "json", "xml", "javascript", "urlencoded", "graphql", "yaml"];

@@ -1,8 +1,8 @@
 // What fetch and XHR have in common: a call, and how it turned out.
 import { MAX_URL } from "../../shared/network.ts";
-import { append, indexOf, now, slice } from "../natives.ts";
+import { append, indexOf, NativeURL, now, slice } from "../natives.ts";
 import { traceCaller, traceText, withPlainTraces } from "../stacks.ts";
-import { attempt, getter, method, NativeURL } from "./natives.ts";
+import { attempt, getter, method } from "../wrappers.ts";
 import { flushReports, report, reportBody } from "./reports.ts";
 
 const CALLER_FRAMES = 10;
@@ -31,7 +31,7 @@ export function witnessAlone(): void {
   alone = true;
 }
 
-export function isControlled(): boolean {
+function isControlled(): boolean {
   return alone || Boolean(controllerOf?.(workers));
 }
 

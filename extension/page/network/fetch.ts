@@ -2,9 +2,9 @@
 import { isError } from "../kinds.ts";
 import { apply, findProperty, indexOf, isNative, isObject, keys, peek, setProperty, slice } from "../natives.ts";
 import { isCapturing } from "../outbox.ts";
+import { attempt, getter, intercept, method, type Original } from "../wrappers.ts";
 import { reportBlob, reportLater, reportSentBody, streamBody } from "./bodies.ts";
 import { beginCall, callAnswered, callFailed, headerList, hrefOf, webAddress } from "./calls.ts";
-import { attempt, getter, intercept, method, type Original } from "./natives.ts";
 import { headersOf, watchResponse } from "./responses.ts";
 
 const UPLOAD_PATIENCE_MS = 2000;

@@ -3,7 +3,7 @@
 import { MAX_URL } from "../../shared/network.ts";
 import { now, peek, preciseNow, slice } from "../natives.ts";
 import { flush } from "../outbox.ts";
-import { attempt, getter, method } from "./natives.ts";
+import { attempt, getter, method } from "../wrappers.ts";
 import { flushReports, report } from "./reports.ts";
 
 const entriesOf = method(PerformanceObserverEntryList.prototype.getEntries);

@@ -5,8 +5,9 @@
 // that changes nothing: it is short, or all of it has arrived.
 import type { RawBody } from "../../shared/wire.gen.ts";
 import { apply, dictionary, indexOf, later, parse, toLowerCase } from "../natives.ts";
+import { WeakTable } from "../weak.ts";
+import { attempt, getter, intercept, interceptGetter, method, type Original } from "../wrappers.ts";
 import { BINARY, bytesBody, decoded, isText, missing, streamBody } from "./bodies.ts";
-import { attempt, getter, intercept, interceptGetter, method, type Original, weakGet, weakSet } from "./natives.ts";
 import { reportBody } from "./reports.ts";
 
 const SHORT_BYTES = 1 << 20;
@@ -38,7 +39,7 @@ const isLocked = getter(ReadableStream.prototype, "locked");
 export const headersOf = getter(Response.prototype, "headers");
 const header = method(Headers.prototype.get);
 
-const byResponse = new WeakMap<object, Watched>();
+const byResponse = new WeakTable<Watched>();
 const byId = dictionary<Watched>();
 
 export function watchResponse(id: number, response: Response, status: number): void {
@@ -51,7 +52,7 @@ export function watchResponse(id: number, response: Response, status: number): v
   }
   const short = length === null ? status >= 400 : +length <= SHORT_BYTES;
   const watched = { id, response: new NativeWeakRef(response), contentType, short, exposed: false, reading: null };
-  weakSet(byResponse, response, watched);
+  byResponse.set(response, watched);
   byId[id] = watched;
   delete byId[id - MAX_WATCHED];
   if (status >= 400) copyIfShort(response);
@@ -81,14 +82,14 @@ export function watchReaders(): void {
 
 function takeAway(original: Original, self: unknown, args: unknown[]): unknown {
   copyIfShort(self);
-  const watched = weakGet(byResponse, self);
+  const watched = byResponse.get(self);
   if (watched) watched.exposed = true;
   return apply(original, self, args);
 }
 
 /** Gives a watched response that nobody has begun to read. */
 function unread(response: unknown): Watched | undefined {
-  const watched = weakGet(byResponse, response);
+  const watched = byResponse.get(response);
   if (!watched || watched.reading || isUsed(response)) return undefined;
   return watched.exposed && attempt(() => isLocked(bodyOf(response))) ? undefined : watched;
 }
@@ -140,7 +141,7 @@ export async function readFinished(id: number): Promise<void> {
 }
 
 function copyIfShort(response: unknown): void {
-  const watched = weakGet(byResponse, response);
+  const watched = byResponse.get(response);
   if (watched?.short) void copyOnce(watched, PATIENCE_MS);
 }
 

@@ -3,9 +3,10 @@ import type { RawBody } from "../../shared/wire.gen.ts";
 import { eventField } from "../channel.ts";
 import { append, apply, indexOf, slice, stringify } from "../natives.ts";
 import { isCapturing } from "../outbox.ts";
+import { WeakTable } from "../weak.ts";
+import { attempt, getter, intercept, method, type Original } from "../wrappers.ts";
 import { BINARY, bytesBody, isText, missing, reportBlob, reportSentBody, textBody } from "./bodies.ts";
 import { beginCall, callAnswered, callFailed, hrefOf, webAddress } from "./calls.ts";
-import { attempt, getter, intercept, method, type Original, weakGet, weakSet } from "./natives.ts";
 import { reportBody } from "./reports.ts";
 
 const DONE = 4;
@@ -31,7 +32,7 @@ const responseTypeOf = getter(prototype, "responseType");
 const header = method(prototype.getResponseHeader);
 const allHeaders = method(prototype.getAllResponseHeaders);
 
-const opened = new WeakMap<object, Opened>();
+const opened = new WeakTable<Opened>();
 
 export function watchXhr(): void {
   intercept(prototype, "open", onOpen);
@@ -45,7 +46,7 @@ function onOpen(original: Original, xhr: unknown, args: unknown[]): unknown {
   attempt(() => {
     const { 0: verb, 1: address } = args;
     const url = attempt(() => webAddress(typeof address === "string" ? address : hrefOf(address))) ?? "";
-    weakSet(opened, xhr, { verb: typeof verb === "string" ? verb : "", url, headers: [], id: 0 });
+    opened.set(xhr, { verb: typeof verb === "string" ? verb : "", url, headers: [], id: 0 });
     listen(xhr, "readystatechange", onEvent);
     listen(xhr, "error", onEvent);
     listen(xhr, "timeout", onEvent);
@@ -56,7 +57,7 @@ function onOpen(original: Original, xhr: unknown, args: unknown[]): unknown {
 
 function onHeader(original: Original, xhr: unknown, args: unknown[]): unknown {
   const result = apply(original, xhr, args);
-  const request = weakGet(opened, xhr);
+  const request = opened.get(xhr);
   if (request && typeof args[0] === "string" && typeof args[1] === "string") {
     append(request.headers, args[0]);
     append(request.headers, args[1]);
@@ -66,7 +67,7 @@ function onHeader(original: Original, xhr: unknown, args: unknown[]): unknown {
 
 function onSend(original: Original, xhr: unknown, args: unknown[]): unknown {
   attempt(() => {
-    const request = weakGet(opened, xhr);
+    const request = opened.get(xhr);
     if (!request?.url || !request.verb || request.id !== 0 || stateOf(xhr) === DONE || !isCapturing()) return;
     request.id = beginCall("xhr", request.verb, request.url, onSend, () => request.headers);
     reportSentBody(request.id, args[0]);
@@ -90,7 +91,7 @@ function onEvent(event: Event): void {
 
 /** `failure` names the event that ended a request without a response. */
 function finish(xhr: unknown, failure: string): void {
-  const request = weakGet(opened, xhr);
+  const request = opened.get(xhr);
   if (!request?.id) return;
   const { id } = request;
   request.id = 0;

@@ -1,30 +1,26 @@
 // Shows the content script which elements have handlers, since those exist in the main world alone.
 import { FIND_HANDLERS_EVENT } from "../../shared/snapshot.ts";
 import { eventField, onWire } from "../channel.ts";
-import { append, apply, dictionary, findProperty, NativeProxy, replace } from "../natives.ts";
+import { append, apply, dictionary, NativeProxy, replace } from "../natives.ts";
+import { WeakTable } from "../weak.ts";
+import { getter } from "../wrappers.ts";
 import { hasListener, trackListeners } from "./listeners.ts";
 import { frameworkRole } from "./props.ts";
-import { WeakTable } from "./weak.ts";
 
-function getter<T>(prototype: object, key: string): (self: Node) => T {
-  const get = findProperty(prototype, key)?.get as () => T;
-  return (self) => apply(get, self, []);
-}
-
-const firstOfRoot = getter<Element | null>(DocumentFragment.prototype, "firstElementChild");
-const firstOf = getter<Element | null>(Element.prototype, "firstElementChild");
-const nextOf = getter<Element | null>(Element.prototype, "nextElementSibling");
-const tagOf = getter<string>(Element.prototype, "localName");
-const namespaceOf = getter<string>(Element.prototype, "namespaceURI");
-const openRootOf = getter<ShadowRoot | null>(Element.prototype, "shadowRoot");
-const rootElementOf = getter<Element | null>(Document.prototype, "documentElement");
+const firstOfRoot = getter(DocumentFragment.prototype, "firstElementChild");
+const firstOf = getter(Element.prototype, "firstElementChild");
+const nextOf = getter(Element.prototype, "nextElementSibling");
+const tagOf = getter(Element.prototype, "localName");
+const namespaceOf = getter(Element.prototype, "namespaceURI");
+const openRootOf = getter(Element.prototype, "shadowRoot");
+const rootElementOf = getter(Document.prototype, "documentElement");
 const detailOf = eventField(CustomEvent.prototype, "detail");
 const { dispatchEvent } = EventTarget.prototype;
-const { hasAttribute } = Element.prototype;
+const { hasAttribute, hasAttributes } = Element.prototype;
 const NativeEvent = Event;
 
-const HANDLER_PROPERTIES = ["onclick", "ondblclick", "onmousedown", "onpointerdown"];
-const handlerGetters = (prototype: object) => HANDLER_PROPERTIES.map((name) => getter<unknown>(prototype, name));
+const HANDLER_PROPERTIES = ["onclick", "ondblclick", "onmousedown", "onpointerdown"] as const;
+const handlerGetters = (prototype: GlobalEventHandlers) => HANDLER_PROPERTIES.map((name) => getter(prototype, name));
 const HANDLERS_BY_NAMESPACE = dictionary<((element: Element) => unknown)[]>();
 HANDLERS_BY_NAMESPACE["http://www.w3.org/1999/xhtml"] = handlerGetters(HTMLElement.prototype);
 HANDLERS_BY_NAMESPACE["http://www.w3.org/2000/svg"] = handlerGetters(SVGElement.prototype);
@@ -75,10 +71,11 @@ function isHandled(element: Element): boolean {
   if (role === "handler" || hasListener(element)) return true;
   // React leaves an empty onclick behind when the prop goes.
   if (role === "plain") return false;
-  const getters = HANDLERS_BY_NAMESPACE[namespaceOf(element)] ?? [];
+  const getters = HANDLERS_BY_NAMESPACE[namespaceOf(element) ?? ""] ?? [];
+  const attributed = apply(hasAttributes, element, []);
   for (let i = 0; i < getters.length; i++) {
     // The attribute comes first: reading its property would compile it, and report a syntax error to the page.
-    if (apply(hasAttribute, element, [HANDLER_PROPERTIES[i]]) || getters[i]?.(element)) return true;
+    if ((attributed && apply(hasAttribute, element, [HANDLER_PROPERTIES[i]])) || getters[i]?.(element)) return true;
   }
   return false;
 }

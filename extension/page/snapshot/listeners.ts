@@ -1,6 +1,6 @@
 // Remembers which targets have listeners for the pointer. The browser tells that to DevTools alone.
 import { append, apply, dictionary, isObject, NativeProxy, peek, replace } from "../natives.ts";
-import { WeakTable } from "./weak.ts";
+import { WeakTable } from "../weak.ts";
 
 /** More than any control has. It bounds the work that a call of addEventListener gains. */
 const MAX_PER_TARGET = 16;

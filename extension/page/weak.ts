@@ -1,4 +1,4 @@
-import { apply } from "../natives.ts";
+import { apply } from "./natives.ts";
 
 const NativeWeakMap = WeakMap;
 const { get, set } = WeakMap.prototype;
@@ -7,11 +7,11 @@ const { get, set } = WeakMap.prototype;
 export class WeakTable<T> {
   private readonly map = new NativeWeakMap<object, T>();
 
-  get(key: object): T | undefined {
+  get(key: unknown): T | undefined {
     return apply(get, this.map, [key]);
   }
 
-  set(key: object, value: T): void {
+  set(key: unknown, value: T): void {
     apply(set, this.map, [key, value]);
   }
 }

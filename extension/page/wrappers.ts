@@ -1,4 +1,4 @@
-// The built-ins that watching requests needs, taken before the page can replace them.
+// Calls the browser's getters and methods as they were before the page ran, and routes the page's calls past the hook.
 import {
   apply,
   defineProperty,
@@ -7,9 +7,7 @@ import {
   NativeProxy,
   peek,
   replace,
-} from "../natives.ts";
-
-export const NativeURL = URL;
+} from "./natives.ts";
 
 /** Turns a getter into a function of its receiver. It throws for a receiver of another class. */
 export function getter<T extends object, K extends keyof T>(prototype: T, key: K): (self: unknown) => T[K] {
@@ -51,6 +49,3 @@ export function interceptGetter(holder: object, name: string, trap: Parameters<t
   const get = new NativeProxy(original, { __proto__: null, apply: trap } as ProxyHandler<object>);
   defineProperty(holder, name, { __proto__: null, get } as PropertyDescriptor);
 }
-
-export const weakGet = method(WeakMap.prototype.get) as <V>(map: WeakMap<object, V>, key: unknown) => V | undefined;
-export const weakSet = method(WeakMap.prototype.set) as <V>(map: WeakMap<object, V>, key: unknown, value: V) => void;
