@@ -3,7 +3,7 @@ import { until } from "../e2e/harness/wait.mjs";
 import { interleave } from "./lib/measure.mjs";
 
 const COUNT = 10_000;
-// The hook leaves part of its work to a timer, which is overdue when the loop ends, so the clock runs past that.
+// The clock runs until the page has its next turn, behind the hook's timer. The rest leaves between the page's tasks.
 const PAGE = `<script>async function flood() {
   const start = performance.now();
   for (let i = 0; i < ${COUNT}; i++) console.log("item", { id: i, name: "Item " + i, tags: ["a", "b"], price: { net: i } });
@@ -29,7 +29,7 @@ export default async function ({ user, host, site }) {
       },
       without: () => bare.eval(bareTab, "flood()"),
     },
-    { rounds: 9 },
+    { rounds: 25 },
   );
   return [
     {

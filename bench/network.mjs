@@ -2,11 +2,14 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { Browser } from "../e2e/harness/browser.mjs";
 import { until } from "../e2e/harness/wait.mjs";
 import { interleave } from "./lib/measure.mjs";
 
 const FETCHES = 500;
+/** A server that answers at once is the worst case, since the page then waits for nothing but the processor. */
+const SERVER_DELAYS_MS = [0, 20];
 const PAGE = `<script>
   const get = async (n) => (await (await fetch("/item?n=" + n)).json()).id;
   const numbers = [...Array(${FETCHES}).keys()];
@@ -63,7 +66,9 @@ export default async function (world) {
 }
 
 async function compare({ user, host, site }, floorBrowser) {
-  site.route("/item", (request, response) => {
+  let delayMs;
+  site.route("/item", async (request, response) => {
+    if (delayMs > 0) await pause(delayMs);
     const id = Number(request.url.split("=")[1]);
     response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ id, text: "x".repeat(500) }));
   });
@@ -75,7 +80,9 @@ async function compare({ user, host, site }, floorBrowser) {
   const inFloor = await openIn(floorBrowser, url);
 
   const rows = [];
-  for (const way of ["all at once", "one after another"]) {
+  const cases = SERVER_DELAYS_MS.flatMap((ms) => ["all at once", "one after another"].map((way) => [ms, way]));
+  for (const [delay, way] of cases) {
+    delayMs = delay;
     const time = async (evaluate) => {
       const { ms, right } = await evaluate(`run("${way}")`);
       assert.ok(right);
@@ -97,10 +104,15 @@ async function compare({ user, host, site }, floorBrowser) {
         return ms;
       },
     };
-    const { ours, without, floor } = await interleave(samplers, { rounds: 5 });
+    const { ours, without, floor } = await interleave(samplers, { rounds: delay > 0 ? 3 : 5 });
     const compared = { unit: "ms", baseline: without, against: "no extension" };
     rows.push(
-      { measure: `A page makes ${FETCHES} fetches, ${way}`, value: ours, ...compared, maxRatio: 1.5 },
+      {
+        measure: `${FETCHES} fetches, ${way}, answered ${delay > 0 ? `in ${delay} ms` : "at once"}`,
+        value: ours,
+        ...compared,
+        maxRatio: 1.5,
+      },
       { measure: "The same, with only empty `webRequest` listeners", value: floor, ...compared },
     );
   }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { setTimeout as pause } from "node:timers/promises";
-import { interleave, timed } from "./lib/measure.mjs";
+import { interleave, median, timed } from "./lib/measure.mjs";
 import * as drivers from "./peers/tools.mjs";
 
 const OURS = "Tabwire";
@@ -9,6 +9,8 @@ const FLOOR = "raw CDP";
 const FIELDS = 19;
 const ENTRIES = 100;
 const ROWS = 2000;
+/** Calls that follow each other find the processor's caches warm. */
+const RUN = 10;
 /** Before each click, so that no browser is still drawing the last one. An agent leaves seconds. */
 const REST_MS = 40;
 /** BENCH_SHARE=0.1 takes a tenth of the samples, for a quick look. */
@@ -46,6 +48,12 @@ async function evalAndLogs(tools) {
     );
   const read = (tool) => timed(tool.logs, (text) => assert.equal(distinct(text, /entry \d+/g), ENTRIES, text));
   const evals = await interleave(await each(tools, "evaluate", evaluate), rounds(100));
+  const inRun = (tool) => async (round) => {
+    const times = [];
+    for (let i = 0; i < RUN; i++) times.push(await evaluate(tool)(round * RUN + i));
+    return median(times);
+  };
+  const runs = await interleave(await each(tools, "evaluate", inRun), rounds(15));
   const logs = await interleave(await each(tools, "logs", read), rounds(100));
   // Tabwire's two are compared with each other, so they need a run of their own.
   const ours = await interleave({ evaluate: evaluate(tools[OURS]), read: read(tools[OURS]) }, rounds(300));
@@ -60,6 +68,7 @@ async function evalAndLogs(tools) {
   return [
     versus("Eval of a sum", "ms", evals, { maxRatio: 0.4 }),
     row("Eval of a sum", evals[OURS], evals[FLOOR], FLOOR, 4),
+    versus(`Eval of a sum, ${RUN} in a row`, "ms", runs, { maxRatio: 0.4 }),
     versus("Reading 100 log entries", "ms", logs),
     row("Reading 100 log entries", ours.read, ours.evaluate, "Tabwire's eval", 1),
   ];
@@ -105,7 +114,7 @@ async function tableSnapshot(tools) {
       assert.deepEqual(found, [ROWS, ROWS, ROWS], `${name}: ${text.slice(0, 500)}`);
       sizes[name] = text.length;
     });
-  const times = await interleave(await each(tools, "snapshot", sampler), rounds(3));
+  const times = await interleave(await each(tools, "snapshot", sampler), rounds(7));
   return [
     versus("Whole snapshot of 2,000 rows", "ms", times, { maxRatio: 0.2 }),
     versus("Size of that snapshot", "characters", sizes, { maxRatio: 0.5 }),
