@@ -57,11 +57,17 @@ func (t table) holds(path []string) bool {
 	return len(t.path) < len(path) && slices.Equal(t.path, path[:len(t.path)])
 }
 
+// BackslashAdvice is for a Windows path or a regular expression that was put in double quotes.
+const BackslashAdvice = `in double quotes a backslash starts an escape, while single quotes keep a backslash, as in 'a\b'`
+
 // Parse checks text and finds its keys. An error names the line.
 func Parse(text string) (*Document, error) {
 	data := []byte(text)
 	if err := toml.Unmarshal(data, new(map[string]any)); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
+		if strings.Contains(cause, "escape") {
+			cause += "; " + BackslashAdvice
+		}
 		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := located.Position()
 			return nil, fmt.Errorf("line %d: %s", line, cmp.Or(textfile.Lookalike(text, line, column), cause))

@@ -238,3 +238,19 @@ func TestDocsListEverySetting(t *testing.T) {
 		t.Errorf("docs/settings.md should hold this table:\n%s", want)
 	}
 }
+
+func TestABackslashInDoubleQuotesIsExplained(t *testing.T) {
+	for _, text := range []string{
+		`redact.patterns = ["\bacct-[0-9]+\b"]`, `redact.patterns = ["\d+"]`, `roots = ["/tmp/a\new"]`, `roots = ["/tmp/a\t"]`,
+		`roots = ["C:\Users\x"]`, `roots = ["C:\x"]`, `journal.key_command = "C:\tools\new.exe"`, `llm.instructions = "see \bin"`,
+	} {
+		_, err := Load(fileWith(t, text))
+		if err == nil || !strings.Contains(err.Error(), "line 1: ") || !strings.Contains(err.Error(), "single quotes keep a backslash") {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+	got, err := Load(fileWith(t, `redact.patterns = ['\bacct\b']`+"\n"+`llm.instructions = "one\n\ttwo"`))
+	if err != nil || !reflect.DeepEqual(got.Redact.Patterns, []string{`\bacct\b`}) {
+		t.Errorf("%+v, %v", got, err)
+	}
+}

@@ -53,7 +53,8 @@ func (s Setting) ParseValue(value string) ([]string, error) {
 	for i := 0; err == nil && i < len(items); i++ {
 		if s.Type == Folders && !strings.HasPrefix(items[i], "~") {
 			items[i], err = filepath.Abs(items[i])
-		} else {
+		}
+		if err == nil {
 			items[i], err = s.check(items[i])
 		}
 	}

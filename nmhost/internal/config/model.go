@@ -61,7 +61,7 @@ func modelSettings() []Setting {
 			store: func(s *Settings, v string) error { s.Model.APIKey = v; return nil },
 		},
 		{
-			Key: "llm.extra", Type: Text,
+			Key: "llm.extra", Type: Text, multiline: true,
 			Help: "Further fields for each request, as a JSON object",
 			store: func(s *Settings, v string) error {
 				s.Model.Extra = v
@@ -70,12 +70,12 @@ func modelSettings() []Setting {
 			},
 		},
 		{
-			Key: "llm.instructions", Type: Text,
+			Key: "llm.instructions", Type: Text, multiline: true,
 			Help:  "Added to the model's prompt",
 			store: func(s *Settings, v string) error { s.Model.Instructions = v; return nil },
 		},
 		{
-			Key: "llm.site_instructions", Type: Texts,
+			Key: "llm.site_instructions", Type: Texts, multiline: true,
 			Help:  "Added to the prompt on some sites; each is `ORIGIN TEXT`",
 			store: storeSiteInstructions,
 		},

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
+	"tabwire/internal/tomledit"
 	"tabwire/nmhost/internal/access"
 	"tabwire/nmhost/internal/redact"
 )
@@ -64,6 +66,8 @@ type Setting struct {
 	Choices []string
 	Help    string
 
+	// multiline lets the value hold tabs and line breaks.
+	multiline bool
 	// store takes the checked value, one item at a time for a list.
 	store func(s *Settings, value string) error
 }
@@ -168,6 +172,9 @@ func (s Setting) Flag() string { return strings.NewReplacer(".", "-", "_", "-").
 
 // check returns the standard spelling of a value, or of one item of a list.
 func (s Setting) check(value string) (string, error) {
+	if err := s.refuseControls(value); err != nil {
+		return "", err
+	}
 	switch s.Type {
 	case Origins:
 		rule, err := access.Parse(value)
@@ -187,6 +194,20 @@ func (s Setting) check(value string) (string, error) {
 		}
 		return choice, nil
 	}
+}
+
+// refuseControls catches a backslash that TOML took for an escape, as in "\bword" or "C:\new". It doesn't
+// quote the value, which may be a secret.
+func (s Setting) refuseControls(value string) error {
+	if s.Type != Folders && s.Type != Patterns {
+		value = strings.TrimSpace(value)
+	}
+	for _, char := range value {
+		if unicode.IsControl(char) && (!s.multiline || !unicode.IsSpace(char)) {
+			return fmt.Errorf("the value holds the control character %q; %s", char, tomledit.BackslashAdvice)
+		}
+	}
+	return nil
 }
 
 // absoluteFolder refuses a relative path, which would mean another folder to every program that reads it.
