@@ -34,7 +34,7 @@ func (b Binder) Sync(ctx context.Context, revisions []string) (done Synced, err 
 	if err != nil {
 		return done, err
 	}
-	isOwn := b.ownership(ctx)
+	isOwn := Ownership(ctx, b.Repository)
 	for batch := range slices.Chunk(hashes, syncBatch) {
 		if err := b.syncSome(ctx, batch, isOwn, &done); err != nil {
 			return done, err
@@ -60,11 +60,11 @@ func (b Binder) list(ctx context.Context, revisions []string) ([]string, error) 
 	return b.Repository.List(ctx, []string{fmt.Sprint("--max-age=", max(0, since.Unix())), "--ignore-missing", "--branches"}, "HEAD")
 }
 
-// ownership tells the commits that bear the user's address, or were made in this clone under another.
-func (b Binder) ownership(ctx context.Context) func(git.Commit) bool {
-	identity, _ := b.Repository.Run(ctx, "var", "GIT_COMMITTER_IDENT")
+// Ownership tells the commits that bear the user's address, or were made in this clone under another.
+func Ownership(ctx context.Context, repository git.Repository) func(git.Commit) bool {
+	identity, _ := repository.Run(ctx, "var", "GIT_COMMITTER_IDENT")
 	madeHere := map[string]bool{}
-	for _, move := range b.Repository.Moves(ctx, "--all") {
+	for _, move := range repository.Moves(ctx, "--all") {
 		madeHere[move.Hash] = madeHere[move.Hash] || strings.HasPrefix(move.Action(), "commit")
 	}
 	return func(commit git.Commit) bool {

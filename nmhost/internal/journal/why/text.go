@@ -44,12 +44,27 @@ func (c Commit) render(text *api.Text) {
 	}
 	switch {
 	case !c.Recorded:
-		text.Note("  Not in the journal. `nmhost journal sync` catches up on your commits, and `pull` fetches your team's records.")
+		c.renderMissing(text)
 	case len(c.Sessions) == 0:
 		text.Note("  No session is bound to it. `nmhost journal bind SESSION %.12s` binds one.", c.Hash)
 	}
 	for _, work := range c.Sessions {
 		work.render(text)
+	}
+}
+
+func (c Commit) renderMissing(text *api.Text) {
+	if c.off {
+		text.Note("  Not in the journal, which is off for this repository. `nmhost journal init` records your commits from now on.")
+	} else {
+		text.Note("  Not in the journal.")
+	}
+	switch {
+	case c.foreign:
+		text.Note("  Someone else made it. `nmhost journal pull` fetches its record, if they have pushed one.")
+	case !c.off:
+		// Without a revision, sync stops at the journal's beginning.
+		text.Note("  `nmhost journal sync '%.12s^!'` records it. If an agent worked on it, run `nmhost journal import` first.", c.Hash)
 	}
 }
 

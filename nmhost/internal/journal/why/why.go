@@ -12,7 +12,9 @@ import (
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/journal"
+	"tabwire/nmhost/internal/journal/binding"
 	"tabwire/nmhost/internal/journal/git"
+	"tabwire/nmhost/internal/journal/hooks"
 )
 
 // Answer is the story of a target.
@@ -27,6 +29,9 @@ type Answer struct {
 	Commits []Commit `json:"commits"`
 	// More says that a file has commits past the limit.
 	More bool `json:"more,omitempty"`
+
+	// repository is where git found the commits.
+	repository git.Repository
 }
 
 // Commit is a commit with its sessions.
@@ -35,6 +40,9 @@ type Commit struct {
 	// Recorded says that the journal knows the commit.
 	Recorded bool   `json:"recorded"`
 	Sessions []Work `json:"sessions"`
+
+	// Of a commit that is not recorded: its repository is switched off; someone else made it.
+	off, foreign bool
 }
 
 // Ask explains FILE, FILE:LINE or a commit. A file's name wins over a commit's, and has at most limit commits.
@@ -45,7 +53,7 @@ func Ask(ctx context.Context, store *journal.Store, target string, limit int) (a
 	}
 	var commits []journal.Commit
 	if _, missing := os.Lstat(path); missing != nil && line == 0 {
-		if commits, err = findCommit(ctx, store, target); err != nil {
+		if commits, err = answer.findCommit(ctx, store, target); err != nil {
 			return answer, err
 		}
 	}
@@ -62,7 +70,21 @@ func Ask(ctx context.Context, store *journal.Store, target string, limit int) (a
 		}
 		answer.Commits = append(answer.Commits, told)
 	}
+	answer.explainMissing(ctx)
 	return answer, nil
+}
+
+// explainMissing finds out what would bring in the commits that the journal lacks.
+func (a *Answer) explainMissing(ctx context.Context) {
+	var isOwn func(git.Commit) bool
+	for i := range a.Commits {
+		if commit := &a.Commits[i]; !commit.Recorded {
+			if isOwn == nil {
+				isOwn = binding.Ownership(ctx, a.repository)
+			}
+			commit.off, commit.foreign = !hooks.IsOn(a.repository.Worktree), !isOwn(git.Commit{Commit: commit.Commit})
+		}
+	}
 }
 
 // splitLine also takes a column, as stacks have one.
@@ -78,9 +100,10 @@ func splitLine(target string) (path string, line int, err error) {
 }
 
 // findCommit asks git, then the journal, which also has the commits of other repositories and rewritten ones.
-func findCommit(ctx context.Context, store *journal.Store, name string) ([]journal.Commit, error) {
+func (a *Answer) findCommit(ctx context.Context, store *journal.Store, name string) ([]journal.Commit, error) {
 	if repository, err := git.Open("."); err == nil {
 		if hash, err := repository.Resolve(ctx, name); err == nil {
+			a.repository = repository
 			commit, err := repository.Commit(ctx, hash)
 			return []journal.Commit{commit.Commit}, err
 		}
@@ -108,7 +131,7 @@ func (a *Answer) findInFile(ctx context.Context, path string, line, limit int) (
 		return nil, err
 	}
 	a.File, _ = repository.Relative(whole)
-	a.Line = line
+	a.Line, a.repository = line, repository
 	var hashes []string
 	if _, unborn := repository.Resolve(ctx, "HEAD"); unborn == nil {
 		hashes, err = a.trace(ctx, repository, limit)
