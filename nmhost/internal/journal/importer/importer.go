@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding"
@@ -120,6 +121,8 @@ type reading struct {
 	badLines    []int
 	// strangeLines are JSON of no known kind, which in an export means a lost session.
 	strangeLines []int
+	// garbledAt is the first line of a transcript that is not UTF-8.
+	garbledAt int
 }
 
 func (im *Importer) read(ctx context.Context, name string, input io.Reader, named bool) error {
@@ -166,13 +169,22 @@ func (r *reading) line(ctx context.Context, number int, line []byte, unfinished 
 		}
 		return nil
 	}
+	// The JSON decoder replaces such bytes without a word.
+	garbled := !utf8.Valid(line)
+	if garbled && r.garbledAt == 0 && (fields.Payload != nil || fields.SessionID != "") {
+		r.garbledAt = number
+	}
 	switch {
 	case fields.Payload != nil:
 		r.codex.read(&r.transcripts, fields)
 	case fields.SessionID != "":
 		readClaude(&r.transcripts, fields)
 	case fields.Type == "" && fields.CreatedAt != nil:
-		return r.record(ctx, number, line)
+		if !garbled {
+			return r.record(ctx, number, line)
+		}
+		r.records++
+		r.notUTF8(number)
 	case fields.Type == "":
 		r.strangeLines = append(r.strangeLines, number)
 	}
@@ -198,7 +210,16 @@ func decode(data []byte, into any) bool {
 	return err == nil || errors.As(err, new(*json.UnmarshalTypeError))
 }
 
+func (r *reading) notUTF8(number int) {
+	r.problem("%s, line %d: not UTF-8; convert the file from its encoding, as with `iconv -f GBK -t UTF-8`, and import it again", r.name, number)
+}
+
 func (r *reading) finish(ctx context.Context, named bool) error {
+	if r.garbledAt > 0 {
+		// The good lines stay out too: a later import could only add the others after them, out of order.
+		r.notUTF8(r.garbledAt)
+		r.transcripts, named = nil, false
+	}
 	switch {
 	case r.records > 0:
 		for _, number := range r.badLines {
