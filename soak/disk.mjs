@@ -1,6 +1,7 @@
 // A full disk and a read-only home. Both are made with mounts, since file modes would not stop root.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { until } from "../e2e/harness/wait.mjs";
@@ -27,22 +28,61 @@ async function assertRefused(user, args, cause) {
   assert.ok(code !== 0 && cause.test(stdout + stderr), `nmhost ${args.join(" ")} exits ${code}: ${stdout}${stderr}`);
 }
 
+/** Makes a journal, and gives two ways to write to it that have not opened it yet. */
+async function journalWriters(user) {
+  const transcript = join(user.home, "transcript.jsonl");
+  const save = () => {
+    const row = { type: "user", sessionId: randomUUID(), uuid: "1", message: { role: "user", content: "hello" } };
+    fs.writeFileSync(transcript, `${JSON.stringify(row)}\n`);
+  };
+  const importing = ["journal", "import", transcript];
+  save();
+  await user.run(...importing);
+  save();
+  const client = await user.mcp();
+  return {
+    async assertRefused(cause) {
+      const explained = new RegExp(`journal\\.db: (${cause.source}).*try again`, "s");
+      await assertRefused(user, importing, explained);
+      const { error } = await this.logTurn();
+      assert.equal(error?.code, "unsupported");
+      assert.match(`${error.message} ${error.hint}`, explained);
+    },
+    async assertWorking() {
+      assert.match(await user.run(...importing), /1 new session/);
+      assert.ok((await this.logTurn()).session_id);
+    },
+    async logTurn() {
+      const { content } = await client.callTool({ name: "log_turn", arguments: { role: "user", content: "hello" } });
+      return JSON.parse(content[0].text);
+    },
+    stop: () => client.close(),
+  };
+}
+
 /** Calls go on while `spoil` is in force, whatever has to write says why it cannot, and no file is harmed. */
 async function withoutWriting(world, { spoil, cause, meanwhile }) {
   const { user, bystander } = world;
   await user.run("deny", "kept.example");
   const settings = () => fs.readFileSync(join(user.home, "config.toml"), "utf8");
   const before = settings();
-  const crowd = await world.crowd([bystander]);
-  const mend = spoil();
+  const journal = await journalWriters(user);
   try {
-    await assertRefused(user, ["allow", "new.example"], cause);
-    assert.equal(settings(), before);
-    await world.referee.tryEverything((await world.agents())[0], bystander);
-    await crowd.stop();
-    await meanwhile();
+    const crowd = await world.crowd([bystander]);
+    const mend = spoil();
+    try {
+      await assertRefused(user, ["allow", "new.example"], cause);
+      assert.equal(settings(), before);
+      await journal.assertRefused(cause);
+      await world.referee.tryEverything((await world.agents())[0], bystander);
+      await crowd.stop();
+      await meanwhile();
+    } finally {
+      mend();
+    }
+    await journal.assertWorking();
   } finally {
-    mend();
+    await journal.stop();
   }
   await user.run("allow", "new.example");
   await user.run("deny", "new.example");

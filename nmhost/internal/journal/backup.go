@@ -43,9 +43,12 @@ func copyDatabase(ctx context.Context, db *sql.DB, target database) error {
 	if err := target.create(); errors.Is(err, fs.ErrExist) {
 		return invalid("%s exists", target.path).WithHint("Name a new file.")
 	} else if err != nil {
-		return err
+		return storageFailure(target.path, err)
 	}
 	err := withConn(ctx, db, func(conn *sqlite3.Conn) error { return conn.Backup("main", target.uri()) })
+	if isStorageFault(err) {
+		err = storageFailure(target.path, err)
+	}
 	if err != nil {
 		_ = os.Remove(target.path)
 	}

@@ -92,6 +92,8 @@ func (d database) explain(err error) error {
 		return failure{ErrUnreadable, d.explainKey()}
 	case errors.Is(err, sqlite3.CORRUPT):
 		return failure{ErrUnreadable, invalid("%s is damaged: %v", d.path, err).WithHint(hintRestore)}
+	case isStorageFault(err):
+		return storageFailure(d.path, err)
 	}
 	return err
 }

@@ -13,6 +13,7 @@ var (
 	ErrBusy       = errors.New("the journal is busy")
 	ErrNewer      = errors.New("the journal is of a newer version")
 	ErrUnreadable = errors.New("the journal is damaged, or has another key")
+	ErrStorage    = errors.New("the file system refuses the journal")
 )
 
 type failure struct {

@@ -54,15 +54,15 @@ func (s spool) named(suffix string) (names []string) {
 
 func (s spool) add(changes []Change) error {
 	data, err := s.encode(changes)
-	if err == nil {
-		err = os.MkdirAll(s.dir, 0o700)
-	}
-	if err == nil {
-		name := fmt.Sprintf("%020d-%s%s", time.Now().UnixNano(), randomName(), waitingSuffix)
-		err = atomic.WriteFile(filepath.Join(s.dir, name), bytes.NewReader(data))
-	}
 	if err != nil {
 		return fmt.Errorf("the journal is busy, and the write could not be set aside: %w", err)
+	}
+	path := filepath.Join(s.dir, fmt.Sprintf("%020d-%s%s", time.Now().UnixNano(), randomName(), waitingSuffix))
+	if err = os.MkdirAll(s.dir, 0o700); err == nil {
+		err = atomic.WriteFile(path, bytes.NewReader(data))
+	}
+	if err != nil {
+		return storageFailure(path, err)
 	}
 	return nil
 }

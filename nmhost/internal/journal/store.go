@@ -105,11 +105,11 @@ func (s *Store) open(ctx context.Context) (*sql.DB, Guard, error) {
 	}
 	file := s.file(guard)
 	if err := file.create(); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, guard, err
+		return nil, guard, storageFailure(file.path, err)
 	}
 	db, err := file.connect(s.options.Wait)
 	if err != nil {
-		return nil, guard, err
+		return nil, guard, file.explain(err)
 	}
 	if err := s.migrate(ctx, db, file, migrations()); err != nil {
 		_ = db.Close()

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+
+	"github.com/ncruces/go-sqlite3"
 )
 
 // Tx is one transaction. It ends with the function that was given it.
@@ -73,7 +75,10 @@ func (s *Store) transact(ctx context.Context, readOnly bool, do func(*Tx, Guard)
 	if err != nil {
 		return err
 	}
-	return inner.Commit()
+	if err = inner.Commit(); errors.Is(err, sqlite3.IOERR) && !readOnly {
+		return inDoubt(s.Path(), err)
+	}
+	return err
 }
 
 func (tx *Tx) prepare(query string) (statement *sql.Stmt, err error) {
