@@ -33,11 +33,10 @@ func (a *app) operationCommands() []*cobra.Command {
 func (a *app) operationCommand(op api.Operation) *cobra.Command {
 	spec := op.Describe()
 	cmd := &cobra.Command{
-		Use: spec.Name, Short: spec.Summary, Args: cobra.MaximumNArgs(len(spec.Args)),
+		Use: spec.Name + api.ArgsUsage(op), Short: spec.Summary, Args: cobra.MaximumNArgs(len(spec.Args)),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	for _, name := range spec.Args {
-		cmd.Use += " " + strings.ToUpper(name)
+	if len(spec.Args) > 0 {
 		cmd.Long = spec.Summary + ".\nAn argument given as - is read from standard input."
 	}
 	fields := api.Fields(op.Input())

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+	"time"
 
 	"tabwire/nmhost/internal/api"
 )
@@ -61,15 +62,22 @@ func (p *page) writeOperation(out *strings.Builder, op api.Operation) {
 	if spec.Tool != spec.Name {
 		tool += " with `action: \"" + spec.Name + "\"`"
 	}
-	command := strings.TrimSpace(strings.TrimSuffix(spec.Name, "_task") + " " + strings.ToUpper(strings.Join(spec.Args, " ")))
-	fmt.Fprintf(out, "\n### %s\n\n%s.\n\n`nmhost %s` · `POST /v1/%s` · MCP %s (set `%s`) · time limit %v",
-		spec.Name, spec.Summary, command, spec.Name, tool, spec.Set, cmp.Or(spec.Timeout, api.DefaultTimeout))
+	command := strings.TrimSuffix(spec.Name, "_task") + api.ArgsUsage(op)
+	fmt.Fprintf(out, "\n### %s\n\n%s.\n\n`nmhost %s` · `POST /v1/%s` · MCP %s (set `%s`) · time limit %s",
+		spec.Name, spec.Summary, command, spec.Name, tool, spec.Set, durationText(cmp.Or(spec.Timeout, api.DefaultTimeout)))
 	if spec.ReadOnly {
 		out.WriteString(" · read-only")
 	}
 	out.WriteString("\n")
 	p.writeFields(out, "Input", op.Input())
 	p.writeFields(out, "Result", op.Output())
+}
+
+func durationText(d time.Duration) string {
+	if d >= time.Hour {
+		return fmt.Sprintf("%g h", d.Hours())
+	}
+	return fmt.Sprintf("%g s", d.Seconds())
 }
 
 func (p *page) writeFields(out *strings.Builder, title string, t reflect.Type) {
