@@ -37,7 +37,15 @@ after(() => {
 test("install says what to do next and which sites are open", async (t) => {
   const user = Newcomer.during(t);
   const text = await user.run("install");
-  for (const words of ["Load unpacked", join(user.home, "extension"), "PATH", "connect", "localhost", "--access all"]) {
+  for (const words of [
+    "Load unpacked",
+    join(user.home, "extension"),
+    "Pin",
+    "PATH",
+    "connect",
+    "localhost",
+    "--access all",
+  ]) {
     assert.ok(text.includes(words), `no "${words}" in:\n${text}`);
   }
   assert.equal(fs.statSync(user.home).mode & 0o777, 0o700);
@@ -127,7 +135,7 @@ describe("doctor", () => {
     [manifest] = (await reinstall()).manifests;
     const { stdout } = await user.cli(["doctor"]);
     assert.match(stdout, /first broken hop is: connection.*Load unpacked/);
-    assert.match(stdout, /^skipped +script tag +not tried; it needs no extension/m);
+    assert.match(stdout, /^Note: the script tag needs no extension/m);
   });
 
   test("evaluates in a page when all is well", async () => {

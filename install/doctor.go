@@ -135,10 +135,5 @@ func CheckRegistrations(home string, connected bool) (checks []Check) {
 		checks = append(checks, Check{"sandbox", Warning, name + " cannot start the host from inside its sandbox",
 			"Use a browser from a .deb, an .rpm or its maker's installer."})
 	}
-	if !connected {
-		// What is reported as broken may be something that this user has no need of.
-		checks = append(checks, Check{"script tag", Skipped, "not tried; it needs no extension and no `nmhost install`",
-			"If you use only the tag, keep `nmhost serve` running, and check with `nmhost status`."})
-	}
 	return checks
 }

@@ -8,18 +8,11 @@ import (
 	"testing"
 )
 
-func TestWithNoExtensionConnectedTheScriptTagIsNamed(t *testing.T) {
+func TestTheFixForAMissingBinaryNamesTheScriptTag(t *testing.T) {
 	user, _ := newUser(t)
 	home := filepath.Join(user, ".tabwire")
 	if fix := CheckBinary(home).Fix; !strings.Contains(fix, "script tag") {
 		t.Errorf("the fix for a missing binary is %q", fix)
-	}
-	for _, connected := range []bool{false, true} {
-		checks := CheckRegistrations(home, connected)
-		told := slices.ContainsFunc(checks, func(c Check) bool { return c.Status == Skipped && strings.Contains(c.Detail, "needs no extension") })
-		if told == connected {
-			t.Errorf("connected %v: %+v", connected, checks)
-		}
 	}
 }
 

@@ -59,6 +59,10 @@ func renderChecks(text *api.Text, checks []install.Check, broken int) {
 	} else {
 		text.Line("\nThe first broken hop is: %s. %s", checks[broken].Hop, api.Printable(checks[broken].Fix))
 	}
+	if slices.ContainsFunc(checks, func(c install.Check) bool { return c.Hop == "connection" && c.Status == install.Broken }) {
+		text.Note("Note: the script tag needs no extension and no `nmhost install`. If you use only the tag, " +
+			"keep `nmhost serve` running, and check with `nmhost status`.")
+	}
 }
 
 func check(hop string, status install.Status, detail, fix string) install.Check {

@@ -131,6 +131,9 @@ func (r installReport) render(text *api.Text) {
 	default:
 		steps = append(steps, inChromium+"\n   "+inFirefox)
 	}
+	if !r.connected {
+		steps = append(steps, "Pin Tabwire's icon to the toolbar, from the puzzle-piece menu. It is where you allow sites and pause.")
+	}
 	if !onPath(r.Binary) {
 		steps = append(steps, pathAdvice(filepath.Dir(r.Binary)))
 	}
