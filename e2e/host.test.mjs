@@ -153,6 +153,12 @@ test("two profiles work at once, and a stale socket is cleared", async () => {
 test("tabs that were open before the extension work without a reload, and history fills the gap", async (t) => {
   const user = User.during(t);
   const host = await user.startBrowser({ loadExtension: false });
+  // The browser logs this failure of its own request, and history must leave it out.
+  let iconStatus = 404;
+  world.site.route("/favicon.ico", (_, response) => response.writeHead(iconStatus).end());
+  t.after(() => {
+    iconStatus = 204;
+  });
   const html =
     "<script nonce=n>console.log('early %s', 'bird', {n: [1]}); window.seen = 0; onsecuritypolicyviolation = () => seen++; null.x</script>";
   const urls = [

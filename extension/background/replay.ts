@@ -41,6 +41,8 @@ const LEVELS: Record<string, Level> = {
 };
 const SILENT_CALLS = ["clear", "endGroup", "profile", "profileEnd"];
 export const REPLAY_LIMIT = 1000;
+/** The browser asks for this of its own accord. */
+const FAVICON = /^\w+:\/\/[^/]+\/favicon\.ico$/;
 const OBJECT_GROUP = "tabwire-history";
 
 export class Replay {
@@ -138,6 +140,7 @@ export class Replay {
   private browserMessage(entry: LogEntry): Partial<RawEntry> | undefined {
     const { source, text, timestamp, url = "", workerId = "", stackTrace } = entry;
     if (isSourceFetch(url) || isSourceFetch(text)) return undefined;
+    if (source === "network" && !stackTrace && FAVICON.test(url)) return undefined;
     const hookSeesIt = source === "network" || text.includes("Content Security Policy");
     if ((hookSeesIt && timestamp >= this.page.since) || (source === "worker" && this.hasOwnReplay(workerId)))
       return undefined;
