@@ -11,12 +11,9 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"sync"
 	"syscall"
 	"time"
-
-	"gopkg.in/natefinch/lumberjack.v2"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/home"
@@ -94,7 +91,7 @@ func (p *process) receive(ctx context.Context, method string, params json.RawMes
 	level := new(slog.LevelVar)
 	p.host = host.New(host.Options{
 		Browser: p.link, Identity: identity, ConfigPath: p.home.Config(), Socket: p.home.Socket(identity.Profile),
-		Log: OpenLog(p.home, identity.Profile, level), LogLevel: level,
+		Log: host.OpenLog(p.home, identity.Profile, level), LogLevel: level,
 	})
 	p.serving.Go(func() { p.serve(ctx) })
 	return wire.Nothing{}, nil
@@ -148,25 +145,6 @@ func (p *process) listen(ctx context.Context) (net.Listener, error) {
 			// A copied profile folder carries the id of its original.
 			_, _ = wire.NewID.Call(ctx, p.link, wire.Nothing{})
 			return nil, err
-		}
-	}
-}
-
-// OpenLog gives each profile a file of its own, since rotation works for one writer only.
-func OpenLog(dir home.Dir, profile string, level slog.Leveler) *slog.Logger {
-	_ = os.MkdirAll(dir.Logs(), 0o700) // A host that cannot log still serves.
-	pruneLogs(dir.Logs())
-	file := &lumberjack.Logger{Filename: filepath.Join(dir.Logs(), "host-"+profile+".log"), MaxSize: 5, MaxBackups: 2}
-	return slog.New(slog.NewJSONHandler(file, &slog.HandlerOptions{Level: level}))
-}
-
-// pruneLogs removes the logs of profiles that have not been used for a month.
-func pruneLogs(folder string) {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		ours, _ := filepath.Match("host-*.log", entry.Name())
-		if info, err := entry.Info(); ours && err == nil && time.Since(info.ModTime()) > 30*24*time.Hour {
-			_ = os.Remove(filepath.Join(folder, entry.Name()))
 		}
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"tabwire/nmhost/internal/config"
 	"tabwire/nmhost/internal/home"
 	"tabwire/nmhost/internal/host"
-	"tabwire/nmhost/internal/hostproc"
 	"tabwire/nmhost/internal/server"
 	"tabwire/nmhost/internal/socket"
 	"tabwire/nmhost/internal/wire"
@@ -51,7 +50,7 @@ func newHub(ctx context.Context, dir home.Dir) *hub {
 		go h.watch()
 		return host.New(host.Options{
 			Browser: h, Identity: wire.Identity{Profile: profile, Browser: "script tag", Extension: api.ThisRelease()},
-			ConfigPath: dir.Config(), Socket: dir.Socket(profile), Log: hostproc.OpenLog(dir, profile, level), LogLevel: level,
+			ConfigPath: dir.Config(), Socket: dir.Socket(profile), Log: host.OpenLog(dir, profile, level), LogLevel: level,
 		})
 	})
 	return h
