@@ -14,49 +14,6 @@ async function idleMemory(host) {
   return [...rows, { measure: "Idle host, memory of its own", value: own / 1024, unit: "MB" }];
 }
 
-async function startUp(user) {
-  const start = async () => {
-    const client = await BareMcp.start(user);
-    return { client, list: await client.request("tools/list") };
-  };
-  const check = ({ client, list }) => {
-    assert.ok(list.tools.some(({ name }) => name === "debug_web"));
-    return client.close();
-  };
-  const { ready } = await interleave({ ready: timed(start, check) }, { rounds: 30 });
-  return { measure: "Start of `nmhost mcp` to its `tools/list` answer", value: ready, unit: "ms", max: 30 };
-}
-
-async function roundTrips(user, host, site) {
-  const script = "<script>for (let i = 0; i < 100; i++) console.log('entry', i, {id: i})</script>";
-  const tab = await host.open(site.page(script));
-  const cdp = await host.browser.attach(tab.targetId);
-  const mcp = await BareMcp.start(user);
-  const times = await interleave(
-    {
-      raw: timed(
-        (round) => cdp.send("Runtime.evaluate", { expression: `${round} + 1`, returnByValue: true }),
-        ({ result }, round) => assert.equal(result.value, round + 1),
-      ),
-      evaluate: timed(
-        (round) => mcp.text("debug_web", { action: "eval", code: `${round} + 1` }),
-        (text, round) => assert.ok(text.includes(`\n${round + 1}\n`), text),
-      ),
-      logs: timed(
-        () => mcp.text("debug_web", { action: "logs" }),
-        (text) => assert.equal(text.match(/ log: entry \d+ /g).length, 100),
-      ),
-    },
-    { rounds: 500 },
-  );
-  await mcp.close();
-  const raw = { unit: "ms", baseline: times.raw, against: "raw CDP eval" };
-  return [
-    { measure: "`eval` through MCP", value: times.evaluate, ...raw, maxRatio: 4 },
-    { measure: "`logs` through MCP, 100 entries", value: times.logs, ...raw },
-  ];
-}
-
 /** What the line that counts unseen errors costs on a full buffer. */
 async function amongErrors(user, host, site) {
   const [quiet, faulty] = [await host.open(site.page("")), await host.open(site.page(""))];
@@ -79,5 +36,5 @@ async function amongErrors(user, host, site) {
 
 export default async function ({ user, host, site }) {
   const memory = await idleMemory(host);
-  return [...(await roundTrips(user, host, site)), await amongErrors(user, host, site), await startUp(user), ...memory];
+  return [await amongErrors(user, host, site), ...memory];
 }

@@ -2,11 +2,13 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { setTimeout as pause } from "node:timers/promises";
 import { interleave, median, timed } from "./lib/measure.mjs";
+import { FIELDS, FORM, tableOf } from "./lib/pages.mjs";
 import * as drivers from "./peers/tools.mjs";
 
 const OURS = "Tabwire";
 const FLOOR = "raw CDP";
-const FIELDS = 19;
+/** It only evaluates, navigates and takes screenshots, and so has a row of its own. */
+const SLIM = "chrome-devtools-mcp --slim";
 const ENTRIES = 100;
 const ROWS = 2000;
 /** Calls that follow each other find the processor's caches warm. */
@@ -16,13 +18,7 @@ const REST_MS = 40;
 /** BENCH_SHARE=0.1 takes a tenth of the samples, for a quick look. */
 const rounds = (count) => ({ rounds: Math.ceil(count * Number(process.env.BENCH_SHARE ?? 1)) });
 
-const repeat = (count, markup) => Array.from({ length: count }, (_, i) => markup(i)).join("");
-const FORM = `<title>Form</title><script>saves = 0</script>
-  ${repeat(FIELDS, (i) => `<div><label>Field ${i} <input value="value ${i}"></label></div>`)}
-  <button id=save onclick="out.textContent = 'Saved ' + ++saves + ' times'; console.log('save ' + saves + ' done')">Save</button>
-  <p id=out></p>`;
 const LOGGING = `<title>Log</title><script>for (let i = 0; i < ${ENTRIES}; i++) console.log("entry " + i)</script>`;
-const TABLE = `<title>Table</title><table>${repeat(ROWS, (i) => `<tr><td>n${i}<td><a href="/items/${i}">Item ${i}</a><td><button>Delete</button>`)}</table>`;
 
 const distinct = (text, pattern) => new Set(text.match(pattern)).size;
 
@@ -35,7 +31,7 @@ async function each(tools, ability, make) {
 
 /** A row that holds Tabwire against the best of the peers. */
 function versus(measure, unit, figures, target) {
-  const peers = Object.entries(figures).filter(([name]) => name !== OURS && name !== FLOOR);
+  const peers = Object.entries(figures).filter(([name]) => ![OURS, FLOOR, SLIM].includes(name));
   const [against, baseline] = peers.reduce((best, peer) => (peer[1] < best[1] ? peer : best));
   return { measure, value: figures[OURS], unit, baseline, against, figures, ...target };
 }
@@ -67,6 +63,7 @@ async function evalAndLogs(tools) {
   });
   return [
     versus("Eval of a sum", "ms", evals, { maxRatio: 0.4 }),
+    row("Eval of a sum", evals[OURS], evals[SLIM], SLIM, 0.4),
     row("Eval of a sum", evals[OURS], evals[FLOOR], FLOOR, 4),
     versus(`Eval of a sum, ${RUN} in a row`, "ms", runs, { maxRatio: 0.4 }),
     versus("Reading 100 log entries", "ms", logs),
@@ -128,7 +125,13 @@ async function toolList(tools) {
       const server = await tool.startServer();
       return { server, list: await server.request("tools/list") };
     };
-    return timed(start, ({ server, list }) => {
+    return timed(start, async ({ server, list }) => {
+      // The time is that to the first page, and the size that of all.
+      for (let cursor = list.nextCursor; cursor; ) {
+        const more = await server.request("tools/list", { cursor });
+        list.tools.push(...more.tools);
+        cursor = more.nextCursor;
+      }
       const names = list.tools.map((listed) => listed.name).join(" ");
       assert.match(names, name === OURS ? /snapshot.*run_task|run_task.*snapshot/ : /snapshot/);
       sizes[name] = Buffer.byteLength(JSON.stringify(list));
@@ -138,6 +141,7 @@ async function toolList(tools) {
   const times = await interleave(await each(tools, "startServer", sampler), rounds(7));
   return [
     versus("Start to `tools/list`", "ms", times, { maxRatio: 1 }),
+    { measure: "Start to `tools/list`", value: times[OURS], unit: "ms", max: 30 },
     versus("Size of `tools/list`", "bytes", sizes, { max: 10_000 }),
   ];
 }
@@ -162,6 +166,7 @@ export default async function ({ user, host, site }) {
     await host.open(site.page(""));
     tools[OURS] = await drivers.tabwire(user, host);
     tools["chrome-devtools-mcp"] = await drivers.chromeDevtools(user, browser);
+    tools[SLIM] = await drivers.chromeDevtoolsSlim(user, browser);
     tools["Playwright MCP"] = await drivers.playwright(user, browser);
     const { cli, mcp } = await drivers.agentBrowser(user, browser);
     Object.assign(tools, { "agent-browser CLI": cli, "agent-browser MCP": mcp });
@@ -169,9 +174,11 @@ export default async function ({ user, host, site }) {
 
     await show(LOGGING);
     const rows = await evalAndLogs(tools);
+    await tools[SLIM].stop();
+    delete tools[SLIM];
     await show(FORM);
     rows.push(await formSnapshot(tools), await click(tools));
-    await show(TABLE);
+    await show(tableOf(ROWS));
     rows.push(...(await tableSnapshot(tools)));
     const used = await memory(tools);
     return [...rows, ...(await toolList(tools)), used];

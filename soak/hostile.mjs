@@ -35,10 +35,15 @@ const contained = (abuse) => async (world, t) => {
     settings: fs.existsSync(settings) && fs.readFileSync(settings, "utf8"),
   });
   const before = await outside();
+  const { next: since } = await bystander.call("logs", { limit: 1 });
   const crowd = await world.crowd([bystander], { paceMs: 100 });
   await abuse(world, tab, t);
   await crowd.stop();
-  await world.referee.probe((await world.agents())[0], bystander, "logs");
+  const { entries } = await bystander.call("logs", { since, limit: 300 });
+  for (const { text } of entries) assert.ok(text.includes(bystander.name), `${text} is not the bystander's`);
+  for (const { url } of (await bystander.call("network")).requests) {
+    assert.ok(url === bystander.url || url.includes(bystander.name), `${url} is not the bystander's`);
+  }
   assert.deepEqual(await outside(), before);
 };
 

@@ -8,7 +8,7 @@ import { hostResources, megabytes, takeCensus } from "./census.mjs";
 import { marksIn, PATIENT_MS } from "./referee.mjs";
 import { size } from "./size.mjs";
 
-/** The buffers are full after half of the rounds. */
+/** A flood fills the buffers in half of the rounds. */
 const ROUNDS = 4;
 const SITES = 5;
 const RELOADING_TABS = Math.min(size.tabs, 5);
@@ -88,6 +88,7 @@ export async function reloads(world, t) {
   })`;
   const tabs = await openTabs(world, RELOADING_TABS, { script });
   const agents = await world.agents();
+  const before = await hostResources(world);
   const reload = {
     operation: "navigate",
     input: { action: "reload" },
@@ -97,8 +98,8 @@ export async function reloads(world, t) {
     },
   };
   await inRounds(world, t, async () => {
-    // A document that is still being parsed has no heading to look for, and runs the code of an eval without `say`.
-    const rulesFor = () => ({ excuses: ["page_gone", "eval_error"] });
+    // A document that is still being parsed runs an eval before its own script.
+    const rulesFor = () => ({ excuses: ["page_gone", /say is not defined/] });
     const crowd = await world.crowd(tabs, { rulesFor, operations: ["eval", "logs", "network"], paceMs: PACE_MS });
     await Promise.all(
       tabs.map(async (tab, i) => {
@@ -114,7 +115,12 @@ export async function reloads(world, t) {
     const boots = new Set(kept.filter((text) => text.endsWith("boot")));
     t.diagnostic(`${boots.size} documents: ${logged} logged = ${kept.length} kept + ${dropped} dropped`);
     assert.deepEqual([kept.length + dropped, boots.size], [logged, size.reloads / tabs.length + 1]);
+    await tab.call("clear");
   }
+  // Reloads never fill the buffers, so only emptying them shows what else has grown.
+  const { heapBytes } = await hostResources(world);
+  t.diagnostic(`the host's live heap: ${megabytes(before.heapBytes)} MB before, ${megabytes(heapBytes)} once cleared`);
+  assert.ok(heapBytes < before.heapBytes + 2 ** 20, "reloads leave nothing behind in the host");
 }
 
 /** Starts a WebSocket subscriber and a `logs --follow`, and gives both more than their pipes hold. */

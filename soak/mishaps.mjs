@@ -14,7 +14,15 @@ const STUCK = ["page_busy", "timeout"];
 
 /** Calls that cannot end before the site opens its gate. */
 const heldCalls = (waitMs) => [
-  { operation: "logs", input: { match: "passed", waitMs }, check: ({ entries }) => marksIn(entries) },
+  {
+    operation: "logs",
+    input: { match: "passed", waitMs },
+    check({ entries, gone, capture }) {
+      // An impatient wait runs out before the tab has recovered.
+      assert.ok(entries.length > 0 || gone || capture.gaps.length > 0 || waitMs === IMPATIENT_MS, "it has its match");
+      return marksIn(entries);
+    },
+  },
   { operation: "eval", input: { code: "await pass('eval'); mark" }, check: ({ pageId, value }) => [[pageId, value]] },
   {
     operation: "act",
@@ -142,8 +150,7 @@ export const tabMishaps = scenariosOf({
     excuses: STUCK,
     timeoutMs: IMPATIENT_MS,
     operations: OPERATIONS.filter((name) => name !== "act" && name !== "screenshot"), // Those two keep it awake.
-    // The tab does not always stay frozen under the other calls.
-    ending: [...STUCK, "ok"],
+    ending: STUCK,
     async recover(_, { session }) {
       await session.send("Page.setWebLifecycleState", { state: "active" });
       await session.detach();

@@ -38,7 +38,8 @@ const PROBES = {
   }),
   network: () => ({
     input: { type: "fetch", limit: 5 },
-    check({ requests }, tab) {
+    check({ requests, dropped, capture }, tab) {
+      assert.ok(requests.length > 0 || dropped > 0 || capture.gaps.length > 0, "an empty list says why");
       for (const { url } of requests) assert.ok(url.includes(tab.name), url);
       return [];
     },
@@ -81,7 +82,7 @@ export class Referee {
     for (const operation of OPERATIONS) await this.probe(agent, tab, operation);
   }
 
-  /** Gives "ok" for a right answer, or the code of an error that `excuses` lists. Anything else throws. */
+  /** Gives "ok" for a right answer, or the code of an error whose code or message `excuses` lists. Anything else throws. */
   async judge(agent, tab, { operation, input, check }, { excuses = [], timeoutMs = PATIENT_MS } = {}) {
     const startedAt = Date.now();
     let reply;
@@ -122,7 +123,8 @@ export class Referee {
 }
 
 function checkError({ code, message, hint, details }, tab, excuses) {
-  assert.ok(excuses.includes(code), `nothing here explains ${code}`);
+  const explains = (excuse) => (excuse instanceof RegExp ? excuse.test(message) : excuse === code);
+  assert.ok(excuses.some(explains), `nothing here explains ${code}`);
   assert.ok(message && hint, "an error has a cause and a next step");
   assert.doesNotMatch(message, /the browser refused|unreadable/, "an error names its cause");
   assert.equal(details.tabId ?? tab.tabId, tab.tabId);

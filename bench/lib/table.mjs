@@ -1,10 +1,8 @@
 const figure = (number) => (number < 1000 ? Number(number.toPrecision(3)) : Math.round(number)).toLocaleString("en-US");
 
-function target({ value, unit, baseline, maxRatio, minRatio, max, min }) {
+function target({ value, unit, baseline, maxRatio, max }) {
   if (maxRatio !== undefined) return { text: `≤ ${maxRatio}×`, met: value / baseline <= maxRatio };
-  if (minRatio !== undefined) return { text: `≥ ${minRatio}×`, met: value / baseline >= minRatio };
   if (max !== undefined) return { text: `≤ ${figure(max)} ${unit}`, met: value <= max };
-  if (min !== undefined) return { text: `≥ ${figure(min)} ${unit}`, met: value >= min };
   return undefined;
 }
 

@@ -59,15 +59,28 @@ export async function tabwire(user, host) {
   };
 }
 
-export async function chromeDevtools(user, browser) {
-  const options = homeFor(user, "devtools", { CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1" });
+function devtoolsStarter(user, browser, ...flags) {
+  const options = homeFor(user, `devtools${flags.join("")}`, { CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1" });
   const args = [
     installed("chrome-devtools-mcp", "build", "src", "bin", "chrome-devtools-mcp.js"),
-    ...["--headless", "--isolated", "--no-usage-statistics", "--no-performance-crux"],
+    ...["--headless", "--isolated", "--no-usage-statistics", "--no-performance-crux", ...flags],
     `--executablePath=${browser.path}`,
     ...browser.flags.map((flag) => `--chromeArg=${flag}`),
   ];
-  const startServer = () => serve(process.execPath, args, { ...options, stderr: "ignore" });
+  return () => serve(process.execPath, args, { ...options, stderr: "ignore" });
+}
+
+export async function chromeDevtoolsSlim(user, browser) {
+  const server = await devtoolsStarter(user, browser, "--slim")();
+  return {
+    open: (url) => server.text("navigate", { url }),
+    evaluate: (script) => server.text("evaluate", { script }),
+    stop: () => server.close(),
+  };
+}
+
+export async function chromeDevtools(user, browser) {
+  const startServer = devtoolsStarter(user, browser);
   const server = await startServer();
   const call = (name, input) => server.text(name, { pageId: 1, ...input });
   const logs = () => call("list_console_messages");
