@@ -113,12 +113,38 @@ onBothPaths(world, ({ trusted, act, refused }) => {
   test("wait is not met by what a snapshot leaves out, or by a ref that never was", async () => {
     const tab = await world.open(`<div><p>Plain</p><p>words</p><p data-tabwire-ignore>Private</p></div>
       <div data-tabwire-ignore><iframe srcdoc=Ignored></iframe></div><iframe srcdoc=Framed></iframe>
-      <iframe style="visibility:hidden" srcdoc="<h1>Unseen</h1>"></iframe>`);
-    await act(tab, wait({ text: "plain words" }), wait({ text: "Framed" }));
-    for (const sought of [{ text: "Private" }, { text: "Ignored" }, { text: "Unseen" }, { selector: "h1" }]) {
+      <iframe style="visibility:hidden" srcdoc="<h1>Unseen</h1>"></iframe>
+      <div style="height:0; overflow:hidden"><h1>Folded</h1><p>Twice</p><b style="position:fixed">Escaped</b></div>Twice
+      <select><option>Chosen<option>Other</select>`);
+    await act(tab, ...["plain words", "Framed", "Escaped", "Twice", "Chosen"].map((text) => wait({ text })));
+    const unseen = ["Private", "Ignored", "Unseen", "Folded", "Other"].map((text) => ({ text }));
+    for (const sought of [...unseen, { selector: "h1" }]) {
       await refused("timeout", tab, wait({ ...sought, ...BRIEFLY }));
     }
     await refused("stale_ref", tab, wait({ ref: 9999, gone: true }));
+  });
+
+  test("a value that the page takes back a moment later is reported", async () => {
+    const tab = await world.open(`<input id=box type=checkbox onchange="setTimeout(() => (this.checked = false), 300)">
+      <input id=name oninput="setTimeout(() => (this.value = ''), 300)">
+      <select onchange="setTimeout(() => (this.value = 'A'), 300)"><option>A<option>B</select>`);
+    const steps = [
+      { action: "check", selector: "#box" },
+      fill("#name", "Ada"),
+      { action: "select", selector: "select", options: ["B"] },
+    ];
+    const { notes } = await act(tab, ...steps);
+    assert.match(
+      notes.join("\n"),
+      /Step 1: .* is not checked.*Step 2: .* holds "", not "Ada".*Step 3: .*\["A"\], not \["B"\]/s,
+    );
+  });
+
+  test("a hover that only gives an element's content a place is a change", async () => {
+    const tab = await world.open(`<style>p + div { display: none } p:hover + div { display: contents }</style>
+      <div style="height:200px"></div><p>Row</p><div><button>Edit</button></div>`);
+    const { changes } = await act(tab, { action: "hover", selector: "p" });
+    assert.equal(changes.includes('button "Edit"'), trusted);
   });
 
   test("no note or error quotes a password, also once it is shown", async () => {

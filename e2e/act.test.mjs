@@ -64,6 +64,28 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     assert.equal(await tab.eval("stopped"), "finished");
   });
 
+  test("a click on a row keeps clear of the controls within it, or names the one that it hit", async () => {
+    const tab =
+      await world.open(`<script>seen = []; hit = (event, name) => { event.stopPropagation(); seen.push(name) }</script>
+      <style>div { display: flex; width: 400px; justify-content: center } button { width: 350px } #full button { flex: 1 }</style>
+      <div id=row onclick="hit(event, 'row')">A<button onclick="hit(event, 'delete')">Delete</button>B</div>
+      <div id=wrapper><button onclick="hit(event, 'only')">Only</button></div>
+      <div id=full><i hidden>C</i><button onclick="hit(event, 'full')">Full</button></div>`);
+    const { notes } = await act(tab, click("#row"), click("#wrapper"), click("#full"));
+    assert.deepEqual(await tab.eval("seen"), ["row", "only", "full"]);
+    assert.match(notes.join(), /^Step 3: the click went to button "Full"/);
+  });
+
+  test("fields that are named like members of their form break nothing", async () => {
+    const names = ["matches", "localName", "attributes", "childNodes", "children", "parentNode", "style", "id"];
+    const tab =
+      await world.open(`<form class=f onsubmit="return false">${names.map((name) => `<input name=${name}>`).join("")}
+      <button onclick="this.after('Sent')">Go</button></form>`);
+    await act(tab, fill("[name=matches]", "3"), click("button"), { action: "wait", text: "Sent" });
+    assert.equal((await tab.call("snapshot")).elements.length, names.length + 1);
+    assert.ok((await tab.call("inspect", { selector: "form" })).element);
+  });
+
   test("a veil that comes up at the last moment never gets the press", async () => {
     // It flickers from task to task, so it often passes the last check and is there for the press.
     const tab = await world.open(`<button id=go>Go</button>${record("pointerdown", "event.target.id")}

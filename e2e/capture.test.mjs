@@ -26,7 +26,7 @@ test("text reads like DevTools'", async () => {
     [`log(Object.assign(new DOMException("no", "AbortError"), {step: 2}))`, "AbortError: no {step: 2}"],
     [`log(document.querySelector("form"), document)`, '<form id="f" class="a b"> #document'],
     [`log(document.querySelector("[type=password]"))`, '<input type="password" name="id">'],
-    [`log(document.querySelector("[name=pwd]"))`, '<input name="pwd">'],
+    [`log(document.querySelector("[name=shown]"))`, '<input name="shown">'],
     [
       `log(new Date(0), /a/gi, new Uint8Array(2), new URL("http://a/"))`,
       "1970-01-01T00:00:00.000Z /a/gi Uint8Array(2) [0, 0] URL {href: 'http://a/'}",
@@ -40,7 +40,8 @@ test("text reads like DevTools'", async () => {
     [`assert(false, "is %d", 0), console.assert(true, "silent")`, "Assertion failed: is 0"],
     [`trace()`, "console.trace"],
   ];
-  const form = '<form id=f class="a b"><input type=password name=id value=hunter2><input name=pwd value=shown></form>';
+  const form =
+    '<form id=f class="a b"><input type=password name=id value=hunter2><input name=shown value=hunter2></form>';
   const tab = await world.open(`${form}<script>${cases.map(([call]) => `console.${call};`).join("\n")}</script>`);
   assert.deepEqual(
     await tab.texts(),

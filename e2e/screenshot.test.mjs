@@ -189,6 +189,15 @@ test("labels are drawn for the picture and taken away again", async () => {
   assert.equal(await tab.eval("document.documentElement.outerHTML"), html);
 });
 
+test("a header over an element is named, and a control that its pane hides gets no label", async () => {
+  const tab = await world.open(`${flat("fff")}${block("bar", GREY, "position:fixed;top:0;width:100%;height:60px")}
+    ${block("card", "ffffff", "height:100px")}
+    <div style="height:20px;overflow:hidden"><button style="margin-top:100px">Away</button></div>`);
+  assert.match((await shoot(tab, { selector: "#card" })).notes.join(), /covered by div#bar/);
+  assert.equal((await tab.call("snapshot")).elements.length, 1);
+  assert.equal((await shoot(tab, { labels: true, fullPage: true })).count("d6006e"), 0);
+});
+
 test("MCP shows an image, and files keep the full size", async () => {
   await world.open(TALL);
   const { user } = world;

@@ -208,7 +208,7 @@ test("a password's value never appears", async () => {
     <input autocomplete=new-password value=hunter2><input class=dots value=hunter2>
     <textarea class=dots>hunter2</textarea><div class=dots contenteditable>hunter2</div><p class=dots><b>hunter2</b></p>
     <button>Copy <span class=dots>hunter2</span></button><input name="user[password]" value=hunter2>
-    <style>.dots { -webkit-text-security: disc }</style>`);
+    <p><code>hunter2</code></p><style>.dots, code { -webkit-text-security: disc }</style>`);
   assert.equal((await read(tab))[0], '[#] textbox "Word" password filled');
   await tab.eval("p.type = 'text'");
   for (const input of [{}, { selector: "input" }, { diff: true }]) {
@@ -379,6 +379,13 @@ test("text from ::before and ::after is part of a name, however the rule is writ
     const names = (await tab.call("snapshot")).elements.map(({ name }) => name);
     assert.deepEqual(names, [...Array(10).fill("A"), "Do it"], way);
   }
+});
+
+test("line breaks are kept where a style keeps them", async () => {
+  const tab = await world.open(
+    `<p style="white-space: pre-wrap">One\nTwo</p><pre style="white-space: normal">Three\nFour</pre>`,
+  );
+  assert.deepEqual(await read(tab), ["One", "Two", "Three Four"]);
 });
 
 test("a blob: frame is read in place, also within another frame", async () => {

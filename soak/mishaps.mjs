@@ -143,7 +143,9 @@ export const tabMishaps = scenariosOf({
       await tab.session.eval("document.addEventListener('freeze', () => say('freezing'))");
       // The browser does not freeze a tab that is visible, or that a call keeps awake.
       await until("the tab freezes", async () => {
-        await tab.session.send("Page.setWebLifecycleState", { state: "frozen" });
+        // A refused freeze still counts as done, so it has to be taken back before the next.
+        for (const state of froze ? [] : ["active", "frozen"])
+          await tab.session.send("Page.setWebLifecycleState", { state });
         return froze;
       });
     },

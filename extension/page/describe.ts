@@ -8,7 +8,6 @@ import {
   getOwnPropertyDescriptor,
   getPrototypeOf,
   includes,
-  indexOf,
   is,
   isArray,
   isNative,
@@ -329,21 +328,12 @@ function nodeText(node: object): string {
   if (type === 3 || type === 8) return `${name} ${stringify(cut(`${nodeProperty(node, "data")}`, 100))}`;
   if (type !== 1) return name;
   const names = (callNative(node, "getAttributeNames") ?? []) as string[];
-  // React mirrors what is typed into the value attribute.
-  const secret = name === "input" && isPasswordField(node);
+  // React mirrors what is typed into the value attribute, and a "show password" button makes the type "text".
+  const secret = name === "input" && includes<unknown>(["password", "text"], nodeProperty(node, "type"));
   let text = `<${name}`;
   for (let i = 0; i < names.length && i < 12; i++) {
     if (secret && names[i] === "value") continue;
     text += ` ${names[i]}=${stringify(cut(`${callNative(node, "getAttribute", [names[i]])}`, 100))}`;
   }
   return `${text}>`;
-}
-
-/** A "show password" button changes the type, so the other attributes count too. */
-function isPasswordField(input: object): boolean {
-  const attribute = (name: string) => callNative(input, "getAttribute", [name]);
-  const signs = toLowerCase(
-    `${attribute("type")} ${attribute("name")} ${attribute("id")} ${attribute("autocomplete")}`,
-  );
-  return indexOf(signs, "passw") >= 0 || indexOf(signs, "pwd") >= 0;
 }

@@ -16,7 +16,10 @@ export interface ScreenshotContentMethods {
    * Scrolls an element into view, or with `inner` that part of the frame which the element holds. Gives what shows
    * of it, in this frame's viewport. Like `veilFrames`, it is undone by `restoreStage`, or else at `undoAt`.
    */
-  reveal: { params: { ref: number; inner: Rect | null; undoAt: number }; result: { box: Rect; clipped: boolean } };
+  reveal: {
+    params: { ref: number; inner: Rect | null; undoAt: number };
+    result: { box: Rect; clipped: boolean; cover: string };
+  };
   /** Blanks every frame but those in `keep`, and says how many that were. */
   veilFrames: { params: { keep: number[]; undoAt: number }; result: number };
   /** Keeps the layout as it is through a capture beyond the viewport. */

@@ -25,6 +25,7 @@ export interface Aimed extends Located, Spot {
   chain: Located[] | null;
   scrolled: boolean;
   calm: boolean;
+  rival: string;
   seenAt: number;
 }
 
@@ -86,10 +87,11 @@ export async function aimAt(
     point,
     scrolled,
     calm = false,
+    rival = "",
   } = unlessObstacle<Aim>(await batch.ask(frame, "actAim", { ref, needs, attempt, arm }));
   const seenAt = Date.now();
   const chain = frame.id === 0 ? [] : await batch.guard(frameChain(frame));
-  return { frame, ref, point, outer: await outward(batch, chain, point), chain, scrolled, calm, seenAt };
+  return { frame, ref, point, outer: await outward(batch, chain, point), chain, scrolled, calm, rival, seenAt };
 }
 
 /** Carries a point to the top frame's viewport, and checks on the way that nothing covers it. */

@@ -53,6 +53,8 @@ export class Batch {
   progress: Progress = "none";
   /** What the running step has yet to verify, should the page not let it. */
   unverified = "";
+  /** Looks at what the running step set once more, when the page has settled. */
+  recheck: (() => Promise<void>) | undefined;
   usedSynthetic = false;
   attachFailed = false;
   /** Reads the page as it is before input, unless this document was read already. */
@@ -86,6 +88,7 @@ export class Batch {
     this.progress = "none";
     this.completing = false;
     this.unverified = "";
+    this.recheck = undefined;
   }
 
   /** Says that the next input completes the step. What follows it is tidying up and checking. */

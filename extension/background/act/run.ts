@@ -108,6 +108,8 @@ async function prepare(batch: Batch, step: Step): Promise<void> {
 async function afterStep(batch: Batch, waitFor: (batch: Batch) => Promise<void>): Promise<void> {
   try {
     if (!batch.dialogs.current) await waitFor(batch);
+    // An element that has gone since has nothing more to tell.
+    if (!batch.dialogs.current) await batch.recheck?.().catch(() => {});
   } catch (thrown) {
     if (thrown instanceof Failure && thrown.code === "page_busy") batch.note("the page has not answered since");
   }

@@ -87,6 +87,7 @@ async function revealElement(element: Located, staging: Staging, notes: string[]
     const shown = await staging.reveal(frame, ref, box);
     box = shown.box;
     clipped ||= shown.clipped;
+    if (shown.cover) notes.push(`Part of the element is covered by ${shown.cover}.`);
   }
   if (clipped) notes.push("Part of the element is cut off by what surrounds it.");
   return box;

@@ -21,7 +21,7 @@ export class Staging {
     this.undoAt = deadline + UNDO_MS;
   }
 
-  reveal(frame: Frame, ref: number, inner: Rect | null): Promise<{ box: Rect; clipped: boolean }> {
+  reveal(frame: Frame, ref: number, inner: Rect | null): Promise<{ box: Rect; clipped: boolean; cover: string }> {
     this.changed.add(frame);
     return frame.ask("reveal", { ref, inner, undoAt: this.undoAt });
   }

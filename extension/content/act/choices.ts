@@ -1,8 +1,10 @@
 // Selects, custom dropdowns, checkboxes and file inputs.
+
 import type { ActContentMethods, Obstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { Upload } from "../../shared/wire.gen.ts";
 import { labelOf } from "../snapshot/label.ts";
+import { matches } from "../snapshot/members.ts";
 import { aim } from "./aim.ts";
 import { HtmlDrag } from "./dragging.ts";
 import { announceChange } from "./editing.ts";
@@ -85,7 +87,7 @@ export function findOption(control: Element, candidates: Map<Element, number>, w
 
 export function checked(element: Element): Result<"actChecked"> {
   const aria = "[aria-checked], [aria-pressed]";
-  const control = element.matches(aria) ? element : (controlOf(element, NATIVE_TOGGLE) ?? controlOf(element, aria));
+  const control = matches(element, aria) ? element : (controlOf(element, NATIVE_TOGGLE) ?? controlOf(element, aria));
   if (!control) {
     throw new Failure("not_actionable", `${labelOf(element)} is not a checkbox, a radio or a switch`, "Use click.");
   }

@@ -1,9 +1,11 @@
 // Changes fields as a user would. In this world a value's setter is the browser's own, whatever a framework
 // has put on the element, so the framework sees a change that it did not make.
+
 import type { Field, Obstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import { inFirefox } from "../../shared/family.ts";
 import { labelOf } from "../snapshot/label.ts";
+import { matches } from "../snapshot/members.ts";
 import { closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
 import { isPassword } from "../snapshot/value.ts";
 import { isDisabled, quoted } from "./elements.ts";
@@ -82,7 +84,7 @@ export function describeField(element: Element, text: string | undefined): Field
   const label = labelOf(field);
   if (text !== undefined) {
     if (isDisabled(field)) return { obstacle: `${label} is disabled` };
-    if (field.matches(":is(input, textarea)[readonly], [aria-readonly=true i]")) {
+    if (matches(field, ":is(input, textarea)[readonly], [aria-readonly=true i]")) {
       return { obstacle: `${label} is read-only` };
     }
     if (field instanceof HTMLInputElement) requireFormat(field, text);

@@ -1,5 +1,7 @@
 // Questions about elements that several kinds of step share.
+
 import { boxOfArea } from "../snapshot/areas.ts";
+import { matches } from "../snapshot/members.ts";
 import { isWithin, parentOf, shadowRootOf } from "../snapshot/tree.ts";
 
 /** The element and its ancestors in the flat tree, nearest first. */
@@ -18,7 +20,7 @@ export function findDeep(root: Element | Document | ShadowRoot, selector: string
   const own = root instanceof Element && shadowRootOf(root);
   if (own) findDeep(own, selector, found);
   for (const element of root.querySelectorAll("*")) {
-    if (element.matches(selector)) found.push(element);
+    if (matches(element, selector)) found.push(element);
     const shadow = shadowRootOf(element);
     if (shadow) findDeep(shadow, selector, found);
   }
@@ -27,8 +29,8 @@ export function findDeep(root: Element | Document | ShadowRoot, selector: string
 
 /** The control that an element stands for: itself, that of a label, or the only one that it wraps. */
 export function controlOf(element: Element, selector: string): Element | undefined {
-  if (element.matches(selector)) return element;
-  if (element instanceof HTMLLabelElement && element.control?.matches(selector)) return element.control;
+  if (matches(element, selector)) return element;
+  if (element instanceof HTMLLabelElement && matches(element.control, selector)) return element.control ?? undefined;
   const inner = findDeep(element, selector);
   return inner.length === 1 ? inner[0] : undefined;
 }
@@ -38,7 +40,7 @@ export function labelsOf(element: Element): Element[] {
 }
 
 export function isFrame(element: Element | null): boolean {
-  return element?.matches("iframe, frame, object, embed, fencedframe") ?? false;
+  return matches(element, "iframe, frame, object, embed, fencedframe");
 }
 
 /** A transparent element counts, since styled checkboxes and file inputs are made of those. */
@@ -60,8 +62,8 @@ export function isVisible(element: Element): boolean {
 export function isDisabled(element: Element): boolean {
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   return (
-    control.matches(":disabled") ||
-    lineage(control).some((each) => each.matches("button:disabled, [aria-disabled=true i]"))
+    matches(control, ":disabled") ||
+    lineage(control).some((each) => matches(each, "button:disabled, [aria-disabled=true i]"))
   );
 }
 

@@ -1,5 +1,6 @@
 import type { Focus } from "../../shared/act.ts";
 import { inFirefox } from "../../shared/family.ts";
+import { matches } from "../snapshot/members.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
 import { controlOf, findDeep, holds, isFrame, isVisible, lineage } from "./elements.ts";
 import { keysSeen } from "./witness.ts";
@@ -12,7 +13,7 @@ const FOCUSABLE = `a[href], button, input, select, textarea, summary, [tabindex]
 export type TextControl = HTMLInputElement | HTMLTextAreaElement;
 
 export function isTextControl(element: Element | null): element is TextControl {
-  return (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && element.matches(FIELD);
+  return (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) && matches(element, FIELD);
 }
 
 export function isEditable(element: Element | null): element is HTMLElement {
@@ -50,12 +51,12 @@ export function moveFocus(to: HTMLElement | undefined): void {
 
 /** What takes the focus when the pointer goes down on an element. */
 export function focusableAt(element: Element): HTMLElement | undefined {
-  return lineage(element).find((each) => each.matches(FOCUSABLE)) as HTMLElement | undefined;
+  return lineage(element).find((each) => matches(each, FOCUSABLE)) as HTMLElement | undefined;
 }
 
 function focusTargetOf(element: Element): HTMLElement | undefined {
   if (element === document.body && !isEditable(element)) return undefined;
-  if (element.matches(FOCUSABLE) || isEditable(element)) return focusableAt(element) ?? document.body;
+  if (matches(element, FOCUSABLE) || isEditable(element)) return focusableAt(element) ?? document.body;
   return fieldOf(element) ?? (controlOf(element, FOCUSABLE) as HTMLElement | undefined) ?? focusableAt(element);
 }
 
@@ -104,5 +105,5 @@ export function tabFrom(current: Element, backwards: boolean): void {
 
 function isTabStop(element: HTMLElement): boolean {
   const listed = element.tabIndex >= 0 || (isEditable(element) && !element.hasAttribute("tabindex"));
-  return listed && !element.matches(":disabled, [inert], [inert] *") && isVisible(element);
+  return listed && !matches(element, ":disabled, [inert], [inert] *") && isVisible(element);
 }

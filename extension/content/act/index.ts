@@ -1,6 +1,7 @@
 import { type ActContentMethods, isObstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { Handlers } from "../../shared/messages.ts";
+import { isCollapsed } from "../snapshot/clipping.ts";
 import { elementOf, findElement } from "../snapshot/refs.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
 import { aim, probe, through } from "./aim.ts";
@@ -78,7 +79,8 @@ export const actHandlers: Handlers<ActContentMethods> = {
   actChecked: ({ ref }) => checked(elementOf(ref)),
   actScroll: input((request) => scroll(optional(request.ref), request)),
   actUpload: input(({ ref, files }) => upload(elementOf(ref), files)),
-  actShows: ({ text, refs = [] }) => (text ? showsText(text) : [...surviving(refs).keys()].some(isVisible)),
+  actShows: ({ text, refs = [] }) =>
+    text ? showsText(text) : [...surviving(refs).keys()].some((each) => isVisible(each) && !isCollapsed(each)),
   actYield: yieldTasks,
   actPaint: nextPaint,
 };

@@ -1,5 +1,7 @@
 // The synthetic keyboard. A browser does nothing of its own for a made-up key, so the usual defaults are here too.
+
 import type { Key } from "../../shared/act.ts";
+import { matches } from "../snapshot/members.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
 import { moveCaret } from "./caret.ts";
 import { announceChange, commit, edit } from "./editing.ts";
@@ -45,7 +47,7 @@ export function keyDown(key: Key): void {
 export function keyUp(key: Key): void {
   const [target, pressed] = [active(), spaceOn];
   spaceOn = undefined;
-  const clicks = target === pressed && target.matches(`${BUTTON}, input[type=checkbox], input[type=radio]`);
+  const clicks = target === pressed && matches(target, `${BUTTON}, input[type=checkbox], input[type=radio]`);
   if (fire(target, "keyup", key) && clicks) (target as HTMLElement).click();
 }
 
@@ -58,7 +60,7 @@ function dismissTopLayer(): void {
 function enter(target: Element, { modifiers }: Key): void {
   if (target instanceof HTMLTextAreaElement) edit(target, "insertLineBreak");
   else if (isEditable(target)) edit(target, modifiers.shiftKey ? "insertLineBreak" : "insertParagraph");
-  else if (target.matches(`${BUTTON}, a[href]`)) (target as HTMLElement).click();
+  else if (matches(target, `${BUTTON}, a[href]`)) (target as HTMLElement).click();
   else if (target instanceof HTMLInputElement) {
     commit(target);
     if (target.form) submitImplicitly(target.form);
@@ -79,7 +81,7 @@ function stepValue(target: Element, key: string): boolean {
   const step = ARROWS[key];
   if (!step) return false;
   if (target instanceof HTMLSelectElement) {
-    const options = [...target.options].filter((each) => each.selected || !each.matches(":disabled"));
+    const options = [...target.options].filter((each) => each.selected || !matches(each, ":disabled"));
     const next = options[options.findIndex(({ selected }) => selected) + step];
     if (next) target.selectedIndex = next.index;
     return next !== undefined;

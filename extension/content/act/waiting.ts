@@ -1,4 +1,6 @@
 // What the background's waits ask of a document. Nothing here uses a timer, since a hidden tab throttles those.
+import { isCollapsed } from "../snapshot/clipping.ts";
+import { childNodesOf } from "../snapshot/members.ts";
 import { allRoots, closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
 import { squeezed } from "./elements.ts";
 
@@ -39,8 +41,28 @@ export function showsText(text: string): boolean {
   return allRoots().some((root) => {
     if (root instanceof ShadowRoot && (!isRendered(root.host) || closest(root.host, isOffLimits))) return false;
     const nodes = root instanceof Document ? [root.body] : [...root.childNodes];
-    return squeezed(nodes.map(renderedText).join("")).toLowerCase().includes(wanted);
+    return holdsText(nodes, wanted) && isInSight(nodes, wanted, root instanceof ShadowRoot ? root.host : null);
   });
+}
+
+function holdsText(nodes: (Node | null)[], wanted: string): boolean {
+  return squeezed(nodes.map(renderedText).join("")).toLowerCase().includes(wanted);
+}
+
+/** innerText includes what is collapsed, and every option of a select. This follows the text down to where it is. */
+function isInSight(nodes: (Node | null)[], wanted: string, parent: Element | null): boolean {
+  if (parent instanceof HTMLSelectElement && !parent.multiple && parent.size <= 1)
+    return (
+      squeezed(parent.selectedOptions[0]?.label ?? "")
+        .toLowerCase()
+        .includes(wanted) && !isCollapsed(parent)
+    );
+  const holders = nodes.filter((node) => holdsText([node], wanted));
+  const isOpen = () => !parent || !isCollapsed(parent);
+  if (holders.length === 0) return isOpen();
+  return holders.some((node) =>
+    node instanceof Element ? isInSight([...childNodesOf(node)], wanted, node) : isOpen(),
+  );
 }
 
 function isRendered(element: Element): boolean {
@@ -53,6 +75,6 @@ function renderedText(node: Node | null): string {
   if (!(node instanceof HTMLElement) || isOffLimits(node) || !isRendered(node)) return "";
   const inParts = node.querySelector(`[${IGNORE_ATTRIBUTE}]`);
   // biome-ignore lint/performance/useDomNodeTextContent: textContent includes what is hidden
-  const own = inParts ? [...node.childNodes].map(renderedText).join("") : node.innerText;
+  const own = inParts ? [...childNodesOf(node)].map(renderedText).join("") : node.innerText;
   return getComputedStyle(node).display === "inline" ? own : ` ${own} `;
 }

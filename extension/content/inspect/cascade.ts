@@ -1,9 +1,11 @@
 // Works out which declarations win.
+
 import type { InspectContentMethods, MatchedRule } from "../../shared/inspect.ts";
 import { shorten } from "../../shared/snapshot.ts";
 import type { StyleDeclaration, StyleRule } from "../../shared/wire.gen.ts";
+import { ancestorsOf } from "../snapshot/clipping.ts";
 import { labelOf } from "../snapshot/label.ts";
-import { ancestorsOf } from "./clipping.ts";
+import { matches } from "../snapshot/members.ts";
 import { changedStyles, MAX_VALUE } from "./computed.ts";
 import { isInherited, longhandsOf, physical } from "./longhands.ts";
 import { splitOutside } from "./selectors.ts";
@@ -105,7 +107,7 @@ function arrives({ longhands, depth }: Candidate, lineage: Element[]): boolean {
 }
 
 function resetsFont(element: Element): boolean {
-  return element.matches("button, input, select, textarea");
+  return matches(element, "button, input, select, textarea");
 }
 
 /** Leaves out what ancestors set in vain, and the variables that no winner uses, of which a theme has hundreds. */

@@ -1,11 +1,13 @@
 // An element's box, and what hides, covers or disables it.
+
 import type { InspectContentMethods } from "../../shared/inspect.ts";
 import { encloses, isEmpty, overlap, type Rect } from "../../shared/rect.ts";
 import { shorten } from "../../shared/snapshot.ts";
+import { ancestorsOf, clippersOf, viewportBox } from "../snapshot/clipping.ts";
 import { labelOf } from "../snapshot/label.ts";
+import { attributesOf, matches, tagOf } from "../snapshot/members.ts";
 import { deepElementFromPoint, isWithin } from "../snapshot/tree.ts";
 import { isPassword } from "../snapshot/value.ts";
-import { ancestorsOf, clippersOf, viewportBox } from "./clipping.ts";
 
 const MAX_ATTRIBUTES = 20;
 const MAX_VALUE = 200;
@@ -38,11 +40,11 @@ export function describeElement(element: Element): InspectContentMethods["descri
 function startTag(element: Element): string {
   const typed = element instanceof HTMLInputElement && !/^(button|submit|reset|checkbox|radio)$/.test(element.type);
   const secret = isPassword(element) && (element as Partial<HTMLInputElement>).value;
-  const attributes = [...element.attributes]
+  const attributes = [...attributesOf(element)]
     .filter(({ name, value }) => !(typed && name === "value") && !(secret && name !== "type" && value.includes(secret)))
     .slice(0, MAX_ATTRIBUTES)
     .map(({ name, value }) => (value ? ` ${name}=${JSON.stringify(shorten(value, MAX_VALUE))}` : ` ${name}`));
-  return `<${element.localName}${attributes.join("")}>`.toWellFormed();
+  return `<${tagOf(element)}${attributes.join("")}>`.toWellFormed();
 }
 
 function where(culprit: Element, element: Element): string {
@@ -142,13 +144,13 @@ function liesUnder(element: Element, box: Rect): boolean {
 
 function whyInactive(element: Element, lineage: Element[]): string[] {
   const reasons: string[] = [];
-  if (element.matches(":disabled")) {
+  if (matches(element, ":disabled")) {
     reasons.push(`disabled${where(element.closest("[disabled]") ?? element, element)}`);
   }
   const inert = lineage.find((each) => each.hasAttribute("inert"));
   if (inert) reasons.push(`takes no input: inert${where(inert, element)}`);
   const modal = document.querySelector("dialog:modal");
-  if (modal && !lineage.some((each) => each.matches(":modal")))
+  if (modal && !lineage.some((each) => matches(each, ":modal")))
     reasons.push(`takes no input behind the modal ${labelOf(modal)}`);
   if (getComputedStyle(element).pointerEvents === "none") {
     reasons.push(

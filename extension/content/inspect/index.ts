@@ -1,10 +1,10 @@
 import { type InspectContentMethods, SUBJECT_EVENT } from "../../shared/inspect.ts";
 import type { Handlers } from "../../shared/messages.ts";
+import { ancestorsOf } from "../snapshot/clipping.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { elementOf, refOf, withRefs } from "../snapshot/refs.ts";
 import { wire } from "../wire.ts";
 import { explainStyles } from "./cascade.ts";
-import { ancestorsOf } from "./clipping.ts";
 import { describeElement } from "./describe.ts";
 import { pickedAt, pickedElement, startPicking, stopPicking } from "./picker.ts";
 import { measureVitals, watchInteractions } from "./vitals.ts";

@@ -1,5 +1,6 @@
 // Matches rules through the CSS object model, for when the debugger cannot be had. It knows no line numbers.
 import type { MatchedRule } from "../../shared/inspect.ts";
+import { matches } from "../snapshot/members.ts";
 import { specificityOf, splitOutside } from "./selectors.ts";
 
 /** What a rule is nested in. */
@@ -80,19 +81,19 @@ class Sheets {
 
   /** Strongest first. */
   match(element: Element, depth: number): MatchedRule[] {
-    const matches = (selector: string) => {
+    const applies = (selector: string) => {
       try {
-        return element.matches(selector);
+        return matches(element, selector);
       } catch {
         return false; // Style sheets allow namespace prefixes, and matches() does not.
       }
     };
     return this.entries
-      .filter(({ parent }) => matches(parent))
+      .filter(({ parent }) => applies(parent))
       .map((entry) => ({
         entry,
         layer: entry.layer ? this.layers.indexOf(entry.layer) : this.layers.length,
-        specificity: Math.max(...splitOutside(entry.parent, ",").filter(matches).map(specificityOf)),
+        specificity: Math.max(...splitOutside(entry.parent, ",").filter(applies).map(specificityOf)),
       }))
       .sort((a, b) => a.layer - b.layer || a.specificity - b.specificity)
       .reverse()

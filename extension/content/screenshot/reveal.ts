@@ -1,12 +1,13 @@
 // Scrolls an element into view for a moment. scrollIntoView() would also move the frames above, with no way back.
 import { Failure } from "../../shared/failure.ts";
 import { encloses, isEmpty, overlap, type Rect } from "../../shared/rect.ts";
-import { clippersOf, viewportBox } from "../inspect/clipping.ts";
+import { clippersOf, viewportBox } from "../snapshot/clipping.ts";
 import { outOfFrame } from "../snapshot/frames.ts";
 import { labelOf } from "../snapshot/label.ts";
+import { closest, deepElementFromPoint, isOffLimits, isWithin } from "../snapshot/tree.ts";
 import { onUndo } from "./undo.ts";
 
-export function reveal(element: Element, inner: Rect | null): { box: Rect; clipped: boolean } {
+export function reveal(element: Element, inner: Rect | null): { box: Rect; clipped: boolean; cover: string } {
   const whole = () => (inner ? outOfFrame(element, inner) : element.getBoundingClientRect());
   const openings: (() => Rect)[] = [];
   const shown = () => openings.reduce((box, opening) => overlap(box, opening()), whole());
@@ -25,7 +26,23 @@ export function reveal(element: Element, inner: Rect | null): { box: Rect; clipp
   if (isEmpty(box) || !element.checkVisibility({ visibilityProperty: true })) {
     throw new Failure("not_actionable", `nothing of ${labelOf(element)} shows`, "inspect says why.");
   }
-  return { box: { x: box.x, y: box.y, width: box.width, height: box.height }, clipped: !encloses(box, whole()) };
+  return {
+    box: { x: box.x, y: box.y, width: box.width, height: box.height },
+    clipped: !encloses(box, whole()),
+    cover: coverOf(element, box),
+  };
+}
+
+/** Names a fixed or sticky element, such as a header, that lies over the top, the middle or the bottom of a box. */
+function coverOf(element: Element, { x, y, width, height }: Rect): string {
+  const floats = (each: Element) => /fixed|sticky/.test(getComputedStyle(each).position);
+  for (const down of [2, height / 2, height - 2]) {
+    const hit = deepElementFromPoint(x + width / 2, y + down);
+    const cover = closest(hit, floats);
+    if (cover && !isWithin(hit, element) && !isWithin(element, cover) && !closest(cover, isOffLimits))
+      return labelOf(cover);
+  }
+  return "";
 }
 
 /** Sticky and fixed elements are drawn where the viewport is, which would be across the middle of a full page. */

@@ -1,5 +1,7 @@
 // Blanks the frames that an agent may not see. Animations do it, since they change no node and pass any CSP.
+
 import { Failure } from "../../shared/failure.ts";
+import { tagOf } from "../snapshot/members.ts";
 import { allElements } from "../snapshot/tree.ts";
 import { onUndo } from "./undo.ts";
 
@@ -31,5 +33,5 @@ function apply(frame: Element, veil: Record<string, string>): boolean {
 
 function holdsFrame(element: Element): boolean {
   if (element instanceof HTMLObjectElement) return element.contentWindow !== null;
-  return ["iframe", "frame", "embed", "fencedframe"].includes(element.localName);
+  return ["iframe", "frame", "embed", "fencedframe"].includes(tagOf(element));
 }

@@ -1,6 +1,8 @@
 // Pairs frames with the elements that hold them. Chromium has no API for it, and the page must not notice.
+
 import type { Rect } from "../../shared/rect.ts";
 import type { FrameKey, Numbered } from "../../shared/snapshot.ts";
+import { matches } from "./members.ts";
 import { refOf, withRefs } from "./refs.ts";
 import { allElements } from "./tree.ts";
 
@@ -48,7 +50,7 @@ export async function frameOwner(key: FrameKey): Promise<Numbered<number | null>
 /** Firefox has an API for it, and a knock goes unheard there. */
 function ownerById(frameId: number): Element | undefined {
   const { getFrameId } = chrome.runtime as unknown as { getFrameId(element: Element): number };
-  const holds = (element: Element) => element.matches(HOLDERS) && getFrameId(element) === frameId;
+  const holds = (element: Element) => matches(element, HOLDERS) && getFrameId(element) === frameId;
   return [...document.querySelectorAll(HOLDERS)].find(holds) ?? allElements().find(holds);
 }
 

@@ -1,4 +1,5 @@
 // The text of ::before and ::after. Asking for it is a sixth of the cost of a long page, and nearly always in vain.
+import { matches } from "./members.ts";
 
 const PSEUDO = /::?(before|after)(?![\w-])/g;
 /** Reading this many rules costs about what one question does, so style sheets of any size at most double that. */
@@ -27,7 +28,7 @@ export class GeneratingRules {
   mayApplyTo(element: Element): boolean {
     try {
       for (let i = 0; this.rules && i < RULES_PER_QUESTION; i++) this.readRule(this.rules);
-      return this.selector === undefined || (this.selector !== "" && element.matches(this.selector));
+      return this.selector === undefined || (this.selector !== "" && matches(element, this.selector));
     } catch {
       // A sheet from another origin, or a selector that only a sheet can hold.
       this.rules = this.selector = undefined;

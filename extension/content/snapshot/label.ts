@@ -1,5 +1,7 @@
 // Short descriptions of elements, for when a name is missing or a message needs one.
+
 import { shorten } from "../../shared/snapshot.ts";
+import { tagOf } from "./members.ts";
 import { Namer, squeeze } from "./name.ts";
 import { roleOf } from "./role.ts";
 import { closest, isOffLimits } from "./tree.ts";
@@ -18,7 +20,7 @@ export function labelOf(element: Element): string {
 function selectorLike(element: Element): string {
   const id = element.getAttribute("id");
   const classes = [...element.classList].slice(0, 3).map((name) => `.${name}`);
-  return shorten(`${element.localName}${id ? `#${id}` : ""}${classes.join("")}`, MAX_LABEL);
+  return shorten(`${tagOf(element)}${id ? `#${id}` : ""}${classes.join("")}`, MAX_LABEL);
 }
 
 /** The best clue to what a control without a name is for. */
@@ -38,7 +40,7 @@ export function hintOf(control: Element): string {
     attribute("title") ||
     attribute("alt") ||
     attribute("aria-label") ||
-    first((element) => (element.localName === "title" ? element.textContent : "")) ||
+    first((element) => (tagOf(element) === "title" ? element.textContent : "")) ||
     control.getAttribute("id")?.replace(/^(?=.)/, "#") ||
     attribute("data-testid") ||
     attribute("data-icon") ||

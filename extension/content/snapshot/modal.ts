@@ -1,10 +1,11 @@
 // Finds the modal that keeps the user from the rest of a page, and what is on top of it.
+import { matches, tagOf } from "./members.ts";
 import { closest, deepElementFromPoint, isOffLimits, isWithin } from "./tree.ts";
 
 const INSET = 2;
 
 export function declaresModal(element: Element): boolean {
-  return element.getAttribute("aria-modal") === "true" || (element.localName === "dialog" && element.matches(":modal"));
+  return element.getAttribute("aria-modal") === "true" || (tagOf(element) === "dialog" && matches(element, ":modal"));
 }
 
 /** Picks the topmost of the visible elements that say they are modal, or else a layer that covers the viewport. */

@@ -1,5 +1,7 @@
 // Accessible names, after the W3C's Accessible Name Computation, with Chromium's choices where it leaves any.
+
 import { generatedText } from "./generated.ts";
+import { tagOf } from "./members.ts";
 import { FIELDS, NAMED_BY_CONTENT, roleOf } from "./role.ts";
 import { styleOf } from "./style.ts";
 import { forEachChild, isOffLimits, parentOf, shadowRootOf } from "./tree.ts";
@@ -79,7 +81,7 @@ export class Namer {
 
   /** The `labels` property searches the whole document for each element, which is quadratic on a long page. */
   private labelsOf(element: Element): HTMLLabelElement[] {
-    if (!LABELABLE.has(element.localName) && !element.localName.includes("-")) return [];
+    if (!LABELABLE.has(tagOf(element)) && !tagOf(element).includes("-")) return [];
     const root = element.getRootNode() as Document | ShadowRoot;
     let labels = this.labelsByRoot.get(root);
     if (!labels) {
@@ -121,7 +123,7 @@ export class Namer {
     const labels = this.labelsOf(element).filter((label) => !seen.has(label) && !this.isWithinOffLimits(label));
     const labelled = labels.map((label) => this.part(label, seen, false)).join(" ");
     if (labelled.trim()) return labelled;
-    const tag = element.localName;
+    const tag = tagOf(element);
     if (tag === "img" || tag === "area") return element.getAttribute("alt") ?? "";
     if (tag === "option") return (element as HTMLOptionElement).label;
     if (tag === "input" && element instanceof HTMLInputElement) {
@@ -149,11 +151,11 @@ export class Namer {
 
   /** What an element adds to the name of another. */
   private part(element: Element, seen: Set<Element>, hiddenToo: boolean): string {
-    if (seen.has(element) || UNSPOKEN.has(element.localName) || isOffLimits(element)) return "";
-    if (element.localName === "br") return " ";
+    if (seen.has(element) || UNSPOKEN.has(tagOf(element)) || isOffLimits(element)) return "";
+    if (tagOf(element) === "br") return " ";
     const style = styleOf(element);
     if (!hiddenToo && isHidden(element, style)) return "";
-    if (APART.has(roleOf(element)) && element.localName !== "select") return " ";
+    if (APART.has(roleOf(element)) && tagOf(element) !== "select") return " ";
     const text = this.spoken(element, seen, hiddenToo, true);
     return style.display === "inline" || style.display === "contents" ? text : ` ${text} `;
   }
@@ -161,7 +163,7 @@ export class Namer {
   private spoken(element: Element, seen: Set<Element>, hiddenToo: boolean, followReferences: boolean): string {
     seen.add(element);
     if (isPassword(element)) return " ";
-    if (FIELDS.has(roleOf(element)) || element.localName === "select") {
+    if (FIELDS.has(roleOf(element)) || tagOf(element) === "select") {
       return ` ${fieldValue(element) ?? this.content(element, seen, hiddenToo)} `;
     }
     const given = (followReferences && this.referenced(element, seen).trim()) || this.declared(element, seen);

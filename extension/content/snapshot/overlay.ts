@@ -1,4 +1,6 @@
 // Draws refs over a page, for a screenshot.
+import { isEmpty } from "../../shared/rect.ts";
+import { unclippedBox } from "./clipping.ts";
 import { findElement } from "./refs.ts";
 import { OVERLAY_TAG } from "./tree.ts";
 
@@ -17,9 +19,16 @@ export async function drawLabels(refs: number[], fullPage: boolean): Promise<voi
   const size = fullPage ? `absolute;width:${scrollWidth}px;height:${scrollHeight}px` : "fixed;width:100%;height:100%";
   const drawn = styled(OVERLAY_TAG, `all:initial;position:${size};left:0;top:0;overflow:clip;pointer-events:none`);
   const root = drawn.attachShadow({ mode: "closed" });
+  const corners = new Map<string, number>();
   for (const ref of refs) {
-    const box = findElement(ref)?.getBoundingClientRect();
-    if (box) root.append(label(ref, new DOMRect(box.x + dx, box.y + dy, box.width, box.height)));
+    const element = findElement(ref);
+    const box = element && unclippedBox(element);
+    if (!box || isEmpty(box)) continue;
+    // A pane and its first control share a corner, so the second tag moves aside.
+    const corner = `${Math.round(box.x / TAG_HEIGHT)} ${Math.round(box.y / TAG_HEIGHT)}`;
+    const indent = corners.get(corner) ?? 0;
+    corners.set(corner, indent + String(ref).length + 1);
+    root.append(label(ref, new DOMRect(box.x + dx, box.y + dy, box.width, box.height), indent));
   }
   // Only a popover gets above a modal dialog.
   drawn.popover = "manual";
@@ -35,7 +44,7 @@ export function eraseLabels(): void {
   layer = undefined;
 }
 
-function label(ref: number, { x, y, width, height }: DOMRect): HTMLElement {
+function label(ref: number, { x, y, width, height }: DOMRect, indent: number): HTMLElement {
   const outline = styled(
     "div",
     `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px;outline:1px solid ${COLOR}`,
@@ -43,7 +52,7 @@ function label(ref: number, { x, y, width, height }: DOMRect): HTMLElement {
   const top = Math.max(-TAG_HEIGHT / 2, -y);
   const tag = styled(
     "div",
-    `position:absolute;left:${Math.max(0, -x)}px;top:${top}px;padding:0 2px;font:bold 11px/${TAG_HEIGHT}px sans-serif;color:#fff;background:${COLOR}`,
+    `position:absolute;left:${Math.max(0, -x)}px;top:${top}px;margin-left:${indent}ch;padding:0 2px;font:bold 11px/${TAG_HEIGHT}px sans-serif;color:#fff;background:${COLOR}`,
   );
   tag.textContent = String(ref);
   outline.append(tag);

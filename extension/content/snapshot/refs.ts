@@ -5,6 +5,7 @@ import type { Numbered } from "../../shared/snapshot.ts";
 const MAX_WAITING = 32;
 
 const refs = new WeakMap<Element, number>();
+const clickables = new WeakSet<Element>();
 const elements = new Map<number, WeakRef<Element>>();
 const collected = new FinalizationRegistry<number>((ref) => elements.delete(ref));
 const waiting = new Map<number, (first: number) => unknown>();
@@ -25,6 +26,15 @@ export function elementOf(ref: number): Element {
 /** An element's ref, or 0 while it has none. */
 export function refOf(element: Element): number {
   return refs.get(element) ?? 0;
+}
+
+export function noteClickable(control: Element): void {
+  clickables.add(control);
+}
+
+/** Whether a snapshot has found an element to take clicks, although its tag and role do not say so. */
+export function isClickable(element: Element): boolean {
+  return clickables.has(element);
 }
 
 /**

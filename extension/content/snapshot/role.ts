@@ -1,4 +1,5 @@
 // ARIA roles, as Chromium assigns them.
+import { tagOf } from "./members.ts";
 
 const words = (list: string) => new Set(list.split(" "));
 
@@ -79,7 +80,7 @@ function declaredRole(element: Element): string | undefined {
 }
 
 function nativeRole(element: Element): string {
-  const tag = element.localName;
+  const tag = tagOf(element);
   if (tag === "a" || tag === "area")
     return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
   if (tag === "summary") return element.parentElement?.localName === "details" ? "button" : "";
@@ -97,7 +98,7 @@ function nativeRole(element: Element): string {
 
 /** Whether an element is the root of editable content. */
 export function isEditor(element: Element): element is HTMLElement {
-  if (element.localName === "body" && document.designMode === "on") return true;
+  if (tagOf(element) === "body" && document.designMode === "on") return true;
   return (
     element.hasAttribute("contenteditable") &&
     element instanceof HTMLElement &&

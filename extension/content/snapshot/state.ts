@@ -1,7 +1,9 @@
 // Describes one control: its name and its live state.
+
 import { quote, shorten } from "../../shared/snapshot.ts";
 import type { Control } from "../../shared/wire.gen.ts";
 import { hintOf } from "./label.ts";
+import { matches, tagOf } from "./members.ts";
 import type { Namer } from "./name.ts";
 import { FIELDS, NAMED_BY_CONTENT } from "./role.ts";
 import { fieldValue, isPassword } from "./value.ts";
@@ -31,8 +33,8 @@ export function describe(element: Element, role: string, namer: Namer, inFull: b
     addValue(control, namer, inFull);
   }
   if (CHECKABLE.has(role) || element.hasAttribute("aria-checked")) addChecked(control);
-  if (element.hasAttributes() || element.localName === "summary") states.push(...flagsOf(element));
-  if (element.matches(':disabled, [aria-disabled="true"], [aria-disabled="true"] *')) {
+  if (element.hasAttributes() || tagOf(element) === "summary") states.push(...flagsOf(element));
+  if (matches(element, ':disabled, [aria-disabled="true"], [aria-disabled="true"] *')) {
     control.disabled = true;
     states.push("disabled");
   }
@@ -80,13 +82,13 @@ function flagsOf(element: Element): string[] {
   const hasAria = element.getAttributeNames().some((name) => name.startsWith("aria-"));
   const isOn = (name: string) => hasAria && !["", "false"].includes(element.getAttribute(`aria-${name}`) ?? "");
   const flags = ["selected", "pressed", "current", "busy"].filter(isOn);
-  const details = element.localName === "summary" ? element.parentElement : null;
+  const details = tagOf(element) === "summary" ? element.parentElement : null;
   if (details ? details.hasAttribute("open") : isOn("expanded")) flags.push("expanded");
   else if (details || element.hasAttribute("aria-expanded")) flags.push("collapsed");
   for (const name of ["required", "readonly"]) if (element.hasAttribute(name) || isOn(name)) flags.push(name);
   // A required field is not wrong for being empty until the user has been there.
   const { validity } = element as Partial<HTMLInputElement>;
-  const refused = validity?.valid === false && (!validity.valueMissing || element.matches(":user-invalid"));
+  const refused = validity?.valid === false && (!validity.valueMissing || matches(element, ":user-invalid"));
   if (refused || isOn("invalid")) flags.push("invalid");
   return flags;
 }

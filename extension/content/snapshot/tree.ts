@@ -1,4 +1,5 @@
 // The tree as it is rendered: through shadow roots, closed ones too, and slots.
+import { elementCountOf, firstChildOf, nextSiblingOf, parentNodeOf, tagOf, textContentOf } from "./members.ts";
 
 /** The tag of anything that Tabwire draws in a page. */
 export const OVERLAY_TAG = "tabwire-overlay";
@@ -17,23 +18,11 @@ export function canHost(tag: string): boolean {
 }
 
 export function shadowRootOf(element: Element): ShadowRoot | null {
-  if (!canHost(element.localName) || !(element instanceof HTMLElement)) return null;
+  if (!canHost(tagOf(element)) || !(element instanceof HTMLElement)) return null;
   // Firefox has a property where Chromium has a function.
   const own = (element as { openOrClosedShadowRoot?: ShadowRoot | null }).openOrClosedShadowRoot;
   return element.shadowRoot ?? (own === undefined ? chrome.dom.openOrClosedShadowRoot(element) : own) ?? null;
 }
-
-/** A form's fields hide its properties of the same name, which would send a walk round in circles. */
-function getter<T extends Node, K extends keyof T>(prototype: T, key: K): (node: T) => T[K] {
-  const get = Object.getOwnPropertyDescriptor(prototype, key)?.get as (this: T) => T[K];
-  return (node) => get.call(node);
-}
-
-const parentNodeOf = getter(Node.prototype, "parentNode");
-const firstChildOf = getter(Node.prototype, "firstChild");
-const nextSiblingOf = getter(Node.prototype, "nextSibling");
-const textContentOf = getter(Node.prototype, "textContent");
-const elementCountOf = getter(Element.prototype, "childElementCount");
 
 /** The slot that shows a node, or else its parent, or the host of the shadow root that it is in. */
 export function parentOf(node: Node): Element | null {
@@ -77,7 +66,7 @@ export function isWithin(element: Element | null, ancestor: Element): boolean {
 
 /** Whether an element starts a part of the page that agents are not shown. */
 export function isOffLimits(element: Element): boolean {
-  return element.localName === OVERLAY_TAG || element.hasAttribute(IGNORE_ATTRIBUTE);
+  return tagOf(element) === OVERLAY_TAG || element.hasAttribute(IGNORE_ATTRIBUTE);
 }
 
 export function deepElementFromPoint(x: number, y: number): Element | null {

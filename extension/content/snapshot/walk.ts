@@ -1,11 +1,14 @@
 // Goes through a document as it is rendered, and decides what is text, what is structure and what is a control.
+
 import { overlap } from "../../shared/rect.ts";
 import { quote } from "../../shared/snapshot.ts";
 import { areasOf } from "./areas.ts";
 import { GeneratingRules } from "./generated.ts";
 import type { Token } from "./lines.ts";
+import { matches, tagOf } from "./members.ts";
 import { declaresModal, risesAbove } from "./modal.ts";
 import { APART, Namer, squeeze } from "./name.ts";
+import { noteClickable } from "./refs.ts";
 import { bareRoleOf, FIELDS, isControlRole, NAMED_BY_CONTENT, roleOf } from "./role.ts";
 import { type Described, describe, scrollRoom } from "./state.ts";
 import { styleOf } from "./style.ts";
@@ -51,9 +54,6 @@ interface Context {
   /** The nearest control whose name or value already has this text. */
   owner?: Element;
   pointer: boolean;
-  preformatted: boolean;
-  /** Whether its text is drawn as dots. */
-  dotted?: boolean;
   /** Whether it is behind the modal. */
   behind: boolean;
   /** The position of an ancestor that is collapsed to nothing, and clips it. */
@@ -66,8 +66,6 @@ interface Context {
 const OUTERMOST: Context = {
   owner: undefined,
   pointer: false,
-  preformatted: false,
-  dotted: false,
   behind: false,
   collapsedBy: undefined,
   view: undefined,
@@ -109,7 +107,7 @@ export class Walk {
   }
 
   private visit(element: Element, outer: Context): void {
-    const tag = element.localName;
+    const tag = tagOf(element);
     // Each question to the browser has its price, and most elements of a long page can be spared these.
     const isBare = !element.hasAttributes();
     if (UNRENDERED.has(tag) || (isBare ? tag === OVERLAY_TAG : isOffLimits(element))) return;
@@ -121,8 +119,6 @@ export class Walk {
 
     const role = (isBare ? bareRoleOf(tag) : undefined) ?? roleOf(element);
     const context = this.enter(element, role, style, outer);
-    if (tag === "pre") context.preformatted = true;
-    if (!isBare) context.dotted = isDotted(style);
     if (APART.has(role)) context.owner = undefined;
     const visible = visibility === "visible" && !context.collapsedBy && inView(element, display, context.view);
     const shown = visible && !context.behind;
@@ -138,13 +134,13 @@ export class Walk {
     else if (tag === "br") this.tokens.push(BREAK);
     else if (isBlock) this.tokens.push(edge);
     const opaque = LEAVES.has(tag) || role === "iframe" || (isBlock && mayClip && style.contentVisibility === "hidden");
-    const children = () => opaque || this.visitChildren(element, tag, context, shown);
+    const children = () => opaque || this.visitChildren(element, tag, style, context, shown);
     const visitedBefore = this.visited.length;
 
     if (!shown) children();
     else if (isControlRole(role) || role === "iframe") this.addControl(element, role, room, context, children);
-    else if (tag === "caption" && !element.parentElement?.matches("[aria-label], [aria-labelledby], [role]")) {
-      this.visitChildren(element, tag, { ...context, owner: element }, true); // Its text is the table's name.
+    else if (tag === "caption" && !matches(element.parentElement, "[aria-label], [aria-labelledby], [role]")) {
+      this.visitChildren(element, tag, style, { ...context, owner: element }, true); // Its text is the table's name.
     } else if (tag === "label" && (element as HTMLLabelElement).control) this.addLabel(element, context, children);
     else this.addOther(element, role, this.affordance(element, isBare, context, outer, room), room, context, children);
     if (shown && tag === "img" && element.hasAttribute("usemap")) this.addAreas(element as HTMLImageElement);
@@ -163,13 +159,13 @@ export class Walk {
     if (element.hasAttribute("inert") || style.getPropertyValue("interactivity") === "inert") return true;
     if (element.getAttribute("aria-hidden") !== "true") return false;
     // Icons are hidden from screen readers as a matter of habit, even those that are the only way to do something.
-    return !(this.options.handled.has(element) && (element.localName === "svg" || !element.firstElementChild));
+    return !(this.options.handled.has(element) && (tagOf(element) === "svg" || !element.firstElementChild));
   }
 
   private enter(element: Element, role: string, style: CSSStyleDeclaration, outer: Context): Context {
     const { modal } = this.options;
     // A control's cursor matters only to what is within it.
-    const isBareControl = isControlRole(role) && !element.firstElementChild && !canHost(element.localName);
+    const isBareControl = isControlRole(role) && !element.firstElementChild && !canHost(tagOf(element));
     const context = { ...outer, pointer: !isBareControl && style.cursor === "pointer" };
     if (modal && outer.behind) context.behind = element !== modal && !risesAbove(modal, element, style);
     if (outer.collapsedBy || outer.view) {
@@ -188,7 +184,7 @@ export class Walk {
     if (overflow === "visible" || element === document.documentElement) return "";
     // The body's overflow is the viewport's, unless the root has one of its own.
     if (element === document.body && getComputedStyle(document.documentElement).overflow === "visible") return "";
-    if (!(element instanceof HTMLElement) || LEAVES.has(element.localName) || style.display === "contents") return "";
+    if (!(element instanceof HTMLElement) || LEAVES.has(tagOf(element)) || style.display === "contents") return "";
     this.clippers.push(element);
     const [x = "", y = x] = overflow.split(" ");
     if ((y !== "visible" && element.clientHeight === 0) || (x !== "visible" && element.clientWidth === 0)) {
@@ -199,7 +195,13 @@ export class Walk {
     return scrollRoom(element, y === "auto" || y === "scroll", x === "auto" || x === "scroll");
   }
 
-  private visitChildren(element: Element, tag: string, context: Context, shown: boolean): void {
+  private visitChildren(
+    element: Element,
+    tag: string,
+    style: CSSStyleDeclaration,
+    context: Context,
+    shown: boolean,
+  ): void {
     if (tag === "details" && !element.hasAttribute("open")) {
       const summary = element.querySelector(":scope > summary");
       if (summary) this.visit(summary, context);
@@ -211,13 +213,14 @@ export class Walk {
     forEachChild(element, root, (child) => {
       if (typeof child !== "string") return this.visit(child, context);
       if (child.trim()) this.telling.add(element);
-      if (wantsText) this.addText(context.dotted ? dotted(child) : child, context);
+      if (wantsText) this.addText(child, style);
     });
   }
 
-  private addText(text: string, { preformatted }: Context): void {
+  private addText(source: string, style: CSSStyleDeclaration): void {
+    const text = source.trim() && isDotted(style) ? dotted(source) : source;
     this.characters += text.trim().length;
-    if (preformatted)
+    if (text.includes("\n") && /^(pre|break)/.test(style.whiteSpace))
       for (const [index, line] of text.split("\n").entries()) this.tokens.push(index ? BREAK : "", line);
     else this.tokens.push(text);
   }
@@ -255,14 +258,14 @@ export class Walk {
     this.namer.noteReached(label);
     this.lastLabel = label;
     if (!control.checkVisibility({ visibilityProperty: true }) || control.getAttribute("aria-hidden") === "true") {
-      if (control.matches('[type="checkbox"], [type="radio"], [type="file"]') && !isOffLimits(control)) {
+      if (matches(control, '[type="checkbox"], [type="radio"], [type="file"]') && !isOffLimits(control)) {
         const standIn = { ...this.describe(control, role, ""), element: label };
         this.tokens.push({ kind: "control", control: standIn, hasContent: false });
         this.controls++;
         context.owner = label;
       }
     } else if (isControlRole(role) && !this.options.roots?.has(label)) {
-      const namedOtherwise = control.matches("[aria-label], [aria-labelledby]");
+      const namedOtherwise = matches(control, "[aria-label], [aria-labelledby]");
       const text = () => this.namer.textOf(label);
       if (!namedOtherwise || this.namer.nameOf(control, role).includes(text())) context.owner = label;
     }
@@ -272,11 +275,11 @@ export class Walk {
   /** The role of an element that can be operated although its tag and role do not say so. */
   private affordance(element: Element, isBare: boolean, context: Context, outer: Context, room: string): string {
     if (room && !context.owner) return "scrollable";
-    const handled = this.options.handled.has(element) || (!isBare && element.matches(RARER_HANDLERS));
+    const handled = this.options.handled.has(element) || (!isBare && matches(element, RARER_HANDLERS));
     if (context.owner) {
       // Within a control, only an icon with a handler of its own is another, such as a tab's close button.
       const isIcon = handled && !element.textContent.trim() && context.owner.textContent.trim() !== "";
-      return isIcon && context.owner.matches("[role]:not(a, button, [contenteditable])") ? "clickable" : "";
+      return isIcon && matches(context.owner, "[role]:not(a, button, [contenteditable])") ? "clickable" : "";
     }
     const beginsPointer = context.pointer && !outer.pointer;
     if (!handled && !beginsPointer && isBare) return "";
@@ -313,6 +316,7 @@ export class Walk {
     const { tokens } = this;
     const isPlain = control.role !== "scrollable" && role !== "row" && inside.controls === 0;
     this.controls++;
+    if (control.role === "clickable") noteClickable(control.element);
     // Its text is spoken for, so that a wrapper around it counts as having none.
     this.characters -= inside.characters;
     if (isPlain && inside.characters <= MAX_CLICKABLE_NAME) {
@@ -367,7 +371,7 @@ function isWorthARef(element: Element, role: string, pointer: boolean, inside: C
 }
 
 function levelOf(heading: Element): number {
-  const level = Number(heading.getAttribute("aria-level") ?? heading.localName.slice(1));
+  const level = Number(heading.getAttribute("aria-level") ?? tagOf(heading).slice(1));
   return level >= 1 && level <= 6 ? level : 2;
 }
 
@@ -382,6 +386,6 @@ function inView(element: Element, display: string, view: DOMRect | undefined): b
 function contentBox(element: Element): DOMRect {
   const root = element.getRootNode();
   const range = new Range();
-  range.selectNodeContents(element.localName === "slot" && root instanceof ShadowRoot ? root.host : element);
+  range.selectNodeContents(tagOf(element) === "slot" && root instanceof ShadowRoot ? root.host : element);
   return range.getBoundingClientRect();
 }

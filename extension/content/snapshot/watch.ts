@@ -1,4 +1,5 @@
 // Tells cheaply that a document still reads as it did, so that an action without effect costs no second walk.
+import { matches, tagOf } from "./members.ts";
 import { canHost } from "./tree.ts";
 import type { Walk } from "./walk.ts";
 
@@ -36,16 +37,16 @@ export function watch(version: string, { visited, telling, clippers, shadowRoots
   if (observer.takeRecords().length > 0) forget();
   // Reading a page again does not stir it.
   const calmSince = watched?.calmSince ?? performance.now();
-  const fields = visited.filter(({ localName }) => FIELD_TAGS.has(localName));
-  const hosts = visited.filter(({ localName }) => canHost(localName));
+  const fields = visited.filter((element) => FIELD_TAGS.has(tagOf(element)));
+  const hosts = visited.filter((element) => canHost(tagOf(element)));
   const probed = [...telling];
-  const awaitingDefinition = hosts.filter((element) => element.localName.includes("-") && !element.matches(":defined"));
+  const awaitingDefinition = hosts.filter((element) => tagOf(element).includes("-") && !matches(element, ":defined"));
   const probe = () =>
     JSON.stringify([
       innerWidth,
       innerHeight,
-      indexesWhere(awaitingDefinition, (element) => element.matches(":defined")),
-      indexesWhere(probed, (element) => !element.checkVisibility(VISIBLE)),
+      indexesWhere(awaitingDefinition, (element) => matches(element, ":defined")),
+      indexesWhere(probed, isHidden),
       indexesWhere(hosts, (element) => element.shadowRoot !== null),
       fields.map(fieldState),
       clippers.map((each) => [each.scrollTop, each.scrollLeft, each.scrollHeight, each.clientHeight, each.clientWidth]),
@@ -78,6 +79,11 @@ export function isCalm(): boolean {
   return watched.roots.every((root) => root.getAnimations().every(({ playState }) => playState !== "running"));
 }
 
+/** An element without a box of its own fails the check, whether its content shows or not. */
+function isHidden(element: Element): boolean {
+  return !element.checkVisibility(VISIBLE) && getComputedStyle(element).display !== "contents";
+}
+
 function noteScroll(): void {
   if (watched) watched.calmSince = performance.now();
 }
@@ -98,5 +104,5 @@ function forget(): void {
 function fieldState(field: Element): unknown[] {
   const { value, checked, indeterminate, validity, files } = field as HTMLInputElement;
   const selected = field instanceof HTMLSelectElement ? [...field.selectedOptions].map(({ index }) => index) : [];
-  return [value, checked, indeterminate, validity?.valid, field.matches(":user-invalid"), files?.length, selected];
+  return [value, checked, indeterminate, validity?.valid, matches(field, ":user-invalid"), files?.length, selected];
 }

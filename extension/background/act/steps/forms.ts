@@ -35,7 +35,11 @@ export async function select(batch: Batch, step: Step): Promise<void> {
   const held = await readBack(batch, step, control, ({ frame, ref }) => batch.ask(frame, "actSelected", { ref }));
   const [got, wanted] = [JSON.stringify(held), JSON.stringify(native.wanted)];
   // A menu of actions goes back to its prompt, having done its work.
-  if (held && got !== wanted) batch.note(`the page then set the choice to ${got}, not ${wanted}`);
+  if (held && got !== wanted) return batch.note(`the page then set the choice to ${got}, not ${wanted}`);
+  batch.recheck = async () => {
+    const later = JSON.stringify(await batch.ask(control.frame, "actSelected", { ref: control.ref }));
+    if (later !== wanted) batch.note(`the page then set the choice to ${later}, not ${wanted}`);
+  };
 }
 
 async function selectByClicks(batch: Batch, step: Step, control: Located): Promise<void> {
@@ -84,6 +88,10 @@ export async function check(batch: Batch, step: Step): Promise<void> {
   }
   if (now && now.checked !== wanted)
     throw new Failure("not_actionable", `${now.label} was clicked, but is not ${word}`);
+  batch.recheck = async () => {
+    const later = await read(control);
+    if (later.checked !== wanted) batch.note(`the page then undid it: ${later.label} is not ${word}`);
+  };
 }
 
 export function upload(batch: Batch, step: Step): Promise<void> {

@@ -108,6 +108,7 @@ export async function click(batch: Batch, step: Step): Promise<void> {
   const { button = "left", count = 1 } = step;
   const first = { button, detail: 1, modifiers: modifiersOf(step.modifiers) };
   const { aimed, devices } = await clickOn(batch, step, step, count === 1, first);
+  if (aimed.rival) batch.note(`the click went to ${aimed.rival} within the element, which has no spot of its own`);
   // The rest go to the same place, as a user's do, whatever the first has rendered there.
   for (let detail = 2; detail <= count; detail++) {
     await requireNoFrameOver(batch, aimed);

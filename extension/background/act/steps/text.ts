@@ -2,6 +2,7 @@
 import type { Field } from "../../../shared/act.ts";
 import { Failure } from "../../../shared/failure.ts";
 import type { Step } from "../../../shared/wire.gen.ts";
+import type { Located } from "../../snapshot/frames.ts";
 import { type Aimed, findReady, NotYet, patiently, unlessObstacle } from "../aim.ts";
 import type { Batch } from "../batch.ts";
 import { Keyboard } from "../keyboard.ts";
@@ -20,15 +21,25 @@ export async function fill(batch: Batch, step: Step): Promise<void> {
     return { aimed, keyboard, before };
   });
   await replaceValue(batch, aimed, keyboard, before, text);
-  const after = await readBack(batch, step, aimed, async ({ frame, ref }) =>
-    unlessObstacle<Field>(await batch.ask(frame, "actField", { ref })),
-  );
-  if (!after || comparable(after, after.value) === comparable(after, text)) return;
-  const difference = after.secret
-    ? `${after.label} holds other text than was filled in (${after.value.length} characters for ${text.length})`
-    : `${after.label} holds ${shown(after.value)}, not ${shown(text)}`;
-  if (after.value !== before.value) return batch.note(difference);
-  throw new Failure("not_actionable", `the value did not change: ${difference}`, "Try type, which sends each key.");
+  const read = async ({ frame, ref }: Located) => unlessObstacle<Field>(await batch.ask(frame, "actField", { ref }));
+  const after = await readBack(batch, step, aimed, read);
+  if (!after) return;
+  const difference = differenceIn(after, text);
+  if (difference && after.value === before.value)
+    throw new Failure("not_actionable", `the value did not change: ${difference}`, "Try type, which sends each key.");
+  if (difference) batch.note(difference);
+  batch.recheck = async () => {
+    const later = await read(aimed);
+    const change = later.value !== after.value && differenceIn(later, text);
+    if (change) batch.note(`the page then changed it: ${change}`);
+  };
+}
+
+function differenceIn(field: Field, text: string): string {
+  if (comparable(field, field.value) === comparable(field, text)) return "";
+  return field.secret
+    ? `${field.label} holds other text than was filled in (${field.value.length} characters for ${text.length})`
+    : `${field.label} holds ${shown(field.value)}, not ${shown(text)}`;
 }
 
 async function replaceValue(batch: Batch, { frame, ref }: Aimed, keyboard: Keyboard, field: Field, text: string) {

@@ -1,6 +1,8 @@
 // Finds the ancestors that cut an element off.
-import type { Rect } from "../../shared/rect.ts";
-import { parentOf } from "../snapshot/tree.ts";
+
+import { isEmpty, overlap, type Rect } from "../../shared/rect.ts";
+import { matches } from "./members.ts";
+import { parentOf } from "./tree.ts";
 
 const FAR = 1e9;
 
@@ -22,7 +24,7 @@ export function clippersOf(element: Element): Clipper[] {
   let { position } = getComputedStyle(element);
   let inner = element;
   for (const ancestor of ancestorsOf(element)) {
-    if (inner.matches(":modal, :popover-open")) break;
+    if (matches(inner, ":modal, :popover-open")) break;
     inner = ancestor;
     const style = getComputedStyle(ancestor);
     if (!holds(style, position)) continue;
@@ -44,6 +46,22 @@ export function clippersOf(element: Element): Clipper[] {
     });
   }
   return clippers;
+}
+
+/** Whether an element lies within something that has no room for content, as a closed accordion has none. */
+export function isCollapsed(element: Element): boolean {
+  const { overflow, display } = getComputedStyle(element);
+  const clips = overflow !== "visible" && display !== "inline" && display !== "contents";
+  if (clips && !givesOverflowToViewport(element) && isEmpty(element.getBoundingClientRect())) return true;
+  return clippersOf(element).some(({ opening }) => isEmpty(opening()));
+}
+
+/** What an element's ancestors let show of it. */
+export function unclippedBox(element: Element): Rect {
+  return clippersOf(element).reduce<Rect>(
+    (box, { opening }) => overlap(box, opening()),
+    element.getBoundingClientRect(),
+  );
 }
 
 function holds(style: CSSStyleDeclaration, position: string): boolean {
