@@ -1,4 +1,5 @@
 // Turns the messages that one debugger session replays into the entries that the hook has missed.
+import { isFavicon } from "../shared/network.ts";
 import { isSourceFetch } from "../shared/sources.ts";
 import type { Level, RawEntry } from "../shared/wire.gen.ts";
 import { isOpen } from "./access.ts";
@@ -41,8 +42,6 @@ const LEVELS: Record<string, Level> = {
 };
 const SILENT_CALLS = ["clear", "endGroup", "profile", "profileEnd"];
 export const REPLAY_LIMIT = 1000;
-/** The browser asks for this of its own accord. */
-const FAVICON = /^\w+:\/\/[^/]+\/favicon\.ico$/;
 const OBJECT_GROUP = "tabwire-history";
 
 export class Replay {
@@ -140,7 +139,7 @@ export class Replay {
   private browserMessage(entry: LogEntry): Partial<RawEntry> | undefined {
     const { source, text, timestamp, url = "", workerId = "", stackTrace } = entry;
     if (isSourceFetch(url) || isSourceFetch(text)) return undefined;
-    if (source === "network" && !stackTrace && FAVICON.test(url)) return undefined;
+    if (source === "network" && !stackTrace && isFavicon(url)) return undefined;
     const hookSeesIt = source === "network" || text.includes("Content Security Policy");
     if ((hookSeesIt && timestamp >= this.page.since) || (source === "worker" && this.hasOwnReplay(workerId)))
       return undefined;

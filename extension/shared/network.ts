@@ -7,6 +7,11 @@ export const MAX_BODY = 68 * 1024;
 export const MAX_URL = 8000;
 export const MAX_REPORTS = 500;
 
+/** The browser asks for this of its own accord. An element that asks for it is seen by resource timing. */
+export function isFavicon(url: string): boolean {
+  return /^\w+:\/\/[^/]+\/favicon\.ico$/.test(url);
+}
+
 /** A call of fetch, or of an XHR's send. Headers come only where a service worker may answer. */
 export interface CallReport {
   event: "call";

@@ -1,4 +1,5 @@
 // Follows requests through webRequest, which sees all that goes to the network or the disk cache, but no bodies.
+import { isFavicon } from "../../shared/network.ts";
 import { isSourceFetch } from "../../shared/sources.ts";
 import type { RequestType } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
@@ -82,11 +83,6 @@ async function started(details: Started): Promise<void> {
   if (!home) beginNavigation(exchange);
   else if (type !== "fetch") noteDocumentLoad(home, details, url);
   else if (!called) awaitMatch(home, exchange);
-}
-
-/** The browser asks for this of its own accord. An element that asks for it is seen by resource timing. */
-function isFavicon(url: string): boolean {
-  return /^\w+:\/\/[^/]+\/favicon\.ico$/.test(url);
 }
 
 /** A frame's navigation belongs to the frame, as the site that it is going to. */

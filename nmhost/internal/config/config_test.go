@@ -254,3 +254,10 @@ func TestABackslashInDoubleQuotesIsExplained(t *testing.T) {
 		t.Errorf("%+v, %v", got, err)
 	}
 }
+
+func TestABrokenArrayFromAShellIsNotTakenForOneItem(t *testing.T) {
+	err := Set(fileWith(t, ""), "redact.patterns", `["\d+"]`)
+	if err == nil || !strings.Contains(err.Error(), "single quotes") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/viper"
 
 	"tabwire/internal/textfile"
+	"tabwire/internal/tomledit"
 	"tabwire/nmhost/internal/access"
 )
 
@@ -142,7 +143,7 @@ func (s Setting) split(raw any, source Source) ([]string, error) {
 	text, isText := raw.(string)
 	switch {
 	case isText && s.IsList() && source != FromFile:
-		return s.splitList(text), nil
+		return s.splitList(text)
 	case isText:
 		return []string{text}, nil
 	case s.isSwitch(), s.Type == Duration:
@@ -157,13 +158,16 @@ func (s Setting) split(raw any, source Source) ([]string, error) {
 }
 
 // splitList reads a list as it is typed in a shell: with commas, or as a TOML array.
-func (s Setting) splitList(text string) []string {
+func (s Setting) splitList(text string) ([]string, error) {
 	var array struct{ V []string }
 	if toml.Unmarshal([]byte("V = "+text), &array) == nil {
-		return append([]string{}, array.V...)
+		return append([]string{}, array.V...), nil
+	}
+	if strings.HasPrefix(text, `["`) && strings.HasSuffix(text, `"]`) {
+		return nil, errors.New("the value looks like a TOML array, and is not a valid one; " + tomledit.BackslashAdvice)
 	}
 	if (s.Type == Patterns || s.Type == Texts) && text != "" {
-		return []string{text} // A comma is part of the item, as in \d{4,8}.
+		return []string{text}, nil // A comma is part of the item, as in \d{4,8}.
 	}
 	items := []string{}
 	for item := range strings.SplitSeq(text, ",") {
@@ -171,7 +175,7 @@ func (s Setting) splitList(text string) []string {
 			items = append(items, item)
 		}
 	}
-	return items
+	return items, nil
 }
 
 func stringsOf(raw any) ([]string, bool) {
