@@ -191,6 +191,26 @@ test("logs each failed load once, with its cause and call site", async () => {
   await until("the abort is listed", async () => (await detail(tab, "/hang")).error === "net::ERR_ABORTED");
 });
 
+test("a WebSocket that the server turns away is a failed request", async (t) => {
+  const gate = await Site.start();
+  t.after(() => gate.stop());
+  gate.server.on("upgrade", ({ url }, socket) =>
+    socket.end(`HTTP/1.1 ${url.slice(1)} No\r\ncontent-length: 0\r\n\r\n`),
+  );
+  const tab = await world.open("");
+  for (const url of [gate.url("/200"), gate.url("/401"), gate.url("/502"), await refusedUrl()]) {
+    await tab.eval(`await new Promise((onclose) => Object.assign(new WebSocket("ws${url.slice(4)}"), { onclose })); 0`);
+  }
+  const failed = await requests(tab, { failed: true });
+  // Chromium gives extensions the status only where it might ask for a password.
+  assert.deepEqual(
+    failed.map(({ status }) => status),
+    inFirefox ? [200, 401, 502, 0] : [0, 401, 0, 0],
+  );
+  for (const { error } of failed) assert.match(error, /did not open(:|$)|ERR_CONNECTION_REFUSED/);
+  assert.equal((await errors(tab)).length, 4);
+});
+
 test("an element that the policy blocks is logged once, and a blocked call at the page's own line", async () => {
   const tab = await world.open(
     `<img src="/a.png#x"><script src=/a.js></script><link rel=stylesheet href=/a.css><script>fetch("/a.json").catch(() => {})</script>`,

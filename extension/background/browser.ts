@@ -13,6 +13,9 @@ export const patternsTakePorts = !inFirefox;
 /** Of a request that a service worker answers, Firefox's webRequest tells the start alone, and Chromium's nothing. */
 export const announcesWorkerRequests = inFirefox;
 
+/** Firefox reports a WebSocket's handshake as complete whatever the server answered. */
+export const completesRefusedHandshakes = inFirefox;
+
 /** While it asks whether to leave a page, Chromium blocks that page, and Firefox may block it or not. */
 export const leavePromptBlocks = !inFirefox;
 

@@ -1,10 +1,12 @@
-// Works out what the browser means by ERR_FAILED, which it tells extensions both of a response that CORS
-// blocked and of one that the page stopped reading.
+// Works out what the browser means by ERR_FAILED, which it tells extensions of a response that CORS blocked, of one
+// that the page stopped reading, and of any WebSocket that did not open.
 import { originOf } from "../access.ts";
+import { completesRefusedHandshakes } from "../browser.ts";
 import { ABORTED, type Exchange, headerIn } from "./exchange.ts";
 import { ledgerOf } from "./homes.ts";
 
 const FAILED = "net::ERR_FAILED";
+const NOT_OPENED = `${FAILED}, the WebSocket did not open`;
 
 function blocked(reason: string): string {
   return `${FAILED}, blocked by CORS: ${reason}`;
@@ -15,7 +17,9 @@ export function explainError(exchange: Exchange, error: string, origin: string |
   const { home, url, status, type } = exchange;
   exchange.error = error;
   if (error !== FAILED || !home || type === "document") return;
-  if (status === 0) {
+  if (type === "websocket") {
+    exchange.error = status ? NOT_OPENED : `${NOT_OPENED}: the browser tells only DevTools why`;
+  } else if (status === 0) {
     const preflight = originOf(url) === origin ? undefined : ledgerOf(home).preflights.get(url);
     if (preflight) exchange.error = blocked(`its preflight, answered with ${preflight}, did not allow it`);
   } else {
@@ -24,6 +28,12 @@ export function explainError(exchange: Exchange, error: string, origin: string |
     exchange.errorIfRefused = possible ? blocked(possible) : FAILED;
   }
   heedPage(exchange);
+}
+
+/** The error of a request that the browser calls complete. Over HTTP/2, a WebSocket opens with 200. */
+export function errorOnCompletion({ type, protocol, status }: Exchange): string {
+  const isRefused = type === "websocket" && protocol.startsWith("HTTP/1") && status !== 101;
+  return completesRefusedHandshakes && isRefused ? `${NOT_OPENED}: the server answered ${status}, not 101` : "";
 }
 
 /** Settles the doubt by how the page's own call ended, once that is known. */

@@ -8,7 +8,7 @@ import { isReread } from "../inspect/rereads.ts";
 import { type Tab, tabOf } from "../tabs.ts";
 import { trim } from "../trim.ts";
 import { abandonNavigation, beginNavigation } from "./documents.ts";
-import { explainError, heedPage } from "./errors.ts";
+import { errorOnCompletion, explainError, heedPage } from "./errors.ts";
 import { ABORTED, Exchange, type Home, headerIn, plainUrl } from "./exchange.ts";
 import { logFailure } from "./failures.ts";
 import { homeOf, ledgerOf, MAX_LEDGER, noteLoad } from "./homes.ts";
@@ -154,7 +154,8 @@ function redirected(exchange: Exchange, details: chrome.webRequest.OnBeforeRedir
 }
 
 function completed(exchange: Exchange, details: chrome.webRequest.OnCompletedDetails): void {
-  Object.assign(exchange, { status: details.statusCode, error: "" });
+  exchange.status = details.statusCode;
+  exchange.error = errorOnCompletion(exchange);
   if (details.fromCache) exchange.via = "cache";
   end(exchange, details.timeStamp);
 }
