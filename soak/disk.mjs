@@ -101,9 +101,17 @@ export async function fullDisk(world) {
     async meanwhile() {
       await assertRefused(user, ["eval", "'x'.repeat(1e5)", "--page", bystander.tabId, "--save-to", saved], cause);
       assert.equal(fs.readFileSync(saved, "utf8").slice(0, 20), "earlier", "a save that fails leaves the old file");
-      assert.deepEqual(fs.readdirSync(user.project), ["ballast", "saved.txt"]);
     },
   });
+  const free = fill(user.project);
+  try {
+    const exporting = ["journal", "export", "--json", "--output", saved];
+    await assertRefused(user, exporting, /invalid_input.*saved\.txt: no space left/s);
+    assert.equal(fs.readFileSync(saved, "utf8").slice(0, 20), "earlier", "an export that fails leaves the old file");
+    assert.deepEqual(fs.readdirSync(user.project), ["ballast", "saved.txt"]);
+  } finally {
+    free();
+  }
 }
 
 export async function readOnlyHome(world) {

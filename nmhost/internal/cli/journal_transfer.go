@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -90,16 +92,26 @@ func exportToFile(ctx context.Context, store *journal.Store, path string, option
 				WithHint("Name another file, or leave out --output to write to standard output.")
 		}
 	}
+	unwritable := func(cause error) error {
+		return api.Errorf(api.InvalidInput, "cannot write %s: %v", path, cause).
+			WithHint("Name a file in a folder that you can write to, on a disk that has room.")
+	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".export-*")
 	if err != nil {
-		return 0, api.Errorf(api.InvalidInput, "cannot write %s: %v", path, errors.Unwrap(err)).WithHint("Name a file in a folder that you can write to.")
+		return 0, unwritable(errors.Unwrap(err))
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
 	count, err := report.Export(ctx, store, file, options)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = cmp.Or(err, file.Close())
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == file.Name() {
+		return 0, unwritable(failure.Err)
+	} else if err != nil {
 		return 0, err
 	}
-	return count, atomic.ReplaceFile(file.Name(), path)
+	if err := atomic.ReplaceFile(file.Name(), path); err != nil {
+		return 0, unwritable(cmp.Or(errors.Unwrap(err), err))
+	}
+	return count, nil
 }
 
 func (a *app) journalImportCommand() *cobra.Command {
