@@ -86,6 +86,8 @@ export class Tab {
   /** Records that the tab now shows this document. */
   show(documentId: string, url: string): Page {
     const page = this.pages.get(pageIdOf(this.number, documentId)) ?? new Page(this, documentId, url);
+    // Firefox can list a new document as blank, a moment before it gives its address.
+    if (page.site === "about:blank") page.site = page.announcedUrl = url;
     page.url = url;
     this.pages.delete(page.id);
     this.pages.set(page.id, page);
