@@ -2,12 +2,14 @@ import type { Level } from "../shared/wire.gen.ts";
 import { format } from "./format.ts";
 import { dictionary, now, preciseNow } from "./natives.ts";
 import { isCapturing, isFlooded, record } from "./outbox.ts";
-import { stackOf } from "./stacks.ts";
+import { stackOf, tracesShowBuiltIns } from "./stacks.ts";
 import { type Watcher, watchConsole } from "./watch.ts";
 
 const STACK_FRAMES = 20;
-/** Enough to get past a logging library to its caller. A flood gets one, since each has its price. */
+/** Enough to get past a logging library to its caller. */
 const CALLER_FRAMES = 3;
+/** Each frame has its price. Other engines than V8 count the hook's own against the limit. */
+const FLOOD_FRAMES = tracesShowBuiltIns ? 1 : CALLER_FRAMES;
 
 /** True while arguments are being read. A proxy's trap that logs must not start an endless round. */
 let reading = false;
@@ -15,7 +17,7 @@ let reading = false;
 /** Captures a method, whose `text` gives the message for a call, or null if the call prints nothing. */
 function capture(name: keyof Console, level: Level, text: (args: unknown[]) => string | null): void {
   const showsStack = level === "error" || level === "warn" || name === "trace";
-  const frames = () => (showsStack ? STACK_FRAMES : isFlooded() ? 1 : CALLER_FRAMES);
+  const frames = () => (showsStack ? STACK_FRAMES : isFlooded() ? FLOOD_FRAMES : CALLER_FRAMES);
   const watcher: Watcher = (args, trace) => {
     if (reading || !isCapturing()) return;
     reading = true;
