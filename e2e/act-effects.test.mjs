@@ -115,7 +115,7 @@ onBothPaths(world, ({ trusted, act, refused }) => {
       <div data-tabwire-ignore><iframe srcdoc=Ignored></iframe></div><iframe srcdoc=Framed></iframe>
       <iframe style="visibility:hidden" srcdoc="<h1>Unseen</h1>"></iframe>
       <div style="height:0; overflow:hidden"><h1>Folded</h1><p>Twice</p><b style="position:fixed">Escaped</b></div>Twice
-      <select><option>Chosen<option>Other</select>`);
+      <select><option>Chosen<option>Other</select><select style="visibility:hidden"><option>Other</select>`);
     await act(tab, ...["plain words", "Framed", "Escaped", "Twice", "Chosen"].map((text) => wait({ text })));
     const unseen = ["Private", "Ignored", "Unseen", "Folded", "Other"].map((text) => ({ text }));
     for (const sought of [...unseen, { selector: "h1" }]) {

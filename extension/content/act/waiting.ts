@@ -51,18 +51,28 @@ function holdsText(nodes: (Node | null)[], wanted: string): boolean {
 
 /** innerText includes what is collapsed, and every option of a select. This follows the text down to where it is. */
 function isInSight(nodes: (Node | null)[], wanted: string, parent: Element | null): boolean {
-  if (parent instanceof HTMLSelectElement && !parent.multiple && parent.size <= 1)
-    return (
-      squeezed(parent.selectedOptions[0]?.label ?? "")
-        .toLowerCase()
-        .includes(wanted) && !isCollapsed(parent)
-    );
+  if (isDropdown(parent)) return squeezed(choiceOf(parent)).toLowerCase().includes(wanted) && !isCollapsed(parent);
   const holders = nodes.filter((node) => holdsText([node], wanted));
   const isOpen = () => !parent || !isCollapsed(parent);
   if (holders.length === 0) return isOpen();
   return holders.some((node) =>
     node instanceof Element ? isInSight([...childNodesOf(node)], wanted, node) : isOpen(),
   );
+}
+
+function isDropdown(element: Element | null): element is HTMLSelectElement {
+  return element instanceof HTMLSelectElement && !element.multiple && element.size <= 1;
+}
+
+function choiceOf(dropdown: HTMLSelectElement): string {
+  return dropdown.checkVisibility({ visibilityProperty: true }) ? (dropdown.selectedOptions[0]?.label ?? "") : "";
+}
+
+/** Firefox leaves dropdowns out of innerText. */
+function textWithChoices(element: HTMLElement): string {
+  const choices = [element, ...element.querySelectorAll("select")].filter(isDropdown).map(choiceOf);
+  // biome-ignore lint/performance/useDomNodeTextContent: textContent includes what is hidden
+  return [element.innerText, ...choices].join(" ");
 }
 
 function isRendered(element: Element): boolean {
@@ -74,7 +84,6 @@ function renderedText(node: Node | null): string {
   if (node instanceof Text) return node.data;
   if (!(node instanceof HTMLElement) || isOffLimits(node) || !isRendered(node)) return "";
   const inParts = node.querySelector(`[${IGNORE_ATTRIBUTE}]`);
-  // biome-ignore lint/performance/useDomNodeTextContent: textContent includes what is hidden
-  const own = inParts ? [...childNodesOf(node)].map(renderedText).join("") : node.innerText;
+  const own = inParts ? [...childNodesOf(node)].map(renderedText).join("") : textWithChoices(node);
   return getComputedStyle(node).display === "inline" ? own : ` ${own} `;
 }
