@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 import { Dashboard, fillJournal, MARKUP, serveShop } from "./fixtures/dashboard.mjs";
-import { Site, User, until } from "./harness/index.mjs";
+import { inFirefox, Site, User, until } from "./harness/index.mjs";
 import { startServe } from "./harness/serve.mjs";
 
 const ENTRIES = ".entries > li > div > pre";
@@ -52,12 +52,13 @@ test("the command's link signs in once, and leaves the token nowhere but in the 
   await until("the page has reloaded", () => page.eval("!window.stale"));
   await page.shows(/Connected[\s\S]*No page is open/);
 
-  const { entries } = await page.session.send("Page.getNavigationHistory");
+  const history = await page.eval("navigation.entries().map(({ url }) => url)");
   assert.deepEqual(
-    entries.filter(({ url }) => /code=/.test(url) || url.includes(server.token)),
+    history.filter((url) => /code=/.test(url) || url.includes(server.token)),
     [],
   );
-  assert.deepEqual((await host.browser.cdp.send("Storage.getCookies")).cookies, []);
+  assert.ok(history.length > 0);
+  assert.deepEqual(await host.browser.cookies(), []);
   assert.equal(await page.eval("localStorage.length"), 0);
 
   const second = await Dashboard.open(host.browser, link);
@@ -72,6 +73,7 @@ test("an agent gets nothing of the dashboard, under any name", async (t) => {
   t.after(() => page.session.send("Page.navigate", { url: server.url }));
   const own = async () => (await host.pages()).filter(({ url }) => url.includes(`:${server.port}`));
   const others = [];
+  t.after(() => Promise.all(others.map((targetId) => host.browser.close(targetId))));
   for (const name of ["localhost", "127.0.0.1"]) others.push(await host.browser.open(`http://${name}:${server.port}/`));
   const tabs = await until("three dashboards are listed", async () => {
     const closed = (await own()).filter(({ access }) => access === "unsupported");
@@ -95,21 +97,19 @@ test("an agent gets nothing of the dashboard, under any name", async (t) => {
     }
   }
   await host.fails("unsupported", "navigate", { action: "open", url: `${server.url}/_tabwire/` });
-  assert.match(await page.eval("Function.prototype.toString.call(fetch)"), /function fetch\(\) \{ \[native code/);
+  assert.match(await page.eval("Function.prototype.toString.call(fetch)"), /function fetch\(\) \{\s+\[native code/);
 
   // The user takes the signed-in tab to a page that agents may use, and which shares the dashboard's address.
   await page.session.send("Page.navigate", { url: `${server.url}/health` });
   const { tabId } = await until("it is open", async () => (await own()).find(({ access }) => access === "allowed"));
   const { message } = await host.fails("unsupported", "eval", { pageId: tabId, code: "sessionStorage.token" });
-  assert.match(message, /sandboxed/);
-  assert.equal(await page.eval("origin"), "null");
+  assert.match(message, inFirefox ? /does not let Tabwire into/ : /sandboxed/);
+  assert.notEqual(await page.eval("origin"), new URL(server.url).origin);
   const { requests } = await host.call("network", { pageId: tabId });
   assert.deepEqual(
     requests.map(({ url }) => url).filter((url) => !url.endsWith("/health")),
     [],
   );
-
-  for (const targetId of others) await host.browser.close(targetId);
 });
 
 test("Live follows a tab's console, filters it and evaluates in it", async () => {
@@ -132,10 +132,10 @@ test("Live follows a tab's console, filters it and evaluates in it", async () =>
   await page.audit("console");
 
   await page.choose(".console select", "warn,error");
-  await page.fill(".console [type=search]", "PRICE IS");
+  await page.fill(".console [type=search]", "IS MISSING");
   await page.lists(ENTRIES, ["price is missing for product gift-card"]);
-  await shop.eval("console.log('price is low'); console.error('price is wrong')");
-  await page.lists(ENTRIES, ["price is missing for product gift-card", "price is wrong"]);
+  await shop.eval("console.log('stock is missing'); console.error('tax is missing')");
+  await page.lists(ENTRIES, ["price is missing for product gift-card", "tax is missing"]);
 });
 
 test("Live follows requests from their start to their end, and shows one whole", async () => {
@@ -256,9 +256,7 @@ test("a session is one timeline, and takes tags, a note and a commit", async () 
   assert.deepEqual([tags, note, commitHash], [["cart", "购物车"], "Ask about vouchers", commit]);
   await page.audit("session");
 
-  await host.browser.cdp.send("Browser.grantPermissions", {
-    permissions: ["clipboardReadWrite", "clipboardSanitizedWrite"],
-  });
+  await host.browser.allowClipboard();
   await page.click("Copy context");
   await page.shows(/Copied/);
   assert.match(await page.eval("navigator.clipboard.readText()"), /Earlier work[\s\S]*gift card/);
@@ -272,7 +270,7 @@ test("every view is in Chinese too, fits a narrow window, and keeps the chosen t
   for (const [name, hash, pattern] of [
     ["session", "#/journal/sessions/s-cart", /复制上下文[\s\S]*浏览器 · 错误消失/],
     ["commit", `#/journal/commits/${commit}`, /Gift cards get[\s\S]*会话[\s\S]*The cart crashes/],
-    ["commits", "#/journal/commits?q=price", /Count an item[\s\S]*1 个会话[\s\S]*最近 30 天/],
+    ["commits", "#/journal/commits?q=price", /Count an item[\s\S]*1 个会话[\s\S]*活动/],
     ["console", `#/live/${shop.tabId}/console`, /控制台[\s\S]*line after/],
   ]) {
     await page.go(hash);
@@ -292,7 +290,8 @@ test("every view is in Chinese too, fits a narrow window, and keeps the chosen t
 
 test("sessions are exported, unbound, and deleted only once confirmed", async () => {
   const downloadPath = join(user.dir, "downloads");
-  await host.browser.cdp.send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath });
+  fs.mkdirSync(downloadPath);
+  await host.browser.saveDownloadsIn(downloadPath);
   const downloaded = (ending) =>
     until(`a ${ending} file is saved`, () =>
       fs.readFileSync(

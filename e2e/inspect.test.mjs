@@ -123,6 +123,8 @@ for (const setting of inFirefox ? ["never"] : ["auto", "never"]) {
     assert.deepEqual([element.styles.color, element.styles.margin], ["rgb(1, 2, 3)", "3px"]);
     assert.equal(element.rules[0].source.url, "/src/App.css");
     if (setting === "auto") assert.equal(place(element.rules[2].source), "cdn.css:1");
+    // Firefox lets an extension read the sheets of any origin.
+    else if (inFirefox) assert.equal(element.rules[2].source.url, cdn);
     else assert.match(missing.join(), /rules of http.*cdn\.css/);
   });
 }
@@ -151,7 +153,7 @@ test("styles are what differs from the defaults, whatever set it", async () => {
     "text-underline-offset": "3px",
   });
   const { styles } = await inspect(tab, "button");
-  assert.deepEqual([styles.padding, styles["box-sizing"]], ["1px 6px", "border-box"]);
+  assert.deepEqual([styles.padding, styles["box-sizing"]], [inFirefox ? "1px 4px" : "1px 6px", "border-box"]);
   assert.ok(Object.keys(styles).length < 20, JSON.stringify(styles));
   assert.equal(await tab.eval("document.adoptedStyleSheets.length"), 0);
 });

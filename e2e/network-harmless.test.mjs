@@ -57,6 +57,8 @@ test("aborting or cancelling closes the connection", async () => {
     const served = openResponse(`/${want}`, "application/json", "[");
     const start = `const control = new AbortController(); const response = await fetch("/${want}", control);`;
     assert.equal(await tab.eval(start + code), want);
+    // Firefox may go on taking in a body that the page has cancelled, with or without the extension.
+    if (inFirefox && want === "cancelled") (await served).response.end();
     await (await served).closed;
   }
   assert.deepEqual(await tab.entries(), []);

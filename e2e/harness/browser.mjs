@@ -75,6 +75,16 @@ export class Browser {
     return this.cdp.send("Extensions.loadUnpacked", { path });
   }
 
+  async cookies() {
+    return (await this.cdp.send("Storage.getCookies")).cookies;
+  }
+
+  allowClipboard() {
+    return this.cdp.send("Browser.grantPermissions", {
+      permissions: ["clipboardReadWrite", "clipboardSanitizedWrite"],
+    });
+  }
+
   saveDownloadsIn(downloadPath) {
     return this.cdp.send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath });
   }

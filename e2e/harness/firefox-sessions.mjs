@@ -1,8 +1,18 @@
 // What Firefox's `attach` gives. Tests play the user through a few DevTools commands, which are done here in
 // Firefox's ways. Any other command fails.
 
-const KEYS = { Enter: "\uE006", Tab: "\uE004", Escape: "\uE00C" };
+const KEYS = { Enter: "\uE006", Tab: "\uE004", Escape: "\uE00C", ArrowUp: "\uE013" };
 const SHIFT = { bit: 8, key: "\uE008" };
+
+/** For each DevTools event, BiDi's, and what makes the one's parameters of the other's. */
+const EVENTS = {
+  "Page.javascriptDialogOpening": ["browsingContext.userPromptOpened", (prompt) => prompt],
+  "Network.requestWillBeSent": ["network.beforeRequestSent", ({ request }) => ({ request })],
+  "Runtime.exceptionThrown": [
+    "log.entryAdded",
+    ({ type, level, text }) => type === "javascript" && level === "error" && { exceptionDetails: { text } },
+  ],
+};
 
 /** A frame script is read as Latin-1. */
 const inAscii = (code) =>
@@ -42,6 +52,13 @@ export class TabSession extends Session {
   commands = {
     "Runtime.discardConsoleEntries": () => this.eval("console.clear()"),
     "Page.enable": () => this.bidi.send("session.subscribe", { events: ["browsingContext.userPromptOpened"] }),
+    "Runtime.enable": () => this.bidi.send("session.subscribe", { events: ["log.entryAdded"], contexts: [this.id] }),
+    "Network.enable": () =>
+      this.bidi.send("session.subscribe", { events: ["network.beforeRequestSent"], contexts: [this.id] }),
+    "Page.navigate": ({ url }) => this.#call("browsingContext.navigate", { url, wait: "none" }),
+    "Emulation.setDeviceMetricsOverride": ({ width, height }) =>
+      this.#call("browsingContext.setViewport", { viewport: { width, height } }),
+    "Input.insertText": ({ text }) => this.eval(`document.execCommand("insertText", false, ${JSON.stringify(text)})`),
     "Page.handleJavaScriptDialog": ({ accept }) => this.#call("browsingContext.handleUserPrompt", { accept }),
     "Page.captureScreenshot": () => this.#call("browsingContext.captureScreenshot"),
     "Input.dispatchMouseEvent": ({ type, x, y }) => {
@@ -71,8 +88,12 @@ export class TabSession extends Session {
   }
 
   on(event, listener) {
-    if (event !== "Page.javascriptDialogOpening") throw new Error(`the harness has no ${event} for Firefox`);
-    this.bidi.on("browsingContext.userPromptOpened", (prompt) => prompt.context === this.id && listener(prompt));
+    if (!EVENTS[event]) throw new Error(`the harness has no ${event} for Firefox`);
+    const [name, translate] = EVENTS[event];
+    this.bidi.on(name, (params) => {
+      const translated = (params.source ?? params).context === this.id && translate(params);
+      if (translated) listener(translated);
+    });
   }
 
   #call(method, params) {

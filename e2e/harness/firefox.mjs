@@ -100,6 +100,14 @@ export class Firefox {
       .ExtensionPermissions.add(addon.id, { permissions: ["internal:fileSchemeAllowed"], origins: [] }, addon)`);
   }
 
+  async cookies() {
+    return (await this.bidi.send("storage.getCookies")).cookies;
+  }
+
+  allowClipboard() {
+    return this.privileged(`Services.prefs.setBoolPref("dom.events.testing.asyncClipboard", true)`);
+  }
+
   saveDownloadsIn(dir) {
     return this.privileged(`Services.prefs.setStringPref("browser.download.dir", ${JSON.stringify(dir)})`);
   }
