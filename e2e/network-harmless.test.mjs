@@ -48,6 +48,18 @@ test("streams and server-sent events flow, are listed while open, and end", asyn
   assert.deepEqual(await tab.entries(), []);
 });
 
+test("a body that the server cuts short is a failure, not an abort", async () => {
+  const asked = world.site.hold("/cut");
+  const tab = await world.open(`<script>const pending = fetch("/cut")</script>`);
+  const response = await asked;
+  response.writeHead(200, { "content-type": "text/plain", "content-length": 100 }).write("half");
+  await tab.eval("window.text = (await pending).text().catch((error) => error.name); 0");
+  response.socket.end();
+  assert.notEqual(await tab.eval("await text"), "half");
+  const { entries } = await tab.call("logs", { level: "error", waitMs: 10_000 });
+  assert.match(entries[0].text, /\/cut failed: net::ERR_CONTENT_LENGTH_MISMATCH$/);
+});
+
 test("aborting or cancelling closes the connection", async () => {
   const tab = await world.open("");
   for (const [code, want] of [
@@ -58,9 +70,10 @@ test("aborting or cancelling closes the connection", async () => {
     const start = `const control = new AbortController(); const response = await fetch("/${want}", control);`;
     assert.equal(await tab.eval(start + code), want);
     // Firefox may go on taking in a body that the page has cancelled, with or without the extension.
-    if (inFirefox && want === "cancelled") (await served).response.end();
+    if (inFirefox && want === "cancelled") (await served).response.end("]");
     await (await served).closed;
   }
+  await until("both have ended", async () => (await requests(tab)).every(({ pending }) => !pending));
   assert.deepEqual(await tab.entries(), []);
 });
 
