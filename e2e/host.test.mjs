@@ -46,6 +46,38 @@ for (const [name, restart] of Object.entries(restarts)) {
   });
 }
 
+for (const [name, restart] of Object.entries(restarts)) {
+  test(`when ${name}, a page that cannot reconnect does not pass for one without requests`, blocksOnXhr, async () => {
+    const other = await world.open("", { host: "other.test" }); // It wakes the background.
+    const asked = world.site.hold("/blocking");
+    const tab = await world.open(
+      `<script>function hang() { const x = new XMLHttpRequest(); x.open("GET", "/blocking", false); x.send() }</script>`,
+    );
+    await tab.eval("setTimeout(hang)");
+    const response = await asked;
+    const status = await world.host.call("status");
+    await restart(status, other);
+    await world.host.connected(status.pid);
+    const gaps = async (input) => (await tab.call("network", input)).capture.gaps.join();
+    const whileStuck = await gaps({ pageId: tab.pageId }).finally(() => response.end());
+    assert.match(whileStuck, /too busy/);
+    assert.match(whileStuck, /lost when the host restarted/);
+  });
+
+  test(`when ${name}, a tab names the lost requests of its earlier documents`, async () => {
+    const tab = await world.open("");
+    const status = await world.host.call("status");
+    await restart(status, tab);
+    await world.host.connected(status.pid);
+    const { pageId } = await tab.call("navigate", { action: "reload" });
+    assert.match(
+      (await tab.call("network", { pageId: tab.tabId })).capture.gaps.join(),
+      /lost when the host restarted/,
+    );
+    assert.deepEqual((await tab.call("network", { pageId })).capture.gaps, []);
+  });
+}
+
 test("a stuck page gives its buffer with the gap named, and blocks nothing else", blocksOnXhr, async () => {
   const other = await world.open("", { host: "other.test" });
   const asked = world.site.hold("/stuck");

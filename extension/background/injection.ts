@@ -7,8 +7,10 @@ import type { Frame, Place } from "./frame.ts";
 import { frameConnected } from "./ports.ts";
 import { SCRIPTS } from "./registration.ts";
 import { type Page, type Tab, tabOf } from "./tabs.ts";
-import { type LATE, until } from "./time.ts";
+import { LATE, until } from "./time.ts";
 
+/** A page that has not taken the hook by then counts as stuck. */
+const CONNECT_MS = 600;
 const CRASHED = "the page has crashed, and its last moments may be missing from the logs";
 
 /** Asks the browser, not the page, what a tab holds now. The top frame comes first. */
@@ -71,6 +73,18 @@ export async function connectFrame(frame: Place, deadline: number): Promise<Fram
   const stop = frameConnected.listen((each) => each.page === page && each.id === id && connected.resolve(each));
   inject(frame).catch((thrown) => connected.reject(refusal(frame, messageOf(thrown))));
   return until(deadline, connected.promise).finally(stop);
+}
+
+/** Returns what keeps the hook out of the top frame, if anything. LATE means that the page is stuck. */
+export async function ensureHook(page: Page, deadline: number): Promise<string | typeof LATE> {
+  if (page.tab.frame(page, 0) || !isOpen(page.site)) return "";
+  const [top] = await survey(page.tab);
+  if (top?.page !== page) return "the tab holds no document now: it is loading, or the browser has put it to sleep";
+  try {
+    return (await connectFrame(top, Math.min(deadline, Date.now() + CONNECT_MS))) === LATE ? LATE : "";
+  } catch (thrown) {
+    return messageOf(thrown);
+  }
 }
 
 function refusal({ page, id }: Place, reason: string): Failure {

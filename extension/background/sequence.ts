@@ -13,12 +13,15 @@ export async function loadSequences(): Promise<void> {
 
 export class Sequence {
   last: number;
+  /** Whether an earlier background gave out numbers. */
+  readonly inherited: boolean;
 
   private readonly key: string;
 
   constructor(tab: number, purpose: string) {
     this.key = `${tab} ${purpose}`;
     this.last = reserved[this.key] ?? 0;
+    this.inherited = this.last > 0;
   }
 
   /** Returns the first of `count` numbers. */

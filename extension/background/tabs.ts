@@ -77,7 +77,7 @@ export class Tab {
     this.sequence = new Sequence(number, "entries");
     this.requestSequence = new Sequence(number, "requests");
     this.refSequence = new Sequence(number, "refs");
-    if (this.sequence.last > 0) {
+    if (this.sequence.inherited) {
       this.complete = false;
       this.lostAt = Date.now();
     }

@@ -3,9 +3,10 @@ import type { RawRequest, RequestSyncParams, RequestSyncResult } from "../../sha
 import { isOpen } from "../access.ts";
 import { coverageOf, lateStart, requireReadable } from "../coverage.ts";
 import type { Frame } from "../frame.ts";
+import { ensureHook } from "../injection.ts";
 import { link } from "../link.ts";
 import type { Page } from "../tabs.ts";
-import { dialogOf, findPage, refOf } from "../target.ts";
+import { dialogOf, findPage, isGone, refOf } from "../target.ts";
 import { LATE, timeText, until } from "../time.ts";
 import { ledgerOf, topOf } from "./homes.ts";
 import { endOrphans } from "./hook.ts";
@@ -16,6 +17,7 @@ import { afterRequests } from "./queue.ts";
 const FLUSH_MS = 500;
 /** The page has its response a moment before the browser says that the request has ended. */
 const ENDING_MS = 100;
+const STUCK = "the page is too busy to hand over its latest bodies, and what a service worker answered";
 
 /** Requests from before this went to an earlier host, or were made before this background ran. */
 let capturingSince = Date.now();
@@ -27,7 +29,7 @@ export async function syncRequests(params: RequestSyncParams): Promise<RequestSy
   const page = await findPage(params.id);
   const { tab } = page;
   requireReadable(page);
-  const answered = await collect(page, Math.min(params.deadline, Date.now() + FLUSH_MS));
+  const obstacle = await catchUp(page, params.deadline);
   const ref = await refOf(page);
 
   // Nothing is awaited from here on, so each request is either with the host or among the pending.
@@ -35,7 +37,9 @@ export async function syncRequests(params: RequestSyncParams): Promise<RequestSy
   drain();
   const { pages, gone, gaps } = coverageOf(page, params.wholeTab);
   gaps.push(...pages.flatMap(missedStart));
-  if (!answered) gaps.push("the page is too busy to hand over its latest bodies, and what a service worker answered");
+  // A new background does not know the tab's earlier documents, nor the age of one whose hook has not spoken.
+  if (tab.requestSequence.inherited && (params.wholeTab || page.since === 0)) gaps.push(lossText());
+  if (obstacle) gaps.push(obstacle);
   return {
     ...ref,
     gone,
@@ -44,6 +48,13 @@ export async function syncRequests(params: RequestSyncParams): Promise<RequestSy
     seq: tab.requestSequence.last,
     pending: pendingOf(page, params),
   };
+}
+
+/** Returns what kept the page from handing over all that it has, if anything. */
+async function catchUp(page: Page, deadline: number): Promise<string> {
+  const obstacle = isGone(page) || dialogOf(page) ? "" : await ensureHook(page, deadline);
+  const answered = await collect(page, Math.min(deadline, Date.now() + FLUSH_MS));
+  return obstacle === LATE || !answered ? STUCK : obstacle;
 }
 
 /** Reports whether all frames answered. */
@@ -85,6 +96,9 @@ function pendingOf(page: Page, { wholeTab, detail }: RequestSyncParams): RawRequ
 
 function missedStart({ since, late }: Page): string[] {
   if (late) return [`${lateStart(since, "the page")}: a reload shows all requests`];
-  const lost = since > 0 && since < capturingSince;
-  return lost ? [`requests from before ${timeText(capturingSince)} were lost when the host restarted`] : [];
+  return since > 0 && since < capturingSince ? [lossText()] : [];
+}
+
+function lossText(): string {
+  return `requests from before ${timeText(capturingSince)} were lost when the host restarted`;
 }

@@ -1,6 +1,5 @@
 // Makes sure that the host has everything a page has logged, and says what capture could not see.
 
-import { messageOf } from "../../shared/failure.ts";
 import type { SyncParams, SyncResult } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
 import { afterRequestEvents, hasDebugger } from "../browser.ts";
@@ -8,7 +7,7 @@ import { lossText } from "../capture.ts";
 import { coverageOf, lateStart, requireReadable } from "../coverage.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import { fetchHistory, hasHistory } from "../history.ts";
-import { connectFrame, survey } from "../injection.ts";
+import { ensureHook } from "../injection.ts";
 import type { Page } from "../tabs.ts";
 import { dialogOf, findPage, isAsleep, isGone, refOf } from "../target.ts";
 import { LATE, until } from "../time.ts";
@@ -51,7 +50,7 @@ function lateStarts(page: Page): string[] {
 async function collect(page: Page, { deadline, history, clear }: SyncParams, gaps: Set<string>): Promise<void> {
   const dialog = dialogOf(page);
   const obstacle = dialog ? "a dialog blocks the page" : await ensureHook(page, deadline);
-  if (obstacle) gaps.add(obstacle);
+  if (obstacle) gaps.add(obstacle === LATE ? STUCK : obstacle);
   let workers = false;
   const asked = (dialog ? [] : page.tab.framesOf(page)).map(async (frame) => {
     const answer = await flush(frame, deadline);
@@ -75,18 +74,6 @@ async function collect(page: Page, { deadline, history, clear }: SyncParams, gap
     gaps.add(
       `the page has workers, whose consoles ${hasDebugger ? "only `history` fetches" : "Firefox does not give"}`,
     );
-}
-
-/** Returns what keeps the hook out of the top frame, if anything. */
-async function ensureHook(page: Page, deadline: number): Promise<string> {
-  if (page.tab.frame(page, 0) || !isOpen(page.site)) return "";
-  const [top] = await survey(page.tab);
-  if (top?.page !== page) return "the tab holds no document now: it is loading, or the browser has put it to sleep";
-  try {
-    return (await connectFrame(top, Math.min(deadline, Date.now() + 2 * SILENCE_MS))) === LATE ? STUCK : "";
-  } catch (thrown) {
-    return messageOf(thrown);
-  }
 }
 
 async function flush(frame: Frame, deadline: number): Promise<{ workers: boolean } | null | typeof LATE> {
