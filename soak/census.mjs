@@ -5,8 +5,8 @@ import { until } from "../e2e/harness/wait.mjs";
 import { size } from "./size.mjs";
 
 const DEBUGGER_IDLE_MS = 30_000;
-/** The browser makes the functions of its extension API on first use. */
-const LAZY_FUNCTIONS = 40;
+/** For the documents that a mishap's recovery loads, and the listener that a scenario adds. */
+const SPARE_FUNCTIONS = 12;
 /** The background remembers this many closed tabs and as many documents, each with two functions or promises. */
 const REMEMBERED = 200;
 
@@ -62,13 +62,18 @@ export async function checkLeftovers(world, t) {
       DEBUGGER_IDLE_MS + 5000,
     );
   }
-  const now = await takeCensus(world);
+  const [tabs, documents] = [world.opened, world.opened + size.reloads].map((count) => Math.min(count, REMEMBERED));
+  // Some timers outlive their call by a few seconds.
+  const now = await until("the background is back where it began", async () => {
+    const census = await takeCensus(world);
+    const [functions, promises] = [census.functions - baseline.functions, census.promises - baseline.promises];
+    assert.ok(functions <= SPARE_FUNCTIONS + 2 * documents, `it keeps listeners: ${functions} more functions`);
+    assert.ok(promises <= 2 * tabs, `it still waits for something: ${promises} more promises`);
+    return census;
+  });
   const keys = ["goroutines", "files", "functions", "promises"];
   t.diagnostic(keys.map((key) => `${key} ${baseline[key]} → ${now[key]}`).join(", "));
   t.diagnostic(`the host's peak resident memory: ${megabytes(now.peakBytes)} MB`);
-  const [tabs, documents] = [world.opened, world.opened + size.reloads].map((count) => Math.min(count, REMEMBERED));
-  assert.ok(now.functions <= baseline.functions + LAZY_FUNCTIONS + 2 * documents, "the background keeps listeners");
-  assert.ok(now.promises <= baseline.promises + 2 * tabs, "the background still waits for something");
 }
 
 /** The command lines of the live processes that have this user's home. */
