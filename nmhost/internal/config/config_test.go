@@ -256,8 +256,16 @@ func TestABackslashInDoubleQuotesIsExplained(t *testing.T) {
 }
 
 func TestABrokenArrayFromAShellIsNotTakenForOneItem(t *testing.T) {
-	err := Set(fileWith(t, ""), "redact.patterns", `["\d+"]`)
-	if err == nil || !strings.Contains(err.Error(), "single quotes") {
-		t.Errorf("got %v", err)
+	for _, typed := range []string{`["\d+"]`, `[ "\d+" ]`, `["\d+",]`, ` ['a', "\d+"] `, `["\d+", 'a']`} {
+		err := Set(fileWith(t, ""), "redact.patterns", typed)
+		if err == nil || !strings.Contains(err.Error(), "single quotes") {
+			t.Errorf("%s: got %v", typed, err)
+		}
+	}
+}
+
+func TestAPatternMayBeginAndEndWithAClassOfQuotes(t *testing.T) {
+	if err := Set(fileWith(t, ""), "redact.patterns", `['"]key_\w+['"]`); err != nil {
+		t.Error(err)
 	}
 }

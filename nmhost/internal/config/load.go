@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -157,13 +158,16 @@ func (s Setting) split(raw any, source Source) ([]string, error) {
 	return nil, errors.New("the value is not a " + string(s.Type) + `; write it as ["…", "…"]`)
 }
 
+// quotedItems matches the shape of an array of strings, whatever escapes they hold.
+var quotedItems = regexp.MustCompile(`^\s*\[\s*(("(\\.|[^"\\])*"|'[^']*')\s*,?\s*)+\]\s*$`)
+
 // splitList reads a list as it is typed in a shell: with commas, or as a TOML array.
 func (s Setting) splitList(text string) ([]string, error) {
 	var array struct{ V []string }
 	if toml.Unmarshal([]byte("V = "+text), &array) == nil {
 		return append([]string{}, array.V...), nil
 	}
-	if strings.HasPrefix(text, `["`) && strings.HasSuffix(text, `"]`) {
+	if quotedItems.MatchString(text) {
 		return nil, errors.New("the value looks like a TOML array, and is not a valid one; " + tomledit.BackslashAdvice)
 	}
 	if (s.Type == Patterns || s.Type == Texts) && text != "" {
