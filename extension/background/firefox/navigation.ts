@@ -26,8 +26,8 @@ export class FirefoxNavigation {
   readonly onErrorOccurred = new ChromeEvent<Fault>();
   /** The address that failed, by documentId. */
   private readonly errorPages = new Map<string, string>();
-  /** The last top-level commit, by tab. */
-  private readonly shown = new Map<number, Commit>();
+  /** The last top-level document, by tab. */
+  private readonly shown = new Map<number, Pick<Commit, "documentId" | "url">>();
   /** The navigations that have not committed, by tab and frame, each with the error that it has met. */
   private readonly underWay = new Map<string, { start: Start; fault?: Fault }>();
 
@@ -43,6 +43,8 @@ export class FirefoxNavigation {
   correct(tabId: number, frames: Listed[]): Listed[] {
     const [top, last] = [frames.find(({ frameId }) => frameId === 0), this.shown.get(tabId)];
     const navigation = this.underWay.get(keyOf({ tabId, frameId: 0 }));
+    // A new background has seen no commit of the tabs that it finds.
+    if (top && !last && !navigation && top.url !== "about:blank") trim(this.shown.set(tabId, top), MAX_REMEMBERED);
     // A tab that was discarded lists a blank document, and holds none.
     if (!navigation && last && top?.url === "about:blank" && last.url !== top.url) return [];
     // An error page is listed before it commits, too.
