@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { blocksOnXhr, inFirefox, User, until, useWorld } from "./harness/index.mjs";
+import { blocksOnXhr, inFirefox, Site, User, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -62,6 +62,29 @@ for (const [name, restart] of Object.entries(restarts)) {
     const whileStuck = await gaps({ pageId: tab.pageId }).finally(() => response.end());
     assert.match(whileStuck, /too busy/);
     assert.match(whileStuck, /lost when the host restarted/);
+  });
+
+  test(`when ${name}, an error page names lost requests only if it is older`, async () => {
+    const down = await Site.start();
+    down.stop();
+    const other = await world.open("");
+    const [older, newer] = [await world.open(""), await world.open("")];
+    const fail = async (tab) => {
+      await tab.leave(`location = "${down.url("/down", "127.0.0.1")}"`);
+      const { pageId } = await tab.info();
+      const { requests, capture } = await tab.call("network", { pageId, waitMs: 10_000 });
+      assert.equal(requests[0].error, "net::ERR_CONNECTION_REFUSED");
+      assert.doesNotMatch(capture.gaps.join(), /lost/);
+      return pageId;
+    };
+    const errorPage = await fail(older);
+    const status = await world.host.call("status");
+    await restart(status, other);
+    await world.host.connected(status.pid);
+    // The browser retries by itself, and a new background does not know the documents before that.
+    const pageId = name === "the host is killed" ? errorPage : older.tabId;
+    assert.match((await older.call("network", { pageId })).capture.gaps[0], /lost when the host/);
+    await fail(newer);
   });
 
   test(`when ${name}, a tab names the lost requests of its earlier documents`, async () => {

@@ -20,6 +20,10 @@ export class Page {
   /** Whether the page ran before the hook did. */
   late = false;
   captured = 0;
+  /** Whether this background saw it load. */
+  loadSeen = false;
+  /** When a host first got a request of it; 0 before that. */
+  firstRequestSentAt = 0;
   /** Gaps in the capture of the document as a whole, by cause. */
   readonly ownGaps = new Map<string, string>();
   /** Gaps in the capture of its frames, by origin. Bounded apart, so that a crowd of frames hides no other gap. */

@@ -26,7 +26,9 @@ export function beginNavigation(exchange: Exchange): void {
 function committed({ tabId, frameId, documentId, url }: chrome.webNavigation.WebNavigationTransitionCallbackDetails) {
   const tab = tabs.get(tabId);
   if (!tab) return;
-  if (frameId === 0 && navigations.get(tab)?.url === plainUrl(url)) settle(tab, pageOf(tab, documentId));
+  const page = frameId === 0 ? pageOf(tab, documentId) : undefined;
+  if (page) page.loadSeen = true;
+  if (frameId === 0 && navigations.get(tab)?.url === plainUrl(url)) settle(tab, page);
   endOrphans(tab);
   forgetLedgers(tab);
 }
@@ -38,6 +40,7 @@ async function failed({ tabId, frameId, url, error }: chrome.webNavigation.WebNa
   if (error !== ABORTED) {
     // An error page is announced by no commit.
     await survey(tab);
+    if (tab.current) tab.current.loadSeen = true;
     settle(tab, tab.current);
   } else if (exchange.answeredAt > 0 || exchange.endedAt > 0) {
     // A download, or a navigation that was called off, stays with the document that it did not replace.

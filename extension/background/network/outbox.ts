@@ -90,6 +90,7 @@ export function drain(): void {
   const requests = all.flatMap((exchange) => {
     const { home, seq } = exchange;
     if (!home || !isOpen(home.site, home.ancestors)) return [];
+    home.page.firstRequestSentAt ||= Date.now();
     exchange.seq ||= exchange.tab.requestSequence.take(1);
     return [{ ...exchange.toWire(home, true), revised: seq > 0 }];
   });

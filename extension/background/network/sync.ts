@@ -35,16 +35,21 @@ export async function syncRequests(params: RequestSyncParams): Promise<RequestSy
   // Nothing is awaited from here on, so each request is either with the host or among the pending.
   endOrphans(tab);
   drain();
-  const { pages, gone, gaps } = coverageOf(page, params.wholeTab);
-  gaps.push(...pages.flatMap(missedStart));
-  // A new background does not know the tab's earlier documents, nor the age of one whose hook has not spoken.
-  if (tab.requestSequence.inherited && (params.wholeTab || page.since === 0)) gaps.push(lossText());
-  if (obstacle) gaps.push(obstacle);
+  const { pages, gone, gaps: missed } = coverageOf(page, params.wholeTab);
+  // A new background does not know the tab's earlier documents.
+  const lost = (params.wholeTab && tab.requestSequence.inherited) || pages.some(hasLostRequests);
+  // The gravest come first, since the host cuts a long list.
+  const gaps = [
+    lost ? `requests from before ${timeText(capturingSince)} were lost when the host restarted` : "",
+    obstacle,
+    ...pages.map(({ late, since }) => (late ? `${lateStart(since, "the page")}: a reload shows all requests` : "")),
+    ...missed,
+  ];
   return {
     ...ref,
     gone,
     since: Math.max(capturingSince, Math.min(Date.now(), ...pages.map(({ since }) => since || capturingSince))),
-    gaps: [...new Set(gaps)],
+    gaps: [...new Set(gaps)].filter(Boolean),
     seq: tab.requestSequence.last,
     pending: pendingOf(page, params),
   };
@@ -94,11 +99,8 @@ function pendingOf(page: Page, { wholeTab, detail }: RequestSyncParams): RawRequ
   });
 }
 
-function missedStart({ since, late }: Page): string[] {
-  if (late) return [`${lateStart(since, "the page")}: a reload shows all requests`];
-  return since > 0 && since < capturingSince ? [lossText()] : [];
-}
-
-function lossText(): string {
-  return `requests from before ${timeText(capturingSince)} were lost when the host restarted`;
+function hasLostRequests({ tab, since, loadSeen, firstRequestSentAt }: Page): boolean {
+  if ([since, firstRequestSentAt].some((time) => time > 0 && time < capturingSince)) return true;
+  // Only its hook could tell the age of a document that this background found already there.
+  return since === 0 && !loadSeen && tab.requestSequence.inherited;
 }
