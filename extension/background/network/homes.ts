@@ -1,10 +1,16 @@
 // Finds the document that made a request, and remembers what each frame has loaded.
+import { isOpen, originOf } from "../access.ts";
 import { survey } from "../injection.ts";
+import { webUrl } from "../policy.ts";
 import type { Page, Tab } from "../tabs.ts";
+import { pause } from "../time.ts";
 import { trim } from "../trim.ts";
 import type { Exchange, Home } from "./exchange.ts";
 
 const MAX_HOMES = 2000;
+/** How long a request waits for the commit that it has overtaken. */
+const COMMIT_MS = 500;
+const COMMIT_POLL_MS = 5;
 
 const homes = new Map<string, Home | undefined>();
 
@@ -26,6 +32,24 @@ export async function homeOf(tab: Tab, documentId: string): Promise<Home | undef
     trim(homes, MAX_HOMES);
   }
   return homes.get(documentId);
+}
+
+/** A new tab's first requests can overtake its commit, and then bear the id of the blank document before it. */
+export async function homeOfRequest(
+  tab: Tab,
+  { documentId, frameId }: { documentId?: string; frameId: number },
+  initiator: string,
+): Promise<Home | undefined> {
+  if (!documentId) return undefined;
+  const claimed = await homeOf(tab, documentId);
+  if (frameId !== 0 || (claimed && webUrl(claimed.site)) || !isOpen(initiator)) return claimed;
+  for (const deadline = Date.now() + COMMIT_MS; Date.now() < deadline; await pause(COMMIT_POLL_MS)) {
+    const navigating = (await chrome.tabs.get(tab.number).catch(() => undefined))?.pendingUrl;
+    const [top] = await survey(tab);
+    if (top && originOf(top.site) === initiator) return topOf(top.page);
+    if (!navigating) break;
+  }
+  return claimed;
 }
 
 /** What it takes to tell that two witnesses speak of the same request. */

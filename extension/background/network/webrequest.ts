@@ -11,7 +11,7 @@ import { abandonNavigation, beginNavigation } from "./documents.ts";
 import { errorOnCompletion, explainError, heedPage } from "./errors.ts";
 import { ABORTED, Exchange, type Home, headerIn, plainUrl } from "./exchange.ts";
 import { logFailure } from "./failures.ts";
-import { homeOf, ledgerOf, MAX_LEDGER, noteLoad } from "./homes.ts";
+import { homeOf, homeOfRequest, ledgerOf, MAX_LEDGER, noteLoad } from "./homes.ts";
 import { awaitMatch, stopMatching, takeCall } from "./matching.ts";
 import { discard, list, publish } from "./outbox.ts";
 import { queued } from "./queue.ts";
@@ -87,9 +87,9 @@ async function started(details: Started): Promise<void> {
 
 /** A frame's navigation belongs to the frame, as the site that it is going to. */
 async function findHome(tab: Tab, details: Started, url: string): Promise<Home | undefined> {
-  const { type, frameId, documentId, parentDocumentId } = details;
+  const { type, frameId, parentDocumentId } = details;
   if (type === "main_frame") return undefined;
-  if (type !== "sub_frame") return documentId ? homeOf(tab, documentId) : undefined;
+  if (type !== "sub_frame") return homeOfRequest(tab, details, initiatorOf(details));
   const parent = parentDocumentId ? await homeOf(tab, parentDocumentId) : undefined;
   return parent && { page: parent.page, id: frameId, site: url, ancestors: [parent.site, ...parent.ancestors] };
 }

@@ -1,11 +1,13 @@
 // Remembers which build of each script a document loaded, since the URL may serve another by the time it throws.
 import type { Build } from "../../shared/sources.ts";
 import { isOpen } from "../access.ts";
-import { afterRequestEvents, initiatorOf } from "../browser.ts";
+import { initiatorOf } from "../browser.ts";
 import type { Frame } from "../frame.ts";
 import { tell } from "../link.ts";
+import { homeOfRequest } from "../network/homes.ts";
+import { afterRequests, inOrder } from "../network/queue.ts";
 import { frameConnected } from "../ports.ts";
-import { tabs } from "../tabs.ts";
+import { tabOf, tabs } from "../tabs.ts";
 import { LATE, within } from "../time.ts";
 import { trim } from "../trim.ts";
 
@@ -33,7 +35,7 @@ const documents = new Map<string, Loaded>();
 
 export function followScripts(ready: Promise<unknown>): void {
   chrome.webRequest.onResponseStarted.addListener(
-    (response) => void ready.then(() => noteLoad(response)),
+    (response) => void inOrder(() => ready.then(() => noteLoad(response))),
     { urls: ["http://*/*", "https://*/*"], types: ["script"] },
     ["responseHeaders"],
   );
@@ -41,7 +43,8 @@ export function followScripts(ready: Promise<unknown>): void {
 
 /** Gives null for a script that was loaded too often to keep track of. */
 export async function buildsOf(frame: Frame, url: string): Promise<Build[] | null> {
-  const script = await afterRequestEvents(() => scriptOf(loadedBy(frame.documentId), url));
+  await afterRequests(() => {});
+  const script = scriptOf(loadedBy(frame.documentId), url);
   if (!script) return [];
   if (script.loads.length > MAX_LOADS_PER_SCRIPT) return null;
   script.askedBy = frame;
@@ -60,10 +63,12 @@ function scriptOf({ scripts }: Loaded, url: string): Script | undefined {
   return scripts.get(url);
 }
 
-function noteLoad(response: Response): void {
-  const { documentId, url, statusCode } = response;
+async function noteLoad(response: Response): Promise<void> {
+  const { tabId, url, statusCode } = response;
   const initiator = initiatorOf(response);
-  if (!documentId || statusCode >= 400 || !isOpen(initiator)) return;
+  if (!response.documentId || statusCode >= 400 || !isOpen(initiator)) return;
+  const home = tabId < 0 ? undefined : await homeOfRequest(tabOf(tabId), response, initiator);
+  const documentId = home?.id === 0 ? home.page.documentId : response.documentId;
   const loaded = loadedBy(documentId);
   const script = scriptOf(loaded, url);
   if (!script || script.loads.length > MAX_LOADS_PER_SCRIPT) return;
@@ -78,7 +83,8 @@ function noteLoad(response: Response): void {
   // What is not in the cache takes a second request, which only a plain file is sure to take without effect.
   const repeatable = !header("cache-control")?.includes("no-store") || /\.[cm]?js$/.test(new URL(url).pathname);
   const needsDigest = !build.etag && !build.lastModified && readable && repeatable;
-  script.loads.push(needsDigest && ++loaded.digests <= MAX_DIGESTS_PER_DOCUMENT ? digestNow(response) : build);
+  const mayDigest = needsDigest && ++loaded.digests <= MAX_DIGESTS_PER_DOCUMENT;
+  script.loads.push(mayDigest ? digestNow({ ...response, documentId }) : build);
 }
 
 /** With no validator, only the content itself tells builds apart, and only if it is read before the next. */
