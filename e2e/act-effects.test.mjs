@@ -207,6 +207,17 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     assert.deepEqual(leaks(), []);
   });
 
+  test("no key follows Tab into a frame that is not allowed and is slow to take the focus", async () => {
+    const slow = `<script>onmessage = () => { for (const end = Date.now() + 300; Date.now() < end; ); }</script>`;
+    const frame = world.site.page(SPY.replace(" autofocus", "") + slow, { host: "bank.example" });
+    const tab = await world.open(`<input id=own><iframe src="${frame}"></iframe>`);
+    await tab.eval("own.oninput = () => frames[0].postMessage('', '*')");
+    const steps = [type("#own", `a\t${"secret".repeat(trusted ? 50 : 1)}`)];
+    // A synthetic Tab stays within its document.
+    await (trusted ? refused("not_allowed", tab, ...steps) : act(tab, ...steps));
+    assert.deepEqual(leaks(), []);
+  });
+
   test("an allowed frame under one that is not takes synthetic input, which stays within it", async () => {
     const inner = world.site.page(`<input id=own><button onclick="this.after('Got ' + own.value)">Go</button>`);
     const around = world.site.page(`Balance ${SPY}<iframe src="${inner}"></iframe>`, { host: "bank.example" });

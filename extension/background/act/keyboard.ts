@@ -2,11 +2,15 @@
 import type { Focus, Key } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { Frame } from "../frame.ts";
+import { survey } from "../injection.ts";
 import { frameChain } from "../snapshot/frames.ts";
+import { CHILD_MS, pause } from "../time.ts";
 import { type Aimed, NotYet } from "./aim.ts";
 import { type Batch, unknownOutcome } from "./batch.ts";
 import { type Devices, devicesFor } from "./devices.ts";
 import { released } from "./keys.ts";
+
+const LANDING_POLL_MS = 5;
 
 export class Keyboard {
   readonly devices: Devices;
@@ -49,10 +53,20 @@ export class Keyboard {
       if (devices.real && (await batch.ask(frame, "actFocused", {})).keys === focus.keys) {
         throw unknownOutcome("a key was sent, but the document did not see it");
       }
+      if (devices.real && key.key === "Tab") await this.awaitLanding();
     }
     for (const key of chord.toReversed()) {
       const holder = await this.locate();
       if (holder) await devices.key(holder.frame, released(key), false);
+    }
+  }
+
+  /** On its way to a frame in another process the focus seems to be nowhere, and a key sent then may arrive there. */
+  private async awaitLanding(): Promise<void> {
+    const isNowhere = async () => (await this.locate())?.focus.on === "nothing";
+    if (!(await isNowhere()) || (await survey(this.batch.tab)).length < 2) return;
+    for (const deadline = Date.now() + CHILD_MS; Date.now() < deadline && (await isNowhere()); ) {
+      await pause(LANDING_POLL_MS);
     }
   }
 
