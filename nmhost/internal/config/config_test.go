@@ -256,7 +256,7 @@ func TestABackslashInDoubleQuotesIsExplained(t *testing.T) {
 }
 
 func TestABrokenArrayFromAShellIsNotTakenForOneItem(t *testing.T) {
-	for _, typed := range []string{`["\d+"]`, `[ "\d+" ]`, `["\d+",]`, ` ['a', "\d+"] `, `["\d+", 'a']`} {
+	for _, typed := range []string{`["\d+"]`, `[ "\d+" ]`, `["\d+",]`, ` ['a', "\d+"] `, `["\d+", 'a']`, `["say "hi""]`} {
 		err := Set(fileWith(t, ""), "redact.patterns", typed)
 		if err == nil || !strings.Contains(err.Error(), "single quotes") {
 			t.Errorf("%s: got %v", typed, err)

@@ -167,7 +167,7 @@ func (s Setting) splitList(text string) ([]string, error) {
 	if toml.Unmarshal([]byte("V = "+text), &array) == nil {
 		return append([]string{}, array.V...), nil
 	}
-	if quotedItems.MatchString(text) {
+	if quotedItems.MatchString(text) || strings.HasPrefix(text, `["`) && strings.HasSuffix(text, `"]`) {
 		return nil, errors.New("the value looks like a TOML array, and is not a valid one; " + tomledit.BackslashAdvice)
 	}
 	if (s.Type == Patterns || s.Type == Texts) && text != "" {
