@@ -1,5 +1,6 @@
 // Finds the document that made a request, and remembers what each frame has loaded.
 import { isOpen, originOf } from "../access.ts";
+import { initiatorOf } from "../browser.ts";
 import { survey } from "../injection.ts";
 import { webUrl } from "../policy.ts";
 import type { Page, Tab } from "../tabs.ts";
@@ -11,6 +12,8 @@ const MAX_HOMES = 2000;
 /** How long a request waits for the commit that it has overtaken. */
 const COMMIT_MS = 500;
 const COMMIT_POLL_MS = 5;
+
+type Labelled = Pick<chrome.webRequest.OnBeforeRequestDetails, "documentId" | "frameId" | "initiator">;
 
 const homes = new Map<string, Home | undefined>();
 
@@ -35,14 +38,13 @@ export async function homeOf(tab: Tab, documentId: string): Promise<Home | undef
 }
 
 /** A new tab's first requests can overtake its commit, and then bear the id of the blank document before it. */
-export async function homeOfRequest(
-  tab: Tab,
-  { documentId, frameId }: { documentId?: string; frameId: number },
-  initiator: string,
-): Promise<Home | undefined> {
+export async function homeOfRequest(tab: Tab, request: Labelled): Promise<Home | undefined> {
+  const { documentId, frameId } = request;
   if (!documentId) return undefined;
   const claimed = await homeOf(tab, documentId);
-  if (frameId !== 0 || (claimed && webUrl(claimed.site)) || !isOpen(initiator)) return claimed;
+  if (frameId !== 0 || (claimed && webUrl(claimed.site))) return claimed;
+  const initiator = initiatorOf(request);
+  if (!isOpen(initiator)) return claimed;
   for (const deadline = Date.now() + COMMIT_MS; Date.now() < deadline; await pause(COMMIT_POLL_MS)) {
     const navigating = (await chrome.tabs.get(tab.number).catch(() => undefined))?.pendingUrl;
     const [top] = await survey(tab);

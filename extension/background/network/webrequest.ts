@@ -89,7 +89,7 @@ async function started(details: Started): Promise<void> {
 async function findHome(tab: Tab, details: Started, url: string): Promise<Home | undefined> {
   const { type, frameId, parentDocumentId } = details;
   if (type === "main_frame") return undefined;
-  if (type !== "sub_frame") return homeOfRequest(tab, details, initiatorOf(details));
+  if (type !== "sub_frame") return homeOfRequest(tab, details);
   const parent = parentDocumentId ? await homeOf(tab, parentDocumentId) : undefined;
   return parent && { page: parent.page, id: frameId, site: url, ancestors: [parent.site, ...parent.ancestors] };
 }

@@ -5,7 +5,7 @@ import { initiatorOf } from "../browser.ts";
 import type { Frame } from "../frame.ts";
 import { tell } from "../link.ts";
 import { homeOfRequest } from "../network/homes.ts";
-import { afterRequests, inOrder } from "../network/queue.ts";
+import { afterRequests, queued } from "../network/queue.ts";
 import { frameConnected } from "../ports.ts";
 import { tabOf, tabs } from "../tabs.ts";
 import { LATE, within } from "../time.ts";
@@ -33,9 +33,9 @@ interface Loaded {
 /** By documentId, the one used longest ago first. */
 const documents = new Map<string, Loaded>();
 
-export function followScripts(ready: Promise<unknown>): void {
+export function followScripts(): void {
   chrome.webRequest.onResponseStarted.addListener(
-    (response) => void inOrder(() => ready.then(() => noteLoad(response))),
+    queued(noteLoad),
     { urls: ["http://*/*", "https://*/*"], types: ["script"] },
     ["responseHeaders"],
   );
@@ -67,7 +67,7 @@ async function noteLoad(response: Response): Promise<void> {
   const { tabId, url, statusCode } = response;
   const initiator = initiatorOf(response);
   if (!response.documentId || statusCode >= 400 || !isOpen(initiator)) return;
-  const home = tabId < 0 ? undefined : await homeOfRequest(tabOf(tabId), response, initiator);
+  const home = tabId < 0 ? undefined : await homeOfRequest(tabOf(tabId), response);
   const documentId = home?.id === 0 ? home.page.documentId : response.documentId;
   const loaded = loadedBy(documentId);
   const script = scriptOf(loaded, url);

@@ -14,7 +14,7 @@ import { buildsOf, followScripts } from "./builds.ts";
 export const sourcesHandlers = { sourceMap };
 
 export function startSources(ready: Promise<unknown>): void {
-  followScripts(ready);
+  followScripts();
   if (inFirefox) serveDownloads(ready);
   // A frame keeps its id from one document to the next. Only the top one gets a new pageId.
   frameConnected.listen(({ page, id }) => id !== 0 && tell("scriptsChanged", { pageId: page.id, frame: id }));
