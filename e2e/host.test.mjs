@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { blocksOnXhr, inFirefox, Site, User, until, useWorld } from "./harness/index.mjs";
+import { blocksOnXhr, inFirefox, refusedUrl, User, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -44,9 +44,7 @@ for (const [name, restart] of Object.entries(restarts)) {
     assert.match((await tab.call("logs", { pageId: tab.pageId })).capture.gaps.join(), /lost when the host restarted/);
     assert.equal((await tab.info()).captured, 2);
   });
-}
 
-for (const [name, restart] of Object.entries(restarts)) {
   test(`when ${name}, a page that cannot reconnect does not pass for one without requests`, blocksOnXhr, async () => {
     const other = await world.open("", { host: "other.test" }); // It wakes the background.
     const asked = world.site.hold("/blocking");
@@ -65,12 +63,11 @@ for (const [name, restart] of Object.entries(restarts)) {
   });
 
   test(`when ${name}, an error page names lost requests only if it is older`, async () => {
-    const down = await Site.start();
-    down.stop();
+    const refused = await refusedUrl();
     const other = await world.open("");
     const [older, newer] = [await world.open(""), await world.open("")];
     const fail = async (tab) => {
-      await tab.leave(`location = "${down.url("/down", "127.0.0.1")}"`);
+      await tab.leave(`location = "${refused}"`);
       const { pageId } = await tab.info();
       const { requests, capture } = await tab.call("network", { pageId, waitMs: 10_000 });
       assert.equal(requests[0].error, "net::ERR_CONNECTION_REFUSED");

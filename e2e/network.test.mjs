@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import validate from "har-validator";
 import { WebSocketServer } from "ws";
-import { inFirefox, Site, until, useWorld } from "./harness/index.mjs";
+import { inFirefox, refusedUrl, Site, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -29,13 +29,6 @@ function echo() {
 
 function redirect(path, location, host) {
   return world.site.route(path, (_, response) => response.writeHead(302, { location }).end(), host);
-}
-
-/** The URL of a server that has stopped. */
-async function refusedUrl() {
-  const site = await Site.start();
-  site.stop();
-  return site.url("/gone", "127.0.0.1");
 }
 
 test("lists every kind of request from the first of a load, without a debugger", async () => {

@@ -4,7 +4,7 @@ import { User } from "./tabwire.mjs";
 
 export { root } from "./binary.mjs";
 export { blocksOnXhr, browserPage, chromiumOnly, inFirefox, needsDebugger } from "./family.mjs";
-export { Site } from "./site.mjs";
+export { refusedUrl, Site } from "./site.mjs";
 export { User } from "./tabwire.mjs";
 export { until } from "./wait.mjs";
 

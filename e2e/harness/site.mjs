@@ -54,3 +54,10 @@ export class Site {
     this.server.closeAllConnections();
   }
 }
+
+/** The URL of a server that has stopped. */
+export async function refusedUrl() {
+  const site = await Site.start();
+  site.stop();
+  return site.url("/gone", "127.0.0.1");
+}
