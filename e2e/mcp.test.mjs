@@ -162,6 +162,32 @@ test("a reply keeps to its budget, and following since misses nothing", async ()
   assert.equal(fs.readFileSync(join(world.user.project, "faces.txt"), "utf8"), "😀".repeat(1e5));
 });
 
+test("saveTo replaces only a file that the connection saved, and that nobody has changed", async () => {
+  await world.open("<title>Saving</title>");
+  const [client, other] = [await agent(), await agent("--read-only")];
+  const inProject = (name) => join(world.user.project, name);
+  for (const [tool, input, saveTo] of [
+    ["network", {}, "app.ts"],
+    ["screenshot", {}, "logo.png"],
+    ["debug_web", { action: "eval", code: "window.runs = (window.runs ?? 0) + 1" }, "data.json"],
+  ]) {
+    const save = (by = client) => by.text(tool, { ...input, saveTo, timeoutMs: 20_000 });
+    fs.writeFileSync(inProject(saveTo), "the user's");
+    assert.match(await save(), /not_allowed.*exists/);
+    assert.equal(fs.readFileSync(inProject(saveTo), "utf8"), "the user's");
+    fs.rmSync(inProject(saveTo));
+    assert.match(await save(), /Saved/);
+    assert.match(await save(), /Saved/);
+    assert.match(await save(other), /not_allowed/);
+    fs.writeFileSync(inProject(saveTo), "edited");
+    assert.match(await save(), /not_allowed.*has changed/);
+    assert.equal(fs.readFileSync(inProject(saveTo), "utf8"), "edited");
+  }
+  assert.match(await client.eval("window.runs"), /^2$/m, "a refused call does not run");
+  await world.user.run("eval", "'replaced'", "--save-to", "data.json");
+  assert.equal(fs.readFileSync(inProject("data.json"), "utf8"), "replaced");
+});
+
 test("--structured adds the result, which keeps to the budget too", async () => {
   await world.open("<script>for (let i = 0; i < 100; i++) console.log('same '.repeat(300))</script>");
   const client = await agent("--structured");

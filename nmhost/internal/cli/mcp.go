@@ -11,6 +11,7 @@ import (
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/client"
 	"tabwire/nmhost/internal/config"
+	"tabwire/nmhost/internal/files"
 	"tabwire/nmhost/internal/journal"
 	"tabwire/nmhost/internal/mcpserver"
 )
@@ -30,7 +31,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if browsers != client.Browsers(a.client) {
 				options.HasModel = hasModelElsewhere(ctx, browsers)
 			}
-			server, err := mcpserver.New(withModel{browsers}, a.files(), options)
+			server, err := mcpserver.New(withModel{browsers}, files.NewConnection(a.files()), options)
 			if err != nil {
 				return usageError{err}
 			}

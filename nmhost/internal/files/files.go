@@ -2,7 +2,6 @@
 package files
 
 import (
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -17,65 +16,6 @@ import (
 // Roots implements api.Files for the working directory and the folders it returns. It is a function so
 // that settings are read only by calls that touch a file.
 type Roots func() ([]string, error)
-
-// Writable implements api.Files.
-func (r Roots) Writable(path string) (string, error) {
-	root, inner, err := r.locate(path)
-	if err != nil {
-		return "", err
-	}
-	full := filepath.Join(root, inner)
-	info, err := os.Stat(full)
-	if err == nil && !info.Mode().IsRegular() || strings.HasSuffix(filepath.ToSlash(path), "/") {
-		return "", api.Errorf(api.InvalidInput, "%s is not a file", path).WithHint("Give the name of a file.")
-	}
-	return full, nil
-}
-
-// Write implements api.Files. It makes missing folders and replaces an existing file, wholly or not at all.
-func (r Roots) Write(path string, data []byte) error {
-	root, inner, err := r.locate(path)
-	if err != nil {
-		return err
-	}
-	// os.Root holds even if a link is swapped in after locate has looked.
-	folder, err := os.OpenRoot(root)
-	if err == nil {
-		defer func() { _ = folder.Close() }()
-		err = folder.MkdirAll(filepath.Dir(inner), 0o755)
-	}
-	if err == nil {
-		err = replace(folder, inner, data)
-	}
-	if err != nil {
-		return api.Errorf(api.InvalidInput, "cannot write %s: %v", path, err)
-	}
-	return nil
-}
-
-// replace writes beside the file first, so that a full disk leaves the old one as it was. Its mode stays.
-func replace(folder *os.Root, name string, data []byte) error {
-	old, err := folder.Stat(name)
-	exists := err == nil
-	if exists && (!old.Mode().IsRegular() || old.Mode().Perm()&0o200 == 0) { // A rename would get past both.
-		return errors.New("it is not a writable file")
-	}
-	draft := filepath.Join(filepath.Dir(name), ".tabwire-"+rand.Text())
-	err = folder.WriteFile(draft, data, 0o600)
-	if err == nil && exists {
-		_ = folder.Chmod(draft, old.Mode().Perm()) // Some file systems have no modes.
-	}
-	if err == nil {
-		err = folder.Rename(draft, name)
-	}
-	if err != nil {
-		_ = folder.Remove(draft)
-	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err // The draft's name would only confuse.
-	}
-	return err
-}
 
 // Read implements api.Files.
 func (r Roots) Read(path string, limit int) ([]byte, error) {
