@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/natefinch/atomic"
@@ -177,6 +178,7 @@ func (a *app) importPaths(ctx context.Context, im *importer.Importer, paths []st
 func renderImport(text *api.Text, s importer.Summary) {
 	text.Line("Read %s: %s, %d updated, %d unchanged; %s added.", api.Count(s.Files, "file", "files"),
 		api.Count(s.Sessions, "new session", "new sessions"), s.Updated, s.Unchanged, api.Count(s.Turns, "turn", "turns"))
+	renderMerged(text, s.Merged)
 	if s.Spooled > 0 {
 		text.Note("The journal is busy: %s will show once it is free.", api.Count(s.Spooled, "more session", "more sessions"))
 	}
@@ -191,5 +193,23 @@ func renderImport(text *api.Text, s importer.Summary) {
 	}
 	if more := s.Failed - len(s.Problems); more > 0 {
 		text.Note("%d more were not imported.", more)
+	}
+}
+
+func renderMerged(text *api.Text, merged []importer.Merged) {
+	const shown = 20
+	// What was not taken in matters most, and so is the last to be cut.
+	merged = slices.SortedStableFunc(slices.Values(merged), func(x, y importer.Merged) int { return min(len(y.Kept), 1) - min(len(x.Kept), 1) })
+	for _, session := range merged[:min(len(merged), shown)] {
+		id := api.OneLine(session.SessionID, 100)
+		if len(session.Gained) > 0 {
+			text.Line("%s gained %s.", id, strings.Join(session.Gained, ", "))
+		}
+		if len(session.Kept) > 0 {
+			text.Line("%s keeps its own, where the export differs: %s.", id, strings.Join(session.Kept, ", "))
+		}
+	}
+	if more := len(merged) - shown; more > 0 {
+		text.Note("%d more differed; --json lists all.", more)
 	}
 }

@@ -1,9 +1,11 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -73,18 +75,14 @@ func (s *Store) Restore(ctx context.Context, path string) (kept string, err erro
 	defer from.Close()
 	if s.Exists() {
 		kept = s.backupPath("before-restore")
-		if err := s.keep(ctx, kept); err != nil {
-			return "", err
+	}
+	if err = s.overwrite(ctx, from, kept); errors.Is(err, ErrUnreadable) && kept != "" {
+		if err = s.moveTo(kept); err == nil {
+			err = s.overwrite(ctx, from, "")
 		}
 	}
-	db, _, err := s.open(ctx)
 	if err != nil {
-		return kept, err
-	}
-	// Through SQLite, and not by a rename, so that programs that have the journal open follow.
-	err = withConn(ctx, db, func(conn *sqlite3.Conn) error { return conn.Restore("main", source.uri()) })
-	if err != nil {
-		return kept, s.file(guard).explain(err)
+		return "", err
 	}
 	// Opening again upgrades a backup of an older version.
 	if err = s.Close(); err == nil {
@@ -123,12 +121,35 @@ func (s *Store) openBackup(ctx context.Context, source database) (*sql.DB, error
 	return db, nil
 }
 
-// keep copies the journal to path, or moves it there if it cannot be read.
-func (s *Store) keep(ctx context.Context, path string) error {
-	_, err := s.Backup(ctx, path, false)
-	if !errors.Is(err, ErrUnreadable) {
+// overwrite goes through SQLite, and not by a rename, so that programs that have the journal open follow. It holds
+// the journal from before the copy at keepAt is made, so no write falls between the two and is in neither.
+func (s *Store) overwrite(ctx context.Context, from *sql.DB, keepAt string) error {
+	// Reading brings in the spool.
+	if err := s.Read(ctx, func(*Tx) error { return nil }); err != nil {
 		return err
 	}
+	db, guard, err := s.open(ctx)
+	if err != nil {
+		return err
+	}
+	file := s.file(guard)
+	return file.explain(withConn(ctx, from, func(conn *sqlite3.Conn) error {
+		restoring, err := conn.BackupInit("main", fmt.Sprintf("%s&_pragma=busy_timeout(%d)", file.uri(), s.options.Wait.Milliseconds()))
+		if err != nil {
+			return err
+		}
+		if _, err = restoring.Step(0); err == nil && keepAt != "" {
+			err = copyDatabase(ctx, db, database{keepAt, guard.Key})
+		}
+		if err == nil {
+			_, err = restoring.Step(-1)
+		}
+		return cmp.Or(err, restoring.Close())
+	}))
+}
+
+// moveTo sets aside a journal that cannot be read.
+func (s *Store) moveTo(path string) error {
 	if err := errors.Join(s.Close(), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
 		return err
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Copy is a Change that takes in a whole session from another journal. Of a session that is already here it
-// adds only the missing links, and the turns and intents past its last ones with what they brought.
+// Copy is a Change that takes in a whole session from another journal. A session that is already here gains what it
+// lacks, and loses nothing.
 type Copy struct {
 	Session Session `json:"session"`
 	// Outcome is set when the change is applied, and so stays empty if it is spooled.
@@ -17,8 +17,12 @@ type Copy struct {
 
 // CopyOutcome says what a Copy did.
 type CopyOutcome struct {
-	Added, Updated bool
-	Turns          int
+	Added bool
+	Turns int
+	// Gained names what a session that was here took from the copy.
+	Gained []string
+	// Kept names what differs in the copy, and stays as it was here.
+	Kept []string
 }
 
 // Prepare implements Change.
@@ -69,43 +73,29 @@ func (change *Copy) prepareLinks(c *Cleaner) {
 // Apply implements Change.
 func (change *Copy) Apply(tx *Tx) error {
 	from := change.Session
-	s, err := tx.sessionRow(from.ID)
-	switch {
-	case errors.Is(err, ErrNotFound):
-		s, err = tx.insertCopy(from)
+	ours, err := tx.Session(from.ID, Whole)
+	if errors.Is(err, ErrNotFound) {
+		s, err := tx.insertCopy(from)
 		change.Outcome = CopyOutcome{Added: true, Turns: s.TurnCount}
-	case err == nil:
-		change.Outcome, err = tx.extendCopy(&s, from)
-	}
-	if err != nil {
+		if err == nil {
+			err = tx.copyLinks(&s, from)
+		}
+		return err
+	} else if err != nil {
 		return err
 	}
-	return tx.copyLinks(&s, from)
+	m := newMerge(ours, from)
+	change.Outcome = m.outcome
+	return errors.Join(m.store(tx), tx.copyLinks(&m.result, from))
 }
 
-func (tx *Tx) extendCopy(s *Session, from Session) (CopyOutcome, error) {
-	known, err := tx.intentCount(s.ID)
-	turns, intents := from.Turns[min(s.TurnCount, len(from.Turns)):], from.Intents[min(known, len(from.Intents)):]
-	if err != nil || len(turns)+len(intents) == 0 {
-		return CopyOutcome{}, err
-	}
-	before := s.TurnCount
-	if err := tx.addCopiedParts(s, from, turns, intents); err != nil {
-		return CopyOutcome{}, err
-	}
-	s.ActiveAt, s.DurationMs = max(s.ActiveAt, from.ActiveAt), max(s.DurationMs, from.DurationMs)
-	s.Prompt, s.Task, s.Reasoning, s.Response = cmp.Or(s.Prompt, from.Prompt), from.Task, from.Reasoning, from.Response
-	s.Usage = cmp.Or(from.Usage, s.Usage)
-	return CopyOutcome{Updated: true, Turns: s.TurnCount - before}, errors.Join(tx.updateSession(s), tx.indexFields(s))
-}
-
-func (tx *Tx) addCopiedParts(s *Session, from Session, turns []Turn, intents []Intent) error {
+func (tx *Tx) addTurns(s *Session, turns []Turn) error {
 	for _, turn := range turns {
 		if _, err := tx.addTurn(s, turn); err != nil {
 			return err
 		}
 	}
-	return errors.Join(tx.addIntents(s, intents...), tx.addFiles(s.ID, from.Files, from.ActiveAt), tx.addTags(s.ID, from.Tags))
+	return nil
 }
 
 func (tx *Tx) insertCopy(from Session) (s Session, err error) {
@@ -133,12 +123,10 @@ func (tx *Tx) insertCopy(from Session) (s Session, err error) {
 		inTurns = []string{s.Turns[0].Content, s.Turns[len(s.Turns)-1].Content}
 	}
 	s.TurnCount = 0
+	freeKeys(nil, lacking(s.Turns, nil))
 	// In the order of their rowids: at each step back, the search index writes out all that it holds.
-	err = errors.Join(tx.indexFieldsBeside(&s, s.Tags, inTurns), tx.addCopiedParts(&s, from, from.Turns, from.Intents), tx.addEvidence(&s, s.Evidence))
-	if err == nil && s.TurnCount != len(from.Turns) { // Some shared an ImportKey.
-		err = errors.Join(tx.updateSession(&s), tx.indexFields(&s))
-	}
-	return s, err
+	return s, errors.Join(tx.indexFieldsBeside(&s, s.Tags, inTurns), tx.addTurns(&s, s.Turns), tx.addIntents(&s, s.Intents...),
+		tx.addEvidence(&s, s.Evidence), tx.addFiles(s.ID, s.Files, s.ActiveAt), tx.addTags(s.ID, s.Tags))
 }
 
 // copyLinks never replaces a link, since what the user said here outranks what another journal says.

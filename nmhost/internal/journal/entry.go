@@ -74,14 +74,8 @@ func (e *Entry) Apply(tx *Tx) error {
 	if err != nil {
 		return err
 	}
-	for _, turn := range e.Turns {
-		added, err := tx.addTurn(&s, turn)
-		if err != nil {
-			return err
-		}
-		if added {
-			s.absorb(turn)
-		}
+	if err := e.addTurns(tx, &s); err != nil {
+		return err
 	}
 	e.update(&s)
 	err = errors.Join(tx.updateSession(&s), tx.addFiles(s.ID, files, e.Time), tx.addTags(s.ID, e.Tags), tx.addEvidence(&s, e.Evidence))
@@ -90,6 +84,25 @@ func (e *Entry) Apply(tx *Tx) error {
 	}
 	if err == nil && (len(e.Tags) > 0 || cmp.Or(e.Prompt, e.Task, e.Reasoning, e.Response, e.Note) != "") {
 		err = tx.indexFields(&s)
+	}
+	return err
+}
+
+func (e *Entry) addTurns(tx *Tx, s *Session) (err error) {
+	// A transcript may be imported long after it was written, and what it adds may be older than the response.
+	var respondedAt api.Time
+	if e.Origin == FromImport && len(e.Turns) > 0 {
+		respondedAt, err = queryOne[api.Time](tx, `SELECT `+asText(`max(time)`)+` FROM (SELECT time FROM intents WHERE session_id = ?1
+			UNION ALL SELECT time FROM turns WHERE session_id = ?1 AND role = 'assistant' AND content <> '')`, s.ID)
+	}
+	for i := 0; err == nil && i < len(e.Turns); i++ {
+		turn, response, added := e.Turns[i], s.Response, false
+		if added, err = tx.addTurn(s, turn); added {
+			s.absorb(turn)
+		}
+		if turn.Time < respondedAt {
+			s.Response = response
+		}
 	}
 	return err
 }

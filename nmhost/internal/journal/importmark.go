@@ -11,8 +11,8 @@ import (
 type ImportMark struct {
 	Exists bool
 	Usage  Usage
-	// Keys are the ImportKeys of the session's turns.
-	Keys map[string]bool
+	// Times holds the time of each of the session's turns, by its ImportKey.
+	Times map[string]api.Time
 	// DeletedThrough is the last activity of the session when the user deleted it, if they did.
 	DeletedThrough api.Time
 }
@@ -20,10 +20,11 @@ type ImportMark struct {
 // ImportMark reads what earlier imports of a session left.
 func (s *Store) ImportMark(ctx context.Context, id string) (ImportMark, error) {
 	return read(ctx, s, func(tx *Tx) (ImportMark, error) {
-		mark := ImportMark{Keys: map[string]bool{}}
-		keys, err := queryColumn[string](tx, `SELECT import_key FROM turns WHERE session_id = ? AND import_key IS NOT NULL`, id)
-		for _, key := range keys {
-			mark.Keys[key] = true
+		mark := ImportMark{Times: map[string]api.Time{}}
+		turns, err := queryRows(tx, func(t *Turn) []any { return []any{&t.ImportKey, &t.Time} },
+			`SELECT import_key, time FROM turns WHERE session_id = ? AND import_key IS NOT NULL`, id)
+		for _, turn := range turns {
+			mark.Times[turn.ImportKey] = turn.Time
 		}
 		if err != nil {
 			return mark, err

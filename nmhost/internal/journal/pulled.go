@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 )
 
@@ -39,35 +40,34 @@ func (p *Shared) Apply(tx *Tx) error {
 	if err != nil {
 		return err
 	}
+	if err := p.follow(tx); err != nil {
+		return err
+	}
 	if err := p.Copy.Apply(tx); err != nil {
 		return err
 	}
-	updated, err := p.update(tx)
-	p.Changed = !linked || updated || p.Outcome.Updated
-	if err != nil || linked {
-		return err
+	p.Changed = p.Outcome.Added || len(p.Outcome.Gained) > 0
+	if linked {
+		return nil
 	}
 	return tx.dropStandIns(hash)
 }
 
-// update takes what a later publication adds to a session that was pulled before.
-func (p *Shared) update(tx *Tx) (updated bool, err error) {
-	from := p.Session
+// follow lets a later publication's texts replace an earlier one's. Its turns are seldom published, so a merge could
+// not tell which text is the later, and its author's journal has them all.
+func (p *Shared) follow(tx *Tx) error {
+	from := &p.Session
 	s, err := tx.sessionRow(from.ID)
-	if err != nil {
-		return false, err
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return nil
+	case err != nil:
+		return err
+	case from.ActiveAt <= s.ActiveAt:
+		from.Tags = nil // Every pull reads this line again, and would bring back a tag that the user has removed.
+		return nil
 	}
-	if updated = from.ActiveAt > s.ActiveAt; updated {
-		s.ActiveAt, s.DurationMs, s.Usage = from.ActiveAt, from.DurationMs, from.Usage
-		s.Prompt, s.Task, s.Reasoning, s.Response = from.Prompt, from.Task, from.Reasoning, from.Response
-		err = errors.Join(tx.updateSession(&s), tx.addFiles(s.ID, from.Files, from.ActiveAt), tx.indexFields(&s))
-	}
-	latest, failure := queryOne[string](tx, `SELECT `+asText(`max(time)`)+` FROM evidence WHERE session_id = ?`, s.ID)
-	var later []Evidence
-	for _, item := range from.Evidence {
-		if string(item.Time) > latest {
-			later = append(later, item)
-		}
-	}
-	return updated || len(later) > 0, errors.Join(err, failure, tx.addEvidence(&s, later))
+	s.Prompt, s.Task = cmp.Or(from.Prompt, s.Prompt), cmp.Or(from.Task, s.Task)
+	s.Reasoning, s.Response = cmp.Or(from.Reasoning, s.Reasoning), cmp.Or(from.Response, s.Response)
+	return tx.updateSession(&s) // The merge sees the later time as a gain, and so indexes these.
 }

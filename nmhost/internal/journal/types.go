@@ -87,6 +87,10 @@ type Turn struct {
 	ImportKey string `json:"importKey,omitempty"`
 }
 
+// DatedKey is the ImportKey of a turn whose own is taken by another. Two copies of a transcript that went
+// separate ways give the same numbers to different rows.
+func (t Turn) DatedKey() string { return t.ImportKey + " at " + string(t.Time) }
+
 // Usage is a session's running total of tokens.
 type Usage struct {
 	Input         int64 `json:"inputTokens"`
@@ -95,6 +99,14 @@ type Usage struct {
 	CacheRead     int64 `json:"cacheReadTokens"`
 	APICalls      int64 `json:"apiCallCount"`
 	Estimated     bool  `json:"estimated"`
+}
+
+// Exceeds reports whether u is the larger total, and so the later one.
+func (u Usage) Exceeds(other Usage) bool {
+	total := func(u Usage) float64 {
+		return float64(u.Input) + float64(u.Output) + float64(u.CacheCreation) + float64(u.CacheRead)
+	}
+	return total(u) > total(other)
 }
 
 // Evidence is something that an agent saw or did in the browser.

@@ -38,7 +38,10 @@ func readClaude(all *transcripts, r row) {
 	}
 	t.at(r.Timestamp)
 	t.workspace = cmp.Or(t.workspace, r.Cwd)
-	key := cmp.Or(r.UUID, fmt.Sprint("row ", len(t.steps)))
+	key := turnKey{name: r.UUID}
+	if r.UUID == "" {
+		key = rowKey("row", len(t.steps))
+	}
 	switch {
 	case r.IsSidechain: // Of a subagent's work, only its edits belong to the session.
 	case r.Type == "user":
@@ -49,14 +52,14 @@ func readClaude(all *transcripts, r row) {
 	for _, b := range r.Message.Content {
 		switch {
 		case b.Type == "tool_use" && (!r.IsSidechain || len(journal.EditedFiles(b.Name, string(b.Input))) > 0):
-			t.call(cmp.Or(b.ID, fmt.Sprint(key, len(t.steps))), b.Name, string(b.Input), r.Cwd)
+			t.call(cmp.Or(b.ID, fmt.Sprint(key.name, len(t.steps))), b.Name, string(b.Input), r.Cwd)
 		case b.Type == "tool_result":
 			t.answer(b.ToolUseID, b.Content.text(), b.IsError)
 		}
 	}
 }
 
-func readClaudeReply(t *transcript, key string, r claudeRow) {
+func readClaudeReply(t *transcript, key turnKey, r claudeRow) {
 	var thoughts blocks
 	for _, b := range r.Message.Content {
 		thoughts = append(thoughts, block{Text: b.Thinking})
@@ -64,7 +67,7 @@ func readClaudeReply(t *transcript, key string, r claudeRow) {
 	t.say(key, journal.Assistant, r.Message.Content.text(), thoughts.text())
 	t.model = cmp.Or(r.Message.Model, t.model)
 	if u := r.Message.Usage; u != nil {
-		t.usageByReply[cmp.Or(r.Message.ID, key)] = journal.Usage{
+		t.usageByReply[cmp.Or(r.Message.ID, key.name)] = journal.Usage{
 			Input: t.count(u.Input), Output: t.count(u.Output), CacheCreation: t.count(u.CacheCreation), CacheRead: t.count(u.CacheRead),
 		}
 	}

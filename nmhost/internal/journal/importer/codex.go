@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 
 	"tabwire/nmhost/internal/journal"
 )
@@ -76,7 +75,7 @@ func (c *codexReader) count(total journal.Usage) {
 
 func (c *codexReader) item(p codexPayload) {
 	c.items++
-	t, key := c.session, fmt.Sprint("item ", c.items)
+	t, key := c.session, rowKey("item", c.items)
 	switch p.Type {
 	case "message":
 		if p.Role == journal.User || p.Role == journal.Assistant {
@@ -85,7 +84,7 @@ func (c *codexReader) item(p codexPayload) {
 	case "reasoning":
 		t.say(key, journal.Assistant, "", cmp.Or(p.Content.text(), p.Summary.text()))
 	case "function_call", "custom_tool_call", "local_shell_call":
-		t.call(cmp.Or(p.CallID, key), cmp.Or(p.Name, "shell"), cmp.Or(p.Arguments, p.Input, string(p.Action)), c.cwd)
+		t.call(cmp.Or(p.CallID, key.name), cmp.Or(p.Name, "shell"), cmp.Or(p.Arguments, p.Input, string(p.Action)), c.cwd)
 	case "function_call_output", "custom_tool_call_output":
 		t.answer(p.CallID, p.Output.text(), false)
 	}

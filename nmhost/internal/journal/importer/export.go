@@ -63,7 +63,10 @@ func (r *reading) submit(ctx context.Context, batch []numberedCopy) error {
 	spooled, err := r.Store.Submit(ctx, changes...)
 	for i := 0; err == nil && i < len(batch); i++ {
 		outcome := batch[i].change.Outcome
-		r.Summary.count(spooled, outcome.Added, outcome.Updated, outcome.Turns)
+		r.Summary.count(spooled, outcome.Added, len(outcome.Gained) > 0, outcome.Turns)
+		if !spooled && len(outcome.Gained)+len(outcome.Kept) > 0 {
+			r.Summary.Merged = append(r.Summary.Merged, Merged{batch[i].change.Session.ID, outcome.Gained, outcome.Kept})
+		}
 	}
 	return err
 }

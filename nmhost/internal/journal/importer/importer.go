@@ -44,6 +44,8 @@ type Summary struct {
 	Updated   int `json:"updated"`
 	Unchanged int `json:"unchanged"`
 	Turns     int `json:"turns"`
+	// Merged lists the sessions of an export that were here already, and differed.
+	Merged []Merged `json:"merged,omitempty"`
 	// Spooled counts the sessions that wait for a busy journal, and are in no other count.
 	Spooled int `json:"spooled"`
 	// SkippedLines counts the lines of transcripts that are not JSON.
@@ -53,6 +55,13 @@ type Summary struct {
 	// Failed counts the files and the sessions that could not be imported. Problems names the first of them.
 	Failed   int      `json:"failed"`
 	Problems []string `json:"problems,omitempty"`
+}
+
+// Merged says what a session took from an export, and what stays as it was though the export has it otherwise.
+type Merged struct {
+	SessionID string   `json:"sessionId"`
+	Gained    []string `json:"gained,omitempty"`
+	Kept      []string `json:"kept,omitempty"`
 }
 
 // Importer imports any number of files, and sums them up. Its methods fail only when the journal does.

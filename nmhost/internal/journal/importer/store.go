@@ -48,17 +48,23 @@ func (im *Importer) store(ctx context.Context, t *transcript) error {
 	entry := journal.Entry{SessionID: t.id, Origin: journal.FromImport, Source: t.source, Workspace: t.workspace, Model: t.model, Usage: t.total()}
 	for _, s := range t.steps {
 		entry.Time = max(entry.Time, s.Time)
-		if mark.Keys[s.ImportKey] || mark.DeletedThrough != "" && s.Time <= mark.DeletedThrough {
+		if at, known := mark.Times[s.ImportKey]; known && s.numbered && s.Time != "" && s.Time != at {
+			s.ImportKey = s.DatedKey()
+		}
+		if _, known := mark.Times[s.ImportKey]; known || mark.DeletedThrough != "" && s.Time <= mark.DeletedThrough {
 			continue
 		}
-		mark.Keys[s.ImportKey] = true
-		if s.callKey != s.ImportKey && mark.Keys[s.callKey] {
+		_, called := mark.Times[s.callKey]
+		if mark.Times[s.ImportKey] = s.Time; called {
 			s.ToolInput = "" // An earlier import has the call, so this turn is its result alone.
 		}
 		entry.Turns, entry.Files = append(entry.Turns, shortener(mask).turn(s.Turn)), append(entry.Files, s.files...)
 	}
+	if entry.Usage != nil && mark.Exists && !mark.Usage.Estimated && !entry.Usage.Exceeds(mark.Usage) {
+		entry.Usage = nil // The journal has seen a later state of the transcript.
+	}
 	// An agent may write its count of tokens after its last turn.
-	moreTokens := mark.Exists && entry.Usage != nil && (mark.Usage.Estimated || entry.Usage.Output > mark.Usage.Output)
+	moreTokens := mark.Exists && entry.Usage != nil
 	changed, spooled := len(entry.Turns) > 0 || moreTokens, false
 	if changed {
 		spooled, err = im.Store.Submit(ctx, &entry)

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -34,6 +35,8 @@ type step struct {
 	files []string
 	// callKey is the ImportKey that a tool's turn has while its result is missing.
 	callKey string
+	// numbered says that the ImportKey only counts the file's rows.
+	numbered bool
 }
 
 type transcripts []*transcript
@@ -57,10 +60,18 @@ func (t *transcript) at(timestamp string) {
 	}
 }
 
-func (t *transcript) say(key string, role journal.Role, content, reasoning string) {
+// rowKey names a row that has no id by its number.
+func rowKey(word string, number int) turnKey { return turnKey{fmt.Sprint(word, " ", number), true} }
+
+type turnKey struct {
+	name     string
+	numbered bool
+}
+
+func (t *transcript) say(key turnKey, role journal.Role, content, reasoning string) {
 	if content, reasoning = strings.TrimSpace(content), strings.TrimSpace(reasoning); content != "" || reasoning != "" {
-		t.steps = append(t.steps, &step{Turn: journal.Turn{
-			Role: role, Content: content, Reasoning: reasoning, Time: t.now, ImportKey: key,
+		t.steps = append(t.steps, &step{numbered: key.numbered, Turn: journal.Turn{
+			Role: role, Content: content, Reasoning: reasoning, Time: t.now, ImportKey: key.name,
 		}})
 	}
 }
