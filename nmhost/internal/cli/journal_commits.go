@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,16 +16,11 @@ func (a *app) journalCommitsCommand() *cobra.Command {
 	var workspace string
 	cmd.Flags().StringVar(&workspace, "workspace", "", "only the commits of this folder's repository; . is this one")
 	paging := addPagingFlags(cmd, "commits")
-	return a.onJournal(cmd, func(ctx context.Context, store *journal.Store, _ []string) (err error) {
+	return a.onJournal(cmd, func(ctx context.Context, store *journal.Store, _ []string) error {
 		if err := paging.check(); err != nil {
 			return err
 		}
-		if workspace != "" {
-			if workspace, err = filepath.Abs(workspace); err != nil {
-				return err
-			}
-		}
-		page, err := store.Commits(ctx, journal.CommitFilter{Workspace: workspace}, paging.Paging)
+		page, err := store.Commits(ctx, journal.CommitFilter{Workspace: fromHere(workspace)}, paging.Paging)
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ func TestJournalListsCommits(t *testing.T) {
 	sh.expect("journal commits --json", 0, `"sessionIds":["s-old"]`)
 	sh.expect("journal commits --page-size 1", 0, "1 more: --page 2")
 	sh.expect("journal commits --page 2", 0, "past the last of 2 commits")
+	sh.write("elsewhere/file", "")
 	sh.expect("journal commits --workspace elsewhere --json", 0, `"total":0`)
 	sh.expect("journal commits --page 0", 2, "count from 1")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -51,10 +52,12 @@ func (f *sessionFlags) filter(ctx context.Context) (filter journal.Filter, err e
 			*bound = string(journal.TimeOf(time.Now().AddDate(0, 0, -days)))
 		}
 	}
-	if f.Workspace != "" {
-		if filter.Workspace, err = filepath.Abs(f.Workspace); err != nil {
-			return filter, err
-		}
+	if filter.Commits != nil && len(filter.Commits) == 0 {
+		return filter, usageError{errors.New("--commit names no commit")}
+	}
+	filter.Workspace = fromHere(f.Workspace)
+	if strings.HasPrefix(filepath.ToSlash(f.File), "../") {
+		filter.File, _ = filepath.Abs(f.File)
 	}
 	if f.revisions != "" {
 		if filter.Commits, err = listRevisions(ctx, filter.Workspace, f.revisions); err != nil {
@@ -65,6 +68,14 @@ func (f *sessionFlags) filter(ctx context.Context) (filter journal.Filter, err e
 		return filter, usageError{err}
 	}
 	return filter, nil
+}
+
+// fromHere makes a folder's path absolute. It leaves that of a missing one, which would stand for the repository around it.
+func fromHere(folder string) string {
+	if _, err := os.Stat(folder); err == nil {
+		folder, _ = filepath.Abs(folder)
+	}
+	return folder
 }
 
 // parseDays reads 90d, or 90.

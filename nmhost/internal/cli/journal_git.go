@@ -67,6 +67,10 @@ func (a *app) journalDeinitCommand() *cobra.Command {
 			return err
 		}
 		return a.printEither(done, func(text *api.Text) {
+			if !done.Changed {
+				text.Line("The journal was not on for %s. Nothing was changed.", api.Printable(repository.Root))
+				return
+			}
 			text.Line("The journal is off for %s. What it has recorded stays.", api.Printable(repository.Root))
 			for _, folder := range done.Shared {
 				text.Note("The hooks in %s stay for another repository, and do nothing here.", folder)
@@ -76,25 +80,31 @@ func (a *app) journalDeinitCommand() *cobra.Command {
 }
 
 func (a *app) journalBindCommand() *cobra.Command {
-	return a.overrideCommand("bind", "Bind a session to a commit, by default HEAD", "Bound %s to %.12s.", journal.Manual)
+	return a.overrideCommand("bind", "Bind a session to a commit, by default HEAD", true)
 }
 
 func (a *app) journalUnbindCommand() *cobra.Command {
-	return a.overrideCommand("unbind", "Part a session from a commit, by default HEAD, for good", "Parted %s from %.12s.", journal.Unbound)
+	return a.overrideCommand("unbind", "Part a session from a commit, by default HEAD, for good", false)
 }
 
-func (a *app) overrideCommand(name, summary, report string, source journal.LinkSource) *cobra.Command {
+func (a *app) overrideCommand(name, summary string, bind bool) *cobra.Command {
 	cmd := &cobra.Command{Use: name + " SESSION [COMMIT]", Short: summary, Args: cobra.RangeArgs(1, 2)}
 	return a.inRepository(cmd, func(ctx context.Context, store *journal.Store, repository git.Repository, args []string) error {
 		commit, err := binding.FindCommit(ctx, store, repository, append(args, "HEAD")[1])
 		if err != nil {
 			return err
 		}
-		ids, err := store.Override(ctx, repository.Worktree, commit, source, args[0])
+		ids, report := []string{""}, "Bound %s to %.12s."
+		if bind {
+			ids, err = store.Bind(ctx, repository.Worktree, commit, args[0])
+		} else {
+			report = "Parted %s from %.12s."
+			ids[0], err = store.Unbind(ctx, args[0], commit.Hash)
+		}
 		if err != nil {
 			return err
 		}
-		return a.printEither(map[string]any{"sessionId": ids[0], "commitHash": commit.Hash, "bound": source == journal.Manual},
+		return a.printEither(map[string]any{"sessionId": ids[0], "commitHash": commit.Hash, "bound": bind},
 			func(text *api.Text) { text.Line(report, api.OneLine(ids[0], 100), commit.Hash) })
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,12 +17,11 @@ func (a *app) journalTagCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "tag SESSION TAG...", Short: "Add tags to a session, or remove them", Args: cobra.MinimumNArgs(2)}
 	remove := cmd.Flags().Bool("remove", false, "remove the tags")
 	return a.onJournal(cmd, func(ctx context.Context, store *journal.Store, args []string) error {
-		session, err := store.EditTags(ctx, args[0], func(tags []string) []string {
-			if *remove {
-				return slices.DeleteFunc(tags, func(tag string) bool { return slices.Contains(args[1:], tag) })
-			}
-			return append(tags, args[1:]...)
-		})
+		edit := store.AddTags
+		if *remove {
+			edit = store.RemoveTags
+		}
+		session, err := edit(ctx, args[0], args[1:])
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,7 +33,9 @@ func (a *app) listingSessions(cmd *cobra.Command) *cobra.Command {
 		if err := paging.check(); err != nil {
 			return err
 		}
-		flags.Keyword = strings.Join(words, " ")
+		if flags.Keyword = strings.TrimSpace(strings.Join(words, " ")); flags.Keyword == "" && len(words) > 0 {
+			return usageError{errors.New("there is no word to search for")}
+		}
 		filter, err := flags.filter(ctx)
 		if err != nil {
 			return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -63,6 +64,51 @@ func TestJournalCommands(t *testing.T) {
 	sh.expect("journal check", 1, "not a journal")
 	sh.expect("journal restore copy.db", 0, "before-restore")
 	sh.expect("journal check --json", 0, `"sessions":2`)
+}
+
+func TestAJournalCommandThatDoesNothingSaysSo(t *testing.T) {
+	sh := newJournalShell(t)
+	if err := exec.Command("sh", "-c", `git init -q && git -c user.name=T -c user.email=t@example.test commit -q --allow-empty -m one`).Run(); err != nil {
+		t.Fatal(err)
+	}
+	sh.write("new.jsonl", `{"id":"s-new","createdAt":"2020-01-05T12:00:00Z","commitHash":"abc1999"}`)
+	sh.write("empty/notes.txt", "")
+	sh.expect("journal import old.jsonl new.jsonl", 0, "2 new")
+	sh.expect("journal tag s-old a,b,c", 0, "[a, b, c]")
+	sh.expect("journal tag s-old --remove a,z", 1, `no tag "z"`)
+	sh.expect("journal tag s-old --remove a,b", 0, "[c]")
+	sh.expect("journal tag s-old ,", 1, "no tag")
+	sh.expect("journal list --tag ,", 2, "no tag")
+	sh.expect("journal list --commit=", 2, "no commit")
+	sh.expect("journal list --commit abc1", 1, "start of both")
+	sh.expect("journal list --workspace shpo", 1, "no workspace")
+	sh.expect("journal commits --workspace shpo", 1, "no workspace")
+	sh.expect("journal import empty", 1, "no transcript or export")
+	sh.expect("journal import --hook old.jsonl", 2, "takes no file")
+	sh.expect("journal deinit", 0, "was not on")
+
+	sh.expect("journal unbind s-old", 1, "not bound")
+	sh.expect("journal bind s-new", 0, "Bound s-new")
+	sh.expect("journal unbind s-old", 1, "It is bound to abc1234")
+	sh.expect("journal unbind s-ne", 0, "Parted s-new")
+	sh.expect("journal unbind s-new", 1, "not bound")
+
+	sh.write("other.jsonl", `{"id":"s-old","createdAt":"2020-01-05T12:00:00Z","prompt":"Another","note":"Theirs"}`)
+	sh.expect("journal import other.jsonl", 0, "s-old gained the note.\ns-old keeps its own, where the export differs: the request.")
+}
+
+func TestAnExportFollowsALinkAndSparesAReadOnlyFile(t *testing.T) {
+	sh := newJournalShell(t)
+	sh.expect("journal import old.jsonl", 0, "1 new")
+	sh.write("kept.csv", "kept")
+	if err := errors.Join(os.Symlink("kept.csv", "link.csv"), os.Chmod("old.jsonl", 0o444)); err != nil {
+		t.Fatal(err)
+	}
+	sh.expect("journal export -o old.jsonl", 1, "may be written")
+	sh.expect("journal export --format csv -o link.csv", 0, "Wrote 1")
+	if text, _ := os.ReadFile("kept.csv"); !strings.Contains(string(text), "s-old") {
+		t.Errorf("the link's file holds %q", text)
+	}
 }
 
 func TestJournalTakesGitsNames(t *testing.T) {

@@ -86,12 +86,27 @@ func (a *app) journalExportCommand() *cobra.Command {
 	})
 }
 
+// exportTarget follows a link, and refuses what a rename would replace though it is not the user's to overwrite.
+func exportTarget(store *journal.Store, path string) (string, error) {
+	target, err := os.Stat(path)
+	if err != nil {
+		return path, nil
+	}
+	isJournal := slices.ContainsFunc([]string{"", "-wal", "-shm"}, func(suffix string) bool {
+		own, _ := os.Stat(store.Path() + suffix)
+		return os.SameFile(target, own)
+	})
+	if isJournal || !target.Mode().IsRegular() || target.Mode().Perm()&0o200 == 0 {
+		return "", api.Errorf(api.InvalidInput, "%s is the journal itself, or not a plain file that may be written", path).
+			WithHint("Name another file, or leave out --output to write to standard output.")
+	}
+	return filepath.EvalSymlinks(path)
+}
+
 func exportToFile(ctx context.Context, store *journal.Store, path string, options report.ExportOptions) (int, error) {
-	if target, err := os.Stat(path); err == nil {
-		if own, _ := os.Stat(store.Path()); !target.Mode().IsRegular() || os.SameFile(target, own) {
-			return 0, api.Errorf(api.InvalidInput, "%s is the journal itself, or not a plain file", path).
-				WithHint("Name another file, or leave out --output to write to standard output.")
-		}
+	path, err := exportTarget(store, path)
+	if err != nil {
+		return 0, err
 	}
 	unwritable := func(cause error) error {
 		return api.Errorf(api.InvalidInput, "cannot write %s: %v", path, cause).
@@ -125,6 +140,9 @@ func (a *app) journalImportCommand() *cobra.Command {
 	hook := cmd.Flags().Bool("hook", false, "read an event of Claude Code's hooks from standard input, and print nothing")
 	return a.onJournal(cmd, func(ctx context.Context, store *journal.Store, paths []string) error {
 		im := &importer.Importer{Store: store}
+		if *hook && len(paths) > 0 {
+			return usageError{errors.New("--hook reads standard input, and takes no file")}
+		}
 		if *hook {
 			// An agent is waiting, so a busy journal should soon mean the spool.
 			im.Store = journal.InHome(a.home, 0)
@@ -171,6 +189,10 @@ func (a *app) importPaths(ctx context.Context, im *importer.Importer, paths []st
 		if err != nil {
 			return err
 		}
+	}
+	if im.Summary.Files+im.Summary.Failed == 0 {
+		return api.Errorf(api.InvalidInput, "there is no transcript or export in %s", api.Cut(strings.Join(paths, ", "), 1000)).
+			WithHint("Name a file of JSON Lines, or a folder with .jsonl files, from Claude Code, Codex, AgentLog or `nmhost journal export`.")
 	}
 	return nil
 }

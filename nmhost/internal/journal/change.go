@@ -33,9 +33,25 @@ func (s *Store) Submit(ctx context.Context, changes ...Change) (spooled bool, er
 	}
 	guard, err := s.guard(ctx)
 	if err == nil {
+		err = s.resolveEntries(ctx, changes)
+	}
+	if err == nil {
 		err = s.spool(guard).add(changes)
 	}
 	return err == nil, err
+}
+
+// resolveEntries makes ids whole while their author is there to be told. A writer keeps no reader out.
+func (s *Store) resolveEntries(ctx context.Context, changes []Change) error {
+	for _, change := range changes {
+		if entry, ok := change.(*Entry); ok && entry.MustExist {
+			err := s.transact(ctx, true, func(tx *Tx, _ Guard) error { return entry.resolve(tx) })
+			if err != nil && !errors.Is(err, ErrBusy) {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Apply checks and masks the changes, and applies them in one transaction.

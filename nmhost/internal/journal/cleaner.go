@@ -97,12 +97,7 @@ func (c *Cleaner) tags(tags *[]string) {
 	for _, tag := range *tags {
 		c.Name("a tag", &tag)
 		c.Text("a tag", &tag)
-		// Every filter takes a comma for the end of a tag, so none could find a tag that holds one.
-		for part := range strings.SplitSeq(tag, ",") {
-			if part = strings.TrimSpace(part); part != "" {
-				kept = append(kept, part)
-			}
-		}
+		kept = append(kept, splitTags(tag)...)
 	}
 	*tags = kept
 }

@@ -178,6 +178,9 @@ func (s *Store) Commits(ctx context.Context, filter CommitFilter, paging Paging)
 		args = append(args, term, term, term)
 	}
 	return read(ctx, s, func(tx *Tx) (Page[Commit], error) {
+		if err := tx.checkWorkspace(filter.Workspace); err != nil {
+			return Page[Commit]{}, err
+		}
 		return readPage(paging, tx.listing("hash", from, ` ORDER BY committed_at DESC, rowid DESC`, args), tx.commit)
 	})
 }

@@ -5,25 +5,21 @@ import (
 	"errors"
 )
 
-// SetTags replaces a session's tags.
-func (s *Store) SetTags(ctx context.Context, id string, tags []string) (Session, error) {
-	return s.EditTags(ctx, id, func([]string) []string { return tags })
-}
-
-// EditTags replaces a session's tags with what change makes of them.
-func (s *Store) EditTags(ctx context.Context, id string, change func([]string) []string) (Session, error) {
-	return s.edit(ctx, id, func(tx *Tx, c *Cleaner, session *Session) error {
-		tags := change(session.Tags)
-		c.tags(&tags)
-		return errors.Join(tx.exec(`DELETE FROM tags WHERE session_id = ?`, session.ID), tx.addTags(session.ID, tags))
-	})
-}
-
 // SetNote replaces a session's note. Clearing it erases it as Delete would.
 func (s *Store) SetNote(ctx context.Context, id, note string) (Session, error) {
+	return s.ReviseNote(ctx, id, nil, note)
+}
+
+// ReviseNote is SetNote for an editor that has read the note as previous. If it is no longer that, nothing is
+// changed, and the error is ErrChanged.
+func (s *Store) ReviseNote(ctx context.Context, id string, previous *string, note string) (Session, error) {
 	cleared := false
 	session, err := s.edit(ctx, id, func(tx *Tx, c *Cleaner, session *Session) error {
 		c.Text("the note", &note)
+		if previous != nil && *previous != session.Note && note != session.Note {
+			return failure{ErrChanged, invalid("the note was changed elsewhere").
+				WithHint("Nothing was saved. Read the session again, and send what both notes should become.")}
+		}
 		cleared, session.Note = note == "" && session.Note != "", note
 		return tx.updateSession(session)
 	})

@@ -17,7 +17,8 @@ const runningTextBytes = 8000
 type Entry struct {
 	// SessionID is made by Submit when it is empty.
 	SessionID string `json:"sessionId"`
-	// MustExist refuses an id that the journal doesn't know, instead of starting a session with it.
+	// MustExist refuses an id that the journal doesn't know, instead of starting a session with it. The id may then
+	// be shortened, and Submit makes it whole.
 	MustExist bool   `json:"mustExist,omitempty"`
 	Origin    Origin `json:"origin,omitempty"`
 	// Time is when it happened, by default now.
@@ -61,6 +62,9 @@ func (e *Entry) Prepare(c *Cleaner) error {
 
 // Apply implements Change.
 func (e *Entry) Apply(tx *Tx) error {
+	if err := e.resolve(tx); err != nil {
+		return err
+	}
 	s, err := tx.sessionRow(e.SessionID)
 	if errors.Is(err, ErrNotFound) && (!e.MustExist || tx.replaying) {
 		s = e.newSession()
@@ -85,6 +89,19 @@ func (e *Entry) Apply(tx *Tx) error {
 	if err == nil && (len(e.Tags) > 0 || cmp.Or(e.Prompt, e.Task, e.Reasoning, e.Response, e.Note) != "") {
 		err = tx.indexFields(&s)
 	}
+	return err
+}
+
+// resolve leaves an unknown id as it is, since its session may be waiting in the spool.
+func (e *Entry) resolve(tx *Tx) error {
+	if !e.MustExist {
+		return nil
+	}
+	id, err := tx.ResolveID(e.SessionID)
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	e.SessionID = cmp.Or(id, e.SessionID)
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 var (
 	ErrNotFound   = errors.New("not in the journal")
 	ErrRefused    = errors.New("the change is not fit to be stored")
+	ErrChanged    = errors.New("what the edit was based on has changed")
 	ErrBusy       = errors.New("the journal is busy")
 	ErrNewer      = errors.New("the journal is of a newer version")
 	ErrUnreadable = errors.New("the journal is damaged, or has another key")

@@ -17,6 +17,8 @@ const (
 
 // Filter picks the sessions that meet all of its fields.
 type Filter struct {
+	// Session is an id, or the start of one. Naming none is an error.
+	Session string
 	// IDs are whole ids, of which a session must have one.
 	IDs []string
 	// Workspace is an absolute path. A session matches if it worked there, or anywhere in the same repository.
@@ -72,12 +74,12 @@ func (c *conditions) from() string {
 
 // Check reports a field that cannot be used, without reading the journal.
 func (f Filter) Check() error {
-	_, err := f.conditions()
+	_, err := f.parts()
 	return err
 }
 
-func (f Filter) conditions() (*conditions, error) {
-	c, err := f.parts()
+func (tx *Tx) conditions(f Filter) (*conditions, error) {
+	c, err := tx.resolve(f)
 	if err != nil {
 		return nil, err
 	}
@@ -87,13 +89,16 @@ func (f Filter) conditions() (*conditions, error) {
 // parts keeps the keywords apart from the rest.
 func (f Filter) parts() (*conditions, error) {
 	c := &conditions{}
+	if f.Session != "" {
+		c.add(`id = ?`, f.Session)
+	}
 	if f.IDs != nil {
 		c.add(`id IN (SELECT value FROM json_each(?))`, jsonList(f.IDs))
 	}
 	if f.Workspace != "" {
 		worktree, _ := Locate(f.Workspace)
-		c.add(`(workspace IN (?, ?) OR repository_id = (SELECT r.id FROM repositories r WHERE git_dir = ?))`,
-			f.Workspace, filepath.Clean(f.Workspace), worktree.GitDir)
+		c.add(`(workspace IN (?, ?, ?) OR repository_id = (SELECT r.id FROM repositories r WHERE git_dir = ?))`,
+			f.Workspace, filepath.Clean(f.Workspace), realPath(f.Workspace), worktree.GitDir)
 	}
 	if f.Provider != "" {
 		c.add(`provider = ?`, strings.ToLower(f.Provider))
@@ -101,8 +106,16 @@ func (f Filter) parts() (*conditions, error) {
 	if f.Source != "" {
 		c.add(`source IN (?, ?, ?)`, f.Source, strings.ToLower(f.Source), SourceOf(f.Source))
 	}
-	for _, tag := range f.Tags {
-		c.addHaving(`tags`, `tag = ?`, strings.TrimSpace(tag))
+	tags := splitTags(f.Tags...)
+	if len(tags) == 0 && len(f.Tags) > 0 {
+		return nil, noTag()
+	}
+	for _, tag := range tags {
+		c.addHaving(`tags`, `tag = ?`, tag)
+	}
+	if strings.HasPrefix(filepath.ToSlash(f.File), "../") {
+		return nil, invalid("no stored path starts with .., as %q does", api.Cut(f.File, 300)).
+			WithHint("Give the file's absolute path, or a part of its path in the repository.")
 	}
 	if len(f.File) > maxNameBytes {
 		return nil, api.Errorf(api.TooLarge, "a file's path may have at most %d bytes", maxNameBytes)

@@ -5,8 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"tabwire/nmhost/internal/api"
 )
 
 // The sizes of a page.
@@ -61,11 +59,11 @@ func readPage[T any](paging Paging, list listing, load func(key string) (T, erro
 
 // Sessions lists the sessions that a filter picks, newest first.
 func (s *Store) Sessions(ctx context.Context, filter Filter, paging Paging, detail Detail) (Page[Session], error) {
-	where, err := filter.parts()
-	if err != nil {
-		return Page[Session]{}, err
-	}
 	return read(ctx, s, func(tx *Tx) (Page[Session], error) {
+		where, err := tx.resolve(filter)
+		if err != nil {
+			return Page[Session]{}, err
+		}
 		list := tx.listing("id", where.from(), newestFirst, where.args)
 		if len(where.expressions) > 0 {
 			if list, err = tx.keywordListing(where); err != nil {
@@ -78,7 +76,7 @@ func (s *Store) Sessions(ctx context.Context, filter Filter, paging Paging, deta
 
 // Each visits the sessions that a filter picks, oldest first, holding one at a time.
 func (tx *Tx) Each(filter Filter, detail Detail, visit func(Session) error) error {
-	where, err := filter.conditions()
+	where, err := tx.conditions(filter)
 	if err != nil {
 		return err
 	}
@@ -101,30 +99,6 @@ func (tx *Tx) Each(filter Filter, detail Detail, visit func(Session) error) erro
 		}
 	}
 	return rows.Err()
-}
-
-// minIDPrefix keeps a slip of the hand from naming a session.
-const minIDPrefix = 4
-
-// ResolveID gives the whole id of the session that an id, or the start of one, names.
-func (tx *Tx) ResolveID(id string) (string, error) {
-	found, err := queryColumn[string](tx, `SELECT id FROM sessions WHERE id BETWEEN ?1 AND ?1 || char(0x10ffff) ORDER BY id LIMIT 2`, id)
-	switch {
-	case err != nil:
-		return "", err
-	case len(found) > 0 && found[0] == id:
-		return id, nil
-	case len(found) == 0 || len(id) < minIDPrefix:
-		return "", noSession(id)
-	case len(found) > 1:
-		return "", invalid("%q is the start of both %s and %s", id, api.Cut(found[0], 80), api.Cut(found[1], 80)).WithHint("Give more of the id.")
-	}
-	return found[0], nil
-}
-
-// ResolveID gives the whole id of the session that an id, or the start of one, names.
-func (s *Store) ResolveID(ctx context.Context, id string) (string, error) {
-	return read(ctx, s, func(tx *Tx) (string, error) { return tx.ResolveID(id) })
 }
 
 // Session reads the whole session that an id, or the start of one, names.

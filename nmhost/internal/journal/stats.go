@@ -35,7 +35,7 @@ func (s *Store) Stats(ctx context.Context, filter Filter) (Stats, error) {
 
 // Stats sums up the sessions that a filter picks.
 func (tx *Tx) Stats(filter Filter) (Stats, error) {
-	where, err := filter.conditions()
+	where, err := tx.conditions(filter)
 	if err != nil {
 		return Stats{}, err
 	}

@@ -60,10 +60,7 @@ func (j *journalTools) query(ctx context.Context, arguments json.RawMessage) (an
 	if err != nil {
 		return nil, err
 	}
-	filter := journal.Filter{File: in.Filename, Keyword: in.Keyword, Start: in.StartDate, End: in.EndDate, Provider: in.Provider, Source: in.Source}
-	if id != "" {
-		filter.IDs = []string{id}
-	}
+	filter := journal.Filter{Session: id, File: in.Filename, Keyword: in.Keyword, Start: in.StartDate, End: in.EndDate, Provider: in.Provider, Source: in.Source}
 	if in.CommitHash != "" {
 		filter.Commits = []string{in.CommitHash}
 	}

@@ -169,3 +169,29 @@ func TestACutAnswerLeadsToAllTheRest(t *testing.T) {
 		t.Errorf("saw %d turns", seen)
 	}
 }
+
+func TestEveryToolTakesAShortenedID(t *testing.T) {
+	a := newJournalAgent(t)
+	if err := a.tools.store.Apply(t.Context(), &journal.Entry{SessionID: "s-cart-1"}, &journal.Entry{SessionID: "s-care-2"}); err != nil {
+		t.Fatal(err)
+	}
+	for tool, rest := range map[string]string{logTurnTool: `,"role":"user","content":"Hi"`, logIntentTool: `,"task":"Done"`, queryTool: ""} {
+		for _, name := range []string{"session_id", "trace_id"} {
+			answer := a.call(tool, `{%q:"s-cart"%s}`, name, rest)
+			if tool == queryTool && answer.Total == 1 {
+				answer.SessionID = answer.Records[0].ID
+			}
+			if answer.SessionID != "s-cart-1" {
+				t.Errorf("%s: %+v", tool, answer)
+			}
+		}
+		for id, complaint := range map[string]string{"s-car": "start of both", "s-c": "no session", "s-none": "no session"} {
+			if failure := a.call(tool, `{"session_id":%q%s}`, id, rest).Error; failure == nil || !strings.Contains(failure.Message, complaint) {
+				t.Errorf("%s with %s: %+v", tool, id, failure)
+			}
+		}
+	}
+	if total := a.call(queryTool, `{}`).Total; total != 2 || a.tools.session() != "s-cart-1" {
+		t.Errorf("%d sessions, and the connection is on %s", total, a.tools.session())
+	}
+}

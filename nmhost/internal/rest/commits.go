@@ -127,7 +127,7 @@ func (h *Handler) bind(ctx context.Context, in newBinding) (commit journal.Commi
 	if commit, err = h.findCommit(ctx, worktree, in.Hash); err != nil {
 		return commit, err
 	}
-	if _, err = h.store.Override(ctx, worktree, commit, journal.Manual, in.SessionIDs...); err != nil {
+	if _, err = h.store.Bind(ctx, worktree, commit, in.SessionIDs...); err != nil {
 		return commit, err
 	}
 	return h.store.Commit(ctx, commit.Hash)
@@ -173,12 +173,9 @@ type unbinding struct {
 }
 
 func (h *Handler) unbind(ctx context.Context, in unbinding) (session journal.Session, err error) {
-	parted, err := h.store.Unbind(ctx, in.ID, in.Hash)
-	if err == nil && parted == 0 {
-		err = invalid("%s is not bound to %s", in.ID, cmp.Or(in.Hash, "a commit")).WithHint("A session's sessionCommits lists its commits.")
-	}
+	id, err := h.store.Unbind(ctx, in.ID, in.Hash)
 	if err != nil {
 		return session, err
 	}
-	return h.store.Session(ctx, in.ID)
+	return h.store.Session(ctx, id)
 }

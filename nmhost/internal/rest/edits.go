@@ -75,13 +75,8 @@ func (h *Handler) createSession(ctx context.Context, in newSession) (journal.Ses
 
 // apply starts a session, or adds to the one that the entry names, and reads it back.
 func (h *Handler) apply(ctx context.Context, entry journal.Entry) (session journal.Session, err error) {
-	if entry.MustExist = entry.SessionID != ""; entry.MustExist {
-		entry.SessionID, err = h.store.ResolveID(ctx, entry.SessionID)
-	}
-	if err == nil {
-		err = h.store.Apply(ctx, &entry)
-	}
-	if err != nil {
+	entry.MustExist = entry.SessionID != ""
+	if err = h.store.Apply(ctx, &entry); err != nil {
 		return session, err
 	}
 	return h.store.Session(ctx, entry.SessionID)
@@ -121,20 +116,24 @@ type tagsEdit struct {
 	Tags list `json:"tags"`
 }
 
-func (h *Handler) setTags(ctx context.Context, in tagsEdit) (session journal.Session, err error) {
-	if session, err = h.store.SetTags(ctx, in.ID, in.Tags); err != nil {
-		return session, err
+// editTags makes a route of one of the store's ways to change tags.
+func editTags(edit func(*journal.Store, context.Context, string, []string) (journal.Session, error)) func(*Handler, context.Context, tagsEdit) (journal.Session, error) {
+	return func(h *Handler, ctx context.Context, in tagsEdit) (session journal.Session, err error) {
+		if session, err = edit(h.store, ctx, in.ID, in.Tags); err != nil {
+			return session, err
+		}
+		return h.store.Session(ctx, session.ID)
 	}
-	return h.store.Session(ctx, session.ID)
 }
 
 type noteEdit struct {
 	sessionID
-	Note string `json:"note" help:"An empty one erases the note"`
+	Note     string  `json:"note" help:"An empty one erases the note"`
+	Previous *string `json:"previousNote,omitempty" help:"The note as it was read. If it has changed since, the answer is 409"`
 }
 
 func (h *Handler) setNote(ctx context.Context, in noteEdit) (session journal.Session, err error) {
-	if session, err = h.store.SetNote(ctx, in.ID, in.Note); err != nil {
+	if session, err = h.store.ReviseNote(ctx, in.ID, in.Previous, in.Note); err != nil {
 		return session, err
 	}
 	return h.store.Session(ctx, session.ID)

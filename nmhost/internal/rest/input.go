@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,8 +19,7 @@ import (
 	"tabwire/nmhost/internal/api"
 )
 
-// readInput fills a struct. A field comes from the path, else from the JSON body, else from the query. Unknown
-// fields are passed over, as AgentLog's clients send some that have no meaning here.
+// readInput fills a struct. A field comes from the path, else from the JSON body, else from the query.
 func readInput(w http.ResponseWriter, r *http.Request, into any) error {
 	fields := api.Fields(reflect.TypeOf(into).Elem())
 	if len(fields) == 0 {
@@ -30,6 +31,10 @@ func readInput(w http.ResponseWriter, r *http.Request, into any) error {
 	}
 	body, err := readBody(w, r)
 	if err != nil {
+		return err
+	}
+	given := slices.AppendSeq(slices.Collect(maps.Keys(body)), maps.Keys(query))
+	if err := checkNames(r.Method, given, fields); err != nil {
 		return err
 	}
 	for _, field := range fields {
@@ -44,6 +49,33 @@ func readInput(w http.ResponseWriter, r *http.Request, into any) error {
 		}
 	}
 	return nil
+}
+
+// checkNames passes over unknown fields, as AgentLog's clients send some that have no meaning here. But a misspelt one
+// was meant to count, and in a DELETE any may have been meant to spare something.
+func checkNames(method string, given []string, fields []api.Field) error {
+	slices.Sort(given)
+	for _, name := range given {
+		name = strings.TrimSuffix(name, "[]")
+		if slices.ContainsFunc(fields, func(field api.Field) bool { return field.Name == name }) {
+			continue
+		}
+		unknown := invalid("there is no field %q", api.Cut(name, 60))
+		for _, field := range fields {
+			if stem(field.Name) == stem(name) && !slices.Contains(given, field.Name) {
+				return unknown.WithHint("Nothing was changed. The field is named " + field.Name + ".")
+			}
+		}
+		if method == http.MethodDelete {
+			return unknown.WithHint("Nothing was changed. GET /api/openapi.json lists the fields.")
+		}
+	}
+	return nil
+}
+
+// stem is the same for page_size and pageSize, and for tag and tags.
+func stem(name string) string {
+	return strings.TrimSuffix(strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(name)), "s")
 }
 
 func readBody(w http.ResponseWriter, r *http.Request) (fields map[string]json.RawMessage, err error) {

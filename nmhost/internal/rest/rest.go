@@ -112,6 +112,8 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, journal.ErrNotFound):
 		return http.StatusNotFound
+	case errors.Is(err, journal.ErrChanged):
+		return http.StatusConflict
 	case errors.Is(err, journal.ErrBusy), errors.Is(err, journal.ErrNewer), errors.Is(err, journal.ErrUnreadable),
 		errors.Is(err, journal.ErrStorage):
 		return http.StatusServiceUnavailable

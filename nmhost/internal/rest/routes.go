@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+
+	"tabwire/nmhost/internal/journal"
 )
 
 // routes is the one table, from which the OpenAPI document derives too. The first path that fits a request wins.
@@ -22,7 +24,9 @@ func routes() []route {
 		on("GET /api/sessions/{id}", "getSession", "Get a session with its turns, browser evidence and commits", (*Handler).session),
 		on("DELETE /api/sessions/{id}", "deleteSession", "Erase a session", (*Handler).deleteSession),
 		on("GET /api/sessions/{id}/context", "getSessionContext", "Write a prompt that carries a session on", (*Handler).sessionContext),
-		on("PATCH /api/sessions/{id}/tags", "setTags", "Replace a session's tags", (*Handler).setTags),
+		on("PATCH /api/sessions/{id}/tags", "setTags", "Replace a session's tags", editTags((*journal.Store).SetTags)),
+		on("POST /api/sessions/{id}/tags", "addTags", "Add to a session's tags", editTags((*journal.Store).AddTags)),
+		on("DELETE /api/sessions/{id}/tags", "removeTags", "Remove tags from a session, all or none", editTags((*journal.Store).RemoveTags)),
 		on("PATCH /api/sessions/{id}/note", "setNote", "Replace a session's note", (*Handler).setNote),
 		on("PATCH /api/sessions/{id}/commit", "setCommit", "Bind a session to a commit, or part it from all", (*Handler).setCommit),
 		on("PATCH /api/sessions/{id}/intent", "addIntent", "Sum up a session's work", (*Handler).addIntent),

@@ -131,3 +131,38 @@ func TestHealthMakesNoJournalAndSeesADamagedOne(t *testing.T) {
 		t.Errorf("a failure is offered as a file: %v", header)
 	}
 }
+
+func TestAnEditLosesNothingThatWasChangedElsewhere(t *testing.T) {
+	c := newClient(t)
+	at := "/api/sessions/" + c.create(`"tags":["bug"]`)[:8]
+	c.call(200, "PATCH "+at+`/note {"note":"first","previousNote":""}`)
+	c.call(409, "PATCH "+at+`/note {"note":"second","previousNote":""}`).says("changed elsewhere")
+	c.call(409, "PATCH "+at+`/note {"note":"","previousNote":"older"}`)
+	c.call(200, "PATCH "+at+`/note {"note":"first","previousNote":""}`) // A request that is sent again.
+	c.call(200, "PATCH "+at+`/note {"note":"both","previousNote":"first"}`).has("data.note", "both")
+
+	c.call(200, "POST "+at+`/tags {"tags":["a, b","c"]}`).has("data.tags", "[bug a b c]")
+	c.call(400, "DELETE "+at+"/tags?tags=a,z").says(`no tag \"z\"`)
+	c.call(200, "DELETE "+at+"/tags?tags=a,c").has("data.tags", "[bug b]")
+}
+
+func TestInputThatIsNotUnderstoodIsNoSuccess(t *testing.T) {
+	c := newClient(t)
+	id := c.create(`"tags":["a","b"]`)
+	for request, complaint := range map[string]string{
+		"DELETE /api/sessions?retentionDays=1&keep_bound=true":      "named keepBound",
+		"DELETE /api/sessions?retentionDays=1&dryRun=true":          "no field",
+		"DELETE /api/commits/unbind/" + id + "?commit=abc1234":      "no field",
+		"GET /api/sessions?tag=a":                                   "named tags",
+		"GET /api/sessions?workspacePath=.":                         "absolute path",
+		"GET /api/sessions/stats?workspacePath=shop":                "absolute path",
+		"GET /api/commits?workspacePath=~/shop":                     "absolute path",
+		"GET /api/sessions?filename=../a.js":                        "absolute path",
+		"POST /api/sessions/" + id + `/tags {"tags":[" , "]}`:       "no tag",
+		"PATCH /api/sessions/" + id + `/commit {"commitHash":null}`: "not bound",
+	} {
+		c.call(400, request).says(complaint)
+	}
+	c.call(200, `POST /api/export {"format":"csv","tags":["a,b"]}`).has("data.sessionCount", "1")
+	c.call(200, "GET /api/sessions?workspacePath=C:%5Cshop&_=1").has("data.total", "0")
+}
