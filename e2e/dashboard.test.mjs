@@ -262,6 +262,47 @@ test("a session is one timeline, and takes tags, a note and a commit", async () 
   assert.match(await page.eval("navigator.clipboard.readText()"), /Earlier work[\s\S]*gift card/);
 });
 
+test("a note and tags that were changed elsewhere are not overwritten", async () => {
+  const note = () => page.eval("document.querySelector('[name=note]').value");
+  const open = async (id, title) => {
+    await page.go(`#/journal/sessions/${id}`);
+    await page.lists("h1", [title]);
+  };
+  await open("s-chore1", "Chore number 1");
+  await page.fill("[name=note]", "Typed here");
+  await user.run("journal", "note", "s-chore1", "Written in a shell");
+  // The draft outlasts a visit to another view, which loads the changed note.
+  await open("s-chore2", "Chore number 2");
+  await open("s-chore1", "Chore number 1");
+  await page.click("Save");
+  await page.shows(/Not saved: this note was changed elsewhere/);
+  assert.equal(await note(), "Written in a shell\n\nTyped here");
+  assert.equal((await stored("s-chore1")).note, "Written in a shell");
+  await page.audit("note-conflict");
+  await page.click("Save");
+  await page.lists("aside .notice:not([hidden])", []);
+  assert.equal((await stored("s-chore1")).note, "Written in a shell\n\nTyped here");
+
+  await user.run("journal", "note", "s-chore1", "Two\r\nlines");
+  await page.click("Save");
+  await page.shows(/Here it is as it is now/);
+  assert.deepEqual([await note(), (await stored("s-chore1")).note], ["Two\nlines", "Two\r\nlines"]);
+  await page.fill("[name=note]", "Mine alone");
+  await page.click("Save");
+  await page.lists("aside .notice:not([hidden])", []);
+  assert.equal((await stored("s-chore1")).note, "Mine alone");
+
+  await user.run("journal", "tag", "s-chore1", "shell,stale");
+  await page.fill("[name=tag]", '["here"]');
+  await press("Enter");
+  await page.lists("aside .chips a", ["shell", "stale", '["here"]']);
+  await user.run("journal", "tag", "s-chore1", "--remove", "stale");
+  await page.press('[aria-label="Remove the tag stale"]');
+  await page.lists("aside .chips a", ["shell", '["here"]']);
+  await page.press("aside .chips li:last-child button");
+  await page.lists("aside .chips a", ["shell"]);
+});
+
 test("every view is in Chinese too, fits a narrow window, and keeps the chosen theme", async () => {
   await shop.call("clear");
   await shop.eval("console.warn('line after')");

@@ -48,8 +48,12 @@ export const journal = {
   activity: (days: string) => call<Day[]>("GET", ["activity"], { days }),
   context: (kind: Kind, id: string) =>
     call<{ content: string }>("GET", [kind, id, "context"], { language: language() }),
-  setTags: (id: string, tags: string[]) => call<Session>("PATCH", ["sessions", id, "tags"], { tags }),
-  setNote: (id: string, note: string) => call<Session>("PATCH", ["sessions", id, "note"], { note }),
+  addTags: (id: string, tags: string[]) => call<Session>("POST", ["sessions", id, "tags"], { tags }),
+  // As JSON, since a tag may look like an array itself.
+  removeTag: (id: string, tag: string) =>
+    call<Session>("DELETE", ["sessions", id, "tags"], { tags: JSON.stringify([tag]) }),
+  setNote: (id: string, note: string, previousNote: string) =>
+    call<Session>("PATCH", ["sessions", id, "note"], { note, previousNote }),
   bind: (id: string, commitHash: string) => call("POST", ["commits", "bind"], { sessionIds: [id], commitHash }),
   unbind: (id: string, commitHash: string) => call("DELETE", ["commits", "unbind", id], { commitHash }),
   remove: (id: string) => call("DELETE", ["sessions", id]),

@@ -4,12 +4,13 @@ import { baseName, count, duration, moment } from "../format.ts";
 import { redirect, type View } from "../route.ts";
 import { ask, attempt, button, facts, toast } from "../widgets.ts";
 import { say } from "../words/index.ts";
-import { dropDraft, noteCard, tagsCard } from "./annotations.ts";
 import { journal } from "./api.ts";
 import { commitsCard } from "./binding.ts";
 import { copyContextButton, exportSession } from "./export.ts";
 import { loader } from "./loading.ts";
+import { dropDraft, noteCard } from "./note.ts";
 import { byline, card, filesCard, known, titleOf } from "./rows.ts";
+import { tagsCard } from "./tags.ts";
 import { timeline } from "./timeline.ts";
 import type { Session } from "./types.ts";
 

@@ -155,6 +155,10 @@ export const en = {
   save: "Save",
   saved: "Saved.",
   unsaved: "Not saved yet",
+  noteChanged: "Not saved: this note was changed elsewhere. Here it is as it is now.",
+  noteChangedBoth:
+    "Not saved: this note was changed elsewhere. That text is now above yours. Edit them, and save again.",
+  noteErased: "Not saved: this note was erased elsewhere. Save again to keep what is here.",
   notBound: "Not bound to a commit.",
   bindMenu: "Bind a commit…",
   bindTitle: "Bind to a commit",
