@@ -59,7 +59,8 @@ func (d database) connect(wait time.Duration) (*sql.DB, error) {
 			_, _ = conn.Config(sqlite3.DBCONFIG_NO_CKPT_ON_CLOSE, true)
 			return err
 		}
-		return conn.Exec(`PRAGMA secure_delete = on; PRAGMA journal_size_limit = 8388608`)
+		// Without a full sync, a power cut could lose writes that were acknowledged.
+		return conn.Exec(`PRAGMA synchronous = full; PRAGMA secure_delete = on; PRAGMA journal_size_limit = 8388608`)
 	})
 	if err == nil {
 		db.SetMaxOpenConns(maxConnections)

@@ -54,3 +54,11 @@ func TestAFileThatCannotBeOpenedIsNoUnknownOutcome(t *testing.T) {
 	_, err := newStore(t).Backup(t.Context(), below, false)
 	wantRefusal(t, err, below, "not a directory")
 }
+
+func TestEachWriteIsSyncedToDisk(t *testing.T) {
+	const full = 2
+	mode, err := read(t.Context(), newStore(t), func(tx *Tx) (int, error) { return queryOne[int](tx, `PRAGMA synchronous`) })
+	if mode != full {
+		t.Errorf("synchronous is %d: %v", mode, err)
+	}
+}
