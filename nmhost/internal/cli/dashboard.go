@@ -56,7 +56,13 @@ func (a *app) openDashboard(ctx context.Context, out dashboardLink, open bool) e
 	if out.Link, err = dashboard.Link(ctx, out.URL, token); err != nil {
 		return err
 	}
-	out.Opened = open && dashboard.Open(out.Link)
+	if open {
+		link, err := dashboard.OwnLink(ctx, out.URL, token)
+		if err != nil {
+			return err
+		}
+		out.Opened = dashboard.Open(link)
+	}
 	return a.printEither(out, func(text *api.Text) {
 		// An opener's success does not prove that a window appeared, so the link is always there.
 		switch {

@@ -14,9 +14,18 @@ const linkTimeout = 10 * time.Second
 // Link asks the server for an address that signs in whoever opens it first. The code is in the fragment,
 // which a browser sends to no server.
 func Link(ctx context.Context, server, token string) (string, error) {
+	return link(ctx, server, token, "")
+}
+
+// OwnLink is a Link for a command line, where other users of the machine can read it. The server refuses it from them.
+func OwnLink(ctx context.Context, server, token string) (string, error) {
+	return link(ctx, server, token, "?ownAccount=true")
+}
+
+func link(ctx context.Context, server, token, query string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, linkTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, server+"/v1/signin-codes", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, server+"/v1/signin-codes"+query, nil)
 	if err != nil {
 		return "", err
 	}

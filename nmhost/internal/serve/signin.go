@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"io"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2"
@@ -22,12 +23,16 @@ const (
 type signIn struct {
 	tokens *keeper
 	codes  *lru.Cache[string, grant]
+	// accountOf says which of the machine's users sent a request.
+	accountOf func(*http.Request) (uid int, known bool)
 }
 
 // grant is what a code stands for.
 type grant struct {
 	token   string
 	expires time.Time
+	// ownAccount keeps the code from the machine's other users, who can read it on a command line.
+	ownAccount bool
 }
 
 type signInCode struct {
@@ -36,12 +41,12 @@ type signInCode struct {
 
 func newSignIn(tokens *keeper) *signIn {
 	codes, _ := lru.New[string, grant](maxOpenCodes)
-	return &signIn{tokens, codes}
+	return &signIn{tokens, codes, accountOf}
 }
 
 func (s *signIn) issue(w http.ResponseWriter, r *http.Request) {
 	code, token := rand.Text(), offeredToken(r)
-	s.codes.Add(code, grant{token, time.Now().Add(codeLifetime)})
+	s.codes.Add(code, grant{token, time.Now().Add(codeLifetime), r.URL.Query().Get("ownAccount") == "true"})
 	server.WriteResult(w, signInCode{code})
 }
 
@@ -54,6 +59,11 @@ func (s *signIn) redeem(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	granted, _ := s.codes.Peek(in.Code)
+	if granted.ownAccount && s.isFromAnotherAccount(r) {
+		server.WriteError(w, http.StatusUnauthorized, api.Errorf(api.NotAllowed, "this sign-in code is for another account of this machine").
+			WithHint("Open the link that `nmhost dashboard` printed."))
+		return
+	}
 	if _, current := s.tokens.admits(granted.token); !s.codes.Remove(in.Code) || !current || time.Now().After(granted.expires) {
 		server.WriteError(w, http.StatusUnauthorized, api.Errorf(api.NotAllowed, "this sign-in code is used up or has expired").
 			WithHint("Run `nmhost dashboard` again."))
@@ -61,4 +71,10 @@ func (s *signIn) redeem(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Cache-Control", "no-store")
 	server.WriteResult(w, map[string]string{"token": granted.token})
+}
+
+// isFromAnotherAccount lets root by, which can read the token anyway, and runs the port forwarders of WSL and Docker.
+func (s *signIn) isFromAnotherAccount(r *http.Request) bool {
+	uid, known := s.accountOf(r)
+	return known && uid != 0 && uid != os.Getuid()
 }
