@@ -85,6 +85,8 @@ export interface Entry {
   kind: string;
   text: string;
   source?: Position;
+  /** The original line of the first frame that is not a library's. */
+  code?: string;
   stack?: (Position & { function: string; library?: boolean })[];
 }
 

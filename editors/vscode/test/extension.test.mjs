@@ -170,11 +170,21 @@ step("errors of every allowed tab are at their original line, inside the workspa
     const script = `throw new Error("stray");\n//# sourceMappingURL=data:application/json;base64,${map}`;
     return site.file(`/stray${i}.js`, "text/javascript", script);
   });
+  // Another project has a file of the same name.
+  const theirs = {
+    version: 3,
+    sources: ["src/total.ts"],
+    sourcesContent: ["theirs();"],
+    names: [],
+    mappings: "AAAA,MAAA",
+  };
+  const namesake = `throw new Error("stray");\n//# sourceMappingURL=data:application/json;base64,${btoa(JSON.stringify(theirs))}`;
+  strays.push(site.file("/namesake.js", "text/javascript", namesake));
   write("public/plain.js", `\nfor (let i = 0; i < 400; i++) console.error("Again");\nconsole.error("Last");\n`);
   const plain = site.file("/plain.js", "text/javascript", fs.readFileSync(inProject("public/plain.js")));
   const other = await host.open(site.page([...strays, plain].map((url) => `<script src=${url}></script>`).join("")));
   const positions = async () => (await other.entries({ match: "stray" })).map(({ source }) => source.url);
-  await becomes("the strays' paths", positions, ["../outside.js", outside, "link.js"]);
+  await becomes("the strays' paths", positions, ["../outside.js", outside, "link.js", "src/total.ts"]);
   await problemsAre(THROWN, "plain.js 2:39 Again", "plain.js 3:9 Last");
   await editor.statusIs("2 tabs, 3 errors");
   await editor.screenshot("problems");

@@ -1,7 +1,9 @@
+import fs from "node:fs/promises";
 import * as vscode from "vscode";
 import { folders } from "../dialogs.ts";
 import type { Entry, Page, Position } from "../results.ts";
 import { headline } from "../text.ts";
+import { findLine } from "./code.ts";
 import type { PageErrors } from "./errors.ts";
 import { type Folder, findFile } from "./files.ts";
 
@@ -65,14 +67,22 @@ function locator(page: Page, roots: Folder[]): (error: Entry) => Promise<vscode.
   );
   const origins = documents.map(({ url }) => new URL(url).origin);
   const files = new Map<string, string | undefined>();
-  return async ({ source, stack }) => {
+  const lines = new Map<string, number | undefined>();
+  async function lineNow(file: string, code: string, line: number): Promise<number | undefined> {
+    const key = JSON.stringify([file, code, line]);
+    if (!lines.has(key)) lines.set(key, findLine(await fs.readFile(file, "utf8").catch(() => ""), code, line));
+    return lines.get(key);
+  }
+  return async ({ source, stack, code }) => {
     const frames: Frame[] = stack?.length ? stack.filter(({ library }) => !library) : source ? [source] : [];
     const places = [];
     for (const frame of frames.filter(({ line }) => line >= 1 && line < MAX_POSITION)) {
       if (!files.has(frame.url)) files.set(frame.url, await findFile(frame.url, origins, roots));
       const file = files.get(frame.url);
       if (!file) continue;
-      const start = new vscode.Position(frame.line - 1, Math.min(Math.max(frame.column - 1, 0), MAX_POSITION));
+      const line = code && frame === frames[0] ? await lineNow(file, code, frame.line) : frame.line;
+      if (!line) return []; // Another project has a file of this name.
+      const start = new vscode.Position(line - 1, Math.min(Math.max(frame.column - 1, 0), MAX_POSITION));
       const location = new vscode.Location(vscode.Uri.file(file), start);
       places.push(new vscode.DiagnosticRelatedInformation(location, `Called from ${frame.function || "here"}`));
     }
