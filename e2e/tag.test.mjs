@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
+import { begin, COUNTER, leaveBetweenClicks, leaveQueuedEval, leaveWhileTyping } from "./fixtures/callers.mjs";
 import { pressKey } from "./fixtures/hands.mjs";
 import { setPaused } from "./fixtures/panel.mjs";
 import { Connection } from "./harness/connection.mjs";
@@ -193,6 +194,23 @@ window.setTimeout = (run, ms) => ms === 5000 ? later(() => (run(), fetch("/passe
   const acted = await act(tab, { action: "click", selector: "#slow" }, fill);
   assert.deepEqual([acted.done, acted.url], [2, site.url("/slow")]);
   assert.equal(await tab.eval(`document.querySelector("input").value`), "hi");
+});
+
+test("nothing starts once its caller has gone", async () => {
+  const tab = await open(COUNTER);
+  await leaveBetweenClicks(site, tab, (input) => begin(tab, "act", input));
+  await leaveQueuedEval(site, tab);
+  await leaveWhileTyping(site, open);
+});
+
+test("no step starts once the page's link has dropped", async () => {
+  const spy =
+    "<script>WebSocket = class extends WebSocket { constructor(...args) { window.link = super(...args) } }</script>";
+  const tab = await host.open(site.page(spy + tag + COUNTER));
+  await leaveBetweenClicks(site, tab, (input) => {
+    const answer = host.fails("outcome_unknown", "act", input);
+    return () => tab.outside("link.close()").then(() => answer);
+  });
 });
 
 test("a frame with the tag is a page, which draws no calls from the one around it", async () => {

@@ -1,9 +1,9 @@
 // The native port to the host. It redials by itself, and never sends a call's answer to a later host.
 
 import { errorObject, Failure, messageOf } from "../shared/failure.ts";
-import type { Handlers } from "../shared/messages.ts";
-import type { ErrorObject, Identity, ToBrowser, ToHost } from "../shared/wire.gen.ts";
+import type { CallRef, ErrorObject, Identity, ToBrowser, ToHost } from "../shared/wire.gen.ts";
 import { portError } from "./browser.ts";
+import { Caller, type CallHandlers } from "./caller.ts";
 import { Signal } from "./signal.ts";
 
 const HOST_NAME = "dev.tabwire.nmhost";
@@ -15,6 +15,7 @@ interface Incoming {
   id?: number;
   method?: keyof ToBrowser;
   params?: unknown;
+  sentAt?: number;
   result?: unknown;
   error?: ErrorObject;
   chunk?: string;
@@ -28,22 +29,29 @@ let port: chrome.runtime.Port | null = null;
 let retryMs = FIRST_RETRY_MS;
 let lastId = 0;
 const waiting = new Map<number, (answer: Incoming) => void>();
+/** The host's calls that are under way, by id. */
+const callers = new Map<number, Caller>();
 
-export function connect(identity: () => Identity, handlers: Handlers<ToBrowser>): void {
+/** The link deals with `cancel` itself. */
+export type HostHandlers = CallHandlers<Omit<ToBrowser, "cancel">>;
+type Handler = (params: unknown, caller: Caller) => unknown;
+
+export function connect(identity: () => Identity, handlers: HostHandlers): void {
   const current = chrome.runtime.connectNative(HOST_NAME);
   const openedAt = Date.now();
   port = current;
   let parts = "";
   current.onMessage.addListener((message: Incoming) => {
-    if (message.chunk === undefined) return receive(current, message, handlers);
+    if (message.chunk === undefined) return receive(message, handlers);
     parts += message.chunk;
     if (!message.last) return;
-    receive(current, JSON.parse(parts), handlers);
+    receive(JSON.parse(parts), handlers);
     parts = "";
   });
   current.onDisconnect.addListener(() => {
     link.problem = portError(current) ?? "The host has exited.";
     port = null;
+    dropCallers();
     for (const settle of waiting.values()) settle({ error: errorObject(new Failure("no_browser", link.problem)) });
     waiting.clear();
     link.up = false;
@@ -60,28 +68,35 @@ export function connect(identity: () => Identity, handlers: Handlers<ToBrowser>)
   );
 }
 
-function receive(from: chrome.runtime.Port, message: Incoming, handlers: Handlers<ToBrowser>): void {
-  const { id = 0, method, params } = message;
-  if (method) {
-    void answer(from, id, handlers[method] as ((params: unknown) => unknown) | undefined, params);
-    return;
-  }
-  waiting.get(id)?.(message);
-  waiting.delete(id);
+/** For a link that is lost. Whoever waited at its other end has been told so. */
+export function dropCallers(): void {
+  for (const caller of callers.values()) caller.leave();
+  callers.clear();
 }
 
-async function answer(
-  to: chrome.runtime.Port,
-  id: number,
-  handle: ((params: unknown) => unknown) | undefined,
-  params: unknown,
-) {
+function receive(message: Incoming, handlers: HostHandlers): void {
+  const { id = 0, method, params } = message;
+  if (method === "cancel") callers.get((params as CallRef).id)?.leave();
+  else if (method) void answer(message, handlers[method] as Handler | undefined);
+  else {
+    waiting.get(id)?.(message);
+    waiting.delete(id);
+  }
+}
+
+async function answer({ id = 0, params, sentAt = 0 }: Incoming, handle: Handler | undefined): Promise<void> {
+  const caller = new Caller(sentAt, () => ask("awaits", { id }).then(({ waiting }) => waiting));
+  callers.set(id, caller);
   try {
     if (!handle) throw new Failure("unsupported", "the extension is older than the host", "Run `nmhost install`.");
-    const result = await handle(params);
-    if (to === port) to.postMessage({ id, result });
+    const result = await handle(params, caller);
+    if (!caller.gone) port?.postMessage({ id, result });
   } catch (thrown) {
-    if (to === port) post({ id, error: errorObject(thrown) });
+    if (!caller.gone) post({ id, error: errorObject(thrown) });
+  } finally {
+    caller.leave();
+    // A later host counts its calls anew.
+    if (callers.get(id) === caller) callers.delete(id);
   }
 }
 

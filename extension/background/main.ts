@@ -1,9 +1,7 @@
 // The background: owns the browser, on behalf of the host. Listeners are added before anything is awaited,
 // since the event that woke it is delivered only to those.
-import type { Handlers } from "../shared/messages.ts";
 import { PANEL_PORT } from "../shared/panel.ts";
 import { POPUP_PORT } from "../shared/popup.ts";
-import type { ToBrowser } from "../shared/wire.gen.ts";
 import { actHandlers, startAct } from "./act/index.ts";
 import { debuggerHolds, detachLeftovers, followDebugger } from "./debugger.ts";
 import { changeSettings } from "./enforce.ts";
@@ -11,7 +9,7 @@ import { followFocus, lastFocused } from "./focus.ts";
 import { identity, loadProfile, renewProfile } from "./identity.ts";
 import { survey } from "./injection.ts";
 import { inspect } from "./inspect/index.ts";
-import { connect } from "./link.ts";
+import { connect, type HostHandlers } from "./link.ts";
 import { followNavigation } from "./navigation.ts";
 import { networkHandlers, startNetwork } from "./network/index.ts";
 import { evaluate } from "./operations/eval.ts";
@@ -31,7 +29,7 @@ import { startTasks, taskHandlers } from "./tasks/index.ts";
 import { servePanel } from "./tasks/panel.ts";
 import { withoutPresence } from "./tasks/presence.ts";
 
-const handlers: Handlers<ToBrowser> = {
+const handlers: HostHandlers = {
   ...networkHandlers,
   ...sourcesHandlers,
   ...snapshotHandlers,

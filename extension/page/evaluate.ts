@@ -29,8 +29,9 @@ export function abandon(key: string): void {
   delete staged[key];
 }
 
-export async function evaluate(params: PageMethods["eval"]["params"]): Promise<Evaluation | null> {
-  const { key, bodies, deadline, maxBytes } = params;
+export async function evaluate(params: PageMethods["eval"]["params"]): Promise<Evaluation | "late" | null> {
+  const { key, bodies, startBy, deadline, maxBytes } = params;
+  if (now() > startBy && now() < deadline) return "late";
   const guard = new LoopGuard(deadline);
   try {
     // The page was busy until now, and the caller has been told that the code did not run.

@@ -103,6 +103,7 @@ export interface ActContentMethods {
   actMove: Input<{ point: Point }>;
   actDown: Input<{ point: Point; click: Click }>;
   actUp: Input<{ point: Point; click: Click }>;
+  actCancelDrag: Input<object>;
   actFocus: Input<{ ref: number; caret: "keep" | "end" | "all" }>;
   actFocused: { params: { ref?: number }; result: Focus };
   actKey: Input<{ key: Key; down: boolean }>;

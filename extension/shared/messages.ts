@@ -54,10 +54,13 @@ export type ContentAnswer = { id: number; result?: unknown; error?: ErrorObject 
 
 export interface PageMethods extends NetworkPageMethods, InspectPageMethods, ActPageMethods {
   flush: { params: null; result: { workers: boolean } };
-  /** Runs `bodies`, or without them what the debugger staged. Null says that the page forbids compiling. */
+  /**
+   * Runs `bodies`, or without them what the debugger staged. Null says that the page forbids compiling,
+   * and "late" that it was busy until after `startBy`.
+   */
   eval: {
-    params: { key: string; bodies: string[] | null; deadline: number; maxBytes: number };
-    result: Evaluation | null;
+    params: { key: string; bodies: string[] | null; startBy: number; deadline: number; maxBytes: number };
+    result: Evaluation | "late" | null;
   };
   /** Ends the wait for an eval. */
   abandon: { params: { key: string }; result: null };

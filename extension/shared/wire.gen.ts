@@ -2,7 +2,6 @@
 
 export interface ToBrowser {
   act: { params: ActParams; result: ActResult };
-  abandonAct: { params: BatchRef; result: Record<string, never> };
   inspect: { params: InspectParams; result: InspectReply };
   navigate: { params: NavigateParams; result: NavigateResult };
   syncRequests: { params: RequestSyncParams; result: RequestSyncResult };
@@ -17,6 +16,7 @@ export interface ToBrowser {
   pages: { params: Record<string, never>; result: PageList };
   sync: { params: SyncParams; result: SyncResult };
   eval: { params: EvalParams; result: EvalResult };
+  cancel: { params: CallRef; result: Record<string, never> };
 }
 
 export interface ToHost {
@@ -33,6 +33,7 @@ export interface ToHost {
   entries: { params: Batch; result: Record<string, never> };
   tabClosed: { params: Tab; result: Record<string, never> };
   decide: { params: Decision; result: Record<string, never> };
+  awaits: { params: CallRef; result: CallState };
 }
 
 export const ACCESS_VALUES = ["allowed","ask","unsupported"] as const;
@@ -41,7 +42,6 @@ export type Access = (typeof ACCESS_VALUES)[number];
 export interface ActParams {
   id: string;
   deadline: number;
-  batch: string;
   steps: Step[];
 }
 
@@ -73,10 +73,6 @@ export interface Batch {
   dropped: number;
 }
 
-export interface BatchRef {
-  batch: string;
-}
-
 export interface BoxModel {
   x: number;
   y: number;
@@ -91,6 +87,14 @@ export interface BrowserStatus {
   focusedAt: number;
   paused: boolean;
   debuggerHolds: number;
+}
+
+export interface CallRef {
+  id: number;
+}
+
+export interface CallState {
+  waiting: boolean;
 }
 
 export const CODE_VALUES = ["invalid_input","too_large","no_browser","no_page","page_not_found","page_gone","not_allowed","unsupported","eval_error","timeout","page_busy","dialog_open","stale_ref","not_actionable","outcome_unknown","model_error"] as const;

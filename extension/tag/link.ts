@@ -2,11 +2,9 @@
 // names what was lost.
 
 import { identity } from "../background/identity.ts";
-import { connect } from "../background/link.ts";
+import { connect, dropCallers, type HostHandlers } from "../background/link.ts";
 import { soon } from "../page/natives.ts";
 import { errorObject, Failure } from "../shared/failure.ts";
-import type { Handlers } from "../shared/messages.ts";
-import type { ToBrowser } from "../shared/wire.gen.ts";
 import { chrome as api, Port } from "./chrome.ts";
 import type { TagMessage } from "./protocol.ts";
 import type { Socket } from "./socket.ts";
@@ -14,7 +12,7 @@ import type { Socket } from "./socket.ts";
 const DOWN = errorObject(new Failure("no_browser", "The page is not connected to nmhost serve."));
 const TOO_LARGE = errorObject(new Failure("too_large", "the answer is too large for a script tag's connection"));
 
-export function connectServer(socket: Socket, handlers: Partial<Handlers<ToBrowser>>): void {
+export function connectServer(socket: Socket, handlers: Partial<HostHandlers>): void {
   const unanswered = new Set<number>();
   const deliver = (message: TagMessage) => soon(() => port.onMessage.emit(message));
   const port = new Port((sent) => {
@@ -30,15 +28,16 @@ export function connectServer(socket: Socket, handlers: Partial<Handlers<ToBrows
     else socket.post({ id, error: TOO_LARGE });
   });
   socket.messages.listen((message) => {
-    if (message.id === undefined) return;
-    if (!message.method) unanswered.delete(message.id);
+    if (message.id === undefined && message.method !== "cancel") return;
+    if (!message.method) unanswered.delete(message.id ?? 0);
     port.onMessage.emit(message);
   });
   socket.changed.listen(() => {
+    dropCallers();
     for (const id of unanswered) deliver({ id, error: DOWN });
     unanswered.clear();
   });
   api.runtime.connectNative = () => port;
   // The server answers for the methods that are missing, and sends none of them here.
-  connect(identity, handlers as Handlers<ToBrowser>);
+  connect(identity, handlers as HostHandlers);
 }

@@ -1,5 +1,6 @@
 // The background's operations that work inside a page.
 import { actHandlers } from "../background/act/index.ts";
+import type { HostHandlers } from "../background/link.ts";
 import { networkHandlers } from "../background/network/index.ts";
 import { evaluate } from "../background/operations/eval.ts";
 import { sync } from "../background/operations/sync.ts";
@@ -9,22 +10,19 @@ import type { Tab } from "../background/tabs.ts";
 import { noteTask } from "../background/tasks/running.ts";
 import { Failure } from "../shared/failure.ts";
 import type { Handlers } from "../shared/messages.ts";
-import type { ToBrowser } from "../shared/wire.gen.ts";
 import { parsed } from "./navigation.ts";
 import type { Panel } from "./panel.ts";
 import type { ToTag } from "./protocol.ts";
-import { act } from "./steps.ts";
 
-export function handlersFor(tab: Tab, panel: Panel): Partial<Handlers<ToBrowser>> & Handlers<ToTag> {
+export function handlersFor(tab: Tab, panel: Panel): Partial<HostHandlers> & Handlers<ToTag> {
   return {
     awaitParsed: () => parsed,
     ...networkHandlers,
     ...sourcesHandlers,
-    ...actHandlers,
     sync,
-    eval: (params) => evaluate(params).catch(explainStrictPolicy),
+    eval: (params, caller) => evaluate(params, caller).catch(explainStrictPolicy),
     snapshot: (params) => panel.seeThrough(async () => snapshotHandlers.snapshot(params)),
-    act: (params) => panel.seeThrough(() => act(params)),
+    act: (params, caller) => panel.seeThrough(() => actHandlers.act(params, caller)),
     showTask(task) {
       noteTask({ ...task, tabId: tab.id });
       return { watched: panel.isOpen };

@@ -1,7 +1,6 @@
 // Hands an act over to the server when the document goes, so that the remaining steps run in the next one.
 import { type Batch, runningBatches } from "../background/act/batch.ts";
-import { actHandlers } from "../background/act/index.ts";
-import type { ActParams, ActResult } from "../shared/wire.gen.ts";
+import { dropCallers } from "../background/link.ts";
 import { chrome as api } from "./chrome.ts";
 import type { Progress } from "./protocol.ts";
 import type { Socket } from "./socket.ts";
@@ -9,19 +8,12 @@ import type { Socket } from "./socket.ts";
 const UNDECIDED =
   "the tab began to leave and is still here. The next page is slow, or it was a download: follow it with a wait step";
 
-let lastName = "";
 /** The batch during which the document last began to leave. */
 let leaving: { batch: Batch; noted: boolean } | undefined;
-const handedOver = new WeakSet<Batch>();
-
-export function act(params: ActParams): Promise<ActResult> {
-  lastName = params.batch;
-  return actHandlers.act(params);
-}
 
 /** The server sends one at a time. */
 function currentBatch(): Batch | undefined {
-  return [...runningBatches].find((batch) => !handedOver.has(batch));
+  return [...runningBatches].find((batch) => !batch.caller.gone);
 }
 
 function progressOf(batch: Batch | undefined): Progress {
@@ -31,8 +23,7 @@ function progressOf(batch: Batch | undefined): Progress {
 /** Also stops the steps, or they would go on when the back/forward cache revives the document. */
 export function handOverSteps(): Progress {
   const batch = currentBatch();
-  if (batch) handedOver.add(batch);
-  void actHandlers.abandonAct({ batch: lastName });
+  dropCallers();
   return progressOf(batch);
 }
 
@@ -57,5 +48,4 @@ export function handOverEarly(socket: Socket): void {
     if (holdsStill) socket.tell("navigating", progressOf(batch));
   });
   api.webNavigation.onErrorOccurred?.addListener(() => socket.tell("navigating", null));
-  socket.changed.listen(() => socket.up || handOverSteps());
 }

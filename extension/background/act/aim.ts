@@ -59,7 +59,7 @@ export async function patiently<T>(batch: Batch, step: Step, attempt: (tries: nu
       }
     }
     if (tries === 1) await batch.ensureFrames(await batch.top()).catch(() => {});
-    await pause(delay);
+    await batch.caller.during(pause(delay));
   }
 }
 

@@ -1,10 +1,11 @@
 // What the steps of one call share. Every wait on the page goes through here, so that none outlasts the
-// deadline or a dialog, and all input does, so that none goes where it is not allowed.
+// deadline or a dialog, and all input does, so that none goes where it is not allowed or no longer wanted.
 import type { Answer } from "../../shared/act.ts";
 import { Failure, messageOf } from "../../shared/failure.ts";
 import type { ContentMethods } from "../../shared/messages.ts";
 import type { Step } from "../../shared/wire.gen.ts";
 import { requireOpen } from "../access.ts";
+import type { Caller } from "../caller.ts";
 import { type Attachment, holdDebugger } from "../debugger.ts";
 import { type Frame, FrameGone } from "../frame.ts";
 import { settings } from "../settings.ts";
@@ -60,6 +61,7 @@ export class Batch {
   /** Reads the page as it is before input, unless this document was read already. */
   takeBaseline: () => Promise<void> = async () => {};
   private completing = false;
+  private releasing = false;
   private attachment: Attachment | undefined;
   private awake = false;
   private readonly watched = new Set<Frame>();
@@ -69,7 +71,7 @@ export class Batch {
     readonly tab: Tab,
     readonly steps: Step[],
     readonly deadline: number,
-    private readonly abandoned: AbortSignal,
+    readonly caller: Caller,
   ) {
     runningBatches.add(this);
     this.activity = new Activity(tab);
@@ -104,15 +106,23 @@ export class Batch {
     return this.guard(findFrame({ id: this.tab.id, deadline: this.deadline }, 0));
   }
 
+  /** Waits for the page. That can take long, and input comes next, so the caller is looked for afterwards. */
   async guard<T>(work: Promise<T>): Promise<T> {
-    const result = await this.upTo(this.deadline + GRACE_MS, work);
+    const result = await this.unlessBlocked(
+      this.deadline + GRACE_MS,
+      work.finally(() => this.caller.refresh()),
+    );
     if (result !== LATE) return result;
     const consequence = this.progress === "none" ? "" : "; the input was sent and may yet take effect: don't repeat it";
     throw await stuckFailure(this.tab.current as Page, consequence);
   }
 
-  /** Like `until`, but a dialog ends the wait. */
-  async upTo<T>(time: number, work: Promise<T>): Promise<T | typeof LATE> {
+  /** Like `until`, but a dialog or the caller's going ends the wait. */
+  upTo<T>(time: number, work: Promise<T>): Promise<T | typeof LATE> {
+    return this.unlessBlocked(time, this.caller.during(work));
+  }
+
+  private async unlessBlocked<T>(time: number, work: Promise<T>): Promise<T | typeof LATE> {
     const blocked = Promise.withResolvers<never>();
     const stop = this.dialogs.opened.listen(() => blocked.reject(new Blocked()));
     if (this.dialogs.current) blocked.reject(new Blocked());
@@ -134,8 +144,9 @@ export class Batch {
   /** Has the content script change the page. */
   async input<M extends keyof ContentMethods>(frame: Frame, method: M, params: Omit<Params<M>, "deadline">): Result<M> {
     this.admit(frame);
+    const deadline = this.deadline + (this.releasing ? GRACE_MS : 0);
     try {
-      return await this.ask(frame, method, { ...params, deadline: this.deadline } as Params<M>);
+      return await this.ask(frame, method, { ...params, deadline } as Params<M>);
     } catch (thrown) {
       if (!(thrown instanceof FrameGone) || this.progress === "none") throw thrown;
       throw unknownOutcome("the document went away before it confirmed the input");
@@ -159,6 +170,23 @@ export class Batch {
     this.admit(frame);
     if (this.progress !== "all") this.progress = this.completing ? "all" : "some";
     return dispatch();
+  }
+
+  /** Lets a key or a button come up, which it must also when the time is out or the caller has gone. */
+  letGo<T>(release: () => T): T {
+    this.releasing = true;
+    try {
+      return release();
+    } finally {
+      this.releasing = false;
+    }
+  }
+
+  /** Throws if it is too late for more input. */
+  requireWanted(): void {
+    this.caller.require();
+    if (Date.now() <= this.deadline) return;
+    throw new Failure("timeout", `the time ran out ${this.progress === "none" ? "before" : "during"} the input`);
   }
 
   /** Takes back a `commit` of which the page is known to have seen nothing. */
@@ -250,11 +278,7 @@ export class Batch {
     requireOpen(frame.site, frame.ancestors, frame.page.details);
     if (isGone(frame.page) || !this.tab.frames.has(frame)) throw new FrameGone();
     if (this.dialogs.current) throw new Blocked();
-    // Input that has begun is finished, so that no key or button stays down.
-    if (this.abandoned.aborted && this.progress === "none") throw new Failure("timeout", "the caller has gone");
-    if (Date.now() > this.deadline) {
-      throw new Failure("timeout", `the time ran out ${this.progress === "none" ? "before" : "during"} the input`);
-    }
+    if (!this.releasing) this.requireWanted();
     if (this.activity.phase !== "input") this.activity.beginInput();
   }
 

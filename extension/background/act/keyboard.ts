@@ -45,19 +45,31 @@ export class Keyboard {
   /** Presses the keys in order, and releases them in reverse. `last` says that this completes the step. */
   async press(chord: Key[], last: boolean): Promise<void> {
     const { batch, devices } = this;
-    for (const key of chord) {
-      const { frame, focus } = await this.holder();
-      batch.touch(frame);
-      if (last && key === chord.at(-1)) batch.lastInput();
-      await batch.commit(frame, () => devices.key(frame, key, true));
-      if (devices.real && (await batch.ask(frame, "actFocused", {})).keys === focus.keys) {
-        throw unknownOutcome("a key was sent, but the document did not see it");
+    const held: Key[] = [];
+    try {
+      for (const key of chord) {
+        const { frame, focus } = await this.holder();
+        batch.touch(frame);
+        if (last && key === chord.at(-1)) batch.lastInput();
+        await batch.commit(frame, () => devices.key(frame, key, true));
+        held.unshift(key);
+        if (devices.real && (await batch.ask(frame, "actFocused", {})).keys === focus.keys) {
+          throw unknownOutcome("a key was sent, but the document did not see it");
+        }
+        if (devices.real && key.key === "Tab") await this.awaitLanding();
       }
-      if (devices.real && key.key === "Tab") await this.awaitLanding();
+    } catch (thrown) {
+      // A chord that was called off halfway leaves no modifier down.
+      if (thrown instanceof Failure && thrown.code === "timeout") await this.release(held);
+      throw thrown;
     }
-    for (const key of chord.toReversed()) {
+    await this.release(held);
+  }
+
+  private async release(keys: Key[]): Promise<void> {
+    for (const key of keys) {
       const holder = await this.locate();
-      if (holder) await devices.key(holder.frame, released(key), false);
+      if (holder) await this.batch.letGo(() => this.devices.key(holder.frame, released(key), false));
     }
   }
 

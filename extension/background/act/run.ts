@@ -2,6 +2,7 @@
 import { errorObject, Failure } from "../../shared/failure.ts";
 import type { ActResult, ErrorObject, Step, StepAction } from "../../shared/wire.gen.ts";
 import { isOpen, requireOpen } from "../access.ts";
+import type { Caller } from "../caller.ts";
 import { FrameGone } from "../frame.ts";
 import { settings } from "../settings.ts";
 import type { Page } from "../tabs.ts";
@@ -23,20 +24,16 @@ const ACTIONS: Record<StepAction, (batch: Batch, step: Step) => Promise<void>> =
   click, hover, fill, type, press, select, check, scroll, drag, upload, dialog, wait,
 };
 
-export async function runBatch(
-  first: Page,
-  steps: Step[],
-  deadline: number,
-  abandoned: AbortSignal,
-): Promise<ActResult> {
+export async function runBatch(first: Page, steps: Step[], deadline: number, caller: Caller): Promise<ActResult> {
   const { tab } = first;
   const start = { url: first.url, entries: tab.sequence.last, requests: tab.requestSequence.last };
   const earlier = new Set(tab.pages.values());
-  const batch = new Batch(tab, steps, deadline, abandoned);
+  const batch = new Batch(tab, steps, deadline, caller);
   const changes = new Changes(batch);
   batch.takeBaseline = () => changes.follow();
   try {
     const failure = await runSteps(batch);
+    caller.require();
     const last = await currentPage(tab);
     const diff = await changes.finish(last);
     const { loadError, opened } = batch.activity;
@@ -88,6 +85,7 @@ async function runSteps(batch: Batch): Promise<ErrorObject | undefined> {
 
 async function prepare(batch: Batch, step: Step): Promise<void> {
   const { tab, dialogs, activity } = batch;
+  await batch.caller.confirm();
   const page = await currentPage(tab);
   if (tab.closed) throw await goneFailure(page);
   if (step.action === "dialog" && (dialogs.current || batch.answered.length > 0)) return;

@@ -1,9 +1,11 @@
 // Moves one entry through a tab's history. tabs.goBack is the last resort: like the Back button, it skips
 // every entry that no user has interacted with, and those are the ones that an agent makes.
 import { Failure } from "../../shared/failure.ts";
+import type { Caller } from "../caller.ts";
 import { withDebugger } from "../debugger.ts";
 import type { Page } from "../tabs.ts";
 import { whileAlive } from "../target.ts";
+import { LATE } from "../time.ts";
 
 type Direction = "back" | "forward";
 
@@ -12,34 +14,36 @@ export function noHistory(page: Page, direction: Direction): Failure {
   return new Failure("invalid_input", message, "Use goto with an address.", page.details);
 }
 
-export async function traverse(page: Page, direction: Direction, deadline: number): Promise<void> {
+export async function traverse(page: Page, direction: Direction, deadline: number, caller: Caller): Promise<void> {
   const delta = direction === "back" ? -1 : 1;
   const moves = page.tab.frame(page, 0)
-    ? await whileAlive(page, deadline, () => fromPage(page, delta))
-    : await fromDebugger(page, delta).catch(() => fromToolbar(page, delta));
+    ? await whileAlive(page, deadline, () => caller.promptly((startBy) => fromPage(page, delta, startBy)))
+    : await fromDebugger(page, delta, caller).catch(() => caller.confirm().then(() => fromToolbar(page, delta)));
   if (!moves) throw noHistory(page, direction);
 }
 
-async function fromPage(page: Page, delta: number): Promise<boolean> {
+async function fromPage(page: Page, delta: number, startBy: number): Promise<boolean | typeof LATE> {
   const [ran] = await chrome.scripting.executeScript({
     target: { tabId: page.tab.number, documentIds: [page.documentId] },
     injectImmediately: true,
-    args: [delta],
-    func: (delta: number) => {
+    args: [delta, startBy],
+    func: (delta: number, startBy: number) => {
+      if (Date.now() > startBy) return "late";
       history.go(delta);
       return history.length > 1;
     },
   });
-  return ran?.result !== false;
+  return ran?.result === "late" ? LATE : ran?.result !== false;
 }
 
 /** For a tab that runs no script of ours, such as one that shows an error page. */
-function fromDebugger(page: Page, delta: number): Promise<boolean> {
+function fromDebugger(page: Page, delta: number, caller: Caller): Promise<boolean> {
   return withDebugger(page, "moving through history", async ({ root }) => {
     const { currentIndex, entries } = await root.send<{ currentIndex: number; entries: { id: number }[] }>(
       "Page.getNavigationHistory",
     );
     const entry = entries[currentIndex + delta];
+    await caller.confirm();
     if (entry) await root.send("Page.navigateToHistoryEntry", { entryId: entry.id });
     return entry !== undefined;
   });

@@ -1,6 +1,7 @@
 import { Failure } from "../../shared/failure.ts";
 import { type Evaluation, evalSource, HOOK_PROPERTY } from "../../shared/messages.ts";
 import { type EvalParams, type EvalResult, OUTCOME_VALUES } from "../../shared/wire.gen.ts";
+import { type Caller, CallerGone } from "../caller.ts";
 import { textOf } from "../capture.ts";
 import { contextOf } from "../contexts.ts";
 import { withDebugger } from "../debugger.ts";
@@ -20,10 +21,10 @@ import { LATE, until, within } from "../time.ts";
 
 const PENDING: Evaluation = { outcome: "pending", text: "", type: "", stack: "", truncated: false };
 
-export async function evaluate(params: EvalParams): Promise<EvalResult> {
+export async function evaluate(params: EvalParams, caller: Caller): Promise<EvalResult> {
   const frame = await findFrame(params, params.frame);
   if (dialogOf(frame.page)) throw await stuckFailure(frame.page, ", so the code did not run");
-  const run = new Run(frame, params);
+  const run = new Run(frame, params, caller);
   const evaluation = await run.finish();
   const to = frame.page.tab.sequence.last;
   return {
@@ -42,11 +43,12 @@ class Run {
   /** The tab's seq when the code started; undefined until it has. */
   from: number | undefined;
   private readonly key = crypto.randomUUID();
-  private call: Promise<Evaluation | null> | undefined;
+  private call: Promise<Evaluation | "late" | null> | undefined;
 
   constructor(
     private readonly frame: Frame,
     private readonly params: EvalParams,
+    private readonly caller: Caller,
   ) {}
 
   async finish(): Promise<Evaluation> {
@@ -71,6 +73,8 @@ class Run {
         this.from === undefined ? ", so the code did not run" : "; the code had started",
       );
     } catch (thrown) {
+      // The debugger may have left the code with the hook.
+      if (thrown instanceof CallerGone) frame.call("abandon", { key }).catch(() => {});
       if (!(thrown instanceof FrameGone)) throw thrown;
       const when = this.from === undefined ? " before the code ran" : " while the code ran";
       throw frame.id === 0 ? await goneFailure(frame.page, when) : await frameGoneFailure(frame, when);
@@ -97,8 +101,11 @@ class Run {
 
   private send(bodies: string[] | null): Promise<Evaluation | null> {
     const { deadline, maxBytes } = this.params;
-    this.call = this.frame.call("eval", { key: this.key, bodies, deadline, maxBytes });
-    return this.call;
+    return this.caller.promptly(async (startBy) => {
+      this.call = this.frame.call("eval", { key: this.key, bodies, startBy, deadline, maxBytes });
+      const evaluation = await this.call;
+      return evaluation === "late" ? LATE : evaluation;
+    });
   }
 
   /** Leaves the code with the hook, so that it runs as any other. Returns the syntax error, if there is one. */

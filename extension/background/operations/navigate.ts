@@ -3,6 +3,7 @@ import { Failure } from "../../shared/failure.ts";
 import type { NavigateParams, NavigateResult } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
 import { discardEndsHang, leavePromptBlocks, loadsFiles } from "../browser.ts";
+import type { Caller } from "../caller.ts";
 import { forgetActiveTab } from "../focus.ts";
 import { NavigationEvents } from "../navigate/events.ts";
 import { leaveDialogFailure } from "../navigate/failures.ts";
@@ -19,14 +20,18 @@ const CLOSE_MS = 4000;
 /** The tabs that calls are closing now, so that two calls cannot close the last two between them. */
 const closing = new Set<number>();
 
-export const navigateHandlers = { navigate };
+export const navigateHandlers = {
+  navigate: (params: NavigateParams, caller: Caller) => navigate({ ...params, caller }),
+};
 
-async function navigate(params: NavigateParams): Promise<NavigateResult> {
+type Order = NavigateParams & { caller: Caller };
+
+async function navigate(params: Order): Promise<NavigateResult> {
   if (params.action === "open") return open({ ...params, url: await destination(params.url) });
   const page = await findPage(params.id);
   if (isGone(page)) throw await goneFailure(page);
   requireMayAct(page, params.action);
-  if (params.action === "close") return close(page, params.deadline);
+  if (params.action === "close") return close(page, params);
   if (params.action === "activate") return activate(page, params);
   const url = params.action === "goto" ? await destination(params.url, page) : "";
   return leave(page, { ...params, url }).catch((thrown) => {
@@ -55,10 +60,11 @@ async function withEvents(use: (events: NavigationEvents) => Promise<NavigateRes
   return use(events).finally(() => events.stop());
 }
 
-function open(params: NavigateParams): Promise<NavigateResult> {
+function open(params: Order): Promise<NavigateResult> {
   const { url } = params;
   return withEvents(async (events) => {
     const hasWindow = (await chrome.windows.getAll({ windowTypes: ["normal"] })).length > 0;
+    await params.caller.confirm();
     const created = hasWindow
       ? await chrome.tabs.create({ url, active: false })
       : (await chrome.windows.create({ url, focused: false }))?.tabs?.[0];
@@ -67,12 +73,13 @@ function open(params: NavigateParams): Promise<NavigateResult> {
   });
 }
 
-function leave(page: Page, params: NavigateParams): Promise<NavigateResult> {
-  const { action, url, deadline } = params;
+async function leave(page: Page, params: Order): Promise<NavigateResult> {
+  const { action, url, deadline, caller } = params;
   const { number } = page.tab;
+  await caller.confirm();
   return withEvents(async (events) => {
     const journey = new Journey(events, page.tab, params, page);
-    if (action === "back" || action === "forward") await traverse(page, action, deadline);
+    if (action === "back" || action === "forward") await traverse(page, action, deadline, caller);
     else if (action === "goto") await chrome.tabs.update(number, { url });
     else if (action === "activate") await show(page);
     else await chrome.tabs.reload(number);
@@ -81,7 +88,9 @@ function leave(page: Page, params: NavigateParams): Promise<NavigateResult> {
 }
 
 /** Discarding is the only way to end a page's endless loop. */
-async function revive(page: Page, params: NavigateParams): Promise<NavigateResult> {
+async function revive(page: Page, params: Order): Promise<NavigateResult> {
+  await params.caller.confirm();
+  requireMayAct(page, params.action);
   const repeatable = discardEndsHang && (params.action === "reload" || params.action === "goto");
   const fresh = repeatable ? await chrome.tabs.discard(page.tab.number).catch(() => undefined) : undefined;
   if (fresh?.id === undefined) {
@@ -106,14 +115,16 @@ async function show({ tab }: Page): Promise<void> {
   forgetActiveTab();
 }
 
-async function activate(page: Page, params: NavigateParams): Promise<NavigateResult> {
+async function activate(page: Page, params: Order): Promise<NavigateResult> {
   const { discarded, title } = await chrome.tabs.get(page.tab.number);
   if (discarded) return leave(page, params); // Showing it loads it again.
+  await params.caller.confirm();
   await show(page);
   return unloaded(page, title);
 }
 
-async function close(page: Page, deadline: number): Promise<NavigateResult> {
+async function close(page: Page, { deadline, caller }: Order): Promise<NavigateResult> {
+  await caller.confirm();
   const all = await chrome.tabs.query({});
   if (all.every(({ id = 0 }) => id === page.tab.number || closing.has(id))) {
     const hint = "Use goto with about:blank to leave the page.";

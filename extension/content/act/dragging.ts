@@ -36,6 +36,11 @@ export class HtmlDrag {
     return this.accepted;
   }
 
+  cancel(point: Point): void {
+    this.accepted = false;
+    this.drop(point);
+  }
+
   private fire(target: Element, type: string, { x: clientX, y: clientY }: Point): boolean {
     const init = { bubbles: true, cancelable: true, composed: true, view: window, clientX, clientY };
     return target.dispatchEvent(new DragEvent(type, { ...init, dataTransfer: this.data }));

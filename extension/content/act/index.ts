@@ -10,7 +10,7 @@ import { describeField, fill } from "./editing.ts";
 import { isVisible } from "./elements.ts";
 import { focus, focused } from "./focus.ts";
 import { keyDown, keyUp } from "./keyboard.ts";
-import { down, move, up } from "./mouse.ts";
+import { cancelDrag, down, move, up } from "./mouse.ts";
 import { scroll } from "./scroll.ts";
 import { followNavigation, nextPaint, showsText, yieldTasks } from "./waiting.ts";
 import { arm, followMoves, listen, verdict } from "./witness.ts";
@@ -65,6 +65,7 @@ export const actHandlers: Handlers<ActContentMethods> = {
   actMove: plainInput(({ point }) => move(point)),
   actDown: plainInput(({ point, click }) => down(point, click)),
   actUp: plainInput(({ point, click }) => up(point, click)),
+  actCancelDrag: plainInput(cancelDrag),
   actFocus: plainInput(({ ref, caret }) => focus(elementOf(ref), caret)),
   actFocused({ ref }) {
     followNavigation();

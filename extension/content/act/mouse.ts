@@ -101,6 +101,13 @@ export function down(point: Point, { button, detail, modifiers }: Click): void {
   if (button === "right") fire(target, "contextmenu", init);
 }
 
+/** Ends an HTML drag without a drop, as Escape does. */
+export function cancelDrag(): void {
+  if (!press?.drag) return;
+  press.drag.cancel(position);
+  press = undefined;
+}
+
 export function up(point: Point, { button, detail, modifiers }: Click): void {
   position = point;
   const [target, held] = [targetAt(point), press];

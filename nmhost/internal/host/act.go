@@ -2,9 +2,6 @@ package host
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
-	"time"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/wire"
@@ -13,14 +10,7 @@ import (
 func (h *Host) addAct() { handle(h, api.Act, h.act) }
 
 func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*api.ActResult, error) {
-	batch := wire.BatchRef{Batch: rand.Text()}
-	ran, err := wire.Act.Call(ctx, h.Browser, wire.ActParams{Target: target, BatchRef: batch, Steps: in.Steps})
-	if errors.Is(err, context.Canceled) {
-		// A click may still be waiting for its button.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-		defer cancel()
-		_, _ = wire.AbandonAct.Call(ctx, h.Browser, batch)
-	}
+	ran, err := wire.Act.Call(ctx, h.Browser, wire.ActParams{Target: target, Steps: in.Steps})
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"net/http"
 	"sync"
@@ -20,6 +21,8 @@ const (
 	sessionTimeout   = 24 * time.Hour
 	lastWordsTimeout = 2 * time.Second
 	headerSession    = "Mcp-Session-Id"
+	// headerPost ties a call to its request, of which the SDK passes on only the headers.
+	headerPost = "Tabwire-Post"
 )
 
 // HTTP serves MCP's streamable HTTP. Each session has a Server of its own, and so remembers what a connection on
@@ -42,6 +45,8 @@ type httpSession struct {
 	closed chan struct{}
 	// posts is held for reading by each request that awaits an answer. The SDK sends none once it is closing.
 	posts sync.RWMutex
+	// open holds the contexts of those requests, by their headerPost.
+	open sync.Map
 }
 
 type serverKey struct{}
@@ -135,7 +140,7 @@ func (h *HTTP) Close() {
 }
 
 // post serves a request of the session. If the server withdraws from it, by stopping or by replacing the token,
-// the session ends, and the request stays open for its call to say why. A client that leaves ends nothing.
+// the session ends, and the request stays open for its call to say why. A client that leaves ends only its call.
 func (s *httpSession) post(transport http.Handler, w http.ResponseWriter, r *http.Request) {
 	s.posts.RLock()
 	defer s.posts.RUnlock()
@@ -149,15 +154,28 @@ func (s *httpSession) post(transport http.Handler, w http.ResponseWriter, r *htt
 			time.AfterFunc(lastWordsTimeout, cancel)
 		}
 	})()
-	transport.ServeHTTP(w, r.WithContext(ctx))
+	name := rand.Text()
+	s.open.Store(name, ctx)
+	defer s.open.Delete(name)
+	named := r.Clone(ctx)
+	named.Header.Set(headerPost, name)
+	transport.ServeHTTP(w, named)
 }
 
-// bind ends each call with the session, and gives it the session's browser.
+// bind gives each call the session's browser, and ends it with the session. A tool's call also ends with its
+// request, since no answer is kept for a client that comes back.
 func (s *httpSession) bind(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		ctx, cancel := context.WithCancelCause(api.WithBrowser(ctx, api.BrowserOf(s.ctx)))
 		defer cancel(nil)
 		defer context.AfterFunc(s.ctx, func() { cancel(context.Cause(s.ctx)) })()
+		if extra := request.GetExtra(); method == "tools/call" && extra != nil {
+			post, open := s.open.Load(extra.Header.Get(headerPost))
+			if !open {
+				return nil, context.Canceled
+			}
+			defer context.AfterFunc(post.(context.Context), func() { cancel(nil) })()
+		}
 		return next(ctx, method, request)
 	}
 }

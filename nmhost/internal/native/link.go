@@ -7,9 +7,11 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/wire"
 )
 
 // message is a call (id and method), its answer (id), an event (method), or a part of a long message.
@@ -23,15 +25,20 @@ type message struct {
 	Last   bool            `json:"last,omitempty"`
 }
 
-// request is a message that calls the browser.
+// request is a message that calls the browser, or without an id tells it something.
 type request struct {
-	ID     int64  `json:"id"`
+	ID     int64  `json:"id,omitempty"`
+	SentAt int64  `json:"sentAt"`
 	Method string `json:"method"`
 	Params any    `json:"params"`
 }
 
 // chunkBytes leaves room for the escapes of a chunk, which is JSON text inside a JSON string.
 const chunkBytes = MaxToBrowser/2 - 1024
+
+// cancelPatience is how long a caller that has given up waits to say so. A browser that reads more slowly asks
+// before it goes on.
+const cancelPatience = 100 * time.Millisecond
 
 // Receiver handles a call or an event from the browser. It runs in the order of arrival and before any
 // later answer is delivered, so it must not wait for the browser.
@@ -79,6 +86,10 @@ func (l *Link) Serve(in io.Reader, out io.Writer, receive Receiver) error {
 			l.deliver(msg)
 			continue
 		}
+		if msg.Method == wire.Awaits.Name {
+			answering.Go(func() { l.answer(msg.ID, l.stateOf(msg.Params), nil) })
+			continue
+		}
 		result, err := receive(msg.Method, msg.Params)
 		if later, slow := result.(Later); slow {
 			go func() {
@@ -105,7 +116,10 @@ func (l *Link) Call(ctx context.Context, method string, params, result any) erro
 		l.mu.Unlock()
 	}()
 
-	body, err := api.Marshal(request{id, method, params})
+	if err := ctx.Err(); err != nil {
+		return err // The select below might send it all the same.
+	}
+	body, err := api.Marshal(request{id, time.Now().UnixMilli(), method, params})
 	if err != nil {
 		return err
 	}
@@ -125,12 +139,30 @@ func (l *Link) Call(ctx context.Context, method string, params, result any) erro
 		}
 		answer = <-answers // It was the browser's last word.
 	case <-ctx.Done():
+		l.cancel(id)
 		return ctx.Err()
 	}
 	if answer.Error != nil {
 		return answer.Error
 	}
 	return api.Unmarshal(answer.Result, result)
+}
+
+func (l *Link) cancel(id int64) {
+	body, _ := api.Marshal(request{Method: wire.Cancel.Name, Params: wire.CallRef{ID: id}})
+	select {
+	case l.outbox <- body:
+	case <-l.closed:
+	case <-time.After(cancelPatience):
+	}
+}
+
+func (l *Link) stateOf(params json.RawMessage) wire.CallState {
+	var call wire.CallRef
+	_ = json.Unmarshal(params, &call) // No call has the id 0.
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return wire.CallState{Waiting: l.waiting[call.ID] != nil}
 }
 
 func (l *Link) deliver(answer message) {

@@ -97,6 +97,7 @@ func TestLateAndMistypedAnswersLeaveTheLinkUp(t *testing.T) {
 	if _, err := wait(); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
+	p.next() // The cancellation.
 	p.send(`{"id":%d,"result":"late"}`, id)
 
 	id, wait = p.call(t.Context())
@@ -109,6 +110,27 @@ func TestLateAndMistypedAnswersLeaveTheLinkUp(t *testing.T) {
 	p.send(`{"id":%d,"result":"fine"}`, id)
 	if got, err := wait(); got != "fine" || err != nil {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestTheBrowserHearsOfACallerThatHasGoneAndCanAsk(t *testing.T) {
+	p := openPort(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	id, wait := p.call(ctx)
+	state := func() string {
+		p.send(`{"id":9,"method":"awaits","params":{"id":%d}}`, id)
+		return string(p.next().Result)
+	}
+	if got := state(); got != `{"waiting":true}` {
+		t.Errorf("before: %s", got)
+	}
+	cancel()
+	_, _ = wait()
+	if got := p.next(); got.Method != "cancel" || string(got.Params) != fmt.Sprintf(`{"id":%d}`, id) {
+		t.Errorf("got %+v", got)
+	}
+	if got := state(); got != `{"waiting":false}` {
+		t.Errorf("after: %s", got)
 	}
 }
 

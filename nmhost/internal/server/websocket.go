@@ -18,6 +18,8 @@ const (
 	writeTimeout = 10 * time.Second
 	// maxCalls bounds the calls that one connection has running. Further ones wait.
 	maxCalls = 64
+	// probeEvery is how often a client whose calls wait is looked for.
+	probeEvery = 100 * time.Millisecond
 	// subprotocol is chosen when a client offers it, since a browser that offers any insists on one.
 	subprotocol = "tabwire"
 )
@@ -88,11 +90,27 @@ func serveWebSocket(caller api.Caller, w http.ResponseWriter, r *http.Request) {
 		if err != nil {
 			return
 		}
-		running <- struct{}{}
+		if !c.awaitRoom(running) {
+			return
+		}
 		go func() {
 			defer func() { <-running }()
 			c.serve(ctx, data)
 		}()
+	}
+}
+
+// awaitRoom reports false if the client leaves first. Nothing is read meanwhile, so only a write can tell.
+func (c *connection) awaitRoom(running chan<- struct{}) bool {
+	for {
+		select {
+		case running <- struct{}{}:
+			return true
+		case <-time.After(probeEvery):
+			if c.socket.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeTimeout)) != nil {
+				return false
+			}
+		}
 	}
 }
 

@@ -75,8 +75,6 @@ func (h *hub) actIn(ctx context.Context, page found, params wire.ActParams, out 
 	case errors.Is(err, errNotSent):
 		said = &farewell{}
 	case !errors.Is(err, errLeft) || said == nil:
-		// No more input may follow once the page moves again.
-		go page.peer.tryCall(wire.AbandonAct.Name, params.BatchRef)
 		if err = h.explain(ctx, page, params.Deadline, err); out.Done == 0 || ctx.Err() != nil {
 			return page, false, err
 		}

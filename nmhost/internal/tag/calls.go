@@ -62,8 +62,6 @@ func (h *hub) dispatch(ctx context.Context, method string, params any) (any, err
 		return h.pages(ctx), nil
 	case wire.Status.Name:
 		return h.status(ctx)
-	case wire.AbandonAct.Name:
-		return nil, nil // act abandons its own steps.
 	}
 	return nil, api.Errorf(api.Unsupported, "%s needs the extension, and this page has only the script tag", method)
 }

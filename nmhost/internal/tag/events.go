@@ -19,6 +19,8 @@ func (h *hub) listenTo(p *peer, doc *document) error {
 			p.settle(msg.ID, reply{err: msg.Error})
 		case msg.Method == "":
 			p.settle(msg.ID, reply{result: msg.Result})
+		case msg.Method == wire.Awaits.Name && msg.ID != 0:
+			err = decoded(msg, func(call wire.CallRef) error { return p.confirm(msg.ID, call) })
 		case msg.ID != 0:
 			h.serveCall(p, doc.tab, msg)
 		default:

@@ -11,6 +11,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/wire"
 )
 
 const (
@@ -161,6 +162,9 @@ func (p *peer) answer(id int64, err error) {
 
 // call sends a request once, and never again. An *api.Error that it returns is the page's word.
 func (p *peer) call(ctx context.Context, method string, params, result any) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	replies := make(chan reply, 1)
 	p.mu.Lock()
 	p.lastID++
@@ -168,7 +172,8 @@ func (p *peer) call(ctx context.Context, method string, params, result any) erro
 	p.waiting[id] = replies
 	p.mu.Unlock()
 	defer p.settle(id, reply{})
-	if err := p.send(ctx, map[string]any{"id": id, "method": method, "params": params}); err != nil {
+	sentAt := time.Now().UnixMilli() + p.skew
+	if err := p.send(ctx, map[string]any{"id": id, "method": method, "params": params, "sentAt": sentAt}); err != nil {
 		return err
 	}
 	var got reply
@@ -180,12 +185,31 @@ func (p *peer) call(ctx context.Context, method string, params, result any) erro
 		}
 		got = <-replies
 	case <-ctx.Done():
+		p.cancel(id)
 		return ctx.Err()
 	}
 	if got.err == nil && json.Unmarshal(got.result, result) != nil {
 		return &api.Error{Code: api.OutcomeUnknown, Message: "an answer of the wrong shape"}
 	}
 	return got.err
+}
+
+// cancel tells the page that a call was given up. One that reads too slowly to hear it asks before it goes on.
+func (p *peer) cancel(id int64) {
+	body, _ := api.Marshal(map[string]any{"method": wire.Cancel.Name, "params": wire.CallRef{ID: id}})
+	select {
+	case p.outbox <- body:
+	default:
+	}
+}
+
+// confirm answers the page's question whether a call still has its caller.
+func (p *peer) confirm(questionID int64, call wire.CallRef) error {
+	p.mu.Lock()
+	_, waiting := p.waiting[call.ID]
+	p.mu.Unlock()
+	_ = p.send(context.Background(), map[string]any{"id": questionID, "result": wire.CallState{Waiting: waiting}})
+	return nil
 }
 
 func (p *peer) settle(id int64, with reply) {
@@ -201,7 +225,8 @@ func (p *peer) settle(id int64, with reply) {
 func (p *peer) interrupt(cause error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, replies := range p.waiting {
+	for id, replies := range p.waiting {
+		p.cancel(id)
 		replies <- reply{err: cause}
 	}
 	clear(p.waiting)

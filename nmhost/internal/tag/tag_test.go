@@ -111,8 +111,9 @@ func TestAPageMayNotUseTheRestOfTheWire(t *testing.T) {
 	p := w.open(local, "caller")
 	methods := []string{"pages", "eval", "logs", "subscribe"}
 	for _, declared := range wire.ToHost {
-		name, _, _ := declared.Signature()
-		methods = append(methods, name)
+		if name, _, _ := declared.Signature(); name != wire.Awaits.Name { // That is about the page's own calls.
+			methods = append(methods, name)
+		}
 	}
 	for _, method := range methods {
 		if failure := p.call(method, object{}); failure == nil || failure.Code != api.NotAllowed {

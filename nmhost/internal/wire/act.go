@@ -5,18 +5,9 @@ import "tabwire/nmhost/internal/api"
 // Act runs a batch of steps.
 var Act = toBrowser[ActParams, ActResult]("act")
 
-// AbandonAct says that the caller of a batch has gone, so that no more of its input goes out.
-var AbandonAct = toBrowser[BatchRef, Nothing]("abandonAct")
-
-// BatchRef names a batch.
-type BatchRef struct {
-	Batch string `json:"batch"`
-}
-
 // ActParams carries a batch.
 type ActParams struct {
 	Target
-	BatchRef
 	Steps []api.Step `json:"steps"`
 }
 

@@ -70,6 +70,25 @@ var (
 	Decide    = toHost[Decision, Nothing]("decide")
 )
 
+// How the browser learns that a caller has gone, after which it starts nothing more for that call. The links
+// deal with these themselves.
+var (
+	// Cancel is an event, sent when a call is given up.
+	Cancel = toBrowser[CallRef, Nothing]("cancel")
+	// Awaits is for a browser that was busy or has heard nothing lately, and so may have missed a Cancel.
+	Awaits = toHost[CallRef, CallState]("awaits")
+)
+
+// CallRef names a call to the browser by the id of its message.
+type CallRef struct {
+	ID int64 `json:"id"`
+}
+
+// CallState is the result of Awaits.
+type CallState struct {
+	Waiting bool `json:"waiting"`
+}
+
 // Identity is the browser's first message.
 type Identity struct {
 	Profile   string      `json:"profile"`

@@ -16,6 +16,8 @@ export async function dialog(batch: Batch, { accept = false, text, timeoutMs = P
   const open = dialogs.current;
   if (!open) throw new Failure("not_actionable", "no dialog is open", "Put this step after the one that opens it.");
   if (!open.answerable) throw unanswerable(batch, open);
+  await batch.caller.refresh();
+  batch.requireWanted();
   batch.activity.beginInput();
   await dialogs.answer({ accept, text });
   batch.progress = "all";

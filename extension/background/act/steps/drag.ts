@@ -34,7 +34,7 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
   try {
     await gesture.carry(target, to);
   } finally {
-    gesture.end();
+    await gesture.end();
   }
 }
 
@@ -85,7 +85,7 @@ class Gesture {
       batch.retract("none");
       throw new NotYet(missed);
     } catch (thrown) {
-      this.end();
+      await this.end();
       throw thrown;
     }
   }
@@ -108,15 +108,25 @@ class Gesture {
     }
   }
 
-  /** Lets go of whatever is still held. */
-  end(): void {
+  /** Calls off a drag that is unfinished, and tidies up. */
+  async end(): Promise<void> {
     const { batch, start } = this;
     const ignore = () => {};
-    if (this.held && this.data) this.dragEvent("dragCancel").catch(ignore);
-    if (this.held) this.devices.up(this.at, this.click).catch(ignore);
+    if (this.held) await this.callOff().catch(ignore);
     this.stopIntercepting();
     if (this.devices.real) batch.command("Input.setInterceptDrags", { enabled: false }).catch(ignore);
     start.frame.ask("actVerdict", { disarm: true }).catch(ignore);
+  }
+
+  /** Lets go where the drag began, so that nothing is dropped halfway. */
+  private async callOff(): Promise<void> {
+    const { batch, start, devices, click } = this;
+    const moved = this.at !== start;
+    if (this.data) await batch.letGo(() => this.dragEvent("dragCancel"));
+    else if (!devices.real) await batch.letGo(() => batch.input(start.frame, "actCancelDrag", {}));
+    const back = await this.spotAt(start.point).catch(() => this.at);
+    if (moved && !this.data) await batch.letGo(() => devices.move(back, click));
+    await batch.letGo(() => devices.up(back, click));
   }
 
   private async begin(): Promise<void> {

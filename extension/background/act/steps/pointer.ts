@@ -62,6 +62,10 @@ export async function arm(batch: Batch, { frame, ref, point }: Aimed, devices: D
   throw new NotYet("the pointer does not arrive in the element's frame");
 }
 
+function release(batch: Batch, aimed: Aimed, devices: Devices, click: Click): Promise<unknown> {
+  return batch.letGo(() => batch.commit(aimed.frame, () => devices.up(aimed, click)));
+}
+
 /** Presses and releases once, in a frame that is armed. The page sees nothing of a press that would have hit another element. */
 async function clickOnce(batch: Batch, aimed: Aimed, devices: Devices, click: Click, last: boolean): Promise<void> {
   const { frame } = aimed;
@@ -69,7 +73,7 @@ async function clickOnce(batch: Batch, aimed: Aimed, devices: Devices, click: Cl
   const pressing = async () => {
     await batch.commit(frame, () => devices.down(aimed, click));
     if (last) batch.lastInput();
-    await batch.commit(frame, () => devices.up(aimed, click));
+    await release(batch, aimed, devices, click);
   };
   await pressing().catch((thrown) => {
     // Some links navigate on the press, and the release must not follow into the next document.
@@ -114,7 +118,7 @@ export async function click(batch: Batch, step: Step): Promise<void> {
     await requireNoFrameOver(batch, aimed);
     await batch.commit(aimed.frame, () => devices.down(aimed, { ...first, detail }));
     if (detail === count) batch.lastInput();
-    await batch.commit(aimed.frame, () => devices.up(aimed, { ...first, detail }));
+    await release(batch, aimed, devices, { ...first, detail });
   }
 }
 
