@@ -174,3 +174,20 @@ test("code that outlives its document gives page_gone, and the old id names its 
   const { details } = await tab.fails("page_gone", "eval", { code: "1", pageId: first });
   assert.equal(details.successor, (await tab.info()).pageId);
 });
+
+test("code waits for the scripts of a document that is loading, and says so if they never come", async () => {
+  const opened = async (path) => {
+    const held = world.site.hold(path);
+    const html = `<script type=module src=${path}></script><script>addEventListener("DOMContentLoaded", () => ready = 1)</script>`;
+    return [await world.host.open(world.site.page(html), { waitForLoad: false }), await held];
+  };
+  const [tab, response] = await opened("/slow.js");
+  const evaluated = tab.eval("[cart, ready]");
+  await tab.call("logs"); // By its answer, the page has the code too.
+  response.writeHead(200, { "content-type": "text/javascript" }).end("window.cart = 3");
+  assert.deepEqual(await evaluated, [3, 1]);
+
+  const [stalled] = await opened("/never.js");
+  const { message } = await stalled.fails("eval_error", "eval", { code: "cart", timeoutMs: 1500 });
+  assert.match(message, /cart is not defined\n.*still loading/);
+});

@@ -55,8 +55,7 @@ export async function flood(world, t) {
     check: ({ pageId, value }) => [[pageId, value]],
   };
   await inRounds(world, t, async () => {
-    // The tabs of a site share one thread, which the flood does keep busy.
-    const crowd = await world.crowd(tabs, { rulesFor: () => ({ excuses: ["page_busy"] }), paceMs: PACE_MS });
+    const crowd = await world.crowd(tabs, { paceMs: PACE_MS });
     const waiting = [...tabs];
     await Promise.all(
       agents.map(async (agent) => {
@@ -98,8 +97,7 @@ export async function reloads(world, t) {
     },
   };
   await inRounds(world, t, async () => {
-    // A document that is still being parsed runs an eval before its own script.
-    const rulesFor = () => ({ excuses: ["page_gone", /say is not defined/] });
+    const rulesFor = () => ({ excuses: ["page_gone"] });
     const crowd = await world.crowd(tabs, { rulesFor, operations: ["eval", "logs", "network"], paceMs: PACE_MS });
     await Promise.all(
       tabs.map(async (tab, i) => {

@@ -82,7 +82,7 @@ export class Referee {
     for (const operation of OPERATIONS) await this.probe(agent, tab, operation);
   }
 
-  /** Gives "ok" for a right answer, or the code of an error whose code or message `excuses` lists. Anything else throws. */
+  /** Gives "ok" for a right answer, or the code of an error that `excuses` lists. Anything else throws. */
   async judge(agent, tab, { operation, input, check }, { excuses = [], timeoutMs = PATIENT_MS } = {}) {
     const startedAt = Date.now();
     let reply;
@@ -123,8 +123,7 @@ export class Referee {
 }
 
 function checkError({ code, message, hint, details }, tab, excuses) {
-  const explains = (excuse) => (excuse instanceof RegExp ? excuse.test(message) : excuse === code);
-  assert.ok(excuses.some(explains), `nothing here explains ${code}`);
+  assert.ok(excuses.includes(code), `nothing here explains ${code}`);
   assert.ok(message && hint, "an error has a cause and a next step");
   assert.doesNotMatch(message, /the browser refused|unreadable/, "an error names its cause");
   assert.equal(details.tabId ?? tab.tabId, tab.tabId);

@@ -5,10 +5,13 @@ import { send } from "./channel.ts";
 import { format } from "./format.ts";
 import { LoopGuard } from "./guard.ts";
 import { classesOf } from "./kinds.ts";
+import { isLoading, whenLoaded } from "./loading.ts";
 import { dictionary, isObject, now } from "./natives.ts";
 import { flush } from "./outbox.ts";
 import { serialize } from "./serialize.ts";
 import { stackOf } from "./stacks.ts";
+
+const EARLY = "\n(The document was still loading, so some of its scripts had not run.)";
 
 type Compiled = (guard: LoopGuard["check"]) => Promise<unknown>;
 
@@ -31,8 +34,11 @@ export function abandon(key: string): void {
 
 export async function evaluate(params: PageMethods["eval"]["params"]): Promise<Evaluation | "late" | null> {
   const { key, bodies, startBy, deadline, maxBytes } = params;
+  const loading = whenLoaded(deadline);
+  if (loading) await loading;
   if (now() > startBy && now() < deadline) return "late";
   const guard = new LoopGuard(deadline);
+  const early = isLoading();
   try {
     // The page was busy until now, and the caller has been told that the code did not run.
     if (now() >= deadline) return ended("pending");
@@ -46,7 +52,7 @@ export async function evaluate(params: PageMethods["eval"]["params"]): Promise<E
     const { text, type, truncated } = serialize(value, maxBytes);
     return { __proto__: null, outcome: "returned", text, type, truncated, stack: "" } as Evaluation;
   } catch (thrown) {
-    return guard.tripped ? ended("looped") : ended("threw", format([thrown]), stackOf([thrown]));
+    return guard.tripped ? ended("looped") : ended("threw", format([thrown]) + (early ? EARLY : ""), stackOf([thrown]));
   } finally {
     abandon(key);
   }
