@@ -63,6 +63,7 @@ export function captureFrom(frame: Frame): void {
       const since = countOf(message.since, Date.now()) || Date.now();
       // A blank frame is complete from the start, and so always looks late.
       if (message.late === true && frame.id !== 0 && frame.url !== "about:blank") frame.lateSince = since;
+      if (frame.id === 0) for (const pause of page.pauses) pause.to = Math.min(pause.to, Date.now());
       if (frame.id !== 0 || page.since !== 0) return;
       page.since = since;
       page.late = message.late === true;

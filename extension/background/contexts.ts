@@ -45,6 +45,15 @@ export class Context {
     const { result } = await this.evaluate(`globalThis.${HOOK_PROPERTY}?.${name}`, { throwOnSideEffect: true });
     return result.value;
   }
+
+  /** Whether the hook got an event for a value that was thrown here. */
+  async hookHasReported({ objectId }: RemoteObject): Promise<boolean> {
+    if (!objectId) return true;
+    const functionDeclaration = `function () { return ${HOOK_PROPERTY}.wasReported(this); }`;
+    const call = { objectId, functionDeclaration, returnByValue: true, silent: true };
+    const answer = await this.session.send<Evaluated>("Runtime.callFunctionOn", call).catch(() => undefined);
+    return answer?.result.value === true;
+  }
 }
 
 /** The contexts that a replay of Runtime announced, less the isolated worlds of extensions. */

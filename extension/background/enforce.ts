@@ -16,6 +16,7 @@ export async function changeSettings(change: Partial<typeof settings>): Promise<
     for (const frame of tab.frames) {
       if (isOpen(frame.site, frame.ancestors)) continue;
       frame.dismiss();
+      if (frame.id === 0) frame.page.pauses.push({ from: Date.now(), to: Number.POSITIVE_INFINITY });
       frame.page.noteGap("suspended", `capture was switched off for a while from ${timeText(Date.now())}`);
     }
   }

@@ -1,5 +1,5 @@
-// Fetches, through the debugger, what the hook could not see: the time before it, workers, and the browser's
-// own messages. The browser replays about the last thousand of each.
+// Fetches, through the debugger, what the hook could not see: the time before it, workers, errors without an event,
+// and the browser's own messages. The browser replays about the last thousand of each.
 import { MAX_BATCH } from "../shared/messages.ts";
 import type { RawEntry } from "../shared/wire.gen.ts";
 import { isOpen, siteOf } from "./access.ts";
@@ -33,7 +33,9 @@ export async function fetchHistory(page: Page, deadline: number): Promise<string
       const site = session === attachment.root ? page.site : siteOf(session.target.url, page.site);
       if (!isOpen(site, [page.site])) return;
       const replay = new Replay(page, session, site, hasOwnReplay, seen.get(session.target.targetId));
-      found.push(...(await replay.read()).map((entry) => ({ site, entry })));
+      for (const entry of await replay.read()) {
+        if (!page.pauses.some(({ from, to }) => entry.time >= from && entry.time <= to)) found.push({ site, entry });
+      }
       seen.set(session.target.targetId, replay.keys);
       if (replay.overflowed) gaps.push(`the browser keeps only the last ${REPLAY_LIMIT} messages of history`);
     });

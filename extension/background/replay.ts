@@ -20,7 +20,17 @@ interface ConsoleCall {
 }
 interface Thrown {
   timestamp: number;
-  exceptionDetails: { text: string; executionContextId?: number; exception?: RemoteObject; stackTrace?: StackTrace };
+  exceptionDetails: {
+    exceptionId: number;
+    text: string;
+    executionContextId?: number;
+    /** Left out for a script from another origin. */
+    exception?: RemoteObject;
+    stackTrace?: StackTrace;
+    url?: string;
+    lineNumber: number;
+    columnNumber: number;
+  };
 }
 interface LogEntry {
   source: string;
@@ -50,6 +60,10 @@ export class Replay {
   /** The allowed contexts, each with the time from which its hook has captured. */
   private readonly contexts = new Map<number, { context: Context; hookedAt: number; describer?: Promise<Evaluated> }>();
   private mixed = false;
+  /** The sandboxed frames whose first complaint has been passed over, since it is about the hook. */
+  private readonly refusedHook = new Set<string>();
+  /** The rejections that were handled after all. */
+  private readonly revoked = new Set<number>();
 
   constructor(
     private readonly page: Page,
@@ -65,7 +79,11 @@ export class Replay {
       const events = await session.replay("Runtime");
       for (const context of contextsIn(session, events)) await this.admit(context);
       this.overflowed = this.page.late && events.length >= REPLAY_LIMIT;
-      if (!this.inWorker) events.push(...(await session.replay("Log")));
+      // The page's own log repeats that of a dedicated worker.
+      if (session.target.type !== "worker") events.push(...(await session.replay("Log")));
+      for (const { method, params } of events) {
+        if (method === "Runtime.exceptionRevoked") this.revoked.add((params as { exceptionId: number }).exceptionId);
+      }
       const entries = await Promise.all(events.map((event) => this.entryOf(event)));
       return entries.filter((entry) => entry !== undefined).map(checkedEntry);
     } finally {
@@ -125,14 +143,19 @@ export class Replay {
   }
 
   private async thrown({ timestamp, exceptionDetails }: Thrown): Promise<Partial<RawEntry> | undefined> {
-    const { text, exception, stackTrace, executionContextId = 0 } = exceptionDetails;
+    const { exceptionId, text, exception, stackTrace, executionContextId = 0 } = exceptionDetails;
     const kind = text.includes("(in promise)") ? "rejection" : "exception";
-    if (!this.missed(executionContextId, timestamp)) return undefined;
+    const holder = this.contexts.get(executionContextId);
+    if (!holder || !this.isNew("thrown", timestamp) || this.revoked.has(exceptionId)) return undefined;
+    if (timestamp >= holder.hookedAt && exception && (await holder.context.hookHasReported(exception)))
+      return undefined;
     // A dedicated worker's uncaught error also reaches its page, where the hook has seen it.
     if (this.session.target.type === "worker" && kind === "exception" && timestamp >= this.page.since) return undefined;
     const described = exception ? await this.describe(executionContextId, [exception]) : undefined;
     const start = kind === "rejection" ? "Uncaught (in promise)" : "Uncaught";
-    const stack = described?.stack || stackText(stackTrace);
+    const { url = "", lineNumber, columnNumber } = exceptionDetails;
+    const place = { callFrames: [{ functionName: "", url, lineNumber, columnNumber }] };
+    const stack = described?.stack || stackText(stackTrace ?? place);
     return { time: timestamp, level: "error", kind, text: described ? `${start} ${described.text}` : text, stack };
   }
 
@@ -140,15 +163,20 @@ export class Replay {
     const { source, text, timestamp, url = "", workerId = "", stackTrace } = entry;
     if (isSourceFetch(url) || isSourceFetch(text)) return undefined;
     if (source === "network" && !stackTrace && isFavicon(url)) return undefined;
-    const hookSeesIt = source === "network" || text.includes("Content Security Policy");
-    if ((hookSeesIt && timestamp >= this.page.since) || (source === "worker" && this.hasOwnReplay(workerId)))
+    if (text.startsWith("Blocked script execution") && !this.refusedHook.has(url)) {
+      this.refusedHook.add(url);
       return undefined;
+    }
+    const isViolation = /(following|document's) Content Security Policy/.test(text);
+    const captured = (source === "network" || isViolation) && timestamp >= this.page.since;
+    if (captured || (source === "worker" && this.hasOwnReplay(workerId))) return undefined;
     // These messages name no frame, so next to one that is not allowed only their URL can vouch for them.
-    if ((this.mixed && !isOpen(url, [this.site])) || !this.isNew("log", timestamp)) return undefined;
+    const vouched = !this.mixed || isOpen(url, [this.site]) || url === this.session.target.url;
+    if (!vouched || !this.isNew("log", timestamp)) return undefined;
     return {
       time: timestamp,
       level: LEVELS[entry.level] ?? "log",
-      kind: source === "network" ? "network" : source === "worker" ? "console" : hookSeesIt ? "csp" : "browser",
+      kind: source === "network" ? "network" : source === "worker" ? "console" : isViolation ? "csp" : "browser",
       text: source === "network" ? `${text} ${url}` : text,
       caller: stackText(stackTrace),
     };

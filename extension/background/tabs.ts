@@ -28,6 +28,8 @@ export class Page {
   readonly ownGaps = new Map<string, string>();
   /** Gaps in the capture of its frames, by origin. Bounded apart, so that a crowd of frames hides no other gap. */
   readonly frameGaps = new Map<string, string>();
+  /** The times when capture was switched off, which `history` leaves out too. */
+  readonly pauses: { from: number; to: number }[] = [];
   /** The browser shows its own error page instead. */
   failed = false;
 

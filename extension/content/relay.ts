@@ -19,6 +19,7 @@ const LAST_RETRY_MS = 1000;
 
 /** A document without scripts has no entries, timers or listeners to report, but nothing can run in it either. */
 function answerWithoutHook({ id, method }: ToFrame & { type: "call" }): ContentAnswer {
+  if (method === "flush") return { id, result: { blindSpots: document.querySelector("script") ? ["sandbox"] : [] } };
   if (method !== "eval" && method !== "mark") return { id, result: null };
   const message = "this document runs no scripts: it is sandboxed, or JavaScript is switched off for its site";
   return { id, error: errorObject(new Failure("unsupported", message, "Read it with snapshot or screenshot.")) };

@@ -51,6 +51,9 @@ export function captureConsole(): void {
   capture("warn", "warn", message);
   capture("error", "error", message);
   capture("debug", "debug", message);
+  capture("group", "log", message);
+  capture("groupCollapsed", "log", message);
+  capture("dirxml", "log", message);
   capture("table", "log", firstOnly);
   capture("dir", "log", firstOnly);
   capture("trace", "log", (args) => message(args) ?? "console.trace");

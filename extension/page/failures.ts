@@ -1,17 +1,32 @@
 // Captures what the browser reports by events: uncaught errors, failed loads, rejections and CSP violations.
 import type { Kind } from "../shared/wire.gen.ts";
+import { noteBlindSpot } from "./blind.ts";
 import { eventField, onWindow } from "./channel.ts";
 import { format } from "./format.ts";
 import { nodeProperty } from "./kinds.ts";
-import { cut, indexOf, isObject, now, peek, toLowerCase } from "./natives.ts";
+import { keepUnheard, parseFailureOf, takeProbe } from "./muted.ts";
+import { cut, indexOf, isObject, now, peek, slice, startedLate, toLowerCase } from "./natives.ts";
 import { reportBrokenElement } from "./network/resources.ts";
-import { isCapturing, record } from "./outbox.ts";
+import { type Draft, isCapturing, record, recordAfter } from "./outbox.ts";
 import { isBlockedByPolicy, noteBlocked } from "./policy.ts";
+import { windowListensTo } from "./snapshot/listeners.ts";
 import { stackOf } from "./stacks.ts";
+import { WeakTable } from "./weak.ts";
 import { attempt } from "./wrappers.ts";
 
+const CANCELLED = "(the page cancelled the report with preventDefault)";
+
 const targetOf = eventField(Event.prototype, "target");
+const typeOf = eventField(Event.prototype, "type");
+const isCancelled = eventField(Event.prototype, "defaultPrevented");
 const reasonOf = eventField(PromiseRejectionEvent.prototype, "reason");
+
+const reported = new WeakTable<true>();
+
+/** Whether the hook has heard of a thrown value, which tells `history` what to add. It keeps no track of primitives. */
+export function wasReported(thrown: unknown): boolean {
+  return !isObject(thrown) || reported.get(thrown) === true;
+}
 
 function listen(type: string, handle: (event: Event) => void): void {
   onWindow(type, (event) => {
@@ -23,8 +38,22 @@ function listen(type: string, handle: (event: Event) => void): void {
   });
 }
 
-function fail(kind: Kind, text: string, stack: string, caller = ""): void {
-  record({ time: now(), level: "error", kind, text, stack, caller });
+/** Records an uncaught value: at once, to outrun a hang, unless the page has a listener that may cancel the event. */
+function fail(event: Event, kind: Kind, thrown: unknown, message: string, lastPlace = ""): void {
+  if (isObject(thrown)) reported.set(thrown, true);
+  const time = now();
+  const start = kind === "rejection" ? "Uncaught (in promise)" : "Uncaught";
+  const parsing = parseFailureOf(thrown);
+  const stack = parsing?.caller ?? stackOf([thrown]);
+  // A syntax error has a stack without frames, so the event's own position comes last.
+  const caller = parsing || !lastPlace ? "" : `${stack}\n${lastPlace}`;
+  const draft = (): Draft => {
+    const text = `${start} ${isCancelled(event) ? `${CANCELLED} ` : ""}${message}${parsing?.remark ?? ""}`;
+    return { time, level: "error", kind, text, stack, caller };
+  };
+  const type = typeOf(event);
+  if (startedLate || windowListensTo(type) || peek(window, `on${type}`)) recordAfter(event, draft);
+  else record(draft());
 }
 
 /** A place, written as a frame of a stack. */
@@ -40,20 +69,35 @@ export function captureFailures(): void {
   });
   listen("unhandledrejection", (event) => {
     const reason: unknown = reasonOf(event);
-    fail("rejection", `Uncaught (in promise) ${format([reason])}`, stackOf([reason]));
+    keepUnheard(event, reason);
+    fail(event, "rejection", reason, format([reason]));
+  });
+  listen("rejectionhandled", (event) => {
+    const reason: unknown = reasonOf(event);
+    keepUnheard(event, reason);
+    const text = `Handled after all: ${format([reason])}`;
+    record({ time: now(), level: "info", kind: "rejection", text, stack: "", caller: "" });
   });
   listen("securitypolicyviolation", violation);
 }
 
 function uncaught(event: Event): void {
+  if (takeProbe(event)) return;
   const error = peek(event, "error");
-  const stack = stackOf([error]);
-  let text = error === null || error === undefined ? format([peek(event, "message")]) : `Uncaught ${format([error])}`;
-  if (text === "Script error.") {
-    text += " The browser hides the details of a script from another origin: load it with crossorigin.";
-  }
-  // A syntax error has a stack without frames, so the event's own position comes last.
-  fail("exception", text, stack, `${stack}\n${place(event, "filename", "lineno", "colno")}`);
+  const message = error === null || error === undefined ? messageOf(event) : format([error]);
+  fail(event, "exception", error, message, place(event, "filename", "lineno", "colno"));
+}
+
+/** For an error that does not come with its value. The browser's words may begin as ours do. */
+function messageOf(event: Event): string {
+  const message = format([peek(event, "message")]);
+  if (message !== "Script error.") return without("Uncaught ", without("uncaught exception: ", message));
+  noteBlindSpot("scripts");
+  return `${message} The browser hides the details of a script from another origin: load it with crossorigin.`;
+}
+
+function without(start: string, text: string): string {
+  return indexOf(text, start) === 0 ? slice(text, start.length) : text;
 }
 
 function failedLoad(element: object): void {

@@ -1,22 +1,23 @@
 // The hook: runs in the page's main world, before the page's own scripts.
 import { type Handlers, HOOK_PROPERTY, type PageMethods, type ToFrame } from "../shared/messages.ts";
 import { actHandlers } from "./act/index.ts";
+import { blindSpots, watchBlindSpots } from "./blind.ts";
 import { closeChannel, onWindow, openChannel, restoreListeners, send } from "./channel.ts";
 import { captureConsole } from "./console.ts";
 import { announceDialogs } from "./dialogs.ts";
 import { abandon, evaluate, stage } from "./evaluate.ts";
-import { captureFailures } from "./failures.ts";
+import { captureFailures, wasReported } from "./failures.ts";
 import { format } from "./format.ts";
 import { inspectHandlers, installInspect } from "./inspect/index.ts";
-import { defineProperty, getOwnPropertyDescriptor, now } from "./natives.ts";
+import { watchLoading } from "./loading.ts";
+import { defineProperty, getOwnPropertyDescriptor, now, startedLate } from "./natives.ts";
 import { installNetwork, networkHandlers } from "./network/index.ts";
 import { countsSoFar, flush, setCapturing, setLeaving } from "./outbox.ts";
+import { outliveReopening } from "./reopen.ts";
 import { installSnapshot } from "./snapshot/index.ts";
-import { hasWorkers, noticeWorkers } from "./workers.ts";
 
 declare const BUILD: string;
 
-const late = document.readyState !== "loading" || document.scripts.length > 0;
 let retired = false;
 
 const hook = {
@@ -24,6 +25,7 @@ const hook = {
   since: now(),
   mark: "",
   stage,
+  wasReported,
   /** Called when the hook is injected into a window that has it already. */
   revive: restoreListeners,
   /** Makes way for the hook of another build. The wrappers stay, since the page may hold them, but go quiet. */
@@ -38,7 +40,7 @@ const handlers: Handlers<PageMethods> = {
   ...networkHandlers,
   ...inspectHandlers,
   ...actHandlers,
-  flush: () => ({ workers: hasWorkers() }),
+  flush: () => ({ blindSpots: blindSpots() }),
   eval: evaluate,
   abandon({ key }) {
     abandon(key);
@@ -73,18 +75,20 @@ function attached(): void {
     return;
   }
   setCapturing(true);
-  send({ type: "attached", since: hook.since, late, ...countsSoFar() });
+  send({ type: "attached", since: hook.since, late: startedLate, ...countsSoFar() });
   flush();
 }
 
 function install(): void {
   // History is told from captured entries by its time, so no millisecond may hold some of each.
-  for (let spins = 0, start = now(); late && hook.since <= start && spins < 1e6; spins++) hook.since = now();
+  for (let spins = 0, start = now(); startedLate && hook.since <= start && spins < 1e6; spins++) hook.since = now();
   defineProperty(window, HOOK_PROPERTY, { value: hook, configurable: true });
   captureConsole();
   captureFailures();
   announceDialogs();
-  noticeWorkers();
+  outliveReopening();
+  watchLoading();
+  watchBlindSpots();
   installNetwork();
   installInspect();
   installSnapshot();

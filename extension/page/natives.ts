@@ -12,6 +12,9 @@ export const NativeProxy = Proxy;
 export const NativeURL = URL;
 export const toText = String;
 export const plainPrototype: object = Object.prototype;
+/** Whether the page ran before the hook did. */
+export const startedLate =
+  typeof document === "object" && (document.readyState !== "loading" || document.scripts.length > 0);
 
 const { create } = Object;
 const { bind, call } = Function.prototype;

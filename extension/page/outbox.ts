@@ -2,7 +2,7 @@
 // a flood leaves in batches.
 import { MAX_BATCH } from "../shared/messages.ts";
 import type { Kind, Level, RawEntry } from "../shared/wire.gen.ts";
-import { isOpen, send } from "./channel.ts";
+import { eventField, isOpen, send } from "./channel.ts";
 import { append, later, now, soon } from "./natives.ts";
 import { type Trace, traceText, withPlainTraces } from "./stacks.ts";
 import { inNextTask } from "./tasks.ts";
@@ -17,6 +17,8 @@ const KEPT = 5000;
 const KEPT_ERRORS = 500;
 const REPEAT_MS = 3000;
 
+const phaseOf = eventField(Event.prototype, "eventPhase");
+
 export interface Draft {
   time: number;
   level: Level;
@@ -27,6 +29,8 @@ export interface Draft {
 }
 
 let queue: Draft[] = [];
+let undecided: { event: Event; draft: () => Draft }[] = [];
+let awaitsTask = false;
 let dropped = 0;
 let sent = 0;
 let droppedAndSaid = 0;
@@ -73,7 +77,35 @@ export function countsSoFar(): { sent: number; dropped: number } {
   return { sent, dropped: droppedAndSaid };
 }
 
+/** Records what `draft` gives once the page's listeners have had `event`, which they may cancel. */
+export function recordAfter(event: Event, draft: () => Draft): void {
+  recordDecided(false);
+  if (!awaitsTask) inNextTask(recordLeftovers);
+  awaitsTask = true;
+  append(undecided, { event, draft });
+}
+
+function recordLeftovers(): void {
+  awaitsTask = false;
+  recordDecided(true);
+}
+
+function recordDecided(all: boolean): void {
+  if (undecided.length === 0) return;
+  const waiting = undecided;
+  undecided = [];
+  for (let i = 0, each = waiting[0]; each; each = waiting[++i]) {
+    if (all || phaseOf(each.event) === 0) enqueue(each.draft());
+    else append(undecided, each);
+  }
+}
+
 export function record(draft: Draft): void {
+  recordDecided(false);
+  enqueue(draft);
+}
+
+function enqueue(draft: Draft): void {
   if (!capturing) return;
   const { time } = draft;
   append(queue, draft);
@@ -83,8 +115,8 @@ export function record(draft: Draft): void {
     errorsLeft = ERROR_BURST;
   }
   // In a flood the queue is never short, and emptying it here would make the page pay for all of it.
-  if (!leaving && queue.length <= BURST && burstLeft-- > 0) flush();
-  else if (!leaving && draft.level === "error" && queue.length <= MAX_BATCH && errorsLeft-- > 0) flush();
+  if (!leaving && queue.length <= BURST && burstLeft-- > 0) sendAll();
+  else if (!leaving && draft.level === "error" && queue.length <= MAX_BATCH && errorsLeft-- > 0) sendAll();
   else if (queue.length > 2 * KEPT) trim();
   if (leaving && queue.length === 1) soon(flush);
   if (queue.length > 0 && !scheduled) {
@@ -101,6 +133,11 @@ function drain(): void {
 
 /** Sends everything. */
 export function flush(): void {
+  recordDecided(true);
+  sendAll();
+}
+
+function sendAll(): void {
   while (sendBatch());
 }
 

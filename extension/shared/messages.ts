@@ -8,7 +8,7 @@ import type { PresenceContentMethods } from "./presence.ts";
 import type { ScreenshotContentMethods } from "./screenshot.ts";
 import type { SnapshotContentMethods } from "./snapshot.ts";
 import type { SourcesContentMethods } from "./sources.ts";
-import type { ErrorObject, Outcome, RawEntry } from "./wire.gen.ts";
+import type { BlindSpot, ErrorObject, Outcome, RawEntry } from "./wire.gen.ts";
 
 /** The content script hands the hook a detached node in this event. All later events go through that node. */
 export const OFFER_EVENT = "tabwire:offer";
@@ -53,7 +53,7 @@ export type ContentMethods = SourcesContentMethods &
 export type ContentAnswer = { id: number; result?: unknown; error?: ErrorObject };
 
 export interface PageMethods extends NetworkPageMethods, InspectPageMethods, ActPageMethods {
-  flush: { params: null; result: { workers: boolean } };
+  flush: { params: null; result: { blindSpots: BlindSpot[] } };
   /**
    * Runs `bodies`, or without them what the debugger staged. Null says that the page forbids compiling,
    * and "late" that it was busy until after `startBy`.

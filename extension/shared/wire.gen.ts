@@ -73,6 +73,9 @@ export interface Batch {
   dropped: number;
 }
 
+export const BLINDSPOT_VALUES = ["workers","scripts","parsing","streams","forms","svg","sandbox","policies","manifest"] as const;
+export type BlindSpot = (typeof BLINDSPOT_VALUES)[number];
+
 export interface BoxModel {
   x: number;
   y: number;
@@ -460,6 +463,8 @@ export interface RequestSyncResult {
   since: number;
   gaps: string[];
   seq: number;
+  blindSpots?: BlindSpot[];
+  hasHistory?: boolean;
   pending: RawRequest[];
 }
 
@@ -560,6 +565,7 @@ export interface StackFrame {
   line: number;
   column: number;
   library?: boolean;
+  cause?: number;
 }
 
 export interface Step {
@@ -625,6 +631,8 @@ export interface SyncResult {
   since: number;
   gaps: string[];
   seq: number;
+  blindSpots?: BlindSpot[];
+  hasHistory?: boolean;
 }
 
 export interface Tab {

@@ -4,8 +4,8 @@ import { navigationEnds } from "../browser.ts";
 import { survey } from "../injection.ts";
 import { type Page, type Tab, tabs } from "../tabs.ts";
 import { ABORTED, type Exchange, plainUrl } from "./exchange.ts";
-import { logFailure } from "./failures.ts";
-import { forgetLedgers, noteLoad, pageOf, topOf } from "./homes.ts";
+import { logBrokenFrame, logFailure } from "./failures.ts";
+import { forgetLedgers, homeOf, noteLoad, pageOf, topOf } from "./homes.ts";
 import { endOrphans } from "./hook.ts";
 import { discard, publish } from "./outbox.ts";
 import { afterRequests } from "./queue.ts";
@@ -33,8 +33,11 @@ function committed({ tabId, frameId, documentId, url }: chrome.webNavigation.Web
   forgetLedgers(tab);
 }
 
-async function failed({ tabId, frameId, url, error }: chrome.webNavigation.WebNavigationFramedErrorCallbackDetails) {
+async function failed(fault: chrome.webNavigation.WebNavigationFramedErrorCallbackDetails) {
+  const { tabId, frameId, url, error, parentDocumentId } = fault;
   const tab = tabs.get(tabId);
+  const parent = tab && frameId !== 0 && parentDocumentId && (await homeOf(tab, parentDocumentId));
+  if (parent) logBrokenFrame(parent, frameId, url, error);
   const exchange = tab && navigations.get(tab);
   if (!exchange || frameId !== 0 || exchange.url !== plainUrl(url)) return;
   if (error !== ABORTED) {

@@ -4,6 +4,7 @@ import type { Frame } from "../frame.ts";
 import type { Page, Tab } from "../tabs.ts";
 
 export const ABORTED = "net::ERR_ABORTED";
+export const CACHE_MISS = "net::ERR_CACHE_MISS";
 const NO_BODY: RawBody = { text: "", note: "" };
 const ENDLESS = /^(text\/event-stream|multipart\/x-mixed-replace|application\/(x-ndjson|stream\+json))/i;
 

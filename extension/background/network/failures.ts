@@ -1,14 +1,14 @@
 // Logs each failed load once.
 import type { BrokenReport } from "../../shared/network.ts";
-import { isOpen } from "../access.ts";
+import { isOpen, originOf } from "../access.ts";
 import { checkedEntry, emit } from "../capture.ts";
-import { type Exchange, type Home, plainUrl } from "./exchange.ts";
+import { ABORTED, type Exchange, type Home, plainUrl } from "./exchange.ts";
 import { ledgerOf, noteLoad } from "./homes.ts";
 import { inOrder } from "./queue.ts";
 
 /** How long a failed fetch waits for the hook to give its call site. A worker's never gets one. */
 const CALL_SITE_MS = 100;
-const LOGGED_URL = 1000;
+export const LOGGED_URL = 1000;
 
 /** Logs a request as soon as it is known to have failed. */
 export function logFailure(exchange: Exchange, waitForCall = true): void {
@@ -37,4 +37,15 @@ export function logBrokenElement(home: Home, { tag, url, time }: Omit<BrokenRepo
   if (importFailed || ledger.loads.get(plainUrl(url))?.failed) return;
   const text = `Failed to load <${tag}> ${url.slice(0, LOGGED_URL)}`;
   emit(home, [checkedEntry({ time, level: "error", kind: "resource", text })]);
+}
+
+/** Logs a frame that shows an error page, as when its site refuses to be framed, unless another entry says so. */
+export function logBrokenFrame(parent: Home, frameId: number, url: string, error: string): void {
+  if (error === ABORTED || error === "net::ERR_BLOCKED_BY_CSP" || !isOpen(parent.site, parent.ancestors)) return;
+  const { loads } = ledgerOf({ page: parent.page, id: frameId });
+  if ([...loads.values()].some(({ failed }) => failed)) return;
+  const address = isOpen(url, [parent.site, ...parent.ancestors]) ? url.slice(0, LOGGED_URL) : originOf(url);
+  const hint = error === "net::ERR_BLOCKED_BY_RESPONSE" ? ", its headers forbid this page to frame it" : "";
+  const text = `Failed to load <iframe> ${address}: ${error}${hint}`;
+  emit(parent, [checkedEntry({ level: "error", kind: "resource", text })]);
 }

@@ -9,12 +9,13 @@ import { type Tab, tabOf } from "../tabs.ts";
 import { trim } from "../trim.ts";
 import { abandonNavigation, beginNavigation } from "./documents.ts";
 import { errorOnCompletion, explainError, heedPage } from "./errors.ts";
-import { ABORTED, Exchange, type Home, headerIn, plainUrl } from "./exchange.ts";
+import { ABORTED, CACHE_MISS, Exchange, type Home, headerIn, plainUrl } from "./exchange.ts";
 import { logFailure } from "./failures.ts";
 import { homeOf, homeOfRequest, ledgerOf, MAX_LEDGER, noteLoad } from "./homes.ts";
 import { awaitMatch, stopMatching, takeCall } from "./matching.ts";
 import { discard, list, publish } from "./outbox.ts";
 import { queued } from "./queue.ts";
+import { logWorkerFailure } from "./workers.ts";
 
 type Started = chrome.webRequest.OnBeforeRequestDetails;
 
@@ -39,17 +40,26 @@ export function followWebRequests(): void {
   const filter = { urls: ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*", "file:///*"] };
   webRequest.onBeforeRequest.addListener(queued(started), filter);
   webRequest.onSendHeaders.addListener(known(sent), filter, ["requestHeaders", ...ALL_HEADERS]);
-  webRequest.onHeadersReceived.addListener(known(answered), filter, ["responseHeaders", ...ALL_HEADERS]);
+  webRequest.onHeadersReceived.addListener(known(answered, false, logWorkerFailure), filter, [
+    "responseHeaders",
+    ...ALL_HEADERS,
+  ]);
   webRequest.onBeforeRedirect.addListener(known(redirected), filter);
   webRequest.onCompleted.addListener(known(completed, true), filter);
-  webRequest.onErrorOccurred.addListener(known(failed, true), filter);
+  webRequest.onErrorOccurred.addListener(known(failed, true, logWorkerFailure), filter);
 }
 
-function known<T extends { requestId: string }>(handle: (exchange: Exchange, details: T) => void, last = false) {
+/** `unowned` gets the events of requests that no document made. */
+function known<T extends chrome.webRequest.WebRequestDetails & { documentId?: string }>(
+  handle: (exchange: Exchange, details: T) => void,
+  last = false,
+  unowned?: (details: T) => void,
+) {
   return queued((details: T) => {
     const exchange = running.get(details.requestId);
     if (last) running.delete(details.requestId);
     if (exchange) handle(exchange, details);
+    else if (exchange === undefined && !details.documentId) unowned?.(details);
   });
 }
 
@@ -162,6 +172,11 @@ function completed(exchange: Exchange, details: chrome.webRequest.OnCompletedDet
 
 function failed(exchange: Exchange, details: chrome.webRequest.OnErrorOccurredDetails): void {
   const error = commonError(details.error);
+  // The browser first asks its cache alone for a font, and then makes the real request.
+  if (error === CACHE_MISS && exchange.type === "font") {
+    discard(exchange);
+    return;
+  }
   explainError(exchange, error, initiatorOf(details));
   end(exchange, details.timeStamp);
   if (error === ABORTED) abandonNavigation(exchange);

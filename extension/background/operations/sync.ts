@@ -1,6 +1,6 @@
 // Makes sure that the host has everything a page has logged, and says what capture could not see.
 
-import type { SyncParams, SyncResult } from "../../shared/wire.gen.ts";
+import { BLINDSPOT_VALUES, type BlindSpot, type SyncParams, type SyncResult } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
 import { afterRequestEvents, hasDebugger } from "../browser.ts";
 import { lossText } from "../capture.ts";
@@ -24,7 +24,7 @@ export async function sync(params: SyncParams): Promise<SyncResult> {
   const page = await findPage(params.id);
   const gaps = new Set<string>();
   requireReadable(page);
-  if (!isGone(page)) await collect(page, params, gaps);
+  const blindSpots = isGone(page) ? [] : await collect(page, params, gaps);
 
   const { pages, gone, gaps: missed } = coverageOf(page, params.wholeTab);
   const loss = params.wholeTab ? page.tab.lostAt && lossText(page.tab.lostAt) : page.gaps.get("host");
@@ -32,7 +32,7 @@ export async function sync(params: SyncParams): Promise<SyncResult> {
   for (const gap of [...pages.flatMap(lateStarts), ...missed]) gaps.add(gap);
   const since = Math.min(Date.now(), ...pages.map((each) => each.since || Date.now()));
   const seq = page.tab.sequence.last;
-  return { ...(await refOf(page)), gone, since, gaps: [...gaps], seq };
+  return { ...(await refOf(page)), gone, since, gaps: [...gaps], seq, blindSpots, hasHistory: hasDebugger };
 }
 
 /** Names the document, or else its frames, that ran before the hook arrived. */
@@ -47,18 +47,19 @@ function lateStarts(page: Page): string[] {
     .map(({ id, lateSince }) => lateStart(lateSince, `frame ${id}`) + remedy);
 }
 
-async function collect(page: Page, { deadline, history, clear }: SyncParams, gaps: Set<string>): Promise<void> {
+/** Returns the blind spots that remain. */
+async function collect(page: Page, { deadline, history, clear }: SyncParams, gaps: Set<string>): Promise<BlindSpot[]> {
   const dialog = dialogOf(page);
   const obstacle = dialog ? "a dialog blocks the page" : await ensureHook(page, deadline);
   if (obstacle) gaps.add(obstacle === LATE ? STUCK : obstacle);
-  let workers = false;
+  const claimed: unknown[] = [];
   const asked = (dialog ? [] : page.tab.framesOf(page)).map(async (frame) => {
     const answer = await flush(frame, deadline);
     if (answer !== LATE) frame.clearedAt = 0;
     else if (clear) frame.clearedAt = Date.now();
     if (answer === LATE)
       gaps.add(frame.id === 0 ? STUCK : `frame ${frame.id} is too busy to hand over its latest entries`);
-    else workers ||= answer?.workers === true;
+    else claimed.push(answer?.blindSpots);
   });
   await Promise.all(asked);
   await afterRequestEvents(() => {}); // A failed request is an entry too.
@@ -69,14 +70,13 @@ async function collect(page: Page, { deadline, history, clear }: SyncParams, gap
   }
   if (history && isOpen(page.site) && !dialog && !stuck) {
     for (const gap of await fetchHistory(page, deadline)) gaps.add(gap);
-  } else if (history) gaps.add("history was not fetched");
-  else if (workers)
-    gaps.add(
-      `the page has workers, whose consoles ${hasDebugger ? "only `history` fetches" : "Firefox does not give"}`,
-    );
+    return [];
+  }
+  if (history) gaps.add("history was not fetched");
+  return BLINDSPOT_VALUES.filter((spot) => claimed.some((spots) => Array.isArray(spots) && spots.includes(spot)));
 }
 
-async function flush(frame: Frame, deadline: number): Promise<{ workers: boolean } | null | typeof LATE> {
+async function flush(frame: Frame, deadline: number): Promise<{ blindSpots: unknown } | null | typeof LATE> {
   const unanswered = flushes.get(frame) ?? new Set();
   flushes.set(frame, unanswered);
   const mine = { askedAt: Date.now() };

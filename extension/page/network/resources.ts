@@ -1,6 +1,7 @@
 // Reports the loads of elements and style sheets. Resource timing is the only witness of those that a service
 // worker or the memory cache answers.
 import { MAX_URL } from "../../shared/network.ts";
+import { noteBlindSpot } from "../blind.ts";
 import { now, peek, preciseNow, slice } from "../natives.ts";
 import { flush } from "../outbox.ts";
 import { attempt, getter, method } from "../wrappers.ts";
@@ -47,6 +48,8 @@ function reportEntry(entry: PerformanceEntry): void {
   if (initiator === "fetch" || initiator === "xmlhttprequest") return;
   const number = (key: string) => peek(entry, key) as number;
   const status = number("responseStatus");
+  // The browser hides the status of a script that it got from another origin without CORS.
+  if (initiator === "script" && status === 0) noteBlindSpot("scripts");
   report({
     event: "load",
     time: now() - preciseNow() + number("startTime"),

@@ -4,6 +4,8 @@
 // and makes the browser pull in the whole body, however slowly the page reads it. So a response is cloned only when
 // that changes nothing: it is short, or all of it has arrived.
 import type { RawBody } from "../../shared/wire.gen.ts";
+import { noteBlindSpot } from "../blind.ts";
+import { followParsing } from "../muted.ts";
 import { apply, dictionary, indexOf, later, parse, toLowerCase } from "../natives.ts";
 import { WeakTable } from "../weak.ts";
 import { attempt, getter, intercept, interceptGetter, method, type Original } from "../wrappers.ts";
@@ -65,12 +67,10 @@ export function watchReaders(): void {
   intercept(prototype, "text", (original, self, args) => {
     const watched = unreadText(self);
     const reading = apply(original, self, args);
-    return watched ? readAlong(watched, reading, decoded) : reading;
+    return watched ? readAlong(watched, reading, decoded, suspectHtml) : reading;
   });
-  intercept(prototype, "json", (original, self, args) => {
-    const watched = unreadText(self);
-    return watched ? readAlong(watched, readText(self), decoded, parseJson) : apply(original, self, args);
-  });
+  intercept(prototype, "json", onJson);
+  intercept(Request.prototype, "json", onJson);
   intercept(prototype, "arrayBuffer", (original, self, args) => {
     const watched = unread(self);
     const reading = apply(original, self, args);
@@ -78,6 +78,12 @@ export function watchReaders(): void {
   });
   for (const name of ["blob", "bytes", "formData"]) intercept(prototype, name, takeAway);
   interceptGetter(prototype, "body", takeAway);
+}
+
+function onJson(original: Original, self: unknown, args: unknown[]): unknown {
+  const watched = unreadText(self);
+  const parsing = watched ? readAlong(watched, readText(self), decoded, parseJson) : apply(original, self, args);
+  return followParsing(parsing, self, onJson);
 }
 
 function takeAway(original: Original, self: unknown, args: unknown[]): unknown {
@@ -121,6 +127,12 @@ function readAlong<T>(
   const result = attempt(() => then(reading, read, failed));
   watched.reading = attempt(() => then(reading, ignore, ignore)) ?? null;
   return result ?? reading;
+}
+
+/** The browser reports no failure of `.then(JSON.parse)` either, and a server's HTML is the usual cause of one. */
+function suspectHtml(text: string): string {
+  if (text[0] === "<") noteBlindSpot("parsing");
+  return text;
 }
 
 function ignore(): void {}

@@ -1,4 +1,4 @@
-// Remembers which targets have listeners for the pointer. The browser tells that to DevTools alone.
+// Remembers which targets have listeners for the pointer, and what the window listens to. The browser tells that to DevTools alone.
 import { append, apply, dictionary, isObject, NativeProxy, peek, replace } from "../natives.ts";
 import { WeakTable } from "../weak.ts";
 
@@ -19,6 +19,13 @@ for (const type of "click dblclick contextmenu mousedown mouseup pointerdown poi
 
 const { addEventListener } = EventTarget.prototype;
 const listeners = new WeakTable<Listening[]>();
+
+const onWindow = dictionary<true>();
+
+/** Whether the page has ever added a listener of this type to its window. */
+export function windowListensTo(type: string): boolean {
+  return onWindow[type] === true;
+}
 
 export function hasListener(target: object): boolean {
   const list = listeners.get(target);
@@ -48,7 +55,9 @@ function after(
     apply(original: () => unknown, self: unknown, args: unknown[]) {
       const result = apply(original, self, args);
       const type = args[0];
-      if (typeof type !== "string" || !TYPES[type] || !isObject(self) || !isObject(args[1])) return result;
+      if (typeof type !== "string") return result;
+      if ((self ?? window) === window) onWindow[type] = true;
+      if (!TYPES[type] || !isObject(self) || !isObject(args[1])) return result;
       const options = args.length > 2 ? args[2] : undefined;
       try {
         const capture = !!(isObject(options) ? peek(options, "capture") : options);

@@ -104,7 +104,7 @@ func (e *Effects) renderRequests(text *Text) {
 	shown := 0
 	if len(telling) > 0 {
 		text.Note("Requests:")
-		shown = RenderRequests(text, telling[:min(len(telling), shownRequests)])
+		shown = renderRequests(text, telling[:min(len(telling), shownRequests)], "")
 	}
 	if rest := len(e.Requests) - shown; rest > 0 {
 		text.Note("%s%s.", Count(rest, "other request", "other requests"), text.pointer(": see network"))

@@ -64,6 +64,7 @@ type StackFrame struct {
 	Function string `json:"function"`
 	Position
 	Library bool `json:"library,omitempty" help:"In node_modules, or on its source map's ignoreList"`
+	Cause   int  `json:"cause,omitempty" help:"After the error's own frames come those of its causes, which count from 1"`
 }
 
 // FirstOwn returns the index of the first frame that is not a library's, or -1.
@@ -96,22 +97,23 @@ type Capture struct {
 // shownFrames bounds the stack in the text; the JSON form has all of it.
 const shownFrames = 5
 
+// shownCauseFrames bounds the stack of each cause.
+const shownCauseFrames = 2
+
 // shownLibraryFrames bounds a stack without the developer's own code, such as that of a framework's warning.
 const shownLibraryFrames = 2
 
 // RenderEntries writes entries with repeats grouped, and returns how many of them fit.
 func RenderEntries(text *Text, entries []Entry) int {
 	entries = entries[:fitting(text, entries)]
-	shown := 0
+	shown, pageID := 0, text.PageID
 	for shown < len(entries) {
 		entry, repeats := entries[shown], 1
 		for shown+repeats < len(entries) && sameMessage(entry, entries[shown+repeats]) {
 			repeats++
 		}
-		lines := entryLines(text, entry, repeats)
-		if shown > 0 && entry.PageID != entries[shown-1].PageID {
-			lines = text.Paint(Dim, "-- "+entry.PageID) + "\n" + lines
-		}
+		lines := text.documentMark(pageID, entry.PageID) + entryLines(text, entry, repeats)
+		pageID = entry.PageID
 		if shown == 0 {
 			// The first must always fit, or a reader that pages through them would never advance.
 			lines = Cut(lines, text.Room()-1)
@@ -177,11 +179,32 @@ func entryLines(text *Text, entry Entry, repeats int) string {
 }
 
 // StackLines writes a stack, each line after a line break, with code under the first of the developer's own
-// frames. Library frames fold away, unless there are no others.
+// frames. The frames of each cause follow.
 func StackLines(stack []StackFrame, code string) string {
+	lines := ""
+	for len(stack) > 0 {
+		cause, limit := stack[0].Cause, shownFrames
+		end := slices.IndexFunc(stack, func(frame StackFrame) bool { return frame.Cause != cause })
+		if end < 0 {
+			end = len(stack)
+		}
+		if cause > 0 {
+			lines += fmt.Sprintf("\n    cause %d:", cause)
+			limit = shownCauseFrames
+		}
+		lines += frameLines(stack[:end], code, limit)
+		if FirstOwn(stack[:end]) >= 0 {
+			code = ""
+		}
+		stack = stack[end:]
+	}
+	return lines
+}
+
+// frameLines folds library frames away, unless there are no others.
+func frameLines(stack []StackFrame, code string, limit int) string {
 	var lines strings.Builder
-	firstOwn := FirstOwn(stack)
-	next, limit := 0, shownFrames
+	next, firstOwn := 0, FirstOwn(stack)
 	if firstOwn < 0 {
 		limit = shownLibraryFrames
 	}

@@ -51,7 +51,7 @@ type LogsInput struct {
 	Target
 	Window
 	Level   string `json:"level,omitempty" help:"debug, log, info, warn or error; several with commas"`
-	History bool   `json:"history,omitempty" help:"Also fetch what was logged before capture began, and by workers (attaches the debugger)"`
+	History bool   `json:"history,omitempty" help:"Also fetch what gaps name, and the browser's own messages (attaches the debugger)"`
 }
 
 // Levels lists the levels asked for. None means all.
@@ -70,6 +70,7 @@ type LogsResult struct {
 	PageRef
 	Entries []Entry `json:"entries" help:"Oldest first"`
 	Progress
+	HasHistory bool `json:"hasHistory,omitempty" help:"This browser can fetch history"`
 }
 
 func checkLogs(in *LogsInput) error {
@@ -81,11 +82,14 @@ func checkLogs(in *LogsInput) error {
 	return nil
 }
 
-func renderLogs(text *Text, _ *LogsInput, out *LogsResult) {
+func renderLogs(text *Text, in *LogsInput, out *LogsResult) {
 	text.Header(out.PageRef)
 	out.Capture.render(text)
 	if len(out.Entries) == 0 {
 		text.Note("No entries. Capture began %s.", out.Capture.Since)
+		if out.HasHistory && !in.History && in.Since == nil && len(out.Capture.Gaps) == 0 {
+			text.Note("The browser's own messages take %s.", text.Arg("history", true))
+		}
 	}
 	// History is ordered by time. When it has to be cut, only the order of seq lets `next` advance.
 	bySeq := func(a, b Entry) int { return cmp.Compare(a.Seq, b.Seq) }
@@ -100,8 +104,7 @@ func renderLogs(text *Text, _ *LogsInput, out *LogsResult) {
 }
 
 func allFit(text *Text, entries []Entry) bool {
-	trial := &Text{Style: text.Style, used: text.used, fenced: text.fenced}
-	return RenderEntries(trial, entries) == len(entries)
+	return RenderEntries(text.trial(), entries) == len(entries)
 }
 
 func (p Progress) render(text *Text) {

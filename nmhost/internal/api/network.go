@@ -94,7 +94,7 @@ func renderNetwork(text *Text, _ *NetworkInput, out *NetworkResult) {
 		text.Note("No requests. Capture began %s.", out.Capture.Since)
 	default:
 		out.cutToFit(text)
-		RenderRequests(text, out.Requests)
+		renderRequests(text, out.Requests, text.PageID)
 	}
 	if out.Pending > 0 {
 		text.Note("%d still pending.", out.Pending)
@@ -108,7 +108,7 @@ func (r *NetworkResult) cutToFit(text *Text) {
 		return
 	}
 	bySeq := slices.SortedFunc(slices.Values(r.Requests), func(a, b RequestSummary) int { return cmp.Compare(a.Seq, b.Seq) })
-	if fit := RenderRequests(&Text{Style: text.Style, used: text.used}, bySeq); fit < len(bySeq) {
+	if fit := renderRequests(text.trial(), bySeq, text.PageID); fit < len(bySeq) {
 		r.Next, r.More = bySeq[fit].Seq-1, true
 		r.Requests = slices.DeleteFunc(r.Requests, func(request RequestSummary) bool { return request.Seq > r.Next })
 	}

@@ -65,12 +65,18 @@ type Request struct {
 
 const shownURLChars = 200
 
-// RenderRequests writes a line for each request, and returns how many of them fit.
-func RenderRequests(text *Text, requests []RequestSummary) (shown int) {
-	for shown < len(requests) && text.FromPage(requests[shown].line(text, shownURLChars)) {
-		shown++
+// renderRequests writes a line for each request, and returns how many of them fit. With a pageID, it marks
+// those of other documents.
+func renderRequests(text *Text, requests []RequestSummary, pageID string) int {
+	for i, request := range requests {
+		if !text.FromPage(text.documentMark(pageID, request.PageID) + request.line(text, shownURLChars)) {
+			return i
+		}
+		if pageID != "" {
+			pageID = request.PageID
+		}
 	}
-	return shown
+	return len(requests)
 }
 
 func (r RequestSummary) line(text *Text, urlChars int) string {

@@ -27,6 +27,8 @@ type Style struct {
 // Text collects a rendering, line by line.
 type Text struct {
 	Style
+	// PageID is the document that the reply is about. What came from another is marked.
+	PageID string
 	out    strings.Builder
 	used   int
 	fenced bool
@@ -70,9 +72,29 @@ func (t *Text) Note(format string, args ...any) {
 
 // Header names the page that a reply is about.
 func (t *Text) Header(page PageRef) {
+	t.PageID = page.PageID
 	if !t.ForTask {
 		t.Note("%s %s", page.PageID, OneLine(page.URL, 200))
 	}
+}
+
+// trial returns a text with the same room left, to find out what would fit.
+func (t *Text) trial() *Text {
+	return &Text{Style: t.Style, PageID: t.PageID, used: t.used, fenced: t.fenced}
+}
+
+// documentMark is the line to put before an item of a list when it is from another document than the item before,
+// so that an error of an earlier load never passes for one of the page as it is now.
+func (t *Text) documentMark(before, pageID string) string {
+	switch {
+	case before == "" || pageID == "" || pageID == before:
+		return ""
+	case t.PageID == "":
+		return t.Paint(Dim, "-- "+pageID) + "\n"
+	case pageID == t.PageID:
+		return t.Paint(Dim, "-- the present load, "+pageID) + "\n"
+	}
+	return t.Paint(Dim, "-- an earlier load, "+pageID) + "\n"
 }
 
 // pointer returns words that refer to the header or to an operation, for a reader who has those.

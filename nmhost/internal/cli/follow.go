@@ -25,7 +25,10 @@ func (a *app) followLogs(ctx context.Context, caller api.Caller, input json.RawM
 		a.noteChanges(&previous, out)
 		previous = *out
 		if !a.json {
-			return a.printText(func(text *api.Text) { api.RenderEntries(text, out.Entries) })
+			return a.printText(func(text *api.Text) {
+				text.PageID = out.PageID
+				api.RenderEntries(text, out.Entries)
+			})
 		}
 		for _, entry := range out.Entries {
 			if err := a.printJSON(entry); err != nil {

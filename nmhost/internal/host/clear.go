@@ -8,13 +8,13 @@ import (
 )
 
 func (h *Host) clear(ctx context.Context, target wire.Target, in *api.ClearInput) (*api.ClearResult, error) {
-	wholeTab := coversTab(in.PageID, api.Window{})
-	page, err := h.sync(ctx, wire.SyncParams{Target: target, WholeTab: wholeTab, Clear: true})
+	whole := api.IsTabID(in.PageID)
+	page, err := h.sync(ctx, wire.SyncParams{Target: target, WholeTab: whole, Clear: true})
 	if err != nil {
 		return nil, err
 	}
 	target.ID = page.PageID
-	if _, err := wire.SyncRequests.Call(ctx, h.Browser, wire.RequestSyncParams{Target: target, WholeTab: wholeTab}); err != nil {
+	if _, err := wire.SyncRequests.Call(ctx, h.Browser, wire.RequestSyncParams{Target: target, WholeTab: whole}); err != nil {
 		return nil, err
 	}
 	return &api.ClearResult{

@@ -42,14 +42,18 @@ func (h *Host) eval(ctx context.Context, target wire.Target, in *api.EvalInput) 
 	}, nil
 }
 
-// splitAtSubmitted returns the page's own frames above the submitted code, and the line of that code.
+// splitAtSubmitted returns the page's own frames above the submitted code, those of causes too, and the line of that code.
 func splitAtSubmitted(frames []api.StackFrame) (inner []api.StackFrame, line int) {
-	for i, frame := range frames {
-		if frame.URL == evalURL {
-			return frames[:i], frame.Line
+	reached := map[int]bool{}
+	for _, frame := range frames {
+		if frame.URL == evalURL && frame.Cause == 0 && line == 0 {
+			line = frame.Line
+		}
+		if reached[frame.Cause] = reached[frame.Cause] || frame.URL == evalURL; !reached[frame.Cause] {
+			inner = append(inner, frame)
 		}
 	}
-	return frames, 0
+	return inner, line
 }
 
 func evalFailure(ran *wire.EvalResult, program rewrite.Program, in *api.EvalInput, line int, inner mapper.Located) *api.Error {

@@ -22,7 +22,7 @@ func (h *Host) addNetwork() {
 func (h *Host) readNetwork(ctx context.Context, target wire.Target, in *api.NetworkInput) (*api.NetworkResult, error) {
 	// An id names a request of the tab, whichever document made it.
 	params := wire.RequestSyncParams{
-		Target: target, WholeTab: in.ID != nil || coversTab(in.PageID, in.Window), Detail: in.ID != nil || in.HAR,
+		Target: target, WholeTab: in.ID != nil || reachOf(in.PageID, in.Window) != oneDocument, Detail: in.ID != nil || in.HAR,
 	}
 	page, query, err := h.awaitRequests(ctx, params, in)
 	if err != nil {
@@ -64,7 +64,11 @@ func (h *Host) readNetwork(ctx context.Context, target wire.Target, in *api.Netw
 func (h *Host) awaitRequests(ctx context.Context, params wire.RequestSyncParams, in *api.NetworkInput,
 ) (*wire.RequestSyncResult, buffer.Query[api.Request], error) {
 	page, err := wire.SyncRequests.Call(ctx, h.Browser, params)
-	query := buffer.Query[api.Request]{Scope: buffer.Scope{TabID: page.TabID}, After: in.Since, Limit: in.Size(), Match: requestMatcher(in)}
+	start, reach, matches := page.SyncResult, reachOf(in.PageID, in.Window), requestMatcher(in)
+	query := buffer.Query[api.Request]{Scope: buffer.Scope{TabID: page.TabID}, After: in.Since, Limit: in.Size()}
+	query.Match = func(request *api.Request) bool {
+		return reach.covers(&start, request.PageID, request.ID) && matches(request)
+	}
 	if !params.WholeTab {
 		query.PageID = page.PageID
 	}

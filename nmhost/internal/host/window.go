@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"fmt"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/buffer"
@@ -15,13 +14,32 @@ type view struct {
 	scope buffer.Scope
 }
 
-// coversTab applies the contract: a pageId means one document and a tabId the tab. With neither, a
-// call that continues or waits follows the tab.
-func coversTab(pageID string, window api.Window) bool {
-	if pageID == "" || pageID == api.ActiveTab {
-		return window.Since != nil || window.WaitMs > 0
+// reach is the part of a tab that a call covers.
+type reach int
+
+const (
+	oneDocument reach = iota
+	// fromNowOn is the tab's present document and those that follow it.
+	fromNowOn
+	wholeTab
+)
+
+// reachOf applies the contract: a pageId means one document and a tabId the tab. With neither, a call that
+// continues or waits follows the tab. A wait leaves out earlier loads, whose errors may have been fixed since.
+func reachOf(pageID string, window api.Window) reach {
+	unnamed := pageID == "" || pageID == api.ActiveTab
+	switch {
+	case api.IsTabID(pageID), unnamed && window.Since != nil:
+		return wholeTab
+	case unnamed && window.WaitMs > 0:
+		return fromNowOn
 	}
-	return api.IsTabID(pageID)
+	return oneDocument
+}
+
+// covers says whether an item of a tab is within reach of a call that began at start.
+func (r reach) covers(start *wire.SyncResult, pageID string, seq int64) bool {
+	return r != fromNowOn || pageID == start.PageID || seq > start.Seq
 }
 
 func (h *Host) sync(ctx context.Context, params wire.SyncParams) (view, error) {
@@ -31,49 +49,4 @@ func (h *Host) sync(ctx context.Context, params wire.SyncParams) (view, error) {
 		scope.PageID = page.PageID
 	}
 	return view{page, scope}, err
-}
-
-// read selects a window of a stream, waiting for a first match if asked to.
-func read[T any](ctx context.Context, h *Host, stream *buffer.Stream[T], params wire.SyncParams, window api.Window, match func(*T) bool,
-) (api.PageRef, []T, api.Progress, error) {
-	page, err := h.sync(ctx, params)
-	if err != nil {
-		return api.PageRef{}, nil, api.Progress{}, err
-	}
-	query := buffer.Query[T]{Scope: page.scope, After: window.Since, Limit: window.Size(), Match: match}
-	found := stream.Select(query)
-	if len(found.Values) == 0 && !page.Gone && window.WaitMs > 0 {
-		err = awaitOnPage(ctx, h.pool, stream, query, window.Wait(), func(id string) (gone bool, err error) {
-			params.ID, params.History = id, false
-			page, err = h.sync(ctx, params)
-			return page.Gone, err
-		})
-		if err != nil {
-			return api.PageRef{}, nil, api.Progress{}, err
-		}
-		found = stream.Select(query)
-	}
-
-	progress := api.Progress{
-		Next: found.Next, More: found.More, Earlier: found.Earlier, Dropped: found.Dropped, Gone: page.Gone,
-		Capture: api.Capture{Since: api.TimeAt(page.Since), Gaps: boundGaps(page.Gaps)},
-	}
-	if !found.More {
-		progress.Next = max(found.Next, page.Seq)
-	}
-	if window.Since != nil && *window.Since > progress.Next {
-		progress.Capture.Gaps = append(progress.Capture.Gaps,
-			fmt.Sprintf("since is %d, but this tab has only reached %d: it may be another tab's", *window.Since, progress.Next))
-	}
-	return page.PageRef, found.Values, progress, nil
-}
-
-// maxGaps keeps a page with many stuck frames from filling a reply with them.
-const maxGaps = 10
-
-func boundGaps(gaps []string) []string {
-	if len(gaps) <= maxGaps {
-		return gaps
-	}
-	return append(gaps[:maxGaps-1], fmt.Sprintf("and %d more gaps", len(gaps)-maxGaps+1))
 }

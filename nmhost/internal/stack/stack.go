@@ -9,19 +9,28 @@ import (
 )
 
 const (
-	maxFrames   = 30
-	maxURLChars = 1000
+	maxFrames      = 30
+	maxCauses      = 4
+	maxCauseFrames = 10
+	maxURLChars    = 1000
+	// causeMark is the line that the hook puts before the trace of each of an error's causes.
+	causeMark = "-- cause"
 )
 
 // Parse returns the frames of a trace that have a place in a file, leaving out Tabwire's own.
 // The text is the page's, so it may be anything.
 func Parse(trace string) []api.StackFrame {
 	var frames []api.StackFrame
+	cause, room := 0, maxFrames
 	for line := range strings.Lines(trace) {
-		if frame, ok := parseLine(strings.TrimSpace(line)); ok && !isOurs(frame.URL) {
-			if frames = append(frames, frame); len(frames) == maxFrames {
-				break
-			}
+		line = strings.TrimSpace(line)
+		if line == causeMark && cause < maxCauses {
+			cause, room = cause+1, maxCauseFrames
+		} else if line == causeMark {
+			break
+		} else if frame, ok := parseLine(line); ok && room > 0 && !isOurs(frame.URL) {
+			frame.Cause = cause
+			frames, room = append(frames, frame), room-1
 		}
 	}
 	return frames

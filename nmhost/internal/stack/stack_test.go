@@ -2,6 +2,7 @@ package stack
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -89,4 +90,15 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestEachCauseHasItsOwnShareOfFrames(t *testing.T) {
+	frames := strings.Repeat("    at f (http://localhost/a.js:1:1)\n", 50)
+	counts := map[int]int{}
+	for _, frame := range Parse(frames + strings.Repeat(causeMark+"\n"+frames, 9)) {
+		counts[frame.Cause]++
+	}
+	if want := map[int]int{0: 30, 1: 10, 2: 10, 3: 10, 4: 10}; !maps.Equal(counts, want) {
+		t.Errorf("frames by cause: %v, want %v", counts, want)
+	}
 }

@@ -85,6 +85,7 @@ func (h *hub) describe(ctx context.Context, page found, wholeTab bool, out *wire
 	defer h.mu.Unlock()
 	doc, t := page.doc, page.doc.tab
 	out.PageRef, out.Seq, out.Since, out.Gone = h.refOf(ctx, doc), max(out.Seq, lastSeq(t)), doc.since, page.peer == nil
+	out.HasHistory = false
 	gaps := []string{}
 	if wholeTab {
 		out.Since, out.Gone = min(doc.since, t.documents[0].since), t.isClosed()

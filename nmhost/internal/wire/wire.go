@@ -143,6 +143,18 @@ type SyncResult struct {
 	Gaps  []string `json:"gaps"`
 	// Seq is the highest that the tab has given out.
 	Seq int64 `json:"seq"`
+	// BlindSpots are the signs, in the page, of errors that only a debugger is told of.
+	BlindSpots []BlindSpot `json:"blindSpots,omitempty"`
+	// HasHistory says that the browser has such a debugger.
+	HasHistory bool `json:"hasHistory,omitempty"`
+}
+
+// BlindSpot is a source of errors that fire no event in the page.
+type BlindSpot string
+
+// Enum lists the values.
+func (BlindSpot) Enum() []string {
+	return []string{"workers", "scripts", "parsing", "streams", "forms", "svg", "sandbox", "policies", "manifest"}
 }
 
 // EvalParams carries prepared code.

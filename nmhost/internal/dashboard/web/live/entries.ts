@@ -102,9 +102,10 @@ function place({ url, line, column }: NonNullable<Entry["source"]>): string {
 function trace({ stack, code, level }: Entry): Child {
   // A lone frame is the row's origin again.
   if (!stack || (stack.length < 2 && !code)) return undefined;
-  const frames = stack.map((frame) =>
+  const frames = stack.flatMap((frame, i) => [
+    frame.cause !== undefined && frame.cause !== stack[i - 1]?.cause && h("pre", "muted", say("causedBy")),
     h("pre", frame.library ? "muted" : "", `${frame.function}  ${place(frame)}`.trim()),
-  );
+  ]);
   const open = level === "error" && code !== undefined;
   return h("details", { open }, h("summary", "", say("stack")), code && h("pre", "quoted", code), ...frames);
 }

@@ -54,6 +54,7 @@ export const en = {
   noEntriesHint: "Messages and errors appear here as they happen. Try `console.log(location.href)` below.",
   pageLoaded: "The tab loaded a page. The rows above are from before.",
   stack: "Stack",
+  causedBy: "Caused by:",
   evalLabel: "Run JavaScript in this tab",
   run: "Run",
   valueCut: "(The value is longer, and was cut.)",

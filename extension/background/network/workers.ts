@@ -1,0 +1,34 @@
+// Logs the failures of requests that no document made: a service worker's, a shared worker's, and in Firefox any worker's.
+import { isFavicon } from "../../shared/network.ts";
+import { originOf } from "../access.ts";
+import { commonError, initiatorOf } from "../browser.ts";
+import { checkedEntry, emit } from "../capture.ts";
+import { tabs } from "../tabs.ts";
+import { ABORTED, CACHE_MISS } from "./exchange.ts";
+import { LOGGED_URL } from "./failures.ts";
+
+type Outcome = chrome.webRequest.OnHeadersReceivedDetails | chrome.webRequest.OnErrorOccurredDetails;
+
+/** Navigations have no document yet, and beacons and reports may have outlived theirs. */
+const NOT_A_WORKERS = ["main_frame", "sub_frame", "ping", "beacon", "csp_report"];
+
+/** A worker without a tab serves every tab that shows its origin, so each gets the entry. */
+export function logWorkerFailure(details: Outcome): void {
+  const { method, url, type, tabId } = details;
+  const cause = causeOf(details);
+  if (!cause || NOT_A_WORKERS.includes(type) || isFavicon(url)) return;
+  const text = `${method} ${url.slice(0, LOGGED_URL)} failed: ${cause}, in a ${tabId < 0 ? "service or shared " : ""}worker`;
+  for (const tab of tabs.values()) {
+    if (!tab.current || (tabId >= 0 && tab.number !== tabId)) continue;
+    const frame = tab.framesOf(tab.current).find(({ site }) => originOf(site) === initiatorOf(details));
+    if (frame) emit(frame, [checkedEntry({ level: "error", kind: "network", text })]);
+  }
+}
+
+function causeOf(details: Outcome): string {
+  if (!("error" in details)) return details.statusCode >= 400 ? details.statusLine.replace(/^\S+ /, "").trim() : "";
+  const error = commonError(details.error);
+  // Within one origin, where CORS blocks nothing, that error is for a body which was not read to its end.
+  const unread = error === "net::ERR_FAILED" && originOf(details.url) === initiatorOf(details);
+  return unread || error === ABORTED || error === CACHE_MISS ? "" : error;
+}
