@@ -17,6 +17,9 @@ func isSpace(c byte) bool  { return c == ' ' || c == '\n' || c == '\t' || c == '
 func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
 func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }
 
+// isForeign is true of each byte of a character beyond ASCII.
+func isForeign(c byte) bool { return c >= 0x80 }
+
 // isWord is also the alphabet of base64url.
 func isWord(c byte) bool { return isAlnum(c) || c == '_' || c == '-' }
 
@@ -53,6 +56,15 @@ func all(text string, is func(byte) bool) bool { return skip(text, 0, is) == len
 
 func some(text string, is func(byte) bool) bool {
 	return !all(text, func(c byte) bool { return !is(c) })
+}
+
+func count(text string, is func(byte) bool) (n int) {
+	for i := range len(text) {
+		if is(text[i]) {
+			n++
+		}
+	}
+	return n
 }
 
 // indexBy lazily groups a table by one byte of each row, so that most words meet no row at all.

@@ -2,30 +2,15 @@ package redact
 
 import "strings"
 
-// This file handles the values that no colon or equals sign ties to their names.
+// This file handles the values that a form's part, a list, a call or an element ties to their names.
 
-// label notes a string that names another value.
-func (s *scanner) label(start int) int {
-	from := skip(s.text, start, isBackslash) + 1
-	to := skip(s.text, from, func(c byte) bool { return isWord(c) || isOneOf(c, " .[]") })
-	spelled := kindOf(s.text[from:to])
-	s.labelled = harmless
-	if strings.HasSuffix(s.text[:start], "form-data; name=") {
-		return s.part(spelled, start)
+// part handles a field of a multipart form, from the quote that opens its name.
+func (s *scanner) part(start int) int {
+	kind := kindOf(shortValue(s.after(start)))
+	if kind == code && strings.Contains(s.before(start)+s.after(start), `name="grant_type"`) {
+		kind = token
 	}
-	if spelled.isSecret() {
-		s.labelled = spelled
-	}
-	return start
-}
-
-// part handles a field of a multipart form, from within its headers.
-func (s *scanner) part(kind kind, start int) int {
-	const longestHeaders = 300
-	if !kind.isSecret() && kind != ambiguous && (kind != code || !s.isOAuth()) {
-		return start
-	}
-	for i := start; i < min(len(s.text), start+longestHeaders); i++ {
+	for i := start; i < min(len(s.text), start+reach) && kind != harmless; i++ {
 		if s.text[i] != '\n' {
 			continue
 		}
@@ -33,52 +18,78 @@ func (s *scanner) part(kind kind, start int) int {
 			value, _, _ := strings.Cut(rest, "\n--")
 			value = strings.TrimSuffix(value, "\r")
 			from := len(s.text) - len(rest)
-			if kind == code || kind.covers(value) {
-				s.replace(from, from+len(value), kind.hide(value))
+			if !kind.covers(value) && (kind != code || !s.isSignInCode(name{start: from}, value, from, true)) {
+				return start
 			}
+			s.replace(from, from+len(value), kind.hide(value))
 			return from + len(value)
 		}
 	}
 	return start
 }
 
-// setters take a name and its value.
-const setters = " set append setitem setheader setrequestheader setcookie "
+const (
+	// setters take a name and its value.
+	setters = " set append setitem setheader setrequestheader setcookie "
+	// typists put their last argument into a field.
+	typists = " fill type val setvalue setnativevalue call sendkeys presssequentially "
+	// fieldNames end the names that stand next to "password" in a list of names.
+	fieldNames = " password confirmation confirm hash token email username user name login id at role salt phone text code "
+)
 
-// tuple handles the entries of a Map or of Headers: [["name", "value"], …], and calls such as setItem("name", "value").
+// tuple handles a name and its value in a list or a call: ["password", "…"], setItem("token", "…"), fill("#pw", "…").
 func (s *scanner) tuple(comma int) int {
+	start := skip(s.text, comma+1, isSpace)
+	if s.syntax == freeText && s.opensString(start) && at(s.text, s.valueEnd(start)) != ':' && listed(typists, calledIn(s.before(comma))) {
+		return s.namedString(name{}, s.kindOfReceiver(comma), start)
+	}
 	if !isQuote(at(s.text, comma-1)) {
 		return comma + 1
 	}
 	name := s.nameBefore(comma)
-	open := skipBack(s.text, max(0, name.start-len(name.quote)), isSpace) - 1
-	entry := at(s.text, open) == '[' && isOneOf(at(s.text, skipBack(s.text, open, isSpace)-1), "[,")
-	call := at(s.text, open) == '(' && listed(setters, s.text[skipBack(s.text, open, isLetter):open])
-	if !entry && !call {
+	kind := kindOf(name.text)
+	if !kind.isSecret() && !kind.goesByValue() {
 		return comma + 1
 	}
-	if kind := kindOf(name.text); kind.isSecret() {
-		return s.namedString(kind, skip(s.text, comma+1, isSpace))
+	open := skipBack(s.text, max(0, name.start-len(name.quote)), isSpace) - 1
+	value := shortValue(s.after(start))
+	isPair := at(s.text, open) == '[' && isOneOf(at(s.text, skip(s.text, s.valueEnd(start), isSpace)), "]\x00")
+	isEntry := at(s.text, open) == '[' && isOneOf(at(s.text, skipBack(s.text, open, isSpace)-1), "[,")
+	isSet := at(s.text, open) == '(' && listed(setters, calledIn(s.before(open+1)))
+	_, word := lastWord(value)
+	isName := listed(fieldNames, word) || value == "secret" && !isEntry
+	isKey := at(s.text, s.valueEnd(start)) == ':'
+	if isKey || !s.opensString(start) && !all(value, isDigit) || !isSet && !IsMadeUp(value) && (isName || !isPair && !isEntry) {
+		return comma + 1
 	}
-	return comma + 1
+	if at(s.text, skipBack(s.text, max(0, name.start-len(name.quote)), isSpace)-1) == ':' {
+		return comma + 1 // The name is itself a field's value.
+	}
+	return s.value(name, kind, start)
 }
 
-// argument handles console.log("token", value), where only a space follows the name.
-func (s *scanner) argument(space int) int {
-	const shortest = 7
-	if s.syntax != freeText || !isLetter(at(s.text, space-1)) {
-		return space + 1
+// calledIn names the function whose arguments text ends in.
+func calledIn(text string) string {
+	for i, closed := len(text)-1, 0; i >= 0 && text[i] != ';'; i-- {
+		if text[i] == ')' {
+			closed++
+		} else if text[i] == '(' {
+			if closed--; closed < 0 {
+				return text[skipBack(text, i, isLetter):i]
+			}
+		}
 	}
-	word := strings.TrimRight(s.text[space+1:skip(s.text, space+1, isWord)], "-")
-	if len(word) < shortest || !some(word, isDigit) || !some(word, isLetter) {
-		return space + 1
+	return ""
+}
+
+// call handles getByLabel("Password").fill("…").
+func (s *scanner) call(open int) int {
+	method := skipBack(s.text, open, isLetter)
+	if at(s.text, method-1) != '.' || !s.opensString(open+1) || !listed(typists, s.text[method:open]) ||
+		at(s.text, s.valueEnd(open+1)) == ',' && at(s.text, method-2) != ')' {
+		return open + 1
 	}
-	if kind := kindOf(s.nameBefore(space).text); kind != password && kind != token {
-		return space + 1
-	}
-	end := s.wordEnd(space+1, ",;")
-	s.replace(space+1, end, Mark)
-	return end
+	return s.namedString(name{}, s.kindOfReceiver(method-1), open+1)
 }
 
 // element handles <password>value</password>.
@@ -88,13 +99,13 @@ func (s *scanner) element(closing int) int {
 		return from
 	}
 	kind := kindOf(s.text[start:closing])
-	if !kind.isSecret() {
+	if !kind.isSecret() && !kind.goesByValue() {
 		return from
 	}
 	to := skip(s.text, from, func(c byte) bool { return c != '<' })
 	value := s.text[from:to]
-	cutShort := to >= len(s.text)-1 && !some(value, isSpace)
-	if !cutShort && at(s.text, to+1) != '/' || all(value, isSpace) || !kind.covers(value) {
+	cutShort := to >= len(s.text)-1 && !some(value, isSpace) && !isIdentifier(at(s.text, start-2)) // Not Promise<Token>;
+	if !cutShort && !strings.HasPrefix(s.text[to:], "</"+s.text[start:closing]) || all(value, isSpace) || !kind.covers(value) {
 		return from
 	}
 	s.replace(from, to, kind.hide(value))

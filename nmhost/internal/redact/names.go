@@ -11,18 +11,24 @@ const (
 	password
 	// token is made by a machine, so a plain word in its place is prose.
 	token
-	// tokens is a count as often as it is a list of credentials.
+	// tokens is a count or a lexer's output as often as it is a list of credentials.
 	tokens
+	cookie
 	// ambiguous is also an everyday word, so it counts only with a string or a parameter as its value.
 	ambiguous
+	// pin is a row of digits: a PIN, a one-time code, or what is printed on a payment card.
+	pin
+	// card may be any number, so it counts only with a payment card's.
+	card
+	// key ends in that word after one that says nothing, and counts with a value that a machine made.
+	key
 	// session counts as a parameter or a cookie, and as a string that looks like a session's key.
 	session
 	// signature counts as a long parameter.
 	signature
-	// code counts in a query, and next to other OAuth fields.
+	// code is OAuth's, a coupon's or an error's. See isSignInCode.
 	code
-	cookie
-	// label and content are the halves of {name: "password", value: "…"} and of its forms in HTML.
+	// label and content are the halves of {name: "password", value: "…"} and of its like.
 	label
 	content
 )
@@ -34,24 +40,31 @@ type ending struct {
 	kind kind
 }
 
-// endings are matched against a name without its case and punctuation. The first match wins.
-var endings = [...]ending{
-	{"unexpectedtoken", harmless},
-	{"password", password}, {"passwords", password}, {"passwd", password}, {"pwd", password},
-	{"passphrase", password}, {"passcode", password}, {"secret", password}, {"secrets", password},
-	{"token", token}, {"tokens", tokens}, {"jwt", token}, {"csrf", token}, {"xsrf", token},
-	{"authorization", token}, {"authorisation", token}, {"authentication", ambiguous},
-	{"credential", token}, {"credentials", token},
-	{"apikey", token}, {"apikeys", token}, {"accesskey", token}, {"secretkey", token}, {"privatekey", token},
-	{"authkey", token}, {"appkey", token}, {"masterkey", token}, {"signingkey", token}, {"sessionkey", token},
-	{"encryptionkey", token}, {"subscriptionkey", token}, {"licensekey", token},
-	{"authcode", token}, {"authorizationcode", token}, {"devicecode", token}, {"codeverifier", token},
-	{"clientassertion", token}, {"samlresponse", token},
-	{"cookie", cookie}, {"cookies", cookie},
-	{"sessionid", session}, {"sessid", session}, {"signature", signature},
-}
+// endings are matched against a name without its case, digits and punctuation. The first match wins.
+var endings = endingsOf([]ending{
+	{"unexpectedtoken pagetoken nexttoken continuationtoken synctoken canceltoken cancellationtoken", harmless},
+	{"password passwords passwd pwd passphrase passcode secret secrets secretword mnemonic seedphrase recoveryphrase", password},
+	{"recoverycode recoverycodes backupcode backupcodes", password},
+	{"passwort kennwort motdepasse contraseña contrasena wachtwoord пароль Пароль 密码 密碼 口令 パスワード 비밀번호", password},
+	{"token jwt csrf xsrf authorization authorisation credential credentials clientassertion samlresponse 令牌 密钥", token},
+	{"apikey apikeys accesskey secretkey privatekey authkey appkey masterkey signingkey sessionkey encryptionkey", token},
+	{"subscriptionkey licensekey rolekey servicekey adminkey accountkey consumerkey", token},
+	{"authcode authorizationcode devicecode codeverifier", token},
+	{"tokens", tokens}, {"cookie cookies", cookie}, {"authentication", ambiguous},
+	{"cardnumber cardnum cardno ccnumber ccnum creditcard cardcode securitycode", pin},
+	{"pincode otpcode mfacode twofactorcode verificationcode verifycode smscode onetimecode 验证码", pin},
+	{"sessionid sessid", session}, {"signature", signature},
+})
 
-var endingsByLast = indexBy(endings[:], func(e ending) byte { return e.text[len(e.text)-1] })
+func endingsOf(groups []ending) func() *[256][]ending {
+	var rows []ending
+	for _, group := range groups {
+		for text := range strings.FieldsSeq(group.text) {
+			rows = append(rows, ending{text, group.kind})
+		}
+	}
+	return indexBy(rows, func(e ending) byte { return e.text[len(e.text)-1] })
+}
 
 // qualifiers may follow an ending, as in password_confirmation. Any other word makes the name one of
 // something else, as in token_type.
@@ -59,6 +72,10 @@ var qualifiers = [...]string{
 	"confirmation", "confirm", "repeat", "again", "new", "old", "value", "string", "hash", "header", "base",
 	"prod", "dev", "test", "live",
 }
+
+// openKeys are the words before "key" that make it no credential.
+const openKeys = " public pub publishable site cache storage query primary foreign sort partition row idempotency object" +
+	" file project issue translation message item node unique group lookup index routing websocket "
 
 // kindOf judges the name that text ends in.
 func kindOf(text string) kind {
@@ -71,10 +88,13 @@ func kindOf(text string) kind {
 		} else if isLetter(c) {
 			letters[n] = c | 0x20
 			n++
+		} else if isForeign(c) {
+			letters[n] = c
+			n++
 		}
 	}
 	for name := letters[:n]; len(name) > 0; name = withoutQualifier(name) {
-		for _, ending := range endingsByLast()[name[len(name)-1]] {
+		for _, ending := range endings()[name[len(name)-1]] {
 			if endsIn(name, ending.text) {
 				return ending.kind
 			}
@@ -97,52 +117,114 @@ func withoutQualifier(name []byte) []byte {
 	return nil
 }
 
-// kindOfWord judges the names that are too short to be looked for inside other words.
-func kindOfWord(text string) kind {
-	start := skipBack(text, len(text), isLower)
-	if start == len(text) {
+// lastWord splits a name before its last word, however that is set off: card[cvc], cardCvc, CARD_CVC2.
+func lastWord(text string) (before, word string) {
+	text = strings.TrimSuffix(text, "%5D")
+	end := skipBack(text, len(text), func(c byte) bool { return isDigit(c) || isOneOf(c, "]_- ") })
+	start := skipBack(text, end, isLower)
+	if start == end {
 		start = skipBack(text, start, isUpper)
 	} else if isUpper(at(text, start-1)) {
 		start--
 	}
-	alone := !isWord(at(text, start-1))
-	switch word := strings.ToLower(text[start:]); word {
-	case "auth", "pass", "pw", "otp", "totp", "cvv", "cvc":
+	if strings.HasSuffix(text[:start], "%5") && start < end {
+		return text[:start-len("%5")] + "[", text[start+1 : end]
+	}
+	return text[:start], text[start:end]
+}
+
+// kindOfWord judges the names that are too short to be looked for inside other words.
+func kindOfWord(text string) kind {
+	before, word := lastWord(text)
+	alone := !isWord(at(before, len(before)-1))
+	var lower [len("autocomplete")]byte
+	if len(word) > len(lower) {
+		return harmless
+	}
+	for i := range len(word) {
+		lower[i] = word[i] | 0x20
+	}
+	switch string(lower[:len(word)]) {
+	case "auth", "pass", "pw", "senha":
 		return ambiguous
+	case "pin", "otp", "totp", "cvv", "cvc", "csc", "cvn":
+		return pin
+	case "salt", "pat":
+		return key
+	case "card", "cc", "pan":
+		return card
 	case "session", "sid":
 		return session
 	case "sig", "ticket":
 		return signature
-	case "code", "key", "name", "value", "content":
-		if alone {
-			return kindAlone(word)
+	case "key":
+		if _, sort := lastWord(before); !alone && !listed(openKeys, sort) {
+			return key
 		}
+		return onlyIf(alone, label)
+	case "number":
+		return onlyIf(alone, card)
+	case "code":
+		return onlyIf(alone, code)
+	case "name", "selector", "element", "locator", "label", "field", "id", "autocomplete":
+		return onlyIf(alone, label)
+	case "value", "content", "text":
+		return onlyIf(alone, content)
 	}
 	return harmless
 }
 
-func kindAlone(word string) kind {
-	switch word {
-	case "code":
-		return code
-	case "key", "name":
-		return label
+func onlyIf(holds bool, k kind) kind {
+	if holds {
+		return k
 	}
-	return content
+	return harmless
+}
+
+// kindOfField judges what a field is called by its label, a selector or a variable: "Password *", #pw-input.
+func kindOfField(text string) kind {
+	const trimmings = " input field box textbox el element ref required optional here "
+	if strings.Contains(text, "=password") || strings.Contains(text, `="password`) || strings.Contains(text, "='password") {
+		return password
+	}
+	for {
+		text = strings.TrimSuffix(text[:skipBack(text, len(text), func(c byte) bool { return !isLetter(c) && !isForeign(c) })], "：")
+		before, word := lastWord(text)
+		if !listed(trimmings, word) {
+			break
+		}
+		text = before
+	}
+	k := kindOf(text)
+	return onlyIf(k.isSecret() || k.goesByValue() || k == ambiguous, k)
+}
+
+// NamesSecret reports whether a field with this label takes a password, a key, a PIN or the like.
+func NamesSecret(label string) bool {
+	k := kindOfField(label)
+	return k == password || k == token || k == pin
 }
 
 // isSecret reports whether the kind needs no further sign to count.
 func (k kind) isSecret() bool { return k == password || k == token || k == tokens || k == cookie }
 
-// describes reports whether a field of a secret object says what the secret is, and not the secret.
+// goesByValue reports whether the kind counts in any syntax, but only with a value of its own form.
+func (k kind) goesByValue() bool { return k == pin || k == card || k == key }
+
+// describes reports whether a field of a secret object tells about the secret, and does not hold it.
 func describes(name string) bool {
+	const words = " id user at url uri kind field role method provider issuer msg stack hint label title placeholder trigger format "
+	if _, word := lastWord(name); listed(words, word) {
+		return true
+	}
 	name = strings.ToLower(name)
 	for _, part := range [...]string{
 		"type", "expir", "scope", "name", "email", "domain", "path", "samesite", "error", "message", "status", "created", "issued",
+		"reason", "cause", "detail", "description",
 	} {
 		if strings.Contains(name, part) {
 			return true
 		}
 	}
-	return name == "id" || name == "user"
+	return false
 }

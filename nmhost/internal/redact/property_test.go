@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -27,6 +29,7 @@ var pieces = []string{
 	"password", "token", "cookie", "code", "name", "value", "state", "key", "Bearer ", "Digest ", "expires=", "a", "B1", "12345",
 	":", ": ", "=", " => ", `"`, "'", `\`, "{", "}", "[", "]", ",", ", ", ";", "&", "?", " ", "\n", "<", ">", "</", "%3D", "%", "://", "@",
 	"é", ellipsis, Mark, jwt, pemHead, "form-data; name=", "\r\n\r\n", "curl -u ",
+	" is ", "pin", "text", "selector", ".value", ".fill(", "(", ")", "${", " = ", "const ", "密码", "是", " | ", "a1b2c3d4",
 }
 
 func soup() *rapid.Generator[string] {
@@ -51,6 +54,27 @@ func anyJSON(t *rapid.T, depth int) any {
 func marshal(value any) string {
 	data, _ := json.Marshal(value)
 	return string(data)
+}
+
+func unmarshalFirst(list string) string {
+	texts := []string{""}
+	_ = json.Unmarshal([]byte(list), &texts)
+	return texts[0]
+}
+
+func TestAPageKeepsItsLinesAndRefs(t *testing.T) {
+	refs := regexp.MustCompile(`(?m)(?:^|[ *])\[\d+\]`)
+	rapid.Check(t, func(t *rapid.T) {
+		var text string
+		for i := range rapid.IntRange(1, 4).Draw(t, "controls") {
+			piece := func() string { return strings.ReplaceAll(soup().Draw(t, "piece"), "[12345]", "") }
+			text += fmt.Sprintf("%s [%d] textbox %s value=%s | ", piece(), i+1, marshal(piece()), marshal(piece()))
+		}
+		masked := builtIn.Page(text, "")
+		if strings.Count(masked, "\n") != strings.Count(text, "\n") || !slices.Equal(refs.FindAllString(masked, -1), refs.FindAllString(text, -1)) {
+			t.Fatalf("%q gave %q", text, masked)
+		}
+	})
 }
 
 func TestMaskingTwiceChangesNothing(t *testing.T) {
@@ -96,12 +120,23 @@ func BenchmarkInnocentLine(b *testing.B) {
 	}
 }
 
+func BenchmarkPage(b *testing.B) {
+	var text strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&text, "%d | Blue shoes no. %d | 12.50 | [%d] button \"Edit\"\n", i, i, i+1)
+	}
+	for b.Loop() {
+		builtIn.Page(text.String(), "")
+	}
+}
+
 // BenchmarkRepeated shows by its MB/s that no run of one construct costs more per byte as it grows.
 func BenchmarkRepeated(b *testing.B) {
 	for _, unit := range []string{
 		`{"id":1,"name":"Blue shoes","token":"abc"},`, "token:", "token:a(", "token=", "?a=", "?key=", "code=", "a=%25", `token:\`, `token:"\"`,
 		"token:[", "name='", "SG.", "sk-", "eyJaaaaaaaa-", "://", "Bearer ", "Bearer/", "<token>", "cookie:a=b;", " ", `\`, "'',", pemHead,
 		"form-data; name='token'", "curl ", "curl -u '", "curl -u a:", "curl \\\n\n",
+		"token is ", "pin:", "value:", `"text":"a",`, ".value=", "code:'abcd',", "'token',", ".fill('", "password = a.", "a_key:", "密码是",
 	} {
 		for _, size := range []int{16 << 10, 128 << 10} {
 			text := strings.Repeat(unit, size/len(unit))

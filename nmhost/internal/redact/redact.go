@@ -1,16 +1,15 @@
 // Package redact masks credentials in what a page logs, sends and receives. It goes by the name of a
-// value, by known shapes and by the user's patterns, never by how random a value looks.
+// value, by known shapes and by the user's patterns, never by how random a value looks alone.
 package redact
 
 import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 )
-
-// Mark stands where a credential was. It is legal in a URL, a header and a JSON string alike.
-const Mark = "***"
 
 const (
 	// maxNesting bounds how often text is decoded in search of more text, and so keeps the time linear.
@@ -35,6 +34,24 @@ func New(patterns ...string) (*Masker, error) {
 		m.patterns = append(m.patterns, compiled)
 	}
 	return m, nil
+}
+
+// Cache keeps a Masker for as long as its patterns stay the same. It is safe for concurrent use.
+type Cache struct {
+	mu       sync.Mutex
+	patterns []string
+	masker   *Masker
+}
+
+// For returns the Masker for patterns that New accepts, as those of the settings are.
+func (c *Cache) For(patterns []string) *Masker {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.masker == nil || !slices.Equal(c.patterns, patterns) {
+		c.patterns = patterns
+		c.masker, _ = New(patterns...)
+	}
+	return c.masker
 }
 
 // Text masks prose, code, printed objects or JSON, any of which may be cut short.

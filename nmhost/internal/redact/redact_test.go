@@ -2,6 +2,8 @@ package redact
 
 import (
 	"encoding/base64"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -51,105 +53,77 @@ func check(t *testing.T, mask func(string) string, examples ...string) {
 	}
 }
 
-var secretTexts = []string{
-	`{password: '«x»', user: 'ada'}`,
-	`{password: "«it's \"so\"»", n: 1}`,
-	`{password: '«ends in \»', token: '«t»'}`,
-	`{label: 'Password:', token: '«t»'}`,
-	`{url: '/a?token=', secret: '«s»'}`,
-	`{password: «1234», a: 1}`,
-	`Map(2) {'token' => '«x»', 'user' => 'ada'}`,
-	`{'X-Api-Key': '«k»', 'API key': '«k»', apiKey: '«k»', OPENAI_API_KEY: '«k»', password_confirmation: '«k»', password2: '«k»'}`,
-	`{token: Token {value: '«v»', type: 'bearer', expiresAt: 12}, after: 'stays'}`,
-	`{tokens: ['«a»', '«b»'], next: 'stays'}`,
-	`{credentials: {username: 'ada', pin: '«1»'}}`,
-	`[['authorization', 'Bearer «x»'], ['accept', 'a'], ['x-token', '«y»']]`,
-	`[{name: 'password', value: '«x»'}, {name: 'city', value: 'Oslo'}]`,
-	`{body: '{"password":"«cut»…', token: "«it's»"}`,
-	`sent {"a":"{\"password\":\"«x\\\"y»\",\"n\":1}"} twice`,
-	`sent {"url":"/cb?a=1\u0026code=«abcd»\u0026b=2"}`,
-	`{"a":"{\"b\":\"{\\\"secret\\\":\\\"«x»\\\"}\"}"}`,
-	"{\n  \"PassWord\" :\n \"«x»\"\n}",
-	`{"user":"ada","password":"«cut in the mid»`,
-	`{"grant_type":"authorization_code","code":"«SplxlOBeZQ»"}`,
-	`{code: '«4/0AbCd»', state: 'xyz'}`,
-	`{"set-cookie":["sid=«1»; Path=/; HttpOnly"],"cookie":"a=«1»; b=«2»"}`,
-	`password: «swordfish» for ada`,
-	`token: «abc123», retrying`,
-	`API key: «abc123»`,
-	`token «a1b2c3d4e5»`,
-	`user=ada password=«it's,fine» level=3`,
-	`const apiKey = "«abc»";`,
-	`sid=«abc»; theme=dark`,
-	`const password: string = "«abc»";`,
-	`localStorage.setItem("token", "«abc»"); headers.set('X-Api-Key', '«k»')`,
-	`{"sessionId":"«a8f5f167f44f4964»","n":1}`,
-	`{'x-session-id': '«s%3Aa8f5f167.f44f»'}`,
-	`Authorization: Bearer «abc» was refused`,
-	`authorization=Basic «abc»`,
-	"Authorization: Digest «username=\"ada\", response=\"1\"»\nAccept: */*",
-	`Cookie: a=«1»; b=«2» was sent`,
-	`Set-Cookie: a=«1»; Expires=Wed, 21 Oct 2015 07:28:00 GMT; Secure`,
-	`GET http://localhost/cb?code=«abcd»&state=1 failed (401)`,
-	`localhost:3000/cb#access_token=«abc»&token_type=bearer`,
-	`at f (http://localhost/a.js?token=«abc»:12:3)`,
-	`curl -u ada:«pw» http://localhost/a`,
-	`ran curl -X POST http://localhost/a -sSu 'ada:«p w:1»' --proxy-user=bob:«p!w» -d a`,
-	"curl.exe http://localhost/a \\\n  --user \"ada:«it's»\" \\\n  -Ubob:'«p w»'",
-	`curl -u «a1b2c3»: http://localhost/a`,
-	`{command: 'curl -u ada:«pw»', n: 1}`,
-	`sent {"command":"curl -u \"ada:«pw»\" localhost"}`,
-	`{"command":"curl -u \"ada:«pw»\" localhost"}`,
-	`postgres://ada:«p@ss»@db:5432/shop`,
-	`https://x-access-token:«abc»@example.com/a`,
-	`<input name="csrf_token" value="«abc»"><input name="q" value="shoes">`,
-	`<a href="/cb?a=1&amp;code=«abcd»">`,
-	`<wsse:Password>«a b»</wsse:Password>`,
-	"sent Bearer «mF_9.B5f-4.1JqM» and Basic «YWRhOnNlY3JldA==».",
-	"got «" + jwt + "».", "Bearer «" + jwt + "»", "{token: '«" + jwt + "»'}", `{"token":"«` + jwt + `»"}`, "token: «" + jwt + "»",
-	`log "a\n«` + jwt + `»"`,
-	"private_key: " + "«" + random + "»",
-	pemHead + "«\nMIIE+/a\nb==\n»" + pemFoot + " loaded",
-	pemHead + "«\nMIIEcut»",
-	"1→" + pemHead + "«\n     2→MIIE\n     3 | ab==\n     4→»" + pemFoot,
-	"«sk-" + "proj-" + random + "» «sk_" + "live_" + random + "» «gh" + "p_" + random + "» «AK" + "IA" + "ABCDEFGH23456789»",
-	"«xox" + "b-1234-" + random + "», «AI" + "za" + random + "», «np" + "m_" + random + "»",
-	"cut «gh" + "p_aB3dE6g»…",
+// table reads examples from testdata. The browser's tests send the same ones through every way out.
+func table(name string) (examples []string) {
+	data, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		panic(err)
+	}
+	spelled := strings.NewReplacer("␤", "\n", "‹jwt›", jwt, "‹random›", random, "‹›", "")
+	for line := range strings.SplitSeq(string(data), "\n") {
+		if line != "" && !strings.HasPrefix(line, "# ") {
+			examples = append(examples, spelled.Replace(line))
+		}
+	}
+	return examples
 }
 
-var innocentTexts = []string{
-	`docker run -u 1000:1000 app`, `curl -u ada --user-agent a:b localhost:80 | docker run -u 1:1 app`, "curl localhost\nid -u a:b",
-	`Unexpected token '<', "<!doctype "... is not valid JSON`,
-	`SyntaxError: Unexpected token: '}'`,
-	`invalid token: expired`,
-	`Failed to refresh token: Network request failed`,
-	`could not get token: 401`,
-	`could not get token: TypeError: Failed to fetch`,
-	`password: must have 8 characters`,
-	`TokenExpiredError: jwt expired`,
-	`Bearer token is missing. Basic setup is done.`,
-	`Authorization: Bearer undefined`,
-	`{Authorization: 'Bearer null', token: undefined, password: '', secret: null, hasToken: true}`,
-	`{token: ƒ token(), password: (...), secret: {…}, credentials: 'include'}`,
-	`{code: 404, message: 'x'} {code: 'ERR_NETWORK', state: 'failed'} exit code=1 code=ENOENT`,
-	`{"code":"invalid_grant","error":"bad redirect_uri"}`,
-	`{"max_tokens":1024,"usage":{"total_tokens":"12"},"token_type":"Bearer","tokenizer":"bpe"} `,
-	`{"session_id":"550e8400-e29b-41d4-a716-446655440000","session":"Opening talk 2030","sid":"a1"}`,
-	`t("password", "Your password"); localStorage.setItem("token", data.token); let token: string = read()`,
-	`max_tokens=100 max_tokens: 100`,
-	`{"required":["password","email"]}`,
-	`commit 3f786850e387550fdab836ed7e6dc881de23001b, id 550e8400-e29b-41d4-a716-446655440000`,
-	`const token = await getToken(); if (token === 'a') list.map(token => token.id); password: form.password`,
-	`throw new Error("Invalid token: " + token)`,
-	`at http://auth:8080/src/token.ts:12:3 and http://localhost/token:1:2`,
-	`sk-fading-circle-container-large npm_package_config_something_rather_long ASIA_PACIFIC_SOUTH_EAST`,
-	`data:application/json;base64,eyJ2ZXJzaW9uIjozfQ==`,
-	`Check the render method of <Token> in the tree`,
-	`-----BEGIN CERTIFICATE-----MIIE-----END CERTIFICATE-----`,
-}
+var secretTexts, innocentTexts = table("masked.txt"), table("readable.txt")
 
 func TestSecretsAreMasked(t *testing.T)     { check(t, builtIn.Text, secretTexts...) }
 func TestTheRestStaysReadable(t *testing.T) { check(t, builtIn.Text, innocentTexts...) }
+
+func TestTheTablesHoldWithinJSON(t *testing.T) {
+	for _, example := range slices.Concat(secretTexts, innocentTexts) {
+		text, want := split(example)
+		if got := builtIn.Body("application/json", marshal([]string{text})); unmarshalFirst(got) != want {
+			t.Errorf("\n gave %s\n want %s", got, want)
+		}
+	}
+}
+
+func TestPage(t *testing.T) {
+	page := func(text string) string { return builtIn.Page(text, "") }
+	check(t, page,
+		"Page \"Token:\" http://localhost/\nYour key: «sk_"+"live_"+random+"» [1] button \"Copy\"",
+		`[1] textbox "Password:" value=""`+"\n"+`[2] textbox "Word" password filled required`,
+		`[1] textbox "API key *" value="«swordfish»" required`+"\n"+`[2] textbox "Note" value="say \"password: «x1»\""`,
+		`[1] textbox "Card number" value="«4242»" | [2] textbox "CVC" value="«737»"`,
+		`[1] combobox "Token" value="ETH" options=("ETH", "token=«abc»" (disabled), "secret: «x1»")`,
+		"password: \"«unclosed»\n[1] link \"Next\"\nstays",
+		"API key\n«a1b2c3d4e5»\nOrder\nf6a7b8c9d0\nPassword\nChanged",
+		"+ Your PIN:\n+ «4821»\n+ token: «a1b2c3» *[4] button \"Copy\"",
+		"Secret | «a1b2c3d4e5»\nBuild | f6a7b8c9d0",
+		"Name | Token | Commit\nCI | «a1b2c3d4e5» | 3f786850e3\n[1] link \"CD\" | «f6a7b8c9d0» | 3f786850e3",
+		"  "+pemHead+"\n  «MIIE+/a»\n  «bcd==»\n  "+pemFoot+"\nloaded",
+	)
+	check(t, func(diff string) string { return builtIn.Page(diff, "API key\na1b2c3d4e5\nOrder\nf6a7b8c9d0") }, "+ «a1b2c3d4e5»\n+ f6a7b8c9d0")
+	long := jwtWith(`{"a":"` + strings.Repeat("x", 3500) + `"}`)
+	if got := page(long[:2000] + "\n" + long[2000:4000] + "\n" + long[4000:] + " after"); got != "***(jwt)\n***\n*** after" {
+		t.Errorf("a token that was broken into lines gave %.200s", got)
+	}
+	if got := page("sk_" + "live_" + random + "[12]"); got != `***\[12]` {
+		t.Errorf("%s passes for a ref", got)
+	}
+}
+
+func TestHoldsMark(t *testing.T) {
+	for text, want := range map[string]bool{
+		"***": true, "Bearer ***": true, jwtMasked: true, "https://a.test/?token=***&b=1": true, pemHead + "\n***\n" + pemFoot: true,
+		"": false, "**** 4242": false, "a ***bold!*** word": false, "above\n***\nbelow": false, "2**3": false,
+	} {
+		if HoldsMark(text) != want {
+			t.Errorf("%q: want %t", text, want)
+		}
+	}
+}
+
+func TestSecrets(t *testing.T) {
+	got := builtIn.Secrets(`My password is "a b c". Use ` + jwt + ` and *** with PIN 4821`)
+	if !slices.Equal(got, []string{"a b c", jwt, "4821"}) {
+		t.Errorf("%q", got)
+	}
+}
 
 func TestURL(t *testing.T) {
 	check(t, builtIn.URL,

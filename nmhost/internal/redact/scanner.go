@@ -23,10 +23,9 @@ type scanner struct {
 	// depth counts the open brackets of an object or a list that has a secret's name, and within is its kind.
 	depth  int
 	within kind
-	// labelled is the kind that the name field of the current object or tag spelled out.
-	labelled kind
-	// oauth says whether the text has OAuth's fields, once oauthKnown.
-	oauth, oauthKnown bool
+	// amidCode is what isAmidCode found, and holds up to amidCodeUntil.
+	amidCode      bool
+	amidCodeUntil int
 }
 
 // name is what stands before a separator.
@@ -35,6 +34,8 @@ type name struct {
 	start int
 	// quote closes the name, with its escapes.
 	quote string
+	// separator is the character that follows it, and '=' for ":=".
+	separator byte
 }
 
 func (s *scanner) run() string {
@@ -50,19 +51,22 @@ func (s *scanner) run() string {
 		case ',':
 			next = s.tuple(i)
 		case ' ':
-			next = s.argument(i)
+			next = s.sentence(i)
+		case '(':
+			next = s.call(i)
 		case '>':
-			s.labelled = harmless
 			next = s.element(i)
 		case '{', '[':
 			if s.depth > 0 {
 				s.depth++
 			}
 		case '}', ']':
-			s.depth, s.labelled = max(0, s.depth-1), harmless
+			s.depth = max(0, s.depth-1)
 		default:
 			if s.syntax == jsonText && (isDigit(c) || c == '-') {
 				next = s.number(i)
+			} else if isForeign(c) && startsWithAny(s.text[i:], wideCopulas[:]...) {
+				next = s.sentence(i)
 			}
 		}
 		i = next
@@ -72,6 +76,12 @@ func (s *scanner) run() string {
 
 func (s *scanner) nameBefore(separator int) name {
 	end := skipBack(s.text, separator, isSpace)
+	if at(s.text, end-1) == ']' && isQuote(at(s.text, end-2)) && at(s.text, separator) == '=' {
+		end-- // As in headers["Authorization"] = ….
+	}
+	if !isQuote(at(s.text, end-1)) {
+		end = skipBack(s.text, separator, isBlank) // Only JSON breaks a line there.
+	}
 	quoted := end
 	if isQuote(at(s.text, end-1)) {
 		if end--; s.syntax != jsonText {
@@ -79,8 +89,8 @@ func (s *scanner) nameBefore(separator int) name {
 		}
 	}
 	floor := max(0, end-maxName)
-	start := floor + skipBack(s.text[floor:], end-floor, func(c byte) bool { return isWord(c) || isOneOf(c, " .[]%$") })
-	return name{text: s.text[start:end], start: start, quote: s.text[end:quoted]}
+	start := floor + skipBack(s.text[floor:], end-floor, func(c byte) bool { return isWord(c) || isForeign(c) || isOneOf(c, " .[]%$") })
+	return name{text: s.text[start:end], start: start, quote: s.text[end:quoted], separator: s.text[separator]}
 }
 
 func (s *scanner) literalAt(i int) (literal, bool) {
@@ -113,63 +123,81 @@ func (s *scanner) nested(text string) string {
 // pair handles the value after ":", "=" or "=>", and returns where to go on.
 func (s *scanner) pair(separator int) int {
 	name, after := s.nameBefore(separator), separator+1
-	if next := at(s.text, after); s.text[separator] == '=' {
+	if next := at(s.text, after); name.separator == '=' {
 		if next == '>' && name.quote != "" {
 			after++
 		} else if s.syntax != query && (next == '>' || next == '=') {
-			return after + 1 // An arrow function or a comparison.
+			return s.comparison(name, after)
 		} else if name.quote == "" && at(s.text, separator-1) != ' ' && (s.syntax == query || !s.opensValue(after)) {
 			return s.parameter(name, after)
 		}
+	} else if next == ':' && s.syntax == freeText {
+		return after + 1 // As in Token::new.
+	} else if next == '=' && at(s.text, after+1) == ' ' {
+		name.separator, after = '=', after+1
 	}
-	kind := kindOf(name.text)
-	if kind == content {
-		kind = s.labelled
-	}
-	if kind == harmless {
-		return after
-	}
+	kind, start := kindOf(name.text), skip(s.text, after, isBlank)
 	if name.quote != "" {
-		return s.value(name, kind, skip(s.text, after, isSpace))
-	}
-	if at(s.text, name.start-1) == '/' && !strings.Contains(name.text, " ") && at(s.text, after) != ' ' {
+		start = skip(s.text, after, isSpace)
+	} else if at(s.text, name.start-1) == '/' && !strings.Contains(name.text, " ") && at(s.text, after) != ' ' {
 		return after // A host and its port, or a file and its line.
 	}
-	return s.value(name, kind, skip(s.text, after, isBlank))
+	switch {
+	case kind == content:
+		kind = s.kindOfContent(name, start)
+	case kind == label && strings.HasSuffix(s.text[:start], "form-data; name="):
+		return s.part(start)
+	}
+	if kind == harmless || kind == label || s.isNoName(name) {
+		return after
+	}
+	return s.value(name, kind, start)
 }
+
+// comparison handles password === "…", and passes over an arrow function.
+func (s *scanner) comparison(name name, after int) int {
+	end := skip(s.text, after+1, func(c byte) bool { return c == '=' })
+	if start := skip(s.text, end, isBlank); s.text[after] == '=' && IsMadeUp(shortValue(s.after(start))) && kindOf(name.text).isSecret() {
+		return s.namedString(name, password, start)
+	}
+	return end
+}
+
+func (s *scanner) opensString(i int) bool { return isQuote(at(s.text, skip(s.text, i, isBackslash))) }
 
 // opensValue reports whether a string or an object starts at i.
-func (s *scanner) opensValue(i int) bool {
-	return at(s.text, i) == '{' || isQuote(at(s.text, skip(s.text, i, isBackslash)))
-}
+func (s *scanner) opensValue(i int) bool { return at(s.text, i) == '{' || s.opensString(i) }
 
 func (s *scanner) value(name name, kind kind, start int) int {
-	if open := skip(s.text, start, isBackslash); isQuote(at(s.text, open)) {
-		if name.quote == "" && closes(s.text[open+1:]) {
-			return start // The name was the end of a string, as in {label: 'Password:', …}.
+	if s.syntax == freeText {
+		start = s.literalWithin(start)
+	}
+	if s.opensString(start) {
+		if name.quote == "" && s.endsString(skip(s.text, start, isBackslash)) {
+			return start
 		}
-		return s.namedString(kind, start)
+		return s.namedString(name, kind, start)
 	}
-	if !kind.isSecret() {
-		return start
-	}
-	if rest, typed := strings.CutPrefix(s.text[start:], "string = "); typed && s.opensValue(len(s.text)-len(rest)) {
-		return s.namedString(kind, len(s.text)-len(rest)) // A declaration in TypeScript.
-	}
-	if open := s.containerAt(start); open >= 0 {
+	if open := s.containerAt(start); open >= 0 && kind.isSecret() {
 		if s.depth++; s.depth == 1 {
 			s.within = kind
+			if name.quote == "" && isMessage(strings.TrimSpace(name.text)) || strings.Contains(name.text, "Error ") {
+				s.within = tokens // After "Failed to change the password:" comes the reason.
+			}
 		}
 		return open + 1
+	}
+	if word := shortValue(s.after(start)); kind == ambiguous && IsMadeUp(word) || kind == session && isSessionKey(word) && IsMadeUp(word) {
+		kind = token
+	}
+	if !kind.isSecret() && !kind.goesByValue() {
+		return start
 	}
 	return s.bare(name, kind, start)
 }
 
-func (s *scanner) namedString(kind kind, start int) int {
-	if kind == label {
-		return s.label(start)
-	}
-	if kind == signature || kind == code && !s.isOAuth() {
+func (s *scanner) namedString(name name, kind kind, start int) int {
+	if kind == harmless || kind == signature {
 		return start
 	}
 	l, ok := s.literalAt(start)
@@ -177,26 +205,16 @@ func (s *scanner) namedString(kind kind, start int) int {
 		return start
 	}
 	value := s.text[l.from:l.to]
-	if kind == session && !isSessionKey(value) {
-		return start
+	if spellsItsName(name.text, value) {
+		return l.next
 	}
-	if kind.covers(value) || kind == code && !isConstant(value) {
+	if kind == session && isSessionKey(value) || kind != session && kind.covers(value) || kind == code && s.isSignInCode(name, value, l.next, false) {
 		return s.rewrite(l, kind.hide)
 	}
-	return l.next
-}
-
-func (s *scanner) isOAuth() bool {
-	if !s.oauthKnown {
-		s.oauthKnown = true
-		for _, sign := range [...]string{
-			"grant_type", "grantType", "redirect_uri", "redirectUri", "client_id", "clientId", "code_verifier", "codeVerifier",
-			`"state"`, `"state\`, " state: ", "{state: ",
-		} {
-			s.oauth = s.oauth || strings.Contains(s.text, sign)
-		}
+	if s.syntax == freeText && s.depth == 0 && len(value) > reach {
+		return s.rewrite(l, s.nested) // Going back over a long string for each name in it would take quadratic time.
 	}
-	return s.oauth
+	return start
 }
 
 // containerAt finds the bracket of the object or list at i, which the console may precede with a class and a size.
@@ -209,6 +227,10 @@ func (s *scanner) containerAt(i int) int {
 			return -1
 		}
 		i++
+	}
+	// Braces that open with a variable hold an expression, as in JSX's token={read("token")}.
+	if text := s.after(min(i+1, len(s.text))); s.syntax == freeText && at(s.text, i) == '{' && pathEnd(text, 0) > 0 && !isOneOf(at(text, pathEnd(text, 0)), ":=") {
+		return -1
 	}
 	if isOneOf(at(s.text, i), "{[") {
 		return i
@@ -224,16 +246,29 @@ func (s *scanner) unnamedString(start int) int {
 	}
 	after, before := skip(s.text, l.next, isSpace), skipBack(s.text, start, isSpace)-1
 	isKey := at(s.text, after) == ':' || at(s.text, after) == '='
-	if s.depth == 0 || isKey {
-		return s.rewrite(l, s.nested)
+	value := s.text[l.from:l.to]
+	switch lead := at(s.text, before); {
+	case s.depth == 0 || isKey || lead == '(' || lead == '[' && isIdentifier(at(s.text, before-1)): // An argument or an index.
+	case lead != ':':
+		if s.within.covers(value) && (s.within != password || !isPhrase(value)) { // A password's list of phrases is of complaints.
+			return s.rewrite(l, s.within.hide)
+		}
+	case s.holdsSecret(strings.TrimSpace(s.nameBefore(before).text), value):
+		return s.rewrite(l, token.hide)
 	}
-	if at(s.text, before) != ':' {
-		return s.rewrite(l, s.within.hide)
+	return s.rewrite(l, s.nested)
+}
+
+// holdsSecret judges a field of an object that has a secret's name.
+func (s *scanner) holdsSecret(field, value string) bool {
+	switch kind := kindOf(field); {
+	case describes(field), kind == code && !hasRandomRun(value, 8):
+		return false
+	case s.within == tokens:
+		return tokens.covers(value)
+	default:
+		return s.within != token || kind != harmless || !isPlain(value)
 	}
-	if describes(strings.TrimSpace(s.nameBefore(before).text)) {
-		return s.rewrite(l, s.nested)
-	}
-	return s.rewrite(l, token.hide)
 }
 
 // number lets the user's patterns see a number of JSON's, such as an account's.

@@ -32,6 +32,7 @@ var providers = [...]provider{
 	{prefix: "npm_", least: 30, common: true}, {prefix: "pypi-AgE", least: 30}, {prefix: "hf_", least: 30, common: true},
 	{prefix: "gsk_", least: 30}, {prefix: "xai-", least: 30, common: true}, {prefix: "SG.", least: 60, also: "."},
 	{prefix: "shpat_", least: 30}, {prefix: "dop_v1_", least: 30}, {prefix: "sb_secret_", least: 20},
+	{prefix: "hooks.slack.com/services/", least: 30, also: "/"}, {prefix: "discord.com/api/webhooks/", least: 30, also: "/"},
 }
 
 var providersByFirst = indexBy(providers[:], func(p provider) byte { return p.prefix[0] })
@@ -62,10 +63,12 @@ func maskShapes(text string) string {
 			}
 		case c|0x20 == 'b':
 			from, to = schemeCredential(text[i:])
+		case isDigit(c):
+			to = groupedCardLength(text[i:])
 		case byFirst[c] != nil:
 			to = providerKeyLength(text[i:], byFirst[c])
 		}
-		if to > from {
+		if to > from && !isPlaceholder(text[i+from:i+to]) {
 			e.replace(i+from, i+to, with)
 			i += to
 		} else if isAlnum(text[i]) {
@@ -93,12 +96,18 @@ func providerKeyLength(text string, candidates []provider) int {
 	return 0
 }
 
-func longestRun(text string) (longest int) {
-	for start := 0; start < len(text); {
-		end := skip(text, start, isAlnum)
-		longest, start = max(longest, end-start), end+1
+// groupedCardLength measures a payment card's number that is written in groups. In one piece it could be any id.
+func groupedCardLength(text string) int {
+	for _, layout := range [...]string{"0000 0000 0000 0000", "0000 000000 00000"} {
+		fits := isOneOf(at(text, 4), " -") && !isWord(at(text, len(layout)))
+		for i := 0; fits && i < len(layout); i++ {
+			fits = layout[i] == '0' && isDigit(at(text, i)) || layout[i] == ' ' && at(text, i) == text[4]
+		}
+		if fits && isCardNumber(text[:len(layout)]) {
+			return len(layout)
+		}
 	}
-	return longest
+	return 0
 }
 
 // schemeCredential finds what follows "Bearer" or "Basic", unless that is the next word of a sentence.
@@ -200,18 +209,4 @@ func jwtMark(jwt string) string {
 		return plainJWT
 	}
 	return expiringJWT + time.Unix(int64(claims.Exp), 0).UTC().Format(timeLayout) + ")"
-}
-
-// markLength measures the mark that text starts with.
-func markLength(text string) int {
-	const closing = len(expiringJWT) + len(timeLayout)
-	switch {
-	case !strings.HasPrefix(text, Mark):
-		return 0
-	case strings.HasPrefix(text, plainJWT):
-		return len(plainJWT)
-	case strings.HasPrefix(text, expiringJWT) && at(text, closing) == ')':
-		return closing + 1
-	}
-	return len(Mark)
 }

@@ -7,17 +7,23 @@ import (
 
 // bare handles a value without quotes.
 func (s *scanner) bare(name name, kind kind, start int) int {
-	const longestProse = 200 // Prose is scanned again from its start, so it needs a bound.
-	end := s.wordEnd(start, ",;}]")
+	if s.isCode(name, start) {
+		return start
+	}
+	end := s.digitsEnd(kind, start, s.wordEnd(start, ",;}]"))
 	word := s.text[start:end]
 	switch {
 	case word == "" || kind == tokens || at(s.text, start+markLength(word)) == '@':
 		return end
+	case kind.goesByValue():
+		if !kind.covers(word) {
+			return s.rescanFrom(start, end)
+		}
 	case kind == cookie && strings.Contains(word, "="):
 		end = s.cookiesEnd(start)
 	case kind != password && listed(schemes, word):
 		end = s.credentialEnd(word, end)
-	case s.syntax == jsonText && !isNumber(word[0]), len(word) <= longestProse && kind.isProse(word, s.text[end:]):
+	case s.syntax == jsonText && !isNumber(word[0]), len(word) <= reach && kind.isProse(word, s.text[end:]):
 		return start
 	}
 	hidden := kind.hide(s.text[start:end])
@@ -25,6 +31,27 @@ func (s *scanner) bare(name name, kind kind, start int) int {
 		hidden = name.quote + hidden + name.quote // A number of JSON's becomes a string.
 	}
 	s.replace(start, end, hidden)
+	return end
+}
+
+// rescanFrom says where to go on after a word that stays. One that is scanned again needs a bound.
+func (s *scanner) rescanFrom(start, end int) int {
+	if end-start <= reach {
+		return start
+	}
+	s.replace(start, end, s.nested(s.text[start:end]))
+	return end
+}
+
+// digitsEnd takes in the further groups of a number such as "123 456".
+func (s *scanner) digitsEnd(kind kind, start, end int) int {
+	for (kind == pin || kind == card) && end-start < len("0000 0000 0000 0000") && isDigitGroups(s.text[start:end]) && at(s.text, end) == ' ' {
+		next := skip(s.text, end+1, isDigit)
+		if next-end <= len(" 00") || isWord(at(s.text, next)) {
+			break
+		}
+		end = next
+	}
 	return end
 }
 
@@ -75,7 +102,7 @@ func (s *scanner) credentialEnd(scheme string, end int) int {
 	start := skip(s.text, end, isBlank)
 	wordEnd := s.wordEnd(start, ",;")
 	switch word := s.text[start:wordEnd]; {
-	case word == "" || listed(verdicts, word) || listed(schemes, word):
+	case word == "" || listed(everydayWords, word) || listed(schemes, word):
 		return end
 	case listed(listSchemes, scheme) && strings.Contains(word, "="):
 		return skip(s.text, start, func(c byte) bool { return !isOneOf(c, "\r\n'") })
@@ -94,13 +121,22 @@ func (s *scanner) parameter(name name, start int) int {
 		kind = code
 	}
 	isKey := kind == label && inQuery && strings.EqualFold(name.text, "key")
-	if kind == harmless || kind == content || kind == label && !isKey || kind == code && !inQuery && !leads && !s.isOAuth() {
+	if kind == content && !inQuery && s.syntax == freeText {
+		kind = s.kindOfContent(name, start)
+	}
+	if kind == harmless || kind == content || kind == label && !isKey {
 		if inQuery || leads {
 			return s.encoded(start)
 		}
 		return start
 	}
+	if s.isCode(name, start) && (!inQuery || isOneOf(at(s.text, start), "${%#")) {
+		return start
+	}
 	end := s.wordEnd(start, "&;")
+	if comma := strings.IndexByte(s.text[start:end], ','); kind.goesByValue() && comma >= 0 {
+		end = start + comma
+	}
 	if s.syntax == freeText && kind != cookie && listed(schemes, s.text[start:end]) {
 		end = s.credentialEnd(s.text[start:end], end)
 	} else if s.syntax == freeText && kind == cookie && !inQuery {
@@ -110,7 +146,9 @@ func (s *scanner) parameter(name name, start int) int {
 	secret := kind.covers(value)
 	switch kind {
 	case code:
-		secret = !isConstant(value) || len(value) > 3 && (inQuery || s.syntax == query)
+		secret = s.isSignInCode(name, value, end, inQuery || leads || s.syntax == query)
+	case key: // In an environment, such a name has no other use.
+		secret = secret || !some(name.text[skipBack(name.text, len(name.text), isWord):], isLower) && (IsMadeUp(value) || longestRun(value) >= longKey)
 	case signature, label:
 		secret = len(value) >= longKey && (kind == signature || all(value, isWord))
 	}

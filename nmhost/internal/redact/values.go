@@ -10,28 +10,37 @@ const (
 	listSchemes      = " digest oauth hawk signature aws4-hmac-sha256 "
 	cookieAttributes = " path domain expires max-age samesite priority "
 	cookieFlags      = " secure httponly partitioned "
-	// verdicts are the words with which a message about a credential begins.
-	verdicts = " expired invalid missing required revoked malformed incorrect wrong empty unknown unauthorized forbidden" +
-		" denied failed error timeout valid ok yes no not set unset present found changed updated refresh refreshed" +
-		" must should cannot can't is was has too the this please string number object boolean await new "
 )
 
 // covers reports whether a value that is known to belong to a name of this kind is a credential.
 func (k kind) covers(value string) bool {
-	return k == tokens && !all(value, isDigit) || k != tokens && k.isSecret() || k == ambiguous || k == session
+	const shortestPIN, shortestKey = 3, 8
+	switch k {
+	case tokens:
+		return IsMadeUp(value) && all(value, func(c byte) bool { return isToken(c) || isOneOf(c, "=:|") })
+	case pin:
+		return isDigitGroups(value) && len(value) >= shortestPIN || IsMadeUp(value) && all(value, isWord)
+	case card:
+		return isCardNumber(value)
+	case key:
+		return IsMadeUp(value) && !isUUID(value) && !strings.HasSuffix(value, "Key") && (hasRandomRun(value, shortestKey) || !some(value, isDigit))
+	}
+	return k.isSecret() || k == ambiguous || k == session
 }
 
 // isSessionKey tells a key from a session's name, number or UUID.
 func isSessionKey(value string) bool {
-	const shortest, uuidLength, uuidDashes = 12, 36, 4
-	isUUID := len(value) == uuidLength && strings.Count(value, "-") == uuidDashes
-	return len(value) >= shortest && !isUUID && some(value, isDigit) && some(value, isLetter) && !some(value, isSpace)
+	const shortest = 12
+	return len(value) >= shortest && !isUUID(value) && some(value, isDigit) && some(value, isLetter) && !some(value, isSpace)
 }
 
 // hide masks a credential, and keeps the parts that explain why it was refused.
 func (k kind) hide(value string) string {
 	if k == cookie {
 		return hideCookies(value)
+	}
+	if isMessage(value) || k == token && len(value) <= 2 && !some(value, isAlnum) { // A lexer's token, such as "(".
+		return value
 	}
 	if scheme, rest, _ := strings.Cut(value, " "); k != password && listed(schemes, scheme) {
 		rest = strings.TrimLeft(rest, " ")
@@ -41,7 +50,7 @@ func (k kind) hide(value string) string {
 }
 
 func hideWhole(value string) string {
-	if markLength(value) == len(value) || listed(absent, value) || value == "[object Object]" || value == "[object Promise]" {
+	if markLength(value) == len(value) || listed(absent, value) || isPlaceholder(value) || value == "[object Object]" || value == "[object Promise]" {
 		return value
 	}
 	if jwtLength(value) == len(value) {
@@ -80,31 +89,18 @@ func hideCookies(text string) string {
 	return e.result()
 }
 
-// isProse reports whether the unquoted word after a name and a colon goes on with a message or with code.
+// isProse reports whether the unquoted word after a name and a colon goes on with a message.
 func (k kind) isProse(word, rest string) bool {
-	path := word[:skip(word, 0, func(c byte) bool { return isLetter(c) || isOneOf(c, "._$?") })]
-	member := path[strings.LastIndexByte(path, '.')+1:]
+	startsSentence := at(rest, 0) == ' ' && isLetter(at(rest, 1))
 	switch {
-	case listed(verdicts, strings.TrimRight(word, ":!")), word == "ƒ", strings.Trim(word, ".()-"+ellipsis) == "":
+	case listed(everydayWords, strings.TrimRight(word, ":!?")), word == "ƒ", strings.Trim(word, ".()-|?=*•"+ellipsis) == "":
 		return true
-	case strings.HasPrefix(word, "http://"), strings.HasPrefix(word, "https://"):
-		return true
-	case strings.HasSuffix(path, "Error"), path != "" && at(word, len(path)) == '(':
-		return true
-	case path == word && member != path && kindOf(member) != harmless:
+	case strings.HasPrefix(word, "http://"), strings.HasPrefix(word, "https://"), strings.HasSuffix(word, "Error") && all(word, isLetter):
 		return true
 	case k == password:
-		return false
+		return len(word) <= 2 && all(word, isDigit) || startsSentence && (IsEveryday(word) || word == "password") // The digits are a flag or a count.
 	case all(word, isDigit):
 		return len(word) <= 3 // A status.
 	}
-	startsSentence := at(rest, 0) == ' ' && isLetter(at(rest, 1))
-	return startsSentence && len(word) <= 14 && isLetter(word[0]) && all(word[1:], isLower)
-}
-
-// isConstant reports whether a value reads like ERR_NETWORK, invalid_grant or 404.
-func isConstant(value string) bool {
-	return len(value) <= 3 ||
-		all(value, func(c byte) bool { return isUpper(c) || c == '_' }) ||
-		strings.ContainsAny(value, "_/") && all(value, func(c byte) bool { return isLower(c) || isOneOf(c, "_/-") })
+	return startsSentence && len(word) <= 14 && isLetter(word[0]) && (all(word[1:], isLower) || len(word) <= 4 && all(word, isUpper))
 }
