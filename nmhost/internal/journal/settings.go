@@ -29,23 +29,25 @@ const (
 	keyCommandTimeout = 30 * time.Second
 )
 
-// InHome returns the journal of a home, guarded as the settings say at its first use. A wait of 0 is the default.
+// InHome returns the journal of a home, with the key that the settings give at its first use, and their current patterns.
+// A wait of 0 is the default.
 func InHome(dir home.Dir, wait time.Duration) *Store {
-	return New(Options{Path: dir.Journal(), Wait: wait, Guard: func(ctx context.Context) (Guard, error) {
+	follower, maskers := config.NewFollower(dir.Config()), &redact.Cache{}
+	masker := func() *redact.Masker {
+		settings, _, _ := follower.Current() // While the file is broken, these are the last good ones.
+		// What is written stays for years, so redact.enabled does not reach this far.
+		return maskers.For(settings.Redact.Patterns)
+	}
+	return New(Options{Path: dir.Journal(), Wait: wait, Masker: masker, Guard: func(ctx context.Context) (Guard, error) {
 		settings, err := config.Load(dir.Config())
 		if err != nil {
 			return Guard{}, invalid("%v", err).WithHint("Correct the settings: they say how the journal is masked and encrypted.")
-		}
-		// What is written stays for years, so redact.enabled does not reach this far.
-		masker, err := redact.New(settings.Redact.Patterns...)
-		if err != nil {
-			return Guard{}, err
 		}
 		secret := os.Getenv(KeyVariable)
 		if command := settings.Journal.KeyCommand; secret == "" && command != "" {
 			secret, err = runKeyCommand(ctx, dir, command)
 		}
-		return Guard{Key: DeriveKey(secret), Masker: masker}, err
+		return Guard{Key: DeriveKey(secret)}, err
 	}})
 }
 

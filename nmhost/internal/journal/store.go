@@ -25,8 +25,10 @@ const (
 // Options say where a journal is and how it is guarded.
 type Options struct {
 	Path string
-	// Guard is asked at the first use. Without it the file is plain and the built-in kinds of secret are masked.
+	// Guard is asked at the first use. Without it the file is plain.
 	Guard func(context.Context) (Guard, error)
+	// Masker is asked at every use, since a server outlives its settings. Without it the built-in kinds of secret are masked.
+	Masker func() *redact.Masker
 	// Wait is how long a write waits for another program's. The default is two seconds.
 	Wait time.Duration
 }
@@ -34,7 +36,8 @@ type Options struct {
 // Guard is what protects the stored text.
 type Guard struct {
 	// Key is nil for a plain file. See DeriveKey.
-	Key    []byte
+	Key []byte
+	// Masker is set by the Store.
 	Masker *redact.Masker
 }
 
@@ -87,10 +90,13 @@ func (s *Store) guard(ctx context.Context) (Guard, error) {
 				return Guard{}, err
 			}
 		}
-		guard.Masker = cmp.Or(guard.Masker, &redact.Masker{})
 		s.guarded = &guard
 	}
-	return *s.guarded, nil
+	guard := Guard{Key: s.guarded.Key, Masker: &redact.Masker{}}
+	if s.options.Masker != nil {
+		guard.Masker = s.options.Masker()
+	}
+	return guard, nil
 }
 
 func (s *Store) open(ctx context.Context) (*sql.DB, Guard, error) {
