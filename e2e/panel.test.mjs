@@ -184,6 +184,32 @@ test("a typed password is not kept, and running again asks for it", async () => 
   );
 });
 
+test("a password in the wording or in an answer is not shown, kept or exported, though it was never typed", async () => {
+  await begin(
+    inTurn(
+      () => ({ memory: "The old one is swordfish", ask_user: { question: "Wie lautet es?" } }),
+      () => ({ memory: "Got sonnenblume", wait: { seconds: 1 } }),
+    ),
+    "/login",
+  );
+  await send("Change it, my password is swordfish");
+  await panel.shows(/Wie lautet es/);
+  await send("sonnenblume");
+  await asked(3);
+  await panel.press("#stop");
+  await panel.shows(/Stopped/);
+  assert.match(model.prompts[2].text, /my password is swordfish[\s\S]*sonnenblume/);
+  const [kept] = await until("it is kept", async () => {
+    const tasks = await stored();
+    return tasks[0]?.ending === "stopped" && tasks[0].task.startsWith("Change") && tasks;
+  });
+  assert.deepEqual(
+    [kept.task, ...kept.steps.map(({ memory }) => memory)],
+    ["Change it, my password is [password]", "The old one is [password]", "Got [password]"],
+  );
+  assert.doesNotMatch(JSON.stringify(kept) + (await panel.eval("document.body.textContent")), /swordfish|sonnenblume/);
+});
+
 test("a task from a terminal shows and can be stopped, is not kept, and its text stays text", async () => {
   const markup = `<img src=x><b>${"wide".repeat(60)}</b>`;
   const { tab } = await begin(inTurn(() => ({ memory: markup, click_element_by_index: { index: 999_999 } })));

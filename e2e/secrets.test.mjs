@@ -110,3 +110,106 @@ test("a running host follows the user's patterns and the switch", async () => {
   assert.equal((await tab.texts())[0], "acct-1234 token=***", "what was masked was never buffered");
   await world.user.run("config", "set", "redact.enabled", "true");
 });
+
+test("the console's own ways to join a name and a value are masked", async () => {
+  const tab = await world.open(`<script>
+    const s = "${SECRET}";
+    console.log("password is %s", s);
+    console.log("Access token received:", s);
+    console.log(["password", s], { cvv: 737 });
+    console.error("Error refreshing token:", { reason: "expired" });
+  </script>`);
+  assert.deepEqual(await tab.texts(), [
+    "password is ***",
+    "Access token received: ***",
+    "['password', '***'] {cvv: ***}",
+    "Error refreshing token: {reason: 'expired'}",
+  ]);
+});
+
+test("a snapshot has no value of a card's or a one-time code's field", async () => {
+  const tab = await world.open(`<input aria-label=A autocomplete="billing cc-number" value=${SECRET}>
+    <input aria-label=B autocomplete=cc-csc type=tel value=${SECRET}><input aria-label=C autocomplete=one-time-code value=${SECRET}>
+    <input aria-label=D name="card[cvc]" value=${SECRET}><label>API key <input value=${SECRET}></label>
+    <input aria-label=Holder autocomplete=cc-name value=Ada><input aria-label=E name=shipping value=Fast>`);
+  assertMasked(await tab.call("snapshot"), 'textbox \\"A\\" secret filled', 'API key\\" value=\\"***', "Ada", "Fast");
+});
+
+const field = `<input type=password aria-label=Kennung value=${SECRET}>`;
+const flip = "this.previousSibling.type = 'text'";
+const shadow = (mode, html) => `<div id=host></div><script>
+  window.root = host.attachShadow({ mode: "${mode}" }); root.innerHTML = ${JSON.stringify(html)}</script>`;
+const REVEALS = {
+  "by its type": [`${field}<button onclick="${flip}">Show</button>`, "document.querySelector('button').click()"],
+  "by losing its type": [field, "document.querySelector('input').removeAttribute('type')"],
+  "as it loads": [`${field}<script>document.querySelector("input").type = "text"</script>`, ""],
+  "in an open shadow root": [shadow("open", field), "root.firstChild.type = 'text'"],
+  "in a closed shadow root": [shadow("closed", field), "root.firstChild.setAttribute('type', 'text')"],
+  "in a shadow root that the HTML declares": [
+    `<div id=host><template shadowrootmode=open>${field}<button onclick="${flip}">Show</button></template></div>`,
+    "host.shadowRoot.querySelector('button').click()",
+  ],
+  "by another element in its place": [
+    `${field}<button onclick="this.previousSibling.outerHTML = '<input aria-label=Kennung value=${SECRET}>'">Show</button>`,
+    "document.querySelector('button').click()",
+  ],
+};
+
+for (const [how, [html, reveal]] of Object.entries(REVEALS)) {
+  test(`a password that is revealed ${how}, before Tabwire looks, is still a password`, async () => {
+    const tab = await world.open(`${html}<input aria-label=Name value=Ada>`);
+    await tab.outside(`${reveal}; 0`);
+    assertMasked(await tab.call("snapshot"), 'Kennung\\" password filled', "Ada");
+  });
+}
+
+test("a secret is told by the lines above it in any part of a snapshot, and paging loses no line", async () => {
+  const rows = Array.from({ length: 2000 }, (_, i) => `<tr><td>Row ${i}<td>${SECRET}${i}<td><button>Edit</button>`);
+  const pem = `-----BEGIN ${"PRIVATE"} KEY-----\n${`${SECRET.repeat(7)}\n`.repeat(3)}-----END ${"PRIVATE"} KEY-----`;
+  const tab = await world.open(`<pre>${pem}</pre><dl><dt>API key<dd id=key>hidden</dl>
+    <button id=show onclick="key.textContent = 'k${SECRET}'">Show</button>
+    <table><tr><th>Name<th>Token<th>Actions${rows.join("")}</table>`);
+  await tab.call("snapshot");
+  assertMasked(await tab.call("act", { steps: [{ action: "click", selector: "#show" }] }), "+ ***");
+  assertMasked(await tab.call("snapshot", { diff: true }), "+ ***");
+  assertMasked((await tab.call("snapshot", { match: "hu5h" })).text, "Row 1999 | ***");
+
+  const whole = await tab.call("snapshot");
+  assertMasked(whole, "-----END");
+  assert.equal(whole.elements.length, 2001);
+  const client = await world.user.mcp("--structured");
+  const parts = [];
+  for (let cursor; parts.length === 0 || cursor; ) {
+    const { structuredContent } = await client.callTool({ name: "snapshot", arguments: { pageId: tab.tabId, cursor } });
+    parts.push(structuredContent.text);
+    cursor = structuredContent.cursor;
+  }
+  assert.ok(parts.length > 2);
+  assert.equal(parts.join("\n"), whole.text);
+});
+
+test("a coupon's code can be loaded again, and a mask is neither loaded nor typed", async () => {
+  const page = world.site.page("<input>");
+  const tab = await world.host.open(`${page}?code=SAVE10`);
+  assert.equal(
+    (await tab.call("navigate", { action: "goto", url: (await tab.info()).url })).url,
+    `${page}?code=SAVE10`,
+  );
+
+  const { url } = await tab.call("navigate", { action: "goto", url: `${page}?token=${SECRET}` });
+  for (const action of ["goto", "open"]) {
+    const { message, hint } = await tab.fails("invalid_input", "navigate", { action, url });
+    assert.match(`${message} ${hint}`, /masked secret.*Reload/);
+  }
+  const fill = (text) => ({ action: "fill", selector: "input", text });
+  for (const step of [fill("***"), { action: "type", text: "Bearer ***" }, { action: "wait", url, gone: true }]) {
+    const { message } = await tab.fails("invalid_input", "act", { steps: [fill("first"), step] });
+    assert.match(message, /step 2 .*masked secret/);
+  }
+  const state = "[location.search, document.querySelector('input').value]";
+  assert.deepEqual(await tab.outside(state), [`?token=${SECRET}`, ""]);
+
+  await tab.call("navigate", { action: "goto", url: "?q=%2A%2A%2A" });
+  await tab.call("act", { steps: [fill("a ***bold*** word")] });
+  assert.deepEqual(await tab.outside(state), ["?q=%2A%2A%2A", "a ***bold*** word"]);
+});

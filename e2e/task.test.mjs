@@ -236,6 +236,25 @@ test("a password is masked in every spelling and can be typed again, and other t
   assert.doesNotMatch(JSON.stringify(result) + model.prompts.at(-1).text.split("# Your steps")[1], /w0rd|P@ss/);
 });
 
+test("a task hides what it types into a revealed password, loads no mask, and shows the rest of its wording", async () => {
+  await openShop(
+    inTurn(
+      (p) => ({ input_text: { index: p.index(/Name/), text: "ann1990" } }),
+      (p) => ({ input_text: { index: p.index(/Kennung/), text: "sonnenblume" } }),
+      () => ({ go_to_url: { url: "/?token=***" } }),
+      () => ({ go_to_url: { url: "/?word=[password]" } }),
+      () => done("Signed in as ann1990"),
+    ),
+  );
+  const tab = await world.open("<input aria-label=Name><input id=k type=password aria-label=Kennung>");
+  await tab.outside("k.type = 'text'");
+  const result = await tab.call("run_task", { task: "Sign in as ann1990, or else try Tr0ub4dor" });
+  assert.deepEqual([result.task, result.text], ["Sign in as ann1990, or else try [password]", "Signed in as ann1990"]);
+  assert.doesNotMatch(JSON.stringify(result), /sonnenblume/);
+  for (const step of result.steps.slice(2, 4)) assert.match(`${step.failed} ${step.result}`, /^true .*holds a mask/);
+  assert.deepEqual(await tab.outside("[location.search, k.value]"), ["", "sonnenblume"]);
+});
+
 test("a click that waits for its button is not made after Stop", async () => {
   const { tab } = await openShop((p) => ({ click_element_by_index: p.index(/Buy/) }));
   await tab.eval(`document.body.innerHTML = '<button id=buy disabled onclick="window.bought = true">Buy</button>'`);

@@ -4,6 +4,9 @@ import type { Control } from "./wire.gen.ts";
 /** The content script asks the hook, on the wire, to send an event of the type in `detail` to all that has a handler. */
 export const FIND_HANDLERS_EVENT = "find-handlers";
 
+/** The content script sends this to a field, and the hook cancels it if the field's type has been "password". */
+export const WAS_PASSWORD_EVENT = "tabwire-was-password";
+
 /** An answer that has refs in it, or a request for the numbers that it still needs. */
 export type Numbered<T> = { value: T } | { ticket: number; needs: number };
 

@@ -6,7 +6,7 @@ export interface ToBrowser {
   navigate: { params: NavigateParams; result: NavigateResult };
   syncRequests: { params: RequestSyncParams; result: RequestSyncResult };
   screenshot: { params: ScreenshotParams; result: ScreenshotReply };
-  snapshot: { params: SnapshotParams; result: SnapshotResult };
+  snapshot: { params: SnapshotParams; result: SnapshotPart };
   sourceMap: { params: SourceMapParams; result: SourceMapText };
   showTask: { params: TaskView; result: TaskAudience };
   configure: { params: Settings; result: Record<string, never> };
@@ -57,6 +57,7 @@ export interface ActResult {
   notes?: string[];
   done: number;
   input: InputKind;
+  context?: string;
   failure?: ErrorObject;
   entries: SeqRange;
   requests: SeqRange;
@@ -535,7 +536,7 @@ export interface SnapshotParams {
   maxChars: number;
 }
 
-export interface SnapshotResult {
+export interface SnapshotPart {
   pageId: string;
   tabId: string;
   url: string;
@@ -545,6 +546,7 @@ export interface SnapshotResult {
   notes: string[];
   cursor?: string;
   start: string;
+  context: string;
 }
 
 export interface SourceMapParams {

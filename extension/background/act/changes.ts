@@ -1,7 +1,7 @@
 // The snapshot's diff over a batch, within the document that the batch ends on.
 import { isOpen } from "../access.ts";
 import { FrameGone } from "../frame.ts";
-import { watchChanges } from "../snapshot/changes.ts";
+import { type Changed, watchChanges } from "../snapshot/changes.ts";
 import type { Page } from "../tabs.ts";
 import { LATE } from "../time.ts";
 import type { Batch } from "./batch.ts";
@@ -37,15 +37,15 @@ export class Changes {
     }
   }
 
-  async finish(last: Page): Promise<string> {
+  async finish(last: Page): Promise<Changed> {
     const { batch, current } = this;
-    if (current?.page !== last || batch.tab.closed || !isOpen(last.site)) return "";
+    if (current?.page !== last || batch.tab.closed || !isOpen(last.site)) return { changes: "" };
     if (batch.dialogs.current) {
       interrupted.set(last, current.watch);
-      return "";
+      return { changes: "" };
     }
     const diff = await batch.upTo(batch.deadline + OVERTIME_MS, current.watch.finish()).catch((): typeof LATE => LATE);
     if (diff === LATE) batch.notes.push("What changed in the page could not be read.");
-    return diff === LATE ? "" : diff;
+    return diff === LATE ? { changes: "" } : diff;
   }
 }

@@ -46,7 +46,7 @@ export async function runBatch(first: Page, steps: Step[], deadline: number, cal
       done: batch.done,
       input: synthetic ? "synthetic" : "trusted",
       failure,
-      changes: diff,
+      ...diff,
       navigated: last !== first || last.url !== start.url,
       opened,
       dialog: batch.dialogs.current,

@@ -4,6 +4,7 @@ import { FrameGone } from "../frame.ts";
 import type { Page } from "../tabs.ts";
 import { dialogOf, isGone } from "../target.ts";
 import { LATE, within } from "../time.ts";
+import { contextOf } from "./context.ts";
 import { diffLines } from "./diff.ts";
 import { readPage } from "./read.ts";
 
@@ -12,14 +13,22 @@ const MAX_CHARS = 6000;
 const MAX_LINE = 300;
 const UNKNOWN = "(the page could not be read, so its changes are unknown)";
 
-/** `finish` gives the diff since this call, or "" if there is none or the document has gone. Neither throws. */
-export async function watchChanges(page: Page): Promise<{ finish(): Promise<string> }> {
+/** The context is what the host needs to mask the changes. */
+export interface Changed {
+  changes: string;
+  context?: string;
+}
+
+/** `finish` gives the diff since this call, which is "" if there is none or the document has gone. Neither throws. */
+export async function watchChanges(page: Page): Promise<{ finish(): Promise<Changed> }> {
   const before = await linesNow(page);
   return {
     async finish() {
       const after = before && (await linesNow(page));
-      if (isGone(page) || after === GONE) return "";
-      return before && before !== GONE && after ? bounded(diffLines(before, after)) : UNKNOWN;
+      if (isGone(page) || after === GONE) return { changes: "" };
+      if (!before || before === GONE || !after) return { changes: UNKNOWN };
+      const changes = bounded(diffLines(before, after));
+      return { changes, context: changes && contextOf(changes.split("\n"), before, after) };
     },
   };
 }

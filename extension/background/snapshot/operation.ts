@@ -1,11 +1,12 @@
 // The snapshot operation.
 import { Failure } from "../../shared/failure.ts";
 import { escapeRefs, refsIn, shorten } from "../../shared/snapshot.ts";
-import type { Control, SnapshotParams, SnapshotResult } from "../../shared/wire.gen.ts";
+import type { Control, SnapshotParams, SnapshotPart } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
 import type { Place } from "../frame.ts";
 import type { Page } from "../tabs.ts";
 import { findLivePage, refOf, whileAlive } from "../target.ts";
+import { contextOf } from "./context.ts";
 import { diffLines } from "./diff.ts";
 import type { Located } from "./frames.ts";
 import { locate, locateAll } from "./locate.ts";
@@ -17,6 +18,8 @@ interface Snapshot {
   controls: Control[];
   notes: string[];
   sources: Source[];
+  /** Of all the lines, if they were chosen from a longer text. */
+  context?: string;
 }
 
 /** A frame that some of the text came from. What is kept is given out only while all of them are allowed. */
@@ -25,7 +28,7 @@ type Source = Pick<Place, "site" | "ancestors">;
 const snapshots = new Memory<Snapshot>();
 const baselines = new Memory<Pick<Snapshot, "lines" | "sources">>();
 
-export async function snapshot(params: SnapshotParams): Promise<SnapshotResult> {
+export async function snapshot(params: SnapshotParams): Promise<SnapshotPart> {
   const page = await findLivePage(params);
   const [id = "", line = ""] = params.cursor ? params.cursor.split("-") : [crypto.randomUUID().slice(0, 6), "0"];
   const key = `${page.id} ${id}`;
@@ -43,6 +46,7 @@ export async function snapshot(params: SnapshotParams): Promise<SnapshotResult> 
     text,
     elements: controlsIn(text, taken.controls),
     notes: taken.notes,
+    context: taken.context ?? (line === "0" ? "" : contextOf(lines, taken.lines)),
     start: `${id}-${line}`,
     cursor: end < taken.lines.length ? `${id}-${end}` : undefined,
   };
@@ -80,7 +84,8 @@ async function take(page: Page, params: SnapshotParams): Promise<Snapshot> {
   if (page.late)
     notes.push("Tabwire came after this page loaded, and may miss plain elements with a listener until a reload.");
   const header = [`${text.title} ${escapeRefs(shorten(page.url, 500))}`, text.scroll];
-  return { lines: header.concat(lines), controls: controlsOf(text), notes, sources };
+  const context = lines === text.lines ? undefined : contextOf(lines, text.lines, baseline?.lines ?? []);
+  return { lines: header.concat(lines), controls: controlsOf(text), notes, sources, context };
 }
 
 async function rootsOf(page: Page, { ref, selector }: SnapshotParams): Promise<Located[] | undefined> {

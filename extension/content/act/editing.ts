@@ -6,8 +6,8 @@ import { Failure } from "../../shared/failure.ts";
 import { inFirefox } from "../../shared/family.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { matches } from "../snapshot/members.ts";
+import { isSecret } from "../snapshot/secrecy.ts";
 import { closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
-import { isPassword } from "../snapshot/value.ts";
 import { isDisabled, quoted } from "./elements.ts";
 import { fieldOf, isEditable, isTextControl } from "./focus.ts";
 
@@ -74,9 +74,9 @@ function requireFormat(field: HTMLInputElement, text: string): void {
 }
 
 /** Whether a message may not quote what a field holds. */
-function isSecret(field: HTMLElement): boolean {
+function isUnquotable(field: HTMLElement): boolean {
   const ignored = closest(field, isOffLimits) ?? field.querySelector(`[${IGNORE_ATTRIBUTE}]`);
-  return isPassword(field) || ignored !== null || /cc-|one-time-code/i.test(field.getAttribute("autocomplete") ?? "");
+  return isSecret(field) || ignored !== null || /cc-/i.test(field.getAttribute("autocomplete") ?? "");
 }
 
 export function describeField(element: Element, text: string | undefined): Field | Obstacle {
@@ -89,7 +89,7 @@ export function describeField(element: Element, text: string | undefined): Field
     }
     if (field instanceof HTMLInputElement) requireFormat(field, text);
   }
-  const secret = isSecret(field);
+  const secret = isUnquotable(field);
   if (!isTextControl(field)) {
     // biome-ignore lint/performance/useDomNodeTextContent: textContent has no breaks between an editor's lines
     const value = field.innerText;

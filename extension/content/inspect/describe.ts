@@ -6,8 +6,8 @@ import { shorten } from "../../shared/snapshot.ts";
 import { ancestorsOf, clippersOf, viewportBox } from "../snapshot/clipping.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { attributesOf, matches, tagOf } from "../snapshot/members.ts";
+import { isSecret } from "../snapshot/secrecy.ts";
 import { deepElementFromPoint, isWithin } from "../snapshot/tree.ts";
-import { isPassword } from "../snapshot/value.ts";
 
 const MAX_ATTRIBUTES = 20;
 const MAX_VALUE = 200;
@@ -36,10 +36,10 @@ export function describeElement(element: Element): InspectContentMethods["descri
   };
 }
 
-/** Frameworks copy what is typed into attributes, so a field's `value` and any that holds a password are left out. */
+/** Frameworks copy what is typed into attributes, so a field's `value` and any that holds a secret are left out. */
 function startTag(element: Element): string {
   const typed = element instanceof HTMLInputElement && !/^(button|submit|reset|checkbox|radio)$/.test(element.type);
-  const secret = isPassword(element) && (element as Partial<HTMLInputElement>).value;
+  const secret = isSecret(element) && (element as Partial<HTMLInputElement>).value;
   const attributes = [...attributesOf(element)]
     .filter(({ name, value }) => !(typed && name === "value") && !(secret && name !== "type" && value.includes(secret)))
     .slice(0, MAX_ATTRIBUTES)

@@ -4,10 +4,12 @@ import { expectKnock, frameOwner, framePath, knock, listenForKnocks, outOfFrame 
 import { drawLabels, eraseLabels } from "./overlay.ts";
 import { readFrame } from "./read.ts";
 import { elementOf, findElement, supplyRefs } from "./refs.ts";
+import { watchPasswords } from "./secrecy.ts";
 import { matchSelector } from "./select.ts";
 import { closest, isOffLimits } from "./tree.ts";
 
 listenForKnocks();
+watchPasswords();
 
 export const snapshotHandlers: Handlers<SnapshotContentMethods> = {
   supplyRefs,

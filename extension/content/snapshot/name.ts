@@ -3,9 +3,10 @@
 import { generatedText } from "./generated.ts";
 import { tagOf } from "./members.ts";
 import { FIELDS, NAMED_BY_CONTENT, roleOf } from "./role.ts";
+import { isDotted, isSecret } from "./secrecy.ts";
 import { styleOf } from "./style.ts";
 import { forEachChild, isOffLimits, parentOf, shadowRootOf } from "./tree.ts";
-import { dotted, fieldValue, isDotted, isPassword } from "./value.ts";
+import { dotted, fieldValue } from "./value.ts";
 
 const DEFAULT_CAPTIONS = new Map([
   ["submit", "Submit"],
@@ -162,7 +163,7 @@ export class Namer {
 
   private spoken(element: Element, seen: Set<Element>, hiddenToo: boolean, followReferences: boolean): string {
     seen.add(element);
-    if (isPassword(element)) return " ";
+    if (isSecret(element)) return " ";
     if (FIELDS.has(roleOf(element)) || tagOf(element) === "select") {
       return ` ${fieldValue(element) ?? this.content(element, seen, hiddenToo)} `;
     }

@@ -6,7 +6,8 @@ import { hintOf } from "./label.ts";
 import { matches, tagOf } from "./members.ts";
 import type { Namer } from "./name.ts";
 import { FIELDS, NAMED_BY_CONTENT } from "./role.ts";
-import { fieldValue, isPassword } from "./value.ts";
+import { isPassword, isSecret } from "./secrecy.ts";
+import { fieldValue } from "./value.ts";
 
 const MAX_VALUE = 300;
 const MAX_OPTIONS = 25;
@@ -50,8 +51,9 @@ export function textOfControl({ element, role, name, states }: Described, ref: n
 function addValue(control: Described, namer: Namer, inFull: boolean): void {
   const { element, states } = control;
   const input = element instanceof HTMLInputElement ? element : undefined;
-  if (isPassword(element)) {
-    states.push("password", ((element as Partial<HTMLInputElement>).value ?? element.textContent) ? "filled" : "empty");
+  if (isSecret(element)) {
+    const isFilled = (element as Partial<HTMLInputElement>).value ?? element.textContent;
+    states.push(isPassword(element) ? "password" : "secret", isFilled ? "filled" : "empty");
     return;
   }
   if (input && TELLING_TYPES.has(input.type)) states.push(`type=${input.type}`);

@@ -10,10 +10,11 @@ import { declaresModal, risesAbove } from "./modal.ts";
 import { APART, Namer, squeeze } from "./name.ts";
 import { noteClickable } from "./refs.ts";
 import { bareRoleOf, FIELDS, isControlRole, NAMED_BY_CONTENT, roleOf } from "./role.ts";
+import { isDotted } from "./secrecy.ts";
 import { type Described, describe, scrollRoom } from "./state.ts";
 import { styleOf } from "./style.ts";
 import { canHost, closest, forEachChild, isOffLimits, OVERLAY_TAG, shadowRootOf } from "./tree.ts";
-import { dotted, fieldValue, isDotted } from "./value.ts";
+import { dotted, fieldValue } from "./value.ts";
 
 /** A clickable element with more text than this is shown around its text, not named by it. */
 const MAX_CLICKABLE_NAME = 100;

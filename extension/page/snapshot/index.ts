@@ -6,6 +6,7 @@ import { WeakTable } from "../weak.ts";
 import { getter } from "../wrappers.ts";
 import { hasListener, trackListeners } from "./listeners.ts";
 import { frameworkRole } from "./props.ts";
+import { watchForReveals } from "./revealed.ts";
 
 const firstOfRoot = getter(DocumentFragment.prototype, "firstElementChild");
 const firstOf = getter(Element.prototype, "firstElementChild");
@@ -34,6 +35,7 @@ const shadowRoots = new WeakTable<ShadowRoot>();
 export function installSnapshot(): void {
   trackListeners();
   trackShadowRoots();
+  watchForReveals(document);
   onWire(FIND_HANDLERS_EVENT, (request) => {
     const found: Element[] = [];
     collect(rootElementOf(document), found);
@@ -49,6 +51,7 @@ function trackShadowRoots(): void {
     apply(original: () => ShadowRoot, host: Element, args: unknown[]) {
       const root: ShadowRoot = apply(original, host, args);
       shadowRoots.set(host, root);
+      watchForReveals(root);
       return root;
     },
   };

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/redact"
 )
 
 const maxAnswerChars = 2000
@@ -27,7 +28,7 @@ func (r *run) perform(ctx context.Context, d decision, now observation) (string,
 		}
 		return "Done.", end, nil
 	case "ask_user":
-		return r.askUser(ctx, d.args.text("question"))
+		return r.askUser(ctx, d.args.text("question"), now)
 	}
 	progress := r.progress()
 	progress.Acting, progress.Target = true, int(d.args.number("index"))
@@ -39,14 +40,14 @@ func (r *run) perform(ctx context.Context, d decision, now observation) (string,
 	return result, ending{}, err
 }
 
-func (r *run) askUser(ctx context.Context, question string) (string, ending, error) {
+func (r *run) askUser(ctx context.Context, question string, now observation) (string, ending, error) {
 	if strings.TrimSpace(question) == "" {
 		return "", ending{}, errors.New("the question is empty")
 	}
 	text, answered := "", false
 	if r.Watcher.Ask != nil {
 		progress := r.progress()
-		progress.Acting, progress.Question = true, api.Cut(r.hidden.mask(question), maxAnswerChars)
+		progress.Acting, progress.Question = true, api.Cut(r.outward(question), maxAnswerChars)
 		_ = r.Changed(progress)
 		text, answered = r.Watcher.Ask(ctx, progress.Question)
 	}
@@ -54,6 +55,7 @@ func (r *run) askUser(ctx context.Context, question string) (string, ending, err
 		return "Nobody answered.", ending{kind: api.EndQuestion, text: question}, nil
 	}
 	r.answers = append(r.answers, answer{len(r.steps), api.Cut(text, maxAnswerChars)})
+	r.confided.readAnswer(question, api.Cut(text, maxAnswerChars), r.Masker(), slices.ContainsFunc(now.controls, takesSecret))
 	// The answer stays out of the steps, which are shown and stored: it may be a password.
 	return "The user answered.", ending{}, nil
 }
@@ -68,7 +70,7 @@ func (r *run) act(ctx context.Context, d decision, now observation) (string, err
 	case "click_element_by_index":
 		return r.runStep(ctx, api.Step{Action: "click", Element: element})
 	case "input_text":
-		if args.text("text") == hiddenText {
+		if strings.Contains(args.text("text"), hiddenText) {
 			return "", errors.New("that is a mask, which stands for a password only in a password field of the site where you typed it")
 		}
 		return r.runStep(ctx, api.Step{Action: "fill", Element: element, Text: new(args.text("text"))})
@@ -124,6 +126,9 @@ func (r *run) runStep(ctx context.Context, step api.Step) (string, error) {
 }
 
 func (r *run) navigate(ctx context.Context, action api.NavigateAction, url string) (string, error) {
+	if strings.Contains(url, hiddenText) || strings.Contains(url, redact.Mark) {
+		return "", errors.New("that address holds a mask in place of a secret, so it is not the real one: click a link to it, or ask the user")
+	}
 	in := &api.NavigateInput{Target: r.target(), Action: action, URL: url}
 	out, err := api.Navigate.Call(ctx, r.Browser, in)
 	if err != nil {

@@ -7,11 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/llm"
+	"tabwire/nmhost/internal/redact"
 )
 
 // Options is what a task needs.
@@ -21,7 +23,9 @@ type Options struct {
 	// PageID is where the task starts.
 	PageID  string
 	Browser api.Caller
-	Ask     func(context.Context, llm.Request) (llm.Reply, error)
+	// Masker returns the one for the current settings.
+	Masker func() *redact.Masker
+	Ask    func(context.Context, llm.Request) (llm.Reply, error)
 	// Instructions returns the user's own instructions for an address.
 	Instructions func(url string) string
 	// Scripts offers execute_javascript.
@@ -33,7 +37,7 @@ type Options struct {
 	Changed func(Progress) error
 }
 
-// Progress is a task as it stands, with typed passwords masked.
+// Progress is a task as it stands, with its secrets masked, so that it may be shown and stored.
 type Progress struct {
 	api.TaskResult
 	// Acting is set while the last step has no result yet. Target is then its element, if it has one.
@@ -45,11 +49,14 @@ type Progress struct {
 
 type run struct {
 	Options
-	page   api.PageRef
-	steps  []api.TaskStep
-	usage  api.Usage
-	tabs   tabs
-	hidden secrets
+	page     api.PageRef
+	steps    []api.TaskStep
+	usage    api.Usage
+	tabs     tabs
+	hidden   secrets
+	confided confided
+	// shown holds the steps as they were last masked for Progress.
+	shown shownSteps
 	// isPassword knows the text fields that the model has been shown.
 	isPassword map[field]bool
 	// answers are kept apart from the steps, since they are the user's word and must outlast masking.
@@ -79,14 +86,14 @@ func Run(ctx context.Context, options Options) (Progress, error) {
 		end, err = ending{kind: api.EndStopped, text: "The task was stopped."}, nil
 	}
 	final := r.progress()
-	final.Ending, final.Text, final.Success = end.kind, r.hidden.mask(end.text), end.success
+	final.Ending, final.Text, final.Success = end.kind, r.outward(end.text), end.success
 	if err != nil && r.page.TabID != "" {
 		failure := api.AsError(err).About(final.PageRef)
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			failure = api.Errorf(api.Timeout, "the task was not done within timeoutMs").About(final.PageRef).
 				WithHint("Its steps so far stand. Leave timeoutMs out, and the task ends by its steps.")
 		}
-		failure.Message = r.hidden.mask(failure.Message)
+		failure.Message = r.outward(failure.Message)
 		failure.Details.Done = new(len(r.steps))
 		return final, failure
 	}
@@ -113,6 +120,8 @@ func (r *run) start(ctx context.Context) error {
 		return err
 	}
 	r.page, r.tabs.home = first.PageRef, first.TabID
+	r.confided.readTask(r.Task, r.Masker(), slices.ContainsFunc(first.Elements, takesSecret))
+	r.confided.clear(first.Text)
 	return r.Changed(r.progress())
 }
 
@@ -158,7 +167,7 @@ func (r *run) step(ctx context.Context) (ending, error) {
 	r.repeats.took(d, now, r.outcomeOf(*step), step.Failed)
 	_ = r.Changed(r.progress())
 	if r.Watcher.Step != nil {
-		r.Watcher.Step(*step)
+		r.Watcher.Step(r.outwardStep(*step))
 	}
 	return end, ctx.Err()
 }
@@ -188,17 +197,15 @@ func (r *run) record(d decision, now observation) {
 		}
 	}
 	r.steps = append(r.steps, api.TaskStep{
-		Step: len(r.steps) + 1, Action: d.action, Arguments: r.hidden.show(shown), Element: element,
+		Step: len(r.steps) + 1, Action: d.action, Arguments: show(shown, mask), Element: element,
 		Evaluation: api.Cut(mask(d.evaluation), maxThoughtChars), Memory: api.Cut(mask(d.memory), maxMemoryChars), Goal: api.Cut(mask(d.goal), maxThoughtChars),
 	})
 }
 
 func (r *run) progress() Progress {
 	page := r.page
-	page.URL = r.hidden.mask(page.URL)
-	return Progress{TaskResult: api.TaskResult{
-		PageRef: page, Task: r.hidden.mask(r.Task), Steps: append([]api.TaskStep{}, r.steps...), Usage: r.usage,
-	}}
+	page.URL = r.Masker().URL(r.confided.mask(r.hidden.mask(page.URL)))
+	return Progress{TaskResult: api.TaskResult{PageRef: page, Task: r.outward(r.Task), Steps: r.outwardSteps(), Usage: r.usage}}
 }
 
 // failureText leaves out the hint, which speaks of operations that the model does not have, and the number

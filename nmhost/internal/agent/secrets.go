@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/redact"
 )
 
 const (
@@ -19,8 +20,8 @@ const (
 
 // secrets are the passwords that a task has typed.
 type secrets struct {
-	spellings []string
-	pattern   *regexp.Regexp
+	typed   []string
+	pattern *regexp.Regexp
 	// latest is by origin, so that the model can type a password again that it no longer sees.
 	latest map[string]string
 }
@@ -30,15 +31,20 @@ func (s *secrets) add(password, origin string) {
 		s.latest = map[string]string{}
 	}
 	s.latest[origin] = password
-	if len(password) < minSecretBytes {
-		return
+	if len(password) >= minSecretBytes && !slices.Contains(s.typed, password) {
+		s.typed = append(s.typed, password)
+		s.compile(s.typed)
 	}
-	if spelled := spellingsOf(password); !slices.Contains(s.spellings, spelled) {
-		s.spellings = append(s.spellings, spelled)
-		// The mask matches itself, so that a password of "word" is not masked again inside it.
-		s.pattern = regexp.MustCompile(regexp.QuoteMeta(hiddenText) + "|" + strings.Join(s.spellings, "|"))
-		s.pattern.Longest()
+}
+
+func (s *secrets) compile(passwords []string) {
+	// The mask matches itself, so that a password of "word" is not masked again inside it.
+	spellings := []string{regexp.QuoteMeta(hiddenText)}
+	for _, password := range passwords {
+		spellings = append(spellings, spellingsOf(password))
 	}
+	s.pattern = regexp.MustCompile(strings.Join(spellings, "|"))
+	s.pattern.Longest()
 }
 
 // spellingsOf matches a password as it is, in JSON and in a URL. Encoders differ in what they escape.
@@ -67,26 +73,22 @@ func (s *secrets) mask(text string) string {
 	return s.pattern.ReplaceAllLiteralString(text, hiddenText)
 }
 
-// maskSteps is for the steps before a new password, since a model mentions one before it types it.
-func (s *secrets) maskSteps(steps []api.TaskStep) {
-	for i := range steps {
-		step := &steps[i]
-		for _, text := range []*string{&step.Evaluation, &step.Memory, &step.Goal, &step.Element, &step.Result} {
-			*text = s.mask(*text)
-		}
-		var args arguments
-		if api.DecodeStrict([]byte(step.Arguments), &args) == nil {
-			step.Arguments = s.show(args)
-		}
+func rewriteStep(step *api.TaskStep, mask func(string) string) {
+	for _, text := range []*string{&step.Evaluation, &step.Memory, &step.Goal, &step.Element, &step.Result} {
+		*text = mask(*text)
+	}
+	var args arguments
+	if api.DecodeStrict([]byte(step.Arguments), &args) == nil {
+		step.Arguments = show(args, mask)
 	}
 }
 
 // show gives arguments as a step holds them. It masks the values alone, so that the JSON stays valid.
-func (s *secrets) show(args arguments) string {
+func show(args arguments, mask func(string) string) string {
 	shown := arguments{}
 	for name, value := range args {
 		if text, isText := value.(string); isText {
-			value = api.Cut(s.mask(text), maxThoughtChars)
+			value = api.Cut(mask(text), maxThoughtChars)
 		}
 		shown[name] = value
 	}
@@ -106,18 +108,21 @@ func (r *run) notePasswordFields(page *api.SnapshotResult) {
 		r.isPassword = map[field]bool{}
 	}
 	for _, control := range page.Elements {
-		if slices.Contains([]string{"textbox", "searchbox", "combobox", "spinbutton"}, control.Role) {
-			// A snapshot gives the value of every such field but a password's.
-			r.isPassword[field{page.TabID, control.Ref}] = control.Value == nil || namesPassword(control.Name)
+		if isTextField(control) {
+			r.isPassword[field{page.TabID, control.Ref}] = takesSecret(control)
 		}
 	}
 }
 
 const maxKnownFields = 10_000
 
-// namesPassword covers a field that already showed its password when it was first seen.
-func namesPassword(label string) bool {
-	return strings.HasSuffix(strings.ToLower(strings.TrimRight(label, " *:")), "password")
+func isTextField(control api.Control) bool {
+	return slices.Contains([]string{"textbox", "searchbox", "combobox", "spinbutton"}, control.Role)
+}
+
+// takesSecret goes by the label too, but a snapshot gives no value for a field that it knows to be secret.
+func takesSecret(control api.Control) bool {
+	return isTextField(control) && control.Value == nil || redact.TakesText(control.Role) && redact.NamesSecret(control.Name)
 }
 
 // guardTyping learns a password from an input_text, and gives the arguments that may be shown.
@@ -133,7 +138,9 @@ func (r *run) guardTyping(args arguments) (shown arguments) {
 		args["text"] = latest
 	} else if text := args.text("text"); isPassword && text != hiddenText && text != "" {
 		r.hidden.add(text, origin)
-		r.hidden.maskSteps(r.steps)
+		for i := range r.steps { // A model mentions a password before it types it.
+			rewriteStep(&r.steps[i], r.hidden.mask)
+		}
 	}
 	return arguments{"index": args["index"], "text": hiddenText}
 }

@@ -24,7 +24,7 @@ func TestAPasswordIsMaskedInEverySpelling(t *testing.T) {
 func TestMaskedArgumentsStayJSON(t *testing.T) {
 	var hidden secrets
 	hidden.add("1234", "")
-	if got := hidden.show(arguments{"index": 1234.0, "text": "1234"}); got != `{"index":1234,"text":"[password]"}` {
+	if got := show(arguments{"index": 1234.0, "text": "1234"}, hidden.mask); got != `{"index":1234,"text":"[password]"}` {
 		t.Error(got)
 	}
 }

@@ -56,7 +56,7 @@ type Control struct {
 	Ref      int     `json:"ref" help:"Stable while the element lives, and never reused in its tab"`
 	Role     string  `json:"role" help:"The ARIA role, or clickable, focusable, draggable, scrollable or iframe"`
 	Name     string  `json:"name"`
-	Value    *string `json:"value,omitempty" help:"Never that of a password"`
+	Value    *string `json:"value,omitempty" help:"Never that of a password, a payment card or a one-time code"`
 	Checked  *bool   `json:"checked,omitempty"`
 	Disabled bool    `json:"disabled,omitempty"`
 }
@@ -91,18 +91,6 @@ func renderSnapshot(text *Text, _ *SnapshotInput, out *SnapshotResult) {
 
 // refMark finds the refs in a snapshot. The extension escapes whatever a page says that would pass for one.
 var refMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|[ *])\[(\d+)\]`) })
-
-// MapPageText rewrites what lies between the refs of a snapshot or a diff.
-func MapPageText(text string, rewrite func(string) string) string {
-	var out strings.Builder
-	end := 0
-	for _, mark := range refMark().FindAllStringIndex(text, -1) {
-		out.WriteString(rewrite(text[end:mark[0]]))
-		out.WriteString(text[mark[0]:mark[1]])
-		end = mark[1]
-	}
-	return out.String() + rewrite(text[end:])
-}
 
 // cut keeps the first lines of the text, which end at the given byte. A cursor is SNAPSHOT-LINE.
 func (r *SnapshotResult) cut(end, lines int) {

@@ -60,7 +60,7 @@ func (Ending) Enum() []string { return []string{"done", "max_steps", "stopped", 
 // TaskResult is the result of RunTask. Its PageRef is of the page that the task ended on.
 type TaskResult struct {
 	PageRef
-	Task    string     `json:"task" help:"The task, with typed passwords masked"`
+	Task    string     `json:"task" help:"The task, with its secrets masked"`
 	Success bool       `json:"success" help:"The model's own verdict; false unless it ended with done and said so"`
 	Text    string     `json:"text" help:"The model's answer, its open question, or why the task ended"`
 	Ending  Ending     `json:"ending"`
@@ -68,7 +68,7 @@ type TaskResult struct {
 	Usage   Usage      `json:"usage"`
 }
 
-// TaskStep is one round of observing, asking the model and acting. Typed passwords are masked in it.
+// TaskStep is one round of observing, asking the model and acting. Secrets are masked in it.
 type TaskStep struct {
 	Step       int    `json:"step" help:"Counts from 1"`
 	Evaluation string `json:"evaluation" help:"The model's view of the step before"`

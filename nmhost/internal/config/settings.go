@@ -111,7 +111,7 @@ func coreSettings() []Setting {
 		},
 		{
 			Key: "redact.enabled", Type: Choice, Default: "true", Choices: []string{"true", "false"},
-			Help:  "Whether credentials are masked in logs, URLs, headers and bodies",
+			Help:  "Whether credentials are masked in logs, requests, snapshots and tasks",
 			store: func(s *Settings, v string) error { s.Redact.Off = v == "false"; return nil },
 		},
 		{

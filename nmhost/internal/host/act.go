@@ -10,13 +10,18 @@ import (
 func (h *Host) addAct() { handle(h, api.Act, h.act) }
 
 func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*api.ActResult, error) {
+	for i, step := range in.Steps {
+		if refusal := refuseMaskedStep(step); refusal != nil {
+			return nil, in.AtStep(i, refusal)
+		}
+	}
 	ran, err := wire.Act.Call(ctx, h.Browser, wire.ActParams{Target: target, Steps: in.Steps})
 	if err != nil {
 		return nil, err
 	}
 	out := &api.ActResult{PageRef: ran.PageRef, Done: ran.Done, Input: ran.Input}
 	out.Logs, out.MoreLogs = h.loggedDuring(ctx, ran)
-	out.PageEffects = h.maskEffects(ran.PageEffects)
+	out.PageEffects = h.maskEffects(ran.PageEffects, ran.Context)
 	out.Requests = h.requestsBetween(ran.TabID, ran.Requests.From, ran.Requests.To)
 	if ran.Failure == nil {
 		return out, nil
@@ -41,9 +46,9 @@ func (h *Host) loggedDuring(ctx context.Context, ran *wire.ActResult) (logs []ap
 }
 
 // maskEffects masks addresses and quoted text.
-func (h *Host) maskEffects(effects api.PageEffects) api.PageEffects {
+func (h *Host) maskEffects(effects api.PageEffects, context string) api.PageEffects {
 	mask := h.mask()
-	effects.Changes = api.MapPageText(effects.Changes, mask.Text)
+	effects.Changes = mask.Page(effects.Changes, context)
 	for i := range effects.Opened {
 		effects.Opened[i].URL = mask.URL(effects.Opened[i].URL)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/buffer"
+	"tabwire/nmhost/internal/redact"
 	"tabwire/nmhost/internal/wire"
 )
 
@@ -36,7 +37,7 @@ type Host struct {
 	entries   *buffer.Stream[api.Entry]
 	requests  *buffer.Stream[api.Request]
 	mapping   mapping
-	masking   masking
+	maskers   redact.Cache
 	tasks     tasks
 	repeats   repeats
 	handlers  map[string]handler

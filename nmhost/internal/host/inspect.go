@@ -86,7 +86,8 @@ func maskInspection(mask *redact.Masker, element *api.Inspection) {
 			position.URL = mask.URL(position.URL)
 		}
 	}
-	element.Label, element.Tag = mask.Text(element.Label), mask.Text(element.Tag)
+	name := strings.Index(element.Label, ` "`) + 1 // A name is JSON, and is masked by itself so that it is read as such.
+	element.Label, element.Tag = element.Label[:name]+mask.Text(element.Label[name:]), mask.Text(element.Tag)
 	for i, finding := range element.Findings {
 		element.Findings[i] = mask.Text(finding)
 	}

@@ -1,19 +1,11 @@
 package host
 
 import (
-	"slices"
-	"sync"
+	"strings"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/redact"
 )
-
-// masking keeps the Masker, so that patterns are compiled only when they change.
-type masking struct {
-	mu       sync.Mutex
-	patterns []string
-	masker   *redact.Masker
-}
 
 // mask returns the Masker for the current settings.
 func (h *Host) mask() *redact.Masker {
@@ -21,14 +13,7 @@ func (h *Host) mask() *redact.Masker {
 	if current.Redact.Off {
 		return nil
 	}
-	m := &h.masking
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.masker == nil || !slices.Equal(m.patterns, current.Redact.Patterns) {
-		m.patterns = current.Redact.Patterns
-		m.masker, _ = redact.New(m.patterns...) // Reading the settings has checked them.
-	}
-	return m.masker
+	return h.maskers.For(current.Redact.Patterns)
 }
 
 // maskResult masks what any result says about its page. Entries and requests were masked on arrival.
@@ -44,6 +29,24 @@ func (h *Host) maskError(err error) *api.Error {
 	failure.Details.URL = mask.URL(failure.Details.URL)
 	failure.Message, failure.Hint = mask.Text(failure.Message), mask.Text(failure.Hint)
 	return &failure
+}
+
+// refuseMaskedURL keeps an address that was copied from a masked answer from passing for the real one.
+func refuseMaskedURL(url string) *api.Error {
+	if !strings.Contains(url, redact.Mark) {
+		return nil
+	}
+	return api.Errorf(api.InvalidInput, "url holds %s, which stands for a masked secret and is not the real address", redact.Mark).
+		WithHint("Reload, go back or click the link instead; eval of location.href gives the real address. Write real stars as %2A.")
+}
+
+// refuseMaskedStep does the same for what a step types or waits for.
+func refuseMaskedStep(step api.Step) *api.Error {
+	if step.Text == nil || step.Action == "wait" || !redact.HoldsMark(*step.Text) {
+		return refuseMaskedURL(step.URL)
+	}
+	return api.Errorf(api.InvalidInput, "text holds %s, which stands for a masked secret and is not the real value", redact.Mark).
+		WithHint("Ask the user for the value, or read it with eval. To enter three real stars, type them in two steps.")
 }
 
 // maskPage masks a row of the list of pages. A page without a title has its address for one.

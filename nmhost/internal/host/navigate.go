@@ -18,6 +18,9 @@ const maxBootEntries = 30
 func (h *Host) addNavigate() { handle(h, api.Navigate, h.navigate) }
 
 func (h *Host) navigate(ctx context.Context, target wire.Target, in *api.NavigateInput) (*api.NavigateResult, error) {
+	if refusal := refuseMaskedURL(in.URL); refusal != nil {
+		return nil, refusal
+	}
 	arrived, err := wire.Navigate.Call(ctx, h.Browser, wire.NavigateParams{Target: target, Action: in.Action, URL: in.URL})
 	if err != nil {
 		return nil, err

@@ -20,15 +20,34 @@ func (h *Host) snapshot(ctx context.Context, target wire.Target, in *api.Snapsho
 	if err != nil {
 		return nil, err
 	}
+	mask := h.mask()
 	if strings.HasSuffix(out.Start, "-0") {
-		out.Text = maskHeading(h.mask(), out.Text)
+		out.Text = maskAddress(mask, out.Text)
 	}
-	return out, nil
+	out.Text = mask.Page(out.Text, out.Context)
+	for i, note := range out.Notes {
+		out.Notes[i] = mask.Text(note)
+	}
+	for i := range out.Elements {
+		maskControl(mask, &out.Elements[i])
+	}
+	return &out.SnapshotResult, nil
 }
 
-// maskHeading masks the title and the URL that make up the first line of a snapshot.
-func maskHeading(mask *redact.Masker, text string) string {
+func maskControl(mask *redact.Masker, control *api.Control) {
+	switch {
+	case control.Value == nil:
+	case redact.TakesText(control.Role):
+		*control.Value = mask.Field(control.Name, *control.Value)
+	default:
+		*control.Value = mask.Text(*control.Value)
+	}
+	control.Name = mask.Text(control.Name)
+}
+
+// maskAddress masks the URL that ends the first line of a snapshot.
+func maskAddress(mask *redact.Masker, text string) string {
 	heading, rest, _ := strings.Cut(text, "\n")
 	url := strings.LastIndexByte(heading, ' ') + 1
-	return mask.Text(heading[:url]) + mask.URL(heading[url:]) + "\n" + rest
+	return heading[:url] + mask.URL(heading[url:]) + "\n" + rest
 }

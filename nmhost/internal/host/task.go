@@ -103,7 +103,7 @@ func (h *Host) runTask(ctx context.Context, t *task, pageID string, in *api.Task
 	defer t.stop()
 
 	final, err := agent.Run(ctx, agent.Options{
-		Task: in.Task, MaxSteps: in.MaxSteps, PageID: pageID, Browser: h,
+		Task: in.Task, MaxSteps: in.MaxSteps, PageID: pageID, Browser: h, Masker: h.mask,
 		Instructions: model.InstructionsFor, Scripts: settings.Agent.Scripts,
 		Ask: func(ctx context.Context, request llm.Request) (llm.Reply, error) {
 			return h.tasks.models.Ask(ctx, endpoint, request)
@@ -121,7 +121,7 @@ func (h *Host) runTask(ctx context.Context, t *task, pageID string, in *api.Task
 	})
 	if h.tasks.release(t) {
 		if err != nil {
-			t.view.Error = api.AsError(err)
+			t.view.Error = h.maskError(err)
 		}
 		h.show(t, final, "ended")
 	}
@@ -138,18 +138,12 @@ func stateOf(progress agent.Progress) wire.TaskState {
 	return "thinking"
 }
 
-// show tells the browser, which keeps what it is told, so everything passes through the masker.
+// show tells the browser, which keeps what it is told.
 func (h *Host) show(t *task, progress agent.Progress, state wire.TaskState) {
-	mask, view := h.mask(), &t.view
-	view.State, view.TabID, view.URL, view.Target = state, progress.TabID, mask.URL(progress.URL), progress.Target
-	view.Task, view.Question, view.Text = mask.Text(progress.Task), mask.Text(progress.Question), mask.Text(progress.Text)
+	view := &t.view
+	view.State, view.TabID, view.URL, view.Target = state, progress.TabID, progress.URL, progress.Target
+	view.Task, view.Question, view.Text, view.Steps = progress.Task, progress.Question, progress.Text, progress.Steps
 	view.Ending, view.Success, view.Usage = progress.Ending, progress.Success, progress.Usage
-	view.Steps = make([]api.TaskStep, len(progress.Steps))
-	for i, step := range progress.Steps {
-		step.Evaluation, step.Memory, step.Goal = mask.Text(step.Evaluation), mask.Text(step.Memory), mask.Text(step.Goal)
-		step.Arguments, step.Element, step.Result = mask.Text(step.Arguments), mask.Text(step.Element), mask.Text(step.Result)
-		view.Steps[i] = step
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), showLimit)
 	defer cancel()
 	audience, err := wire.ShowTask.Call(ctx, h.Browser, *view)

@@ -67,7 +67,7 @@ func (h *hub) actIn(ctx context.Context, page found, params wire.ActParams, out 
 	case err == nil:
 		out.Done += min(max(ran.Done, 0), len(rest.Steps))
 		out.Changes, out.Navigated = api.Cut(ran.Changes, api.MaxSnapshotChars), out.Navigated || ran.Navigated
-		out.Notes = append(out.Notes, vouchAll(ran.Notes)...)
+		out.Context, out.Notes = api.Cut(ran.Context, api.MaxSnapshotChars), append(out.Notes, vouchAll(ran.Notes)...)
 		if ran.Failure != nil {
 			out.Failure = vetError(ran.Failure, page.ref)
 		}

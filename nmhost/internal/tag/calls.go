@@ -88,7 +88,7 @@ func (h *hub) eval(ctx context.Context, params wire.EvalParams) (out wire.EvalRe
 	return out, err
 }
 
-func (h *hub) snapshot(ctx context.Context, params wire.SnapshotParams) (out api.SnapshotResult, err error) {
+func (h *hub) snapshot(ctx context.Context, params wire.SnapshotParams) (out wire.SnapshotPart, err error) {
 	params.Client = h.rules().secret.derive(8, "client", params.Client)
 	page, err := h.forward(ctx, wire.Snapshot.Name, &params.Target, &params, &out)
 	out.PageRef = page.ref

@@ -134,7 +134,8 @@ func vetBody(body wire.RawBody) wire.RawBody {
 	return body
 }
 
-func vetSnapshot(out *api.SnapshotResult, maxChars int) {
+func vetSnapshot(out *wire.SnapshotPart, maxChars int) {
+	out.Context = api.Cut(out.Context, maxChars)
 	out.Text, out.Notes = api.Cut(out.Text, maxChars), vouchAll(out.Notes)
 	out.Cursor, out.Start = vetCursor(out.Cursor), vetCursor(out.Start)
 	for i := range out.Elements {

@@ -17,6 +17,8 @@ type ActResult struct {
 	api.PageEffects
 	Done  int           `json:"done"`
 	Input api.InputKind `json:"input"`
+	// Context is to Changes what it is to the text of a SnapshotPart.
+	Context string `json:"context,omitempty"`
 	// Failure is that of the step after the last one done.
 	Failure  *api.Error `json:"failure,omitempty"`
 	Entries  SeqRange   `json:"entries"`

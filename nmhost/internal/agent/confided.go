@@ -1,0 +1,161 @@
+package agent
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/redact"
+)
+
+// confided are the secrets in the task and in the user's answers. The model needs them, so they are masked only in
+// what is shown and stored.
+type confided struct {
+	secrets
+	// certain is false for a text that only may be a secret.
+	certain map[string]bool
+}
+
+// maxConfided bounds the pattern.
+const maxConfided = 100
+
+var (
+	// afterSecretsName finds a plain word that a task gives as a password, which elsewhere could be prose.
+	afterSecretsName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:(?:with|and|using|use|,) (?:the |my )?(?:pass(?:word|code|phrase)?|pwd?)|as \S+ (?:/|with)) ([^\s,;]+)`)
+	})
+	passphrase = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)pass(?:word|phrase)(?: is|:) ((?:\pL+ ){1,7}?\pL+)(?: and | then |[,.;\n]|$)`)
+	})
+	aboutSigningIn = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(?:(?:log|sign)[ -]?(?:in|on|up)|register|credentials?|password|authenticate)|登录|密码`)
+	})
+	aboutSecret = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(?:pass(?:word|code|phrase)|secret|credentials?|token|key|pin|otp|2fa|code|cv[cv]|card)\b|密码|验证码`)
+	})
+)
+
+func (c *confided) note(certain bool, texts ...string) {
+	if c.certain == nil {
+		c.certain = map[string]bool{}
+	}
+	for _, text := range texts {
+		if len(text) >= minSecretBytes && len(c.certain) < maxConfided {
+			c.certain[text] = c.certain[text] || certain
+		}
+	}
+	c.compile(slices.Sorted(maps.Keys(c.certain)))
+}
+
+// readTask finds the secrets in the task's wording.
+func (c *confided) readTask(task string, masker *redact.Masker, asksForSecret bool) {
+	c.note(true, masker.Secrets(task)...)
+	for _, match := range afterSecretsName().FindAllStringSubmatch(task, -1) {
+		if word := bare(match[1]); !redact.IsEveryday(word) {
+			c.note(false, word)
+		}
+	}
+	for _, match := range passphrase().FindAllStringSubmatch(task, -1) {
+		if words := strings.Fields(match[1]); !slices.ContainsFunc(words[1:], redact.IsEveryday) {
+			c.note(false, match[1])
+		}
+	}
+	if asksForSecret || aboutSigningIn().MatchString(task) {
+		c.note(false, madeUpWords(task)...)
+	}
+}
+
+// readAnswer finds the secrets in an answer. The page tells what is asked for in whatever language the question is.
+func (c *confided) readAnswer(question, answer string, masker *redact.Masker, asksForSecret bool) {
+	c.note(true, masker.Secrets(answer)...)
+	c.note(false, madeUpWords(answer)...)
+	answer = strings.TrimSpace(answer)
+	if words := strings.Fields(answer); len(words) > 0 && !redact.IsEveryday(bare(answer)) && (asksForSecret || aboutSecret().MatchString(question)) {
+		c.note(redact.NamesSecret(question), answer)
+		if last := bare(words[len(words)-1]); !redact.IsEveryday(last) { // As in "it is swordfish" and "ann / swordfish".
+			c.note(false, last)
+		}
+	}
+}
+
+// clear lets go of the doubtful texts that a page shows, such as an order's number or a name that was typed.
+func (c *confided) clear(page string) {
+	before := len(c.certain)
+	maps.DeleteFunc(c.certain, func(text string, certain bool) bool { return !certain && showsWord(page, text) })
+	if len(c.certain) < before {
+		c.note(false)
+	}
+}
+
+// showsWord does not count a word within another, as "word" is in "password".
+func showsWord(page, text string) bool {
+	return strings.Contains(page, text) &&
+		regexp.MustCompile(`(?:^|[\s"#(])`+regexp.QuoteMeta(strings.ToValidUTF8(text, "\uFFFD"))+`(?:$|[\s".,:;!?)])`).MatchString(page)
+}
+
+func bare(word string) string { return strings.Trim(word, "\"'`“”‘’().,;:?") }
+
+func madeUpWords(text string) (words []string) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || r >= '\u2e80' }) {
+		if _, password, paired := strings.Cut(word, "/"); paired && redact.IsMadeUp(password) && !strings.Contains(password, "/") {
+			word = password
+		}
+		if word = bare(word); redact.IsMadeUp(word) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// maskCut also masks the start of a secret at which a text was cut.
+func (c *confided) maskCut(text string) string {
+	text = c.mask(text)
+	if kept, wasCut := strings.CutSuffix(text, "…"); wasCut {
+		for secret := range c.certain {
+			for length := len(secret); length >= minSecretBytes; length-- {
+				if before, found := strings.CutSuffix(kept, secret[:length]); found {
+					return before + hiddenText + "…"
+				}
+			}
+		}
+	}
+	return text
+}
+
+// outward masks a text for people and for storage.
+func (r *run) outward(text string) string {
+	return r.Masker().Text(r.confided.maskCut(r.hidden.mask(text)))
+}
+
+func (r *run) outwardStep(step api.TaskStep) api.TaskStep {
+	rewriteStep(&step, r.outward)
+	step.Arguments = r.Masker().Text(step.Arguments)
+	return step
+}
+
+// shownSteps saves masking every step anew at each change of a long task.
+type shownSteps struct {
+	steps []api.TaskStep
+	rules shownRules
+}
+
+type shownRules struct {
+	typed, confided *regexp.Regexp
+	masker          *redact.Masker
+}
+
+func (r *run) outwardSteps() []api.TaskStep {
+	if rules := (shownRules{r.hidden.pattern, r.confided.pattern, r.Masker()}); rules != r.shown.rules {
+		r.shown = shownSteps{rules: rules}
+	}
+	// The last of those steps may have got its result since.
+	steps := append([]api.TaskStep{}, r.shown.steps[:max(0, len(r.shown.steps)-1)]...)
+	for _, step := range r.steps[len(steps):] {
+		steps = append(steps, r.outwardStep(step))
+	}
+	r.shown.steps = steps
+	return slices.Clone(steps)
+}
