@@ -131,6 +131,7 @@ test("a snapshot has no value of a card's or a one-time code's field", async () 
   const tab = await world.open(`<input aria-label=A autocomplete="billing cc-number" value=${SECRET}>
     <input aria-label=B autocomplete=cc-csc type=tel value=${SECRET}><input aria-label=C autocomplete=one-time-code value=${SECRET}>
     <input aria-label=D name="card[cvc]" value=${SECRET}><label>API key <input value=${SECRET}></label>
+    <h2>Access token</h2><input readonly value=x${SECRET}>
     <input aria-label=Holder autocomplete=cc-name value=Ada><input aria-label=E name=shipping value=Fast>`);
   assertMasked(await tab.call("snapshot"), 'textbox \\"A\\" secret filled', 'API key\\" value=\\"***', "Ada", "Fast");
 });

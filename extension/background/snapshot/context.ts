@@ -19,8 +19,9 @@ export function contextOf(shown: string[], ...texts: string[][]): string {
       const continues = isRow(line) ? isRow(lines[index - 1]) : !line.trim().includes(" ");
       if (!continues) head = index;
       if (!wanted.has(line.trim())) return;
-      if (head > next) context.push("");
-      for (const each of continues ? [head, index - 1, index] : [index]) {
+      const introduction = continues ? [head, index - 1] : [index - 1];
+      if (Math.min(...introduction) > next) context.push("");
+      for (const each of [...introduction, index]) {
         if (each < next) continue;
         context.push(lines[each] as string);
         next = each + 1;

@@ -48,7 +48,7 @@ func (h *Host) loggedDuring(ctx context.Context, ran *wire.ActResult) (logs []ap
 // maskEffects masks addresses and quoted text.
 func (h *Host) maskEffects(effects api.PageEffects, context string) api.PageEffects {
 	mask := h.mask()
-	effects.Changes = mask.Page(effects.Changes, context)
+	effects.Changes = mask.Page(context).Text(effects.Changes)
 	for i := range effects.Opened {
 		effects.Opened[i].URL = mask.URL(effects.Opened[i].URL)
 	}

@@ -24,25 +24,18 @@ func (h *Host) snapshot(ctx context.Context, target wire.Target, in *api.Snapsho
 	if strings.HasSuffix(out.Start, "-0") {
 		out.Text = maskAddress(mask, out.Text)
 	}
-	out.Text = mask.Page(out.Text, out.Context)
+	page := mask.Page(out.Context)
+	out.Text = page.Text(out.Text)
 	for i, note := range out.Notes {
 		out.Notes[i] = mask.Text(note)
 	}
-	for i := range out.Elements {
-		maskControl(mask, &out.Elements[i])
+	for i, control := range out.Elements {
+		out.Elements[i].Name = mask.Text(control.Name)
+		if control.Value != nil {
+			*control.Value = page.Value(control.Role, control.Name, *control.Value)
+		}
 	}
 	return &out.SnapshotResult, nil
-}
-
-func maskControl(mask *redact.Masker, control *api.Control) {
-	switch {
-	case control.Value == nil:
-	case redact.TakesText(control.Role):
-		*control.Value = mask.Field(control.Name, *control.Value)
-	default:
-		*control.Value = mask.Text(*control.Value)
-	}
-	control.Name = mask.Text(control.Name)
 }
 
 // maskAddress masks the URL that ends the first line of a snapshot.

@@ -71,9 +71,10 @@ func (s *scanner) tuple(comma int) int {
 // calledIn names the function whose arguments text ends in.
 func calledIn(text string) string {
 	for i, closed := len(text)-1, 0; i >= 0 && text[i] != ';'; i-- {
-		if text[i] == ')' {
+		switch text[i] {
+		case ')':
 			closed++
-		} else if text[i] == '(' {
+		case '(':
 			if closed--; closed < 0 {
 				return text[skipBack(text, i, isLetter):i]
 			}

@@ -118,11 +118,6 @@ func IsEveryday(word string) bool {
 	return false
 }
 
-// isPlain knows words and constants, such as "expired", "Not found" and invalid_grant.
-func isPlain(value string) bool {
-	return !some(value, isDigit) && longestRun(value) < 16 && !IsMadeUp(value)
-}
-
 func isDigitGroups(value string) bool {
 	return isDigit(at(value, 0)) && all(value, func(c byte) bool { return isDigit(c) || isOneOf(c, " -+") })
 }

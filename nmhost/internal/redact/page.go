@@ -2,44 +2,52 @@ package redact
 
 import "strings"
 
-// Page masks a snapshot, or a diff of two. Its lines, refs and quotes stay as they are. The context repeats lines
-// among those that stood above them, where the text has only some of a page.
-func (m *Masker) Page(text, context string) string {
-	if m == nil {
-		return text
-	}
-	found := map[string]bool{}
-	m.page(context, found)
-	return m.page(text, found)
-}
-
-func (m *Masker) page(text string, found map[string]bool) string {
-	p := page{editor: editor{text: text}, masker: m, found: found}
-	for start := 0; start < len(text); {
-		end := skip(text, start, func(c byte) bool { return c != '\n' })
-		p.line(start, end)
-		start = end + 1
-	}
-	return p.result()
-}
-
-// Field masks what a text field with that label holds.
-func (m *Masker) Field(label, value string) string {
-	if m == nil || value == "" {
-		return value
-	}
-	if kind := kindOfField(label); kind.covers(value) {
-		value = kind.hide(value)
-	}
-	return m.Text(value)
-}
-
-// page masks the pieces of a snapshot one by one: a line, a table's cell, a control's name or value.
-type page struct {
-	editor
+// Page masks what one reading of a page gives.
+type Page struct {
 	masker *Masker
 	// found holds the words that only their place showed to be secret.
 	found map[string]bool
+}
+
+// Page starts on a page. Where only some of its lines will be masked, the context has them under those that introduce them.
+func (m *Masker) Page(context string) *Page {
+	page := &Page{masker: m, found: map[string]bool{}}
+	page.Text(context)
+	return page
+}
+
+// Text masks a snapshot, or a diff of two. Its lines, refs and quotes stay as they are.
+func (p *Page) Text(text string) string {
+	if p.masker == nil {
+		return text
+	}
+	pass := pass{Page: p, editor: editor{text: text}}
+	for start := 0; start < len(text); {
+		end := skip(text, start, func(c byte) bool { return c != '\n' })
+		pass.line(start, end)
+		start = end + 1
+	}
+	return pass.result()
+}
+
+// Value masks what a control holds, as Text has done.
+func (p *Page) Value(role, name, value string) string {
+	if p.masker == nil || value == "" {
+		return value
+	}
+	if p.found[value] {
+		return Mark
+	}
+	if kind := kindOfField(name); TakesText(role) && kind.covers(value) {
+		value = kind.hide(value)
+	}
+	return p.masker.Text(value)
+}
+
+// pass masks the pieces of a snapshot one by one: a line, a table's cell, a control's name or value.
+type pass struct {
+	*Page
+	editor
 	// caption is the piece before, and headings are the kinds that the table's first row names.
 	caption  string
 	headings []kind
@@ -50,7 +58,7 @@ type page struct {
 // nearlyFull is the length from which a line may have been broken for its length.
 const nearlyFull = 1980
 
-func (p *page) line(start, end int) {
+func (p *pass) line(start, end int) {
 	from := skip(p.text[:end], start, isBlank)
 	if startsWithAny(p.text[from:end], "+ ", "- ", "~ ") {
 		from += len("+ ")
@@ -75,13 +83,13 @@ func (p *page) line(start, end int) {
 }
 
 // pieces goes through the cells and controls of a line.
-func (p *page) pieces(start, end int) {
+func (p *pass) pieces(start, end int) {
 	text, cell, isHeading := p.text[:end], 0, len(p.headings) == 0
 	for i, from := start, start; i <= end; i++ {
 		endsCell := i == end || text[i] == '|' && at(text, i-1) == ' ' && at(text, i+1) == ' '
 		if control := refEnd(text, i); control > i {
 			p.prose(from, i, cell)
-			from = p.control(text, control)
+			from = p.control(text, control, cell)
 			i, p.caption = from-1, ""
 		} else if endsCell {
 			if p.prose(from, i, cell); isHeading {
@@ -106,7 +114,7 @@ func refEnd(text string, i int) int {
 	return i
 }
 
-func (p *page) prose(from, to, cell int) {
+func (p *pass) prose(from, to, cell int) {
 	if from = skip(p.text[:to], from, isBlank); strings.HasSuffix(p.text[from:to], " *") || p.text[from:to] == "*" {
 		to-- // It marks a new control.
 	}
@@ -116,32 +124,41 @@ func (p *page) prose(from, to, cell int) {
 		return
 	}
 	masked := p.masker.Text(piece)
-	if masked == piece && (IsMadeUp(piece) || isDigitGroups(piece)) {
-		const longestCaption = 60
-		kind := onlyIf(len(p.caption) <= longestCaption, kindOfField(p.caption))
-		if kind == harmless && cell > 0 && cell < len(p.headings) {
-			kind = p.headings[cell]
-		}
-		if kind != cookie && kind != ambiguous && kind.covers(piece) && kind.follows(piece, true, true) {
-			p.found[piece] = true
-		}
-	}
-	if p.found[piece] {
+	if masked == piece && p.isSecretHere(piece, cell) {
 		masked = Mark
 	}
 	p.put(from, to, masked)
 	p.caption = piece
 }
 
+// isSecretHere judges a word by the piece before it and by the heading of its column.
+func (p *pass) isSecretHere(word string, cell int) bool {
+	const longestCaption = 60
+	if !IsMadeUp(word) && !isDigitGroups(word) {
+		return false
+	}
+	kind := harmless
+	if len(p.caption) <= longestCaption {
+		kind = kindOfField(p.caption)
+	}
+	if kind == harmless && cell > 0 && cell < len(p.headings) {
+		kind = p.headings[cell]
+	}
+	if kind != cookie && kind != ambiguous && kind.covers(word) && kind.follows(word, true, true) {
+		p.found[word] = true
+	}
+	return p.found[word]
+}
+
 // put keeps a mark before a bracket from passing for the star of a new control.
-func (p *page) put(from, to int, masked string) {
+func (p *pass) put(from, to int, masked string) {
 	if masked != p.text[from:to] {
 		p.replace(from, to, strings.ReplaceAll(masked, "*[", `*\[`))
 	}
 }
 
 // control masks the quoted parts of `textbox "Name" value="Ann" required`, and returns where the last one ends.
-func (p *page) control(text string, start int) int {
+func (p *pass) control(text string, start, cell int) int {
 	end := skip(text, min(start+1, len(text)), isLower)
 	role, label := text[min(start+1, end):end], ""
 	for i := end; i < len(text); {
@@ -156,8 +173,13 @@ func (p *page) control(text string, start int) int {
 		raw, mask := text[l.from:l.to], p.masker.Text
 		if isName {
 			label = raw
-		} else if attribute == "value=" && TakesText(role) {
-			mask = func(value string) string { return p.masker.Field(label, value) }
+		} else if attribute == "value=" {
+			mask = func(value string) string {
+				if label == "" && p.masker.Text(value) == value && p.isSecretHere(value, cell) {
+					return Mark
+				}
+				return p.Value(role, label, value)
+			}
 		}
 		p.put(l.from, l.to, throughJSON(raw, mask))
 		i, end = l.next, l.next

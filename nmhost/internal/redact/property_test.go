@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"tabwire/nmhost/internal/proptest"
 )
 
 func checkInvariants(t interface{ Fatalf(string, ...any) }, text string) {
@@ -64,13 +66,13 @@ func unmarshalFirst(list string) string {
 
 func TestAPageKeepsItsLinesAndRefs(t *testing.T) {
 	refs := regexp.MustCompile(`(?m)(?:^|[ *])\[\d+\]`)
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		var text string
 		for i := range rapid.IntRange(1, 4).Draw(t, "controls") {
 			piece := func() string { return strings.ReplaceAll(soup().Draw(t, "piece"), "[12345]", "") }
 			text += fmt.Sprintf("%s [%d] textbox %s value=%s | ", piece(), i+1, marshal(piece()), marshal(piece()))
 		}
-		masked := builtIn.Page(text, "")
+		masked := builtIn.Page("").Text(text)
 		if strings.Count(masked, "\n") != strings.Count(text, "\n") || !slices.Equal(refs.FindAllString(masked, -1), refs.FindAllString(text, -1)) {
 			t.Fatalf("%q gave %q", text, masked)
 		}
@@ -78,15 +80,15 @@ func TestAPageKeepsItsLinesAndRefs(t *testing.T) {
 }
 
 func TestMaskingTwiceChangesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) { checkInvariants(t, soup().Draw(t, "text")) })
+	proptest.Check(t, func(t *rapid.T) { checkInvariants(t, soup().Draw(t, "text")) })
 }
 
 func TestJSONStaysValid(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) { checkInvariants(t, marshal(anyJSON(t, 3))) })
+	proptest.Check(t, func(t *rapid.T) { checkInvariants(t, marshal(anyJSON(t, 3))) })
 }
 
 func TestNoCutLeavesPartOfASecret(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		secret := "ZZ" + rapid.StringOfN(rapid.RuneFrom([]rune(`Z"'\&=, }é`+"\n")), 0, 8, -1).Draw(t, "secret") + "ZZ"
 		name := rapid.SampledFrom([]string{"password", "accessToken", "X-API-KEY", "client_secret"}).Draw(t, "name")
 		text := marshal(map[string]any{"a": 1, name: secret})
@@ -126,7 +128,7 @@ func BenchmarkPage(b *testing.B) {
 		fmt.Fprintf(&text, "%d | Blue shoes no. %d | 12.50 | [%d] button \"Edit\"\n", i, i, i+1)
 	}
 	for b.Loop() {
-		builtIn.Page(text.String(), "")
+		builtIn.Page("").Text(text.String())
 	}
 }
 

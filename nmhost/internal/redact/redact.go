@@ -1,5 +1,10 @@
 // Package redact masks credentials in what a page logs, sends and receives. It goes by the name of a
 // value, by known shapes and by the user's patterns, never by how random a value looks alone.
+//
+// Shapes and patterns go first. The scanner then finds each name and its value, in whatever syntax. The name gives a
+// kind (names.go), and the kind says which values it covers and what is kept of them (values.go). Where that leaves
+// doubt, the value's look (looks.go) or the code around it (source.go) decides. A new case starts as a line in one of
+// the two tables in testdata.
 package redact
 
 import (
@@ -14,7 +19,7 @@ import (
 const (
 	// maxNesting bounds how often text is decoded in search of more text, and so keeps the time linear.
 	maxNesting = 6
-	maxRounds  = 4
+	maxRounds  = 8
 )
 
 // Masker masks credentials. It is safe for concurrent use, and a nil Masker masks nothing.

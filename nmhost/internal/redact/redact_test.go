@@ -83,7 +83,7 @@ func TestTheTablesHoldWithinJSON(t *testing.T) {
 }
 
 func TestPage(t *testing.T) {
-	page := func(text string) string { return builtIn.Page(text, "") }
+	page := func(text string) string { return builtIn.Page("").Text(text) }
 	check(t, page,
 		"Page \"Token:\" http://localhost/\nYour key: «sk_"+"live_"+random+"» [1] button \"Copy\"",
 		`[1] textbox "Password:" value=""`+"\n"+`[2] textbox "Word" password filled required`,
@@ -93,11 +93,12 @@ func TestPage(t *testing.T) {
 		"password: \"«unclosed»\n[1] link \"Next\"\nstays",
 		"API key\n«a1b2c3d4e5»\nOrder\nf6a7b8c9d0\nPassword\nChanged",
 		"+ Your PIN:\n+ «4821»\n+ token: «a1b2c3» *[4] button \"Copy\"",
+		"## API key\n"+`[1] textbox hint="input" value="«a1b2c3d4e5»" readonly`,
 		"Secret | «a1b2c3d4e5»\nBuild | f6a7b8c9d0",
 		"Name | Token | Commit\nCI | «a1b2c3d4e5» | 3f786850e3\n[1] link \"CD\" | «f6a7b8c9d0» | 3f786850e3",
 		"  "+pemHead+"\n  «MIIE+/a»\n  «bcd==»\n  "+pemFoot+"\nloaded",
 	)
-	check(t, func(diff string) string { return builtIn.Page(diff, "API key\na1b2c3d4e5\nOrder\nf6a7b8c9d0") }, "+ «a1b2c3d4e5»\n+ f6a7b8c9d0")
+	check(t, func(diff string) string { return builtIn.Page("API key\na1b2c3d4e5\nOrder\nf6a7b8c9d0").Text(diff) }, "+ «a1b2c3d4e5»\n+ f6a7b8c9d0")
 	long := jwtWith(`{"a":"` + strings.Repeat("x", 3500) + `"}`)
 	if got := page(long[:2000] + "\n" + long[2000:4000] + "\n" + long[4000:] + " after"); got != "***(jwt)\n***\n*** after" {
 		t.Errorf("a token that was broken into lines gave %.200s", got)

@@ -1,0 +1,69 @@
+package redact
+
+import "strings"
+
+// This file handles an object or a list that has a secret's name, and whose strings may hold the secret or tell about it.
+
+func (s *scanner) enter(name name, kind kind) {
+	if s.depth++; s.depth > 1 {
+		return
+	}
+	s.within = kind
+	if name.quote == "" && isMessage(strings.TrimSpace(name.text)) || strings.Contains(name.text, "Error ") {
+		s.within = tokens // After "Failed to change the password:" comes the reason.
+	}
+}
+
+// containerAt finds the bracket of the object or list at i, which the console may precede with a class and a size.
+func (s *scanner) containerAt(i int) int {
+	if s.syntax != jsonText && isUpper(at(s.text, i)) {
+		if i = skip(s.text, i, isAlnum); at(s.text, i) == '(' {
+			i = skip(s.text, i+1, isDigit) + 1
+		}
+		if at(s.text, i) != ' ' {
+			return -1
+		}
+		i++
+	}
+	// Braces that open with a variable hold an expression, as in JSX's token={read("token")}.
+	if text := s.after(min(i+1, len(s.text))); s.syntax == freeText && at(s.text, i) == '{' && pathEnd(text, 0) > 0 && !isOneOf(at(text, pathEnd(text, 0)), ":=") {
+		return -1
+	}
+	if isOneOf(at(s.text, i), "{[") {
+		return i
+	}
+	return -1
+}
+
+// unnamedString handles a string that no name has claimed: a key, an item, or the value of a harmless key.
+func (s *scanner) unnamedString(start int) int {
+	l, ok := s.literalAt(start)
+	if !ok {
+		return max(start+1, skip(s.text, start, isBackslash))
+	}
+	after, before := skip(s.text, l.next, isSpace), skipBack(s.text, start, isSpace)-1
+	isKey := at(s.text, after) == ':' || at(s.text, after) == '='
+	value := s.text[l.from:l.to]
+	switch lead := at(s.text, before); {
+	case s.depth == 0 || isKey || lead == '(' || lead == '[' && isIdentifier(at(s.text, before-1)): // An argument or an index.
+	case lead != ':':
+		if s.within.covers(value) && (s.within != password || !isPhrase(value)) { // A password's list of phrases is of complaints.
+			return s.rewrite(l, s.within.hide)
+		}
+	case s.holdsSecret(strings.TrimSpace(s.nameBefore(before).text), value):
+		return s.rewrite(l, token.hide)
+	}
+	return s.rewrite(l, s.nested)
+}
+
+// holdsSecret judges a field of an object that has a secret's name.
+func (s *scanner) holdsSecret(field, value string) bool {
+	switch kind := kindOf(field); {
+	case describes(field), kind == code && !hasRandomRun(value, 8):
+		return false
+	case s.within == tokens:
+		return tokens.covers(value) || listed(" access refresh value ", field)
+	default:
+		return s.within != token || kind != harmless || !IsEveryday(value) && !isPhrase(value)
+	}
+}
