@@ -127,3 +127,14 @@ test("a crowd of closed frames hides no graver gap", async () => {
   await world.host.connected(pid);
   for (const pageId of [tab.pageId, tab.tabId]) assert.match((await gapsOf(tab, { pageId })).join(), /host restarted/);
 });
+
+test("a page that is slow and answers is not called stuck", needsDebugger, async () => {
+  const tab = await world.open("<h1>Slow</h1>", { host: "slow.test" });
+  // Each question to the page waits for one of its long tasks.
+  await tab.outside(`const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => { port2.postMessage(0); for (const end = Date.now() + 300; Date.now() < end; ); };
+    port2.postMessage(0)`);
+  assert.match((await tab.fails("timeout", "inspect", { selector: "h1", timeoutMs: 700 })).message, /too slow/);
+  const { element } = await tab.call("inspect", { selector: "h1", timeoutMs: 8000 });
+  assert.equal(element.visible, true);
+});

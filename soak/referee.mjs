@@ -71,6 +71,7 @@ export function marksIn(entries) {
 export class Referee {
   #marks = new Map();
   #endings = new Map();
+  #slowestMs = new Map();
   #faults = 0;
 
   /** Calls one of OPERATIONS. See `judge`. */
@@ -101,6 +102,7 @@ export class Referee {
       throw new Error(`${call}: ${thrown.message}\n${shown}`);
     }
     const ending = reply.error?.code ?? "ok";
+    this.#slowestMs.set(operation, Math.max(this.#slowestMs.get(operation) ?? 0, Date.now() - startedAt));
     this.#endings.set(ending, (this.#endings.get(ending) ?? 0) + 1);
     return ending;
   }
@@ -118,6 +120,7 @@ export class Referee {
   report(t) {
     const endings = [...this.#endings].sort(([, a], [, b]) => b - a);
     t.diagnostic(`${endings.map(([ending, count]) => `${count} ${ending}`).join(", ")}; ${this.#faults} wrong`);
+    t.diagnostic(`slowest: ${[...this.#slowestMs].map(([operation, ms]) => `${operation} ${ms} ms`).join(", ")}`);
     assert.equal(this.#faults, 0);
   }
 }

@@ -77,8 +77,9 @@ export async function contextOf(attachment: Attachment, frame: Frame): Promise<C
     await frame.call("mark", { mark });
     await attachment.visitAll(async (session) => {
       if (session.target.type.includes("worker") || (frame.id === 0 && session !== attachment.root)) return;
-      const contexts = contextsIn(session, await session.replay("Runtime"));
-      await session.send("Runtime.disable");
+      // In the same breath, or all that a flooding page logs in between would come through the debugger too.
+      const [events] = await Promise.all([session.replay("Runtime"), session.send("Runtime.disable")]);
+      const contexts = contextsIn(session, events);
       const seen = await Promise.all(contexts.map((context) => context.hookField("mark").catch(() => "")));
       const context = contexts[seen.indexOf(mark)];
       if (context) known.set(frame, context);

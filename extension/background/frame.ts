@@ -30,6 +30,8 @@ export class Frame implements Place {
   /** The dialog that blocks the frame, if any. */
   dialog = "";
   heardAt = Date.now();
+  /** A page that logs in an endless loop is heard, and never answers. */
+  answeredAt = 0;
   /** When the hook arrived, if the frame's own scripts had run by then. */
   lateSince = 0;
   /** When its entries were cleared while it was too busy to hand them over. Older ones are unwanted. */
@@ -75,6 +77,7 @@ export class Frame implements Place {
 
   private settle({ id, result, error }: ContentAnswer): void {
     const call = this.waiting.get(id);
+    this.answeredAt = Date.now();
     this.waiting.delete(id);
     if (error)
       call?.reject(new Failure(error.code, error.message, error.hint, { ...this.page.details, ...error.details }));

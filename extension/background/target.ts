@@ -18,6 +18,8 @@ const NO_DOCUMENT = "0";
 const FIRST_PAGE_MS = 1200;
 /** How long a page that has missed the deadline gets to show that it is alive. */
 export const ALIVE_MS = 400;
+/** A page that has answered this lately is slow, not stuck. */
+const SLOW_MS = 1500;
 
 /** Returns the page, which may be gone. Whether it is allowed is for the caller to check. */
 export async function findPage(id: string): Promise<Page> {
@@ -142,13 +144,19 @@ export async function findLivePage(target: Target): Promise<Page> {
 
 /** Runs work that waits on a page, and names the cause if the page blocks, stalls or goes away first. */
 export async function whileAlive<T>(page: Page, deadline: number, work: () => Promise<T>): Promise<T> {
+  const startedAt = Date.now();
   try {
     if (dialogOf(page)) throw await stuckFailure(page, "");
     const working = work();
     const result = await until(deadline, working);
     if (result !== LATE) return result;
-    if (dialogOf(page) || (await within(ALIVE_MS, working)) === LATE) throw await stuckFailure(page, "");
-    throw tooSlowFailure(page, "the page answered, but after the time had run out");
+    if (dialogOf(page)) throw await stuckFailure(page, "");
+    if ((await within(ALIVE_MS, working)) !== LATE)
+      throw tooSlowFailure(page, "the page answered, but after the time had run out");
+    const answers = (page.tab.frame(page, 0)?.answeredAt ?? 0) > Math.max(startedAt, Date.now() - SLOW_MS);
+    throw answers && !dialogOf(page)
+      ? tooSlowFailure(page, "the page answers, but is too slow for the time given")
+      : await stuckFailure(page, "");
   } catch (thrown) {
     throw thrown instanceof FrameGone ? await goneFailure(page) : thrown;
   }

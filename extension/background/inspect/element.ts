@@ -4,13 +4,11 @@ import { type Examination, MAX_LISTENERS } from "../../shared/inspect.ts";
 import type { Component, InspectReply, Listener } from "../../shared/wire.gen.ts";
 import type { Frame } from "../frame.ts";
 import type { Located } from "../snapshot/frames.ts";
-import { LATE, until } from "../time.ts";
+import { LATE, within } from "../time.ts";
 import { Turns } from "../turns.ts";
 import { checkExamination } from "./examination.ts";
 import { type Insight, lookInside } from "./insight.ts";
 
-/** Kept back from the deadline, for answering without the debugger if it stalls. */
-const FALLBACK_MS = 500;
 const NEEDS_DEBUGGER = "listeners from addEventListener, source lines, and rules under @container or @scope";
 
 /** A frame's hook holds one subject at a time. */
@@ -27,7 +25,8 @@ export async function inspectElement(
     try {
       const labels = await frame.ask("handOver", { ref });
       const examination = checkExamination(await frame.call("examine", null));
-      const insight = await until(deadline - FALLBACK_MS, lookInside(frame)).catch((thrown) => {
+      // The debugger takes a dozen round trips, each behind the page's own work. Half is kept for doing without it.
+      const insight = await within((deadline - Date.now()) / 2, lookInside(frame)).catch((thrown) => {
         if (!(thrown instanceof Failure)) throw thrown;
         missing.push(`${NEEDS_DEBUGGER}: ${thrown.message}`);
         return null;
