@@ -5,7 +5,7 @@ import { after, test } from "node:test";
 import { pressKey, SHIFT } from "./fixtures/hands.mjs";
 import { openPanel, openPopup } from "./fixtures/panel.mjs";
 import { CART_TASK, PASSWORD, serveShop, shopper } from "./fixtures/shop.mjs";
-import { browserPage, root, until, useWorld } from "./harness/index.mjs";
+import { browserPage, root, User, until, useWorld } from "./harness/index.mjs";
 import { done, gate, inTurn, Model } from "./harness/model.mjs";
 
 const world = useWorld({ headed: true });
@@ -127,8 +127,12 @@ test("a task runs across pages with live cards, and can be viewed, exported, run
   await panel.press("nav [value=history]");
   await until("both are kept", async () => (await stored()).length === 2);
   await panel.audit("history");
-  await panel.press("#earlier [value=delete]");
-  await until("the newer has gone", async () => (await stored()).length === 1);
+  const rows = () => panel.eval("document.querySelectorAll('#earlier li').length");
+  await panel.pressTwice("#earlier [value=delete]", () =>
+    until("the newer has gone", async () => (await rows()) === 1),
+  );
+  await panel.press("#earlier [value=open]");
+  await panel.press("nav [value=history]");
   assert.match((await stored())[0].text, /^Added/);
   await panel.press("#earlier [value=delete]");
   await panel.shows(/are kept in this browser/);
@@ -159,6 +163,24 @@ test("by keyboard alone: an input method's Enter sends nothing, then a question 
   await panel.shows(/Stopped/);
   await until("the request is given up", () => model.abandoned === 1);
   assert.deepEqual([await panel.focused(), await typed()], ["input", ""]);
+});
+
+test("a double click on Run or Answer does not leave the task", async () => {
+  const thought = gate();
+  await begin(inTurn(() => thought.promise));
+  for (const [text, asks] of [
+    ["Buy a teapot", 1],
+    ["Blue", 2],
+  ]) {
+    await panel.press("#input");
+    await panel.type(text);
+    await panel.pressTwice("#send", () => asked(asks).then(() => panel.shows(/Thinking/)));
+    assert.match(await panel.text(), /Buy a teapot[\s\S]*Thinking/);
+    thought.resolve({ ask_user: { question: "Which colour?" } });
+    if (asks === 1) await panel.shows(/Waiting for an answer/);
+  }
+  await panel.press("#stop");
+  await panel.shows(/Stopped/);
 });
 
 test("a typed password is not kept, and running again asks for it", async () => {
@@ -306,6 +328,44 @@ test("a task outlasts the panel, but not its host", async () => {
   model.play(() => done());
   await panel.press("#again");
   await panel.shows(/Done/);
+});
+
+test("a task that runs when the browser quits is kept, beside those that the first release stored", async (t) => {
+  const user = User.during(t);
+  const scripted = await Model.startFor(user);
+  t.after(() => scripted.stop());
+  scripted.play(inTurn(() => ({ memory: "Half way", scroll: { down: true } })));
+  let host = await user.startBrowser({ headed: true });
+  const usage = { inputTokens: 1, outputTokens: 1 };
+  const old = {
+    id: "OLD",
+    task: "An old task",
+    startedAt: "2026-01-02T03:04:05.000Z",
+    fromPanel: true,
+    state: "ended",
+  };
+  const tasks = [{ ...old, tabId: "tab-a-1", url: "", steps: [], usage, ending: "done", success: true, text: "Found" }];
+  await host.inBackground(`chrome.storage.local.set(${JSON.stringify({ tasks })})`);
+  await host.open(world.site.page(""));
+  let side = await openPanel(host);
+  await side.press("#input");
+  await side.type("Take your time");
+  await side.key("Enter");
+  await until("its step is stored", async () =>
+    /Half way/.test(JSON.stringify(await side.eval("chrome.storage.local.get()"))),
+  );
+  await host.browser.stop();
+  await until("the host has ended", () => user.cli(["status"]).then(() => user.sockets().length === 0));
+
+  host = await user.startBrowser({ headed: true, profile: host.profile });
+  await host.open(world.site.page(""));
+  side = await openPanel(host);
+  await side.press("nav [value=history]");
+  await side.shows(/Take your time\s+Error[\s\S]*An old task\s+Done/);
+  await side.press("#earlier [value=open]");
+  await side.shows(/Half way[\s\S]*while the task was running/);
+  await side.audit("interrupted");
+  assert.deepEqual((await side.eval("chrome.storage.local.get('tasks')")).tasks.slice(1), tasks);
 });
 
 test("both languages have every phrase, with the same values in it", () => {

@@ -61,7 +61,8 @@ export class TabSession extends Session {
     "Input.insertText": ({ text }) => this.eval(`document.execCommand("insertText", false, ${JSON.stringify(text)})`),
     "Page.handleJavaScriptDialog": ({ accept }) => this.#call("browsingContext.handleUserPrompt", { accept }),
     "Page.captureScreenshot": () => this.#call("browsingContext.captureScreenshot"),
-    "Input.dispatchMouseEvent": ({ type, x, y }) => {
+    "Input.dispatchMouseEvent": ({ type, x, y, deltaX, deltaY }) => {
+      if (type === "mouseWheel") return this.#perform("wheel", [{ type: "scroll", x, y, deltaX, deltaY }]);
       const press = { mousePressed: "pointerDown", mouseReleased: "pointerUp" }[type];
       return this.#perform("pointer", [{ type: "pointerMove", x, y }, ...(press ? [{ type: press, button: 0 }] : [])]);
     },
@@ -120,9 +121,9 @@ export class ExtensionSession extends Session {
           return canvas.toDataURL().split(",")[1];
         })`),
     }),
-    "Input.dispatchMouseEvent": ({ type, x, y }) => {
+    "Input.dispatchMouseEvent": ({ type, x, y, clickCount = 1 }) => {
       const name = { mouseMoved: "mousemove", mousePressed: "mousedown", mouseReleased: "mouseup" }[type];
-      return this.#inFrame(`content.synthesizeMouseEvent("${name}", ${x}, ${y}, { clickCount: 1 })`);
+      return this.#inFrame(`content.synthesizeMouseEvent("${name}", ${x}, ${y}, { clickCount: ${clickCount} })`);
     },
     "Input.insertText": ({ text }) => this.#type(`input.commitCompositionWith(${JSON.stringify(text)})`),
     "Input.imeSetComposition": ({ text }) =>

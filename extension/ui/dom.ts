@@ -20,6 +20,17 @@ export function showText(target: HTMLElement, text: string): void {
   target.hidden = text === "";
 }
 
+/** A button often makes way for another, on which the second half of a double click would land. */
+export function ignoreRepeatedClicks(): void {
+  const ignore = (event: MouseEvent) => {
+    if (event.detail < 2 || !(event.target instanceof Element) || !event.target.closest("button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  // The press would take the focus.
+  for (const type of ["mousedown", "click"] as const) addEventListener(type, ignore, true);
+}
+
 export function translatePage(): void {
   document.documentElement.lang = say("language");
   translate(document);

@@ -1,7 +1,7 @@
 // The side panel: which view and which task it shows.
 import { say } from "../shared/i18n.ts";
 import type { TaskView } from "../shared/wire.gen.ts";
-import { element, showText, translatePage } from "./dom.ts";
+import { element, ignoreRepeatedClicks, showText, translatePage } from "./dom.ts";
 import { call, connect, type News } from "./panel/background.ts";
 import { propose, runAgain, showComposer } from "./panel/composer.ts";
 import { showHistory, type TaskActions } from "./panel/history.ts";
@@ -86,6 +86,7 @@ function openView(name: string): void {
 }
 
 translatePage();
+ignoreRepeatedClicks();
 for (const button of viewButtons) button.onclick = () => openView(button.value);
 for (const example of element("#examples").querySelectorAll("button"))
   example.onclick = () => propose(example.textContent);

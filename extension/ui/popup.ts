@@ -1,6 +1,6 @@
 import { say } from "../shared/i18n.ts";
 import { POPUP_PORT, type PopupCommand, type PopupState } from "../shared/popup.ts";
-import { element, fromTemplate, translatePage } from "./dom.ts";
+import { element, fromTemplate, ignoreRepeatedClicks, translatePage } from "./dom.ts";
 
 const port = chrome.runtime.connect({ name: POPUP_PORT });
 const send = (command: PopupCommand) => port.postMessage(command);
@@ -63,6 +63,7 @@ async function openPanel(): Promise<void> {
 }
 
 translatePage();
+ignoreRepeatedClicks();
 element("#panel").onclick = openPanel;
 element("#pick").onclick = () => send({ type: "pick" });
 pause.onchange = () => send({ type: "pause", paused: pause.checked });

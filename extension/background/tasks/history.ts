@@ -1,7 +1,9 @@
 // The tasks that were started in the panel, as the host masked them.
+import { say } from "../../shared/i18n.ts";
 import type { TaskView } from "../../shared/wire.gen.ts";
 import { Signal } from "../signal.ts";
 import { Turns } from "../turns.ts";
+import { cutShort } from "./running.ts";
 
 const MAX_TASKS = 50;
 /** A fifth of the browser's quota, which the counters behind ids depend on too. */
@@ -12,25 +14,46 @@ const MAX_TEXT = 20_000;
 export const historyChanged = new Signal<TaskView[]>();
 const turns = new Turns<typeof chrome.storage>();
 
-/** The newest first. */
-export async function readHistory(): Promise<TaskView[]> {
-  return (await chrome.storage.local.get<{ tasks?: TaskView[] }>("tasks")).tasks ?? [];
+/** Both lists have the newest first. A task is in one of them at any moment, so none is lost when the browser quits. */
+interface Stored {
+  tasks: TaskView[];
+  unfinishedTasks: TaskView[];
 }
 
+/** The tasks that have ended. */
+export async function readHistory(): Promise<TaskView[]> {
+  return (await chrome.storage.local.get<Partial<Stored>>("tasks")).tasks ?? [];
+}
+
+/** Keeps a task as it stands. */
 export function remember(task: TaskView): Promise<void> {
   const text = task.text.length > MAX_TEXT ? `${task.text.slice(0, MAX_TEXT).toWellFormed()}…` : task.text;
-  return change((tasks) => bounded([{ ...task, text }, ...tasks]));
+  return change(async (unfinished) => {
+    const others = unfinished.filter(({ id }) => id !== task.id);
+    if (task.state !== "ended") return { unfinishedTasks: bounded([task, ...others]) };
+    return { unfinishedTasks: others, tasks: bounded([{ ...task, text }, ...(await readHistory())]) };
+  });
+}
+
+/** Ends the tasks that were running when the background last stopped. Their host ended with it. */
+export function closeUnfinished(): Promise<void> {
+  return change(async (unfinished) => {
+    if (unfinished.length === 0) return {};
+    const ended = unfinished.map((task) => cutShort(task, say("browserQuit")));
+    return { unfinishedTasks: [], tasks: bounded([...ended, ...(await readHistory())]) };
+  });
 }
 
 export function forget(id: string): Promise<void> {
-  return change((tasks) => tasks.filter((task) => task.id !== id));
+  return change(async () => ({ tasks: (await readHistory()).filter((task) => task.id !== id) }));
 }
 
-function change(edit: (tasks: TaskView[]) => TaskView[]): Promise<void> {
+function change(edit: (unfinished: TaskView[]) => Promise<Partial<Stored>>): Promise<void> {
   return turns.take(chrome.storage, async () => {
-    const tasks = edit(await readHistory());
-    await chrome.storage.local.set({ tasks });
-    historyChanged.emit(tasks);
+    const { unfinishedTasks = [] } = await chrome.storage.local.get<Partial<Stored>>("unfinishedTasks");
+    const changed = await edit(unfinishedTasks);
+    await chrome.storage.local.set(changed);
+    if (changed.tasks) historyChanged.emit(changed.tasks);
   });
 }
 

@@ -1,7 +1,7 @@
 // Follows the tasks that the host runs, for the panel, the page and the history.
 import type { TaskAudience, TaskView } from "../../shared/wire.gen.ts";
 import { link } from "../link.ts";
-import { remember } from "./history.ts";
+import { closeUnfinished, remember } from "./history.ts";
 import { isWatched } from "./panel.ts";
 import { keepPresence } from "./presence.ts";
 import { endAllTasks, noteTask, taskChanged } from "./running.ts";
@@ -10,7 +10,8 @@ export const taskHandlers = { showTask };
 
 export function startTasks(): void {
   keepPresence();
-  taskChanged.listen((task) => task.state === "ended" && task.fromPanel && void remember(task));
+  void closeUnfinished();
+  taskChanged.listen((task) => task.fromPanel && void remember(task));
   link.changed.listen(() => link.up || endAllTasks());
 }
 

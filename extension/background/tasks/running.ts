@@ -15,6 +15,9 @@ export function noteTask(task: TaskView): void {
 
 /** For when the link is lost, and the host cannot say how they ended. */
 export function endAllTasks(): void {
-  const error = errorObject(new Failure("no_browser", say("hostLost")));
-  for (const task of [...running.values()]) noteTask({ ...task, state: "ended", question: undefined, error });
+  for (const task of [...running.values()]) noteTask(cutShort(task, say("hostLost")));
+}
+
+export function cutShort(task: TaskView, reason: string): TaskView {
+  return { ...task, state: "ended", question: undefined, error: errorObject(new Failure("no_browser", reason)) };
 }
