@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { clickAt, keepPicture } from "./fixtures/hands.mjs";
+import { assertUntouched, openCheckout, PLACES } from "./fixtures/checkout.mjs";
+import { clickAt, keepPicture, pressKey } from "./fixtures/hands.mjs";
 import { openPopup } from "./fixtures/panel.mjs";
 import { until, useWorld } from "./harness/index.mjs";
 
@@ -91,7 +92,7 @@ test("the user picks an element, and the page does not get the click", async () 
     assert.equal(await picked(), label);
   }
   const user = await startPicking(tab);
-  await user.send("Input.dispatchKeyEvent", { type: "keyDown", key: "Escape" });
+  await pressKey(user, "Escape", { text: undefined });
   await pickerGone(tab);
   assert.deepEqual([await picked(), await tab.eval("clicks")], ['link "Terms"', 0]);
   await clickAt(user, { x: 100, y: 70 });
@@ -101,6 +102,42 @@ test("the user picks an element, and the page does not get the click", async () 
   assert.match((await other.fails("not_actionable", "inspect", { picked: true })).hint, new RegExp(tab.tabId));
   await tab.eval("frames[0].document.querySelector('a').remove()");
   await tab.fails("stale_ref", "inspect", { picked: true });
+});
+
+for (const [place, raise] of Object.entries(PLACES)) {
+  test(`the picker over a frame that is not allowed, ${place}, picks the frame and presses nothing`, async () => {
+    const tab = await openCheckout(world);
+    // A full screen has no toolbar, so it can only come second.
+    const isFull = place.includes("full screen");
+    if (!isFull) await tab.outside(raise);
+    const user = await startPicking(tab);
+    if (isFull) await tab.outside(raise);
+    await user.send("Input.dispatchMouseEvent", { type: "mouseMoved", x: 300, y: 300 });
+    await until("the frame is outlined", async () =>
+      /Checkout/.test(await user.inShadowRoot("tabwire-overlay", "this.textContent")),
+    );
+    await keepPicture(user, `picker ${place}`);
+    for (const count of [1, 2]) await clickAt(user, { x: 300, y: 300 }, count);
+    await pickerGone(tab);
+    assert.equal((await tab.call("inspect", { picked: true })).element.label, 'iframe "Checkout"');
+    await assertUntouched(tab, user, { x: 300, y: 300 });
+  });
+}
+
+test("while picking, the wheel scrolls a frame's pane, an agent's click is refused, and Escape leaves a dialog open", async () => {
+  const pane = "<div style='height:100px;overflow:auto'><p style='height:900px'></div><input>";
+  const tab = await world.open(
+    `<dialog style="margin:0"><iframe srcdoc="${pane}"></iframe><button>Pay</button></dialog>`,
+  );
+  await tab.outside("document.querySelector('dialog').showModal(), frames[0].document.querySelector('input').focus()");
+  const user = await startPicking(tab);
+  await user.send("Input.dispatchMouseEvent", { type: "mouseWheel", x: 80, y: 80, deltaX: 0, deltaY: 120 });
+  await until("the pane has scrolled", () => tab.eval("frames[0].document.querySelector('div').scrollTop > 0"));
+  const steps = [{ action: "click", selector: "button", timeoutMs: 100 }];
+  assert.match((await tab.fails("not_actionable", "act", { steps })).message, /the user is picking/);
+  await pressKey(user, "Escape", { text: undefined });
+  await pickerGone(tab);
+  assert.equal(await tab.eval("document.querySelector('dialog').open"), true);
 });
 
 test("without a host the popup says so, and recovers with it", async (t) => {

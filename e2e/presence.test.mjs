@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { assertUntouched, openCheckout, PLACES } from "./fixtures/checkout.mjs";
 import { clickAt, look } from "./fixtures/hands.mjs";
 import { chromiumOnly, inFirefox, until, useWorld } from "./harness/index.mjs";
 import { done, gate, inTurn, Model } from "./harness/model.mjs";
@@ -134,6 +135,22 @@ test("a page cannot press Stop or be rid of it, and the user can press it above 
   await stop();
   assert.equal(await tab.eval("clicks"), 0);
 });
+
+for (const [place, raise] of Object.entries(PLACES)) {
+  test(`a double click on Stop over a frame ${place} stops the task, and presses nothing`, async () => {
+    const tab = await openCheckout(world);
+    const { ended, user, stopPoint } = await start(tab);
+    await tab.outside(raise);
+    await glows(user, `stop ${place}`);
+    const point = await stopPoint();
+    await clickAt(user, point);
+    await until("the task has ended", () => Promise.race([ended, false]));
+    assert.equal((await ended).ending, "stopped");
+    await clickAt(user, point, 2);
+    await overlayGoes(tab);
+    await assertUntouched(tab, user, point);
+  });
+}
 
 test("it follows the task to other documents and tabs, and enters no site that is not allowed", async () => {
   const [next, closed] = [world.site.page("next"), world.site.page("private", { host: "bank.example" })];

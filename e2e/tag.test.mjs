@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
+import { bundle } from "./fixtures/bundle.mjs";
 import { begin, COUNTER, leaveBetweenClicks, leaveQueuedEval, leaveWhileTyping } from "./fixtures/callers.mjs";
-import { pressKey } from "./fixtures/hands.mjs";
+import { clickAt, keepPicture, pressKey } from "./fixtures/hands.mjs";
 import { setPaused } from "./fixtures/panel.mjs";
 import { Connection } from "./harness/connection.mjs";
-import { chromiumOnly, Site, User, until } from "./harness/index.mjs";
-import { done, Model } from "./harness/model.mjs";
+import { chromiumOnly, root, Site, User, until } from "./harness/index.mjs";
+import { done, gate, inTurn, Model } from "./harness/model.mjs";
 import { startServe } from "./harness/serve.mjs";
 
 let user, site, serve, model, browser, tag, host;
@@ -311,6 +312,105 @@ test("tasks run from outside, and from a panel where the user has switched that 
 
   await user.run("config", "set", "tag.tasks", "");
   await until("the panel has gone", () => tab.eval(`!document.querySelector("tabwire-overlay")`));
+});
+
+/** Opens a page that offers tasks, and gives a user's hands on its panel. */
+async function withPanel(t, html) {
+  await user.run("config", "set", "tag.tasks", `localhost:${site.port}`);
+  t.after(() => user.run("config", "set", "tag.tasks", ""));
+  const tab = await open(`<script>heard = []; for (const type of ["keydown", "keyup", "input", "pointerdown", "click"])
+    addEventListener(type, (event) => event.isTrusted && heard.push(type), true)</script>${html}`);
+  const session = await browser.attach(tab.targetId);
+  const inPanel = async (code) => {
+    // While a task runs, its overlay is a second such element.
+    for (const selector of [":first-of-type", ":last-of-type"]) {
+      const found = await session.inShadowRoot(
+        `tabwire-overlay${selector}`,
+        `this.querySelector(".corner") && ${code}`,
+      );
+      if (found) return found;
+    }
+  };
+  const pointOf = (selector) =>
+    until(`${selector} is within reach`, () =>
+      inPanel(`((part, { x, y, width, height } = part.getBoundingClientRect()) => (x += width / 2, y += height / 2,
+        !this.getAnimations().some(({ id }) => !id) && this.elementFromPoint(x, y) === part && { x, y }))(this.querySelector("${selector}"))`),
+    );
+  return {
+    tab,
+    session,
+    pointOf,
+    press: async (selector) => clickAt(session, await pointOf(selector)),
+    shows: (text) => until(`the panel shows ${text}`, () => inPanel(`this.textContent.includes("${text}")`)),
+    async type(text) {
+      for (const key of text) await pressKey(session, key === "\n" ? "Enter" : key);
+    },
+  };
+}
+
+const libraryPage = (entry) =>
+  `<div id=app></div><script src="${site.file(`/${entry}.js`, "text/javascript", bundle(new URL(`fixtures/modals/${entry}`, import.meta.url)))}"></script>`;
+const MODALS = {
+  "a Bootstrap modal": () => {
+    const css = fs.readFileSync(join(root, "node_modules/bootstrap/dist/css/bootstrap.css"), "utf8");
+    return `<style>${css}</style>${libraryPage("bootstrap.js")}`;
+  },
+  "a MUI dialog": () => libraryPage("mui.jsx"),
+  "showModal()": () => `<dialog id=box><input id=own></dialog><script>openModal = () => box.showModal()</script>`,
+  "a full screen": () =>
+    `<div id=box style="background:#eee"><input id=own></div><script>openModal = () => box.requestFullscreen()</script>`,
+};
+
+for (const [modal, html] of Object.entries(MODALS)) {
+  test(`the panel works above ${modal}, and the page gets nothing that is typed in it`, async (t) => {
+    const { tab, session, press, shows, type } = await withPanel(t, html());
+    model.play(
+      inTurn(
+        (prompt) => ({ input_text: { index: prompt.index(/textbox/), text: "Ada" } }),
+        () => ({ ask_user: { question: "Which code?" } }),
+        () => ({ press_key: { key: "!" } }),
+        () => done("It is sent."),
+      ),
+    );
+    await press(".toggle");
+    await type("Sen");
+    // The page takes the focus in the middle of a word.
+    await tab.outside("openModal()");
+    await until("the modal is open", () => tab.outside("own.checkVisibility() && (own.focus(), true)"));
+    await type("d it\n");
+    await shows("Which code?");
+    await type("42");
+    await press("input");
+    await type("17");
+    await keepPicture(session, `tag ${modal}`);
+    await press(".primary");
+    await shows("It is sent.");
+    assert.match(model.prompts[0].text, /Send it/);
+    assert.match(model.prompts[2].section("The user's answers"), /: 4217$/m);
+    await press("input");
+    if (modal !== "a full screen") await pressKey(session, "Escape", { text: undefined, windowsVirtualKeyCode: 27 });
+    const state = await tab.outside("[own.value, own.checkVisibility(), heard.filter((type) => type !== 'input')]");
+    assert.deepEqual(state, ["Ada!", true, []]);
+  });
+}
+
+test("a double click on Run does not stop the task, and the panel takes clicks while an agent acts", async (t) => {
+  const { tab, session, press, pointOf, shows, type } = await withPanel(t, "<p>Plain</p>");
+  const thought = gate();
+  model.play(inTurn(() => thought.promise));
+  await press(".toggle");
+  await type("Wait");
+  const run = await pointOf(".primary");
+  await clickAt(session, run);
+  await shows("Thinking");
+  await clickAt(session, run, 2);
+  thought.resolve({ scroll: { down: true } });
+  await until("the task goes on", () => model.prompts.length === 2);
+  const leave = begin(tab, "act", { steps: [{ action: "wait", text: "never", timeoutMs: 30_000 }] });
+  await press("[formnovalidate]");
+  await shows("Stopped");
+  leave();
+  assert.deepEqual(await tab.outside("heard"), []);
 });
 
 test("with the extension, a page is captured and listed once", async () => {

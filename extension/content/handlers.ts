@@ -1,7 +1,7 @@
 import type { ContentMethods, Handlers } from "../shared/messages.ts";
 import { actHandlers } from "./act/index.ts";
 import { inspectHandlers } from "./inspect/index.ts";
-import { aimingPastStop, presenceHandlers, seeingPastStop } from "./presence/index.ts";
+import { aimingPastStop, presenceHandlers } from "./presence/index.ts";
 import { screenshotHandlers } from "./screenshot/index.ts";
 import { snapshotHandlers } from "./snapshot/index.ts";
 import { sourcesHandlers } from "./sources/index.ts";
@@ -9,5 +9,8 @@ import { sourcesHandlers } from "./sources/index.ts";
 export const handlers: Handlers<ContentMethods> = {
   ...sourcesHandlers,
   ...presenceHandlers,
-  ...seeingPastStop({ ...inspectHandlers, ...screenshotHandlers, ...snapshotHandlers, ...aimingPastStop(actHandlers) }),
+  ...inspectHandlers,
+  ...screenshotHandlers,
+  ...snapshotHandlers,
+  ...aimingPastStop(actHandlers),
 };

@@ -1,3 +1,5 @@
+import type { Point } from "./act.ts";
+import type { Rect } from "./rect.ts";
 import type { Numbered } from "./snapshot.ts";
 import type { Inspection, Position, StyleRule, Vitals } from "./wire.gen.ts";
 
@@ -51,6 +53,14 @@ export interface Examination {
   reactRoots: number[];
 }
 
+/** What the user does with the pointer while picking. */
+export type Gesture = { kind: "point" | "pick"; point: Point } | { kind: "scroll"; point: Point; by: Point };
+
+export interface Outline {
+  label: string;
+  box: Rect;
+}
+
 export interface InspectPageMethods {
   /** Looks at the element that `handOver` gave, and holds on to it until `release`. */
   examine: { params: null; result: Examination };
@@ -70,9 +80,17 @@ export interface InspectContentMethods {
     result: { styles: Record<string, string>; rules: StyleRule[]; missing: string[] };
   };
   measureVitals: { params: null; result: { vitals: Vitals; missing: string[] } };
-  /** Answers when the user has picked an element of this frame, or the picking has ended without. */
+  /** Puts up the picker in a top frame. */
   startPicking: { params: null; result: null };
-  stopPicking: { params: null; result: null };
+  /** Answers with what the user does next, or null once the picking has ended. */
+  nextGesture: { params: null; result: Gesture | null };
+  showOutline: { params: { target: Outline | null; picked: boolean }; result: null };
+  /** Gives the element at a point. If that is among `holders`, gives the same point within its frame instead. */
+  lookUnder: {
+    params: { point: Point; holders: number[]; pick: boolean };
+    result: Outline | { holder: number; point: Point } | null;
+  };
+  scrollUnder: { params: { point: Point; by: Point }; result: boolean };
   /** When the user last picked an element here; 0 for never. */
   pickedAt: { params: null; result: number };
   pickedRef: { params: null; result: Numbered<number> };

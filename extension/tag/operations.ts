@@ -21,8 +21,8 @@ export function handlersFor(tab: Tab, panel: Panel): Partial<HostHandlers> & Han
     ...sourcesHandlers,
     sync,
     eval: (params, caller) => evaluate(params, caller).catch(explainStrictPolicy),
-    snapshot: (params) => panel.seeThrough(async () => snapshotHandlers.snapshot(params)),
-    act: (params, caller) => panel.seeThrough(() => actHandlers.act(params, caller)),
+    snapshot: snapshotHandlers.snapshot,
+    ...actHandlers,
     showTask(task) {
       noteTask({ ...task, tabId: tab.id });
       return { watched: panel.isOpen };

@@ -1,13 +1,13 @@
 // How the panel looks. The field's 16px keeps a phone from zooming in on it.
+import { DOUBLE_CLICK_MS } from "../content/layer/input.ts";
 
 export const PANEL_CSS = `
-.layer {
-  position: fixed; z-index: 2147483647; right: 12px; bottom: max(12px, env(safe-area-inset-bottom));
-  display: grid; gap: 8px; justify-items: end; pointer-events: none; direction: ltr;
+.corner {
+  position: absolute; right: 12px; bottom: max(12px, env(safe-area-inset-bottom));
+  display: grid; gap: 8px; justify-items: end;
   color: #f4f5f7; color-scheme: dark; font: 14px/1.4 system-ui, sans-serif;
 }
-.layer > * { pointer-events: auto }
-.see-through > * { pointer-events: none }
+section, .toggle { pointer-events: auto }
 [hidden], p:empty { display: none !important }
 :focus-visible { outline: 2px solid #93c5fd; outline-offset: 1px }
 
@@ -24,7 +24,7 @@ p { margin: 4px 0 0; white-space: pre-wrap }
 .bad, .problem { color: #fca5a5 }
 .busy, .asking { color: #93c5fd }
 
-form { display: flex; gap: 6px; margin-top: 12px }
+section form { display: flex; gap: 6px; margin-top: 12px }
 input, button { box-sizing: border-box; min-height: 36px; border-radius: 8px; color: inherit; font: inherit }
 input { flex: 1; min-width: 0; padding: 0 10px; border: 1px solid #7a8294; background: #0d0f14; font-size: 16px }
 input::placeholder { color: #a3aab8 }
@@ -33,7 +33,7 @@ button:disabled { opacity: 0.5; cursor: default }
 .primary { background: #2563eb }
 .toggle { padding: 0 16px; border-radius: 18px }
 
-/* The overlay's bar lies along the bottom while a task runs. */
+/* The overlay's bar lies along the bottom while a task runs. The panel moves once a double click is over. */
+.corner { transition: bottom 0s ${DOUBLE_CLICK_MS}ms }
 @media (max-width: 1100px) { .running { bottom: 80px } }
-@media (forced-colors: active) { section, button { border: 1px solid } }
-@media print { .layer { display: none } }`;
+@media (forced-colors: active) { section, button { border: 1px solid } }`;

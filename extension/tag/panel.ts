@@ -1,15 +1,13 @@
 // The panel in which a page's user starts, follows, answers and stops a task.
 import { ask } from "../background/link.ts";
-import { OVERLAY_TAG } from "../content/snapshot/tree.ts";
+import { Layer } from "../content/layer/layer.ts";
 import { messageOf } from "../shared/failure.ts";
 import { say } from "../shared/i18n.ts";
 import type { TaskView } from "../shared/wire.gen.ts";
 import { showText } from "../ui/dom.ts";
 import { verdictOf } from "../ui/panel/verdict.ts";
+import { guardTyping, PanelFocus } from "./panel-focus.ts";
 import { PANEL_CSS } from "./panel-style.ts";
-
-/** Typing in the panel must not set off the page's shortcuts, nor a click close its menus. */
-const KEPT_EVENTS = ["keydown", "keyup", "keypress", "input", "click", "pointerdown", "mousedown"];
 
 function make<Name extends keyof HTMLElementTagNameMap>(
   name: Name,
@@ -24,7 +22,10 @@ function make<Name extends keyof HTMLElementTagNameMap>(
 /** Has no element in the page until the server offers tasks to it. */
 export class Panel {
   private view: View | undefined;
-  private lookingPast = 0;
+
+  constructor() {
+    guardTyping();
+  }
 
   get isOpen(): boolean {
     return this.view?.isOpen ?? false;
@@ -33,7 +34,7 @@ export class Panel {
   offer(offered: boolean): void {
     if (offered && document.documentElement instanceof HTMLHtmlElement) this.view ??= new View();
     else {
-      this.view?.host.remove();
+      this.view?.remove();
       this.view = undefined;
     }
   }
@@ -41,22 +42,9 @@ export class Panel {
   show(task: TaskView): void {
     this.view?.show(task);
   }
-
-  /** Lets an agent's hit tests find what lies under the panel. The overlay's Stop button stays within reach. */
-  async seeThrough<T>(work: () => Promise<T>): Promise<T> {
-    this.lookingPast++;
-    this.view?.setSeeThrough(true);
-    try {
-      return await work();
-    } finally {
-      this.lookingPast--;
-      this.view?.setSeeThrough(this.lookingPast > 0);
-    }
-  }
 }
 
 class View {
-  readonly host = document.createElement(OVERLAY_TAG);
   private readonly toggle = make("button", { className: "toggle", ariaExpanded: "false" }, "Tabwire");
   private readonly title = make("h2", {});
   private readonly steps = make("ol", { ariaLabel: say("steps"), tabIndex: 0, hidden: true });
@@ -65,7 +53,7 @@ class View {
   private readonly problem = make("p", { role: "alert", className: "problem" });
   private readonly field = make("input", { required: true, autocomplete: "off" });
   private readonly submit = make("button", { className: "primary" });
-  private readonly stop = make("button", { type: "button" }, say("stop"));
+  private readonly stop = make("button", { formNoValidate: true }, say("stop"));
   private readonly form = make("form", {}, this.field, this.submit, this.stop);
   private readonly card = make(
     "section",
@@ -76,48 +64,61 @@ class View {
     this.problem,
     this.form,
   );
-  private readonly layer = make("div", { className: "layer", lang: say("language") }, this.card, this.toggle);
+  private readonly corner = make(
+    "div",
+    { className: "corner", lang: say("language") },
+    this.card,
+    make("form", {}, this.toggle),
+  );
+  private readonly layer = new Layer({
+    css: PANEL_CSS,
+    content: [this.corner],
+    controls: [this.card, this.toggle],
+    onPress: (event) => this.onPress(event),
+  });
+  private readonly focus = new PanelFocus(this.layer, this.field, () => {
+    this.setOpen(false);
+    this.toggle.focus();
+  });
   private task: TaskView | undefined;
 
   constructor() {
-    this.host.style.cssText = "all: initial !important; display: contents !important";
-    const root = this.host.attachShadow({ mode: "closed" });
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(PANEL_CSS);
-    root.adoptedStyleSheets = [sheet];
-    root.append(this.layer);
-    for (const type of KEPT_EVENTS) this.layer.addEventListener(type, (event) => event.stopPropagation());
-    this.layer.addEventListener("keydown", ({ key, isComposing }) => {
-      if (key !== "Escape" || isComposing) return;
-      this.setOpen(false);
-      this.toggle.focus();
-    });
-    this.toggle.addEventListener("click", () => {
-      this.setOpen(!this.isOpen);
-      if (this.isOpen) this.field.focus();
-    });
-    this.form.addEventListener("submit", (event) => {
+    // Clicks and keys end at the window, before the page's listeners. The submission that they cause stays in the root.
+    this.corner.addEventListener("submit", (event) => {
       event.preventDefault();
-      void this.attempt(() => this.send());
+      if (event.submitter === this.toggle) {
+        this.setOpen(!this.isOpen);
+        if (this.isOpen) this.focus.enterField();
+      } else if (event.submitter === this.stop) void this.attempt(() => ask("stopTask", { id: this.task?.id ?? "" }));
+      else void this.attempt(() => this.send());
     });
-    this.stop.addEventListener("click", () => this.attempt(() => ask("stopTask", { id: this.task?.id ?? "" })));
     this.render();
-    document.documentElement.append(this.host);
   }
 
   get isOpen(): boolean {
     return !this.card.hidden;
   }
 
-  setSeeThrough(on: boolean): void {
-    this.layer.classList.toggle("see-through", on);
+  remove(): void {
+    this.focus.end();
+    this.layer.remove();
   }
 
   show(task: TaskView): void {
+    const asks = task.state === "asking" && this.task?.state !== "asking";
     // A task that went on to another document brings its panel along.
-    if (!this.task || (task.state === "asking" && this.task.state !== "asking")) this.setOpen(true);
+    if (!this.task || asks) this.setOpen(true);
     this.task = task;
     this.render();
+    // The task has left the focus in the page, where the answer must not go.
+    if (asks) this.focus.enterField();
+  }
+
+  private onPress(event: Event): void {
+    if (!(event instanceof MouseEvent)) return;
+    // By the second half of a double click on Run, Stop is in its place.
+    if (this.layer.isInert || (event.type === "click" && event.detail > 1)) event.preventDefault();
+    if (this.layer.isInert && event.type === "click") void document.exitFullscreen().catch(() => {});
   }
 
   private setOpen(open: boolean): void {
@@ -128,6 +129,7 @@ class View {
   private async send(): Promise<void> {
     const { task } = this;
     const text = this.field.value;
+    this.focus.enterField(); // The button is about to be disabled, which would leave the focus to the page.
     if (task?.state === "asking") await ask("answerTask", { id: task.id, text });
     else await ask("startTask", { tabId: "", task: text });
     this.field.value = "";
@@ -156,6 +158,6 @@ class View {
     this.field.readOnly = this.submit.disabled = running && !asking;
     showText(this.submit, say(asking ? "answer" : "run"));
     this.stop.hidden = !running;
-    this.layer.classList.toggle("running", running);
+    this.corner.classList.toggle("running", running);
   }
 }

@@ -1,10 +1,13 @@
-// Runs the picker in all allowed frames of a page. They remember what was picked, so it outlives the background.
+// Follows the picker of a top frame into the allowed frames below. They remember what was picked, so it outlives the background.
+import type { Point } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
-import type { Located } from "../snapshot/frames.ts";
+import type { Gesture, Outline } from "../../shared/inspect.ts";
+import type { Frame } from "../frame.ts";
+import { type Located, openFrames, ownerOf, toTopViewport, unlessGone, unlessStalled } from "../snapshot/frames.ts";
 import { numbered } from "../snapshot/refs.ts";
 import type { Page } from "../tabs.ts";
-import { findLivePage, isGone } from "../target.ts";
-import { CHILD_MS, within } from "../time.ts";
+import { findFrame, isGone } from "../target.ts";
+import { CHILD_MS, LATE, within } from "../time.ts";
 
 const START_MS = 2000;
 
@@ -12,12 +15,56 @@ let lastPickedIn: Page | undefined;
 
 /** Starts picking in the tab that the user is looking at. */
 export async function startPicking(): Promise<void> {
-  const page = await findLivePage({ id: "active", deadline: Date.now() + START_MS });
-  lastPickedIn = page;
-  const frames = page.tab.framesOf(page);
-  void Promise.any(frames.map((frame) => frame.ask("startPicking", null)))
-    .then(() => Promise.allSettled(frames.map((frame) => frame.ask("stopPicking", null))))
-    .catch(() => {}); // The page has gone.
+  const top = await findFrame({ id: "active", deadline: Date.now() + START_MS }, 0);
+  lastPickedIn = top.page;
+  await top.ask("startPicking", null);
+  void follow(top);
+}
+
+async function follow(top: Frame): Promise<void> {
+  const next = () => top.ask("nextGesture", null).catch(() => null);
+  for (let gesture = await next(); gesture; gesture = await next()) {
+    await obey(top, gesture).catch(() => {}); // A frame has gone from under the pointer.
+  }
+}
+
+async function obey(top: Frame, gesture: Gesture): Promise<void> {
+  const pick = gesture.kind === "pick";
+  const { path, target } = await descend(top, gesture.point, pick);
+  if (gesture.kind === "scroll") {
+    for (const { frame, point } of path) if (await frame.ask("scrollUnder", { point, by: gesture.by })) return;
+    return;
+  }
+  const box = target && (await toTopViewport(path[0]?.frame ?? top, target.box));
+  await top.ask("showOutline", { target: box && { label: target.label, box }, picked: pick && box !== null });
+}
+
+/** What a point comes to, and the frames on the way with the point in each, the innermost first. */
+interface Descent {
+  path: { frame: Frame; point: Point }[];
+  target: Outline | null;
+}
+
+/** It ends at the element of a frame that is not allowed, or is stuck. */
+async function descend(frame: Frame, point: Point, pick: boolean, enter = true): Promise<Descent> {
+  const children = enter ? await childrenOf(frame) : new Map<number, Frame>();
+  const found = await frame.ask("lookUnder", { point, holders: [...children.keys()], pick });
+  if (!found || "label" in found) return { path: [{ frame, point }], target: found };
+  const child = children.get(found.holder);
+  const inner = child && (await unlessStalled(child, () => descend(child, found.point, pick)));
+  if (!inner || inner === LATE || !inner.target) return descend(frame, point, pick, false);
+  return { path: [...inner.path, { frame, point }], target: inner.target };
+}
+
+/** The allowed frames directly within one, by the refs of their elements. */
+async function childrenOf(parent: Frame): Promise<Map<number, Frame>> {
+  const children = new Map<number, Frame>();
+  const place = async (frame: Frame) => {
+    const owner = await unlessStalled(frame, () => unlessGone(frame, ownerOf(frame), null));
+    if (owner !== LATE && owner?.frame === parent) children.set(owner.ref, frame);
+  };
+  await Promise.all(openFrames(parent.page).map(place));
+  return children;
 }
 
 export async function pickedIn(page: Page): Promise<Located> {

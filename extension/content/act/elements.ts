@@ -2,7 +2,7 @@
 
 import { boxOfArea } from "../snapshot/areas.ts";
 import { matches } from "../snapshot/members.ts";
-import { isWithin, parentOf, shadowRootOf } from "../snapshot/tree.ts";
+import { isWithin, OVERLAY_TAG, parentOf, shadowRootOf } from "../snapshot/tree.ts";
 
 /** The element and its ancestors in the flat tree, nearest first. */
 export function lineage(start: Element | null): Element[] {
@@ -21,7 +21,7 @@ export function findDeep(root: Element | Document | ShadowRoot, selector: string
   if (own) findDeep(own, selector, found);
   for (const element of root.querySelectorAll("*")) {
     if (matches(element, selector)) found.push(element);
-    const shadow = shadowRootOf(element);
+    const shadow = !matches(element, OVERLAY_TAG) && shadowRootOf(element);
     if (shadow) findDeep(shadow, selector, found);
   }
   return found;

@@ -1,6 +1,7 @@
 import { type ActContentMethods, isObstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { Handlers } from "../../shared/messages.ts";
+import { beforeAgentInput } from "../layer/input.ts";
 import { isCollapsed } from "../snapshot/clipping.ts";
 import { elementOf, findElement } from "../snapshot/refs.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
@@ -17,12 +18,17 @@ import { arm, followMoves, listen, verdict } from "./witness.ts";
 
 listen();
 
+function prepare(): void {
+  followNavigation();
+  for (const makeWay of beforeAgentInput) makeWay();
+}
+
 /** Wraps what changes the page. */
 function input<Params extends { deadline: number }, Result>(run: (params: Params) => Result) {
   return (params: Params) => {
     if (Date.now() > params.deadline)
       throw new Failure("timeout", "the page got to the input too late, and dropped it");
-    followNavigation();
+    prepare();
     return run(params);
   };
 }
@@ -68,7 +74,7 @@ export const actHandlers: Handlers<ActContentMethods> = {
   actCancelDrag: plainInput(cancelDrag),
   actFocus: plainInput(({ ref, caret }) => focus(elementOf(ref), caret)),
   actFocused({ ref }) {
-    followNavigation();
+    prepare();
     return focused(optional(ref));
   },
   actKey: plainInput(({ key, down }) => (down ? keyDown(key) : keyUp(key))),

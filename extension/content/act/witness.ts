@@ -1,6 +1,7 @@
 // Sees where input really lands. The page can change between the last check and the press, so a press that
 // would hit something else is swallowed, which also makes it safe to try again.
 import type { Point, Verdict } from "../../shared/act.ts";
+import { guardInput } from "../layer/input.ts";
 import { pointerTargetAt } from "../snapshot/areas.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { reaches } from "./aim.ts";
@@ -52,6 +53,7 @@ function suppressMenu(event: Event): void {
 
 /** Runs before the page's scripts, to be ahead of their listeners, and again since document.open() removes ours. */
 export function listen(): void {
+  guardInput(); // First, so that the user's press on Stop is not taken for an agent's that missed.
   for (const type of PRESS_EVENTS) addEventListener(type, onPress, true);
   addEventListener("keydown", onKey, true);
   addEventListener("dragstart", onDrag, true);

@@ -6,8 +6,9 @@ import { shorten } from "../../shared/snapshot.ts";
 import { ancestorsOf, clippersOf, viewportBox } from "../snapshot/clipping.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { attributesOf, matches, tagOf } from "../snapshot/members.ts";
+
 import { isSecret } from "../snapshot/secrecy.ts";
-import { deepElementFromPoint, isWithin } from "../snapshot/tree.ts";
+import { deepElementFromPoint, isWithin, OVERLAY_TAG } from "../snapshot/tree.ts";
 
 const MAX_ATTRIBUTES = 20;
 const MAX_VALUE = 200;
@@ -138,7 +139,9 @@ function floats(element: Element, pseudo: string): boolean {
 /** Whether the element is hit at its centre, but not first. */
 function liesUnder(element: Element, box: Rect): boolean {
   const root = element.getRootNode() as Document | ShadowRoot;
-  const stack = root.elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+  const stack = root
+    .elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2)
+    .filter((each) => !matches(each, OVERLAY_TAG));
   return stack.includes(element) && !element.contains(stack[0] ?? null);
 }
 

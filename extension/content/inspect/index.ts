@@ -6,7 +6,8 @@ import { elementOf, refOf, withRefs } from "../snapshot/refs.ts";
 import { wire } from "../wire.ts";
 import { explainStyles } from "./cascade.ts";
 import { describeElement } from "./describe.ts";
-import { pickedAt, pickedElement, startPicking, stopPicking } from "./picker.ts";
+import { lookUnder, pickedAt, pickedElement, scrollUnder } from "./picked.ts";
+import { nextGesture, showOutline, startPicking } from "./picker.ts";
 import { measureVitals, watchInteractions } from "./vitals.ts";
 
 watchInteractions();
@@ -16,7 +17,10 @@ export const inspectHandlers: Handlers<InspectContentMethods> = {
   explainStyles: ({ ref, matched }) => explainStyles(elementOf(ref), matched),
   measureVitals,
   startPicking,
-  stopPicking,
+  nextGesture,
+  showOutline,
+  lookUnder,
+  scrollUnder,
   pickedAt,
   pickedRef() {
     const element = pickedElement();

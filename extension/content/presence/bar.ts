@@ -1,20 +1,21 @@
 // The bar that says what is going on, with its Stop button.
 import type { Point } from "../../shared/act.ts";
 import { say } from "../../shared/i18n.ts";
-import { part } from "./style.ts";
+import { DOUBLE_CLICK_MS } from "../layer/input.ts";
+import { covers, part } from "../layer/layer.ts";
 
 /** A drag has two ends, and the third place is clear of both. */
 const PLACES = ["bottom", "top", "middle"];
 const CLEARANCE = 16;
-const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"] as const;
 
 /** Its words are drawn by CSS, so that no search of the page's text finds them. */
 export class Bar {
   private readonly caption = part("caption");
   /** It takes no focus, or an agent's Tab and Enter could press it. The panel has a Stop for the keyboard. */
-  private readonly stop = part("stop");
+  readonly stop = part("stop");
   readonly element = part("bar", this.caption, this.stop);
   private pressed = Promise.withResolvers<boolean>();
+  private pressedAt = 0;
   private avoided: Point[] = [];
 
   constructor() {
@@ -25,22 +26,11 @@ export class Bar {
 
   show(asking: boolean): void {
     this.caption.dataset.text = say(asking ? "waitingForAnswer" : "working");
-    // On the window, since a modal dialog makes the button inert. And each time, since document.open() removes them.
-    for (const type of PRESS_EVENTS) addEventListener(type, this.onPress, true);
   }
 
   /** True when the user presses Stop, false when the bar goes. */
   nextStop(): Promise<boolean> {
     return this.pressed.promise;
-  }
-
-  seeThrough<T>(look: () => T): T {
-    this.stop.style.pointerEvents = "none";
-    try {
-      return look();
-    } finally {
-      this.stop.style.pointerEvents = "";
-    }
   }
 
   avoid(point: Point): void {
@@ -51,25 +41,18 @@ export class Bar {
     }
   }
 
-  end(): void {
-    for (const type of PRESS_EVENTS) removeEventListener(type, this.onPress, true);
+  /** Gives the time for which a second click may still come. */
+  end(): number {
     this.pressed.resolve(false);
+    return this.pressedAt + DOUBLE_CLICK_MS - Date.now();
   }
 
-  private readonly onPress = (event: MouseEvent): void => {
-    const point = { x: event.clientX, y: event.clientY };
-    if (!event.isTrusted || !this.stop.checkVisibility({ visibilityProperty: true }) || !covers(this.stop, point))
-      return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-    // Not the click, which the browser also sends for a key or a label.
-    if (event.type !== "pointerup" || event.button !== 0) return;
+  onPress(event: Event): void {
+    if (event instanceof MouseEvent) event.preventDefault();
+    if (!(event instanceof PointerEvent) || event.type !== "pointerup" || event.button !== 0) return;
+    if (!covers(this.stop, event)) return;
+    this.pressedAt = Date.now();
     this.pressed.resolve(true);
     this.pressed = Promise.withResolvers();
-  };
-}
-
-function covers(element: Element, { x, y }: Point, margin = 0): boolean {
-  const { left, top, right, bottom } = element.getBoundingClientRect();
-  return x >= left - margin && x <= right + margin && y >= top - margin && y <= bottom + margin;
+  }
 }

@@ -1,5 +1,5 @@
 // The glow along the border: WebGL2 where there is any, else the style sheet's.
-import { part } from "./style.ts";
+import { part } from "../layer/layer.ts";
 
 /** The glow has no edges, so a small canvas looks the same and costs the page little. */
 const CSS_PIXELS_PER_TEXEL = 4;

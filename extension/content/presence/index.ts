@@ -2,6 +2,7 @@
 import { type ActContentMethods, type Aim, isObstacle, type Obstacle } from "../../shared/act.ts";
 import type { Handlers } from "../../shared/messages.ts";
 import { LEASE_MS, type PresenceContentMethods } from "../../shared/presence.ts";
+import { isPicking } from "../inspect/picker.ts";
 import { screenshotHandlers } from "../screenshot/index.ts";
 import { elementOf } from "../snapshot/refs.ts";
 import { Overlay } from "./overlay.ts";
@@ -40,19 +41,11 @@ function endPresence(): null {
   return null;
 }
 
-/** Makes the hit tests of handlers find what lies under the Stop button. */
-export function seeingPastStop<T extends Record<string, (params: never) => unknown>>(handlers: T): T {
-  const wrapped = Object.entries(handlers).map(([name, handle]) => [
-    name,
-    (params: never) => (overlay ? overlay.bar.seeThrough(() => handle(params)) : handle(params)),
-  ]);
-  return Object.fromEntries(wrapped);
-}
-
 /** Moves Stop away from wherever an agent is about to press. Unlike switching it off, that leaves it to the user. */
 export function aimingPastStop(handlers: Handlers<ActContentMethods>): Handlers<ActContentMethods> {
   const follow = async (aiming: Aim | Obstacle | Promise<Aim | Obstacle>) => {
     const aim = await aiming;
+    if (isPicking()) return { obstacle: "the user is picking an element, and the picker takes every click" };
     if (!isObstacle(aim)) overlay?.makeWayFor(aim.point);
     return aim;
   };

@@ -1,11 +1,8 @@
-// How the overlay looks. A constructed sheet without URLs passes any Content Security Policy.
+// How the overlay looks.
 
-const CSS = `
-.layer {
-  position: fixed; inset: 0; width: auto; height: auto; margin: 0; padding: 0; border: 0;
-  overflow: clip; background: none; direction: ltr; pointer-events: none; user-select: none;
-}
-.concealed { visibility: hidden }
+export const PRESENCE_CSS = `
+[popover] { user-select: none }
+.concealed { opacity: 0 }
 
 .glow, canvas { position: absolute; inset: 0; width: 100%; height: 100% }
 .glow:empty {
@@ -41,18 +38,4 @@ const CSS = `
 .stop:hover { background: #ffdad6 }
 .stop::before { content: ""; width: 10px; height: 10px; border-radius: 2px; background: #d92d20 }
 
-@media (prefers-reduced-motion: reduce) { .glow:empty, .cursor { animation: none; transition: none } }
-@media print { .layer { display: none } }`;
-
-export function styleSheet(): CSSStyleSheet {
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(CSS);
-  return sheet;
-}
-
-export function part(name: string, ...children: Node[]): HTMLElement {
-  const element = document.createElement("div");
-  element.className = name;
-  element.append(...children);
-  return element;
-}
+@media (prefers-reduced-motion: reduce) { .glow:empty, .cursor { animation: none; transition: none } }`;

@@ -3,6 +3,8 @@ import { elementCountOf, firstChildOf, nextSiblingOf, parentNodeOf, tagOf, textC
 
 /** The tag of anything that Tabwire draws in a page. */
 export const OVERLAY_TAG = "tabwire-overlay";
+/** The class under which an overlay takes no pointer. */
+export const SEE_THROUGH = "see-through";
 export const IGNORE_ATTRIBUTE = "data-tabwire-ignore";
 
 /** The built-in elements that can have a shadow root. Asking the browser about each of the others is slow. */
@@ -69,8 +71,22 @@ export function isOffLimits(element: Element): boolean {
   return tagOf(element) === OVERLAY_TAG || element.hasAttribute(IGNORE_ATTRIBUTE);
 }
 
-export function deepElementFromPoint(x: number, y: number): Element | null {
+/** What the user's pointer meets at a point, which may be an overlay. */
+export function topmostAt(x: number, y: number): Element | null {
   return descend((root) => root.elementFromPoint(x, y));
+}
+
+/** The page's element at a point. An overlay lets this one test through, so it never fails the user's pointer. */
+export function deepElementFromPoint(x: number, y: number): Element | null {
+  const hit = topmostAt(x, y);
+  const classes = hit && tagOf(hit) === OVERLAY_TAG && shadowRootOf(hit)?.firstElementChild?.classList;
+  if (!classes || classes.contains(SEE_THROUGH)) return hit;
+  classes.add(SEE_THROUGH);
+  try {
+    return deepElementFromPoint(x, y);
+  } finally {
+    classes.remove(SEE_THROUGH);
+  }
 }
 
 export function deepActiveElement(): Element | null {
@@ -79,7 +95,7 @@ export function deepActiveElement(): Element | null {
 
 function descend(pick: (root: Document | ShadowRoot) => Element | null): Element | null {
   let element = pick(document);
-  while (element) {
+  while (element && tagOf(element) !== OVERLAY_TAG) {
     const root = shadowRootOf(element);
     const inner = root && pick(root);
     if (!inner || inner.getRootNode() !== root) break;

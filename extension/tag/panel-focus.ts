@@ -1,0 +1,89 @@
+// Keeps what the user types in the panel out of the page, whose modals pull the focus back and whose shortcuts
+// listen everywhere.
+import { beforeAgentInput, claims, guardInput } from "../content/layer/input.ts";
+import type { Layer } from "../content/layer/layer.ts";
+
+const FOCUS_EVENTS = ["focus", "focusin", "blur", "focusout"];
+// biome-ignore format: a table
+const TYPING_EVENTS = [
+  "keydown", "keypress", "keyup", "beforeinput", "textInput", "input", "paste", "copy", "cut",
+  "compositionstart", "compositionupdate", "compositionend",
+];
+
+/** To be called before the page's scripts run. */
+export function guardTyping(): void {
+  guardInput([...FOCUS_EVENTS, ...TYPING_EVENTS]);
+}
+
+export class PanelFocus {
+  /** Whether the user has gone to the field and not left it, whatever the page has done with the focus since. */
+  private inField = false;
+  /** Where in the page the focus was before. */
+  private previous: EventTarget | undefined;
+
+  constructor(
+    private readonly layer: Layer,
+    private readonly field: HTMLInputElement,
+    private readonly onEscape: () => void,
+  ) {
+    guardTyping();
+    claims.add(this.claim);
+    beforeAgentInput.add(this.giveBack);
+  }
+
+  /** Also where the window is not in front, and so sends no event. */
+  enterField(): void {
+    this.layer.raise();
+    this.field.focus({ preventScroll: true });
+    this.inField = true;
+  }
+
+  end(): void {
+    claims.delete(this.claim);
+    beforeAgentInput.delete(this.giveBack);
+  }
+
+  private get focused(): Element | null {
+    return this.layer.root.activeElement;
+  }
+
+  private get wasStolen(): boolean {
+    return this.inField && !this.focused && !this.field.readOnly && this.field.checkVisibility();
+  }
+
+  private readonly claim = (event: Event): boolean => {
+    // The layer has taken the presses that are on the panel.
+    if (event.type === "pointerdown") this.inField = false;
+    if (event instanceof FocusEvent) return event.target !== window && this.claimFocus(event);
+    if (!TYPING_EVENTS.includes(event.type)) return false;
+    if (this.wasStolen) this.enterField();
+    if (!this.focused) return false;
+    if (!(event instanceof KeyboardEvent) || event.type !== "keydown" || event.isComposing) return true;
+    if (event.key === "Tab") this.inField = false;
+    if (event.key === "Escape") {
+      event.preventDefault(); // It would close the page's dialog.
+      this.onEscape();
+    }
+    return true;
+  };
+
+  /** A focus trap that never hears of the focus leaving does not pull it back. */
+  private claimFocus(event: FocusEvent): boolean {
+    const { host } = this.layer;
+    const path = event.composedPath();
+    if (event.type === "blur" || event.type === "focusout") {
+      if (event.relatedTarget === host) [this.previous] = path;
+      return event.relatedTarget === host || path.includes(host);
+    }
+    if (this.focused) this.inField = this.focused === this.field;
+    else if (this.wasStolen) queueMicrotask(() => this.wasStolen && this.enterField());
+    else return false;
+    return true;
+  }
+
+  private readonly giveBack = (): void => {
+    this.inField = false;
+    if (this.focused && this.previous instanceof HTMLElement) this.previous.focus({ preventScroll: true });
+    if (this.focused instanceof HTMLElement) this.focused.blur();
+  };
+}
