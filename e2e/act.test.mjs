@@ -3,11 +3,20 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { BRIEFLY, check, click, fill, onBothPaths, press, record, select, type } from "./fixtures/act.mjs";
+import { assertNamesAreHarmless } from "./fixtures/names.mjs";
 import { useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
 onBothPaths(world, ({ trusted, act, refused }) => {
+  test("names that hide the members of a form or of the document change nothing", () =>
+    assertNamesAreHarmless(world.open, async (tab) => [
+      (await tab.call("inspect", { selector: "#pane" })).element,
+      (await tab.call("inspect", { selector: "#far" })).element.findings,
+      (await tab.call("screenshot", { selector: "#far", labels: true })).notes,
+      (await tab.call("navigate", { action: "reload" })).title,
+    ]));
+
   test("a click sends the whole sequence, with its button, count and modifiers", async () => {
     const events = "pointerdown mousedown focus pointerup mouseup click dblclick contextmenu";
     const tab = await world.open(`<div style="height:3000px"></div><button>Go</button>${record(events)}

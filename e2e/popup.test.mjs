@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertUntouched, openCheckout, PLACES } from "./fixtures/checkout.mjs";
+import { assertUntouched, checkout, PLACES } from "./fixtures/checkout.mjs";
 import { clickAt, keepPicture, pressKey } from "./fixtures/hands.mjs";
 import { openPopup } from "./fixtures/panel.mjs";
 import { until, useWorld } from "./harness/index.mjs";
@@ -106,7 +106,7 @@ test("the user picks an element, and the page does not get the click", async () 
 
 for (const [place, raise] of Object.entries(PLACES)) {
   test(`the picker over a frame that is not allowed, ${place}, picks the frame and presses nothing`, async () => {
-    const tab = await openCheckout(world);
+    const tab = await world.open(checkout(world.site));
     // A full screen has no toolbar, so it can only come second.
     const isFull = place.includes("full screen");
     if (!isFull) await tab.outside(raise);

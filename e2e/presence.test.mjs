@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { assertUntouched, openCheckout, PLACES } from "./fixtures/checkout.mjs";
+import { assertUntouched, checkout, PLACES } from "./fixtures/checkout.mjs";
 import { clickAt, look } from "./fixtures/hands.mjs";
 import { chromiumOnly, inFirefox, until, useWorld } from "./harness/index.mjs";
 import { done, gate, inTurn, Model } from "./harness/model.mjs";
@@ -138,15 +138,14 @@ test("a page cannot press Stop or be rid of it, and the user can press it above 
 
 for (const [place, raise] of Object.entries(PLACES)) {
   test(`a double click on Stop over a frame ${place} stops the task, and presses nothing`, async () => {
-    const tab = await openCheckout(world);
+    const tab = await world.open(checkout(world.site));
     const { ended, user, stopPoint } = await start(tab);
     await tab.outside(raise);
     await glows(user, `stop ${place}`);
     const point = await stopPoint();
-    await clickAt(user, point);
+    for (const count of [1, 2]) await clickAt(user, point, count);
     await until("the task has ended", () => Promise.race([ended, false]));
     assert.equal((await ended).ending, "stopped");
-    await clickAt(user, point, 2);
     await overlayGoes(tab);
     await assertUntouched(tab, user, point);
   });

@@ -127,6 +127,20 @@ test(
   },
 );
 
+test("a part that is marked to be ignored is in no picture, also from a frame, a shadow root or the top layer", async () => {
+  const red = block("pin", RED, "width:50px;height:50px");
+  const part = `<div data-tabwire-ignore>${red}</div>`;
+  const tab =
+    await world.open(`${flat(GREEN)}${part}<p data-tabwire-ignore style="display:contents"><b>${red.replaceAll("div", "button")}</b></p>
+    <div data-tabwire-ignore><div id=tip popover>${red}</div></div><iframe src="${world.site.page(part)}"></iframe><div id=host></div>
+    <script>tip.showPopover(); host.attachShadow({ mode: "closed" }).innerHTML = '${part}'</script>`);
+  for (const input of [{}, { fullPage: true }]) {
+    const shot = await shoot(tab, input);
+    assert.deepEqual([shot.count(RED), shot.notes], [0, ["Parts marked data-tabwire-ignore are blanked: 5."]]);
+  }
+  assert.equal(await tab.eval("document.getAnimations().length + frames[0].document.getAnimations().length"), 0);
+});
+
 test("frames that are not allowed are blank in every kind of picture, and only there", async () => {
   const secret = world.site.page(`<body style="margin:0">${block("pin", RED, "height:100px")}`, {
     host: "bank.example",

@@ -5,6 +5,7 @@ import { after, afterEach, before, test } from "node:test";
 import { bundle } from "./fixtures/bundle.mjs";
 import { begin, COUNTER, leaveBetweenClicks, leaveQueuedEval, leaveWhileTyping } from "./fixtures/callers.mjs";
 import { clickAt, keepPicture, pressKey } from "./fixtures/hands.mjs";
+import { assertNamesAreHarmless } from "./fixtures/names.mjs";
 import { setPaused } from "./fixtures/panel.mjs";
 import { Connection } from "./harness/connection.mjs";
 import { chromiumOnly, root, Site, User, until } from "./harness/index.mjs";
@@ -214,6 +215,8 @@ test("no step starts once the page's link has dropped", async () => {
   });
 });
 
+test("names that hide the members of a form or of the document change nothing", () => assertNamesAreHarmless(open));
+
 test("a frame with the tag is a page, which draws no calls from the one around it", async () => {
   const inner = page("<title>Inner</title>");
   const tab = await open("<title>Outer</title>");
@@ -394,7 +397,7 @@ for (const [modal, html] of Object.entries(MODALS)) {
   });
 }
 
-test("a double click on Run does not stop the task, and the panel takes clicks while an agent acts", async (t) => {
+test("a double click on Run does not stop the task, and the panel takes clicks while an agent acts", chromiumOnly("BiDi cannot send the second half of a double click by itself"), async (t) => {
   const { tab, session, press, pointOf, shows, type } = await withPanel(t, "<p>Plain</p>");
   const thought = gate();
   model.play(inTurn(() => thought.promise));

@@ -3,7 +3,8 @@ import { Relay } from "./relay.ts";
 
 // It can be injected twice: once as registered, and once by a background that saw no port yet.
 const world = globalThis as { tabwire?: { relay: Relay; document: Document } };
-if (!world.tabwire?.relay.alive || world.tabwire.document !== document) {
+// An element with this id shows under the same name.
+if (!world.tabwire?.relay?.alive || world.tabwire.document !== document) {
   world.tabwire = { relay: new Relay(), document };
 }
 world.tabwire.relay.start();

@@ -22,6 +22,8 @@ export interface ScreenshotContentMethods {
   };
   /** Blanks every frame but those in `keep`, and says how many that were. */
   veilFrames: { params: { keep: number[]; undoAt: number }; result: number };
+  /** Blanks the parts that the page has marked to be ignored, and says how many that were. */
+  veilIgnored: { params: { undoAt: number }; result: number };
   /** Keeps the layout as it is through a capture beyond the viewport. */
   holdLayout: { params: { fromTop: boolean; undoAt: number }; result: null };
   /** Answers once what has changed is on the screen. */

@@ -1,5 +1,7 @@
 // Keeps the server's row for this page up to date.
+
 import type { Frame } from "../background/frame.ts";
+import { dom } from "../content/snapshot/members.ts";
 import { stringify } from "../page/natives.ts";
 import { chrome as api } from "./chrome.ts";
 import type { PageState } from "./protocol.ts";
@@ -10,9 +12,9 @@ const MAX_TEXT = 8000;
 export function stateOf(frame: Frame): PageState {
   return {
     url: location.href.slice(0, MAX_TEXT),
-    title: String(document.title).slice(0, MAX_TEXT).toWellFormed(),
-    visible: document.visibilityState === "visible",
-    focused: document.hasFocus(),
+    title: String(dom(document).title).slice(0, MAX_TEXT).toWellFormed(),
+    visible: dom(document).visibilityState === "visible",
+    focused: dom(document).hasFocus(),
     framed: window !== window.top,
     viewport: { width: innerWidth, height: innerHeight },
     dialog: frame.dialog,
@@ -29,10 +31,10 @@ export function reportState(frame: Frame, socket: Socket): void {
   let { title } = document;
   // Reading the viewport can force a layout, and some pages add a style to <head> with every render.
   const titles = new MutationObserver(() => {
-    if (document.title !== title) report();
-    title = document.title;
+    if (dom(document).title !== title) report();
+    title = dom(document).title;
   });
-  if (document.head) titles.observe(document.head, { childList: true, subtree: true, characterData: true });
+  if (dom(document).head) titles.observe(dom(document).head, { childList: true, subtree: true, characterData: true });
   for (const type of ["focus", "blur", "resize", "visibilitychange", "DOMContentLoaded", "load"]) {
     addEventListener(type, report);
   }

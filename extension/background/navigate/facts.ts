@@ -14,10 +14,11 @@ export async function readFacts(page: Page, time: number): Promise<Facts | undef
     target: { tabId: page.tab.number, documentIds: [page.documentId] },
     injectImmediately: true,
     func: (): Facts => ({
-      title: document.title.slice(0, 4000),
+      // A form or an image can hide a member of the document by its name.
+      title: Reflect.get(Document.prototype, "title", document).slice(0, 4000),
       status: (performance.getEntriesByType("navigation")[0] as PerformanceNavigationTiming)?.responseStatus ?? 0,
       refreshes: /^\s*0\s*[;,]/.test(
-        document.querySelector<HTMLMetaElement>("meta[http-equiv=refresh i]")?.content ?? "",
+        Document.prototype.querySelector.call(document, "meta[http-equiv=refresh i]")?.getAttribute("content") ?? "",
       ),
     }),
   });

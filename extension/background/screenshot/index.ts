@@ -54,6 +54,8 @@ async function shoot(top: Frame, staging: Staging, params: ScreenshotParams): Pr
   const box = element && (await revealElement(element, staging, notes));
   const veiled = await staging.veilClosedFrames();
   if (veiled > 0) notes.push(`Frames that are not allowed are blanked: ${veiled}.`);
+  const ignored = await staging.veilIgnoredParts();
+  if (ignored > 0) notes.push(`Parts marked data-tabwire-ignore are blanked: ${ignored}.`);
   const stage = await top.ask("measureStage", null);
   const plan = planShot(stage, box, params);
   if (plan.beyondViewport) await staging.holdLayout(params.fullPage);

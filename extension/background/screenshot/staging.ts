@@ -3,7 +3,7 @@ import type { Rect } from "../../shared/rect.ts";
 import { isOpen, requireOpen } from "../access.ts";
 import type { Frame, Place } from "../frame.ts";
 import { connectFrame, survey } from "../injection.ts";
-import { frameChain } from "../snapshot/frames.ts";
+import { frameChain, openFrames, unlessGone, unlessStalled } from "../snapshot/frames.ts";
 import { CHILD_MS, LATE, within } from "../time.ts";
 
 /** How long after the deadline a frame puts things back by itself. */
@@ -50,6 +50,18 @@ export class Staging {
       return frame.ask("veilFrames", { keep: refs, undoAt: this.undoAt });
     });
     return (await Promise.all(counts)).reduce((sum, count) => sum + count);
+  }
+
+  /** Blanks the parts that the page has marked to be ignored, and says how many. */
+  async veilIgnoredParts(): Promise<number> {
+    const counts = openFrames(this.top.page).map(async (frame) => {
+      const veil = () => unlessGone(frame, frame.ask("veilIgnored", { undoAt: this.undoAt }), 0);
+      const count = await (frame === this.top ? veil() : unlessStalled(frame, veil));
+      if (count === LATE || count === 0) return 0;
+      this.changed.add(frame);
+      return count;
+    });
+    return (await Promise.all(counts)).reduce((sum, count) => sum + count, 0);
   }
 
   /** The element that holds an allowed frame. Null for one that does not answer, which is blanked as well. */

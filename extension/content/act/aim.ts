@@ -5,7 +5,7 @@ import { NO_SIZE } from "../../shared/failure.ts";
 import { imageOf, pointerTargetAt } from "../snapshot/areas.ts";
 import { outOfFrame } from "../snapshot/frames.ts";
 import { labelOf } from "../snapshot/label.ts";
-import { matches } from "../snapshot/members.ts";
+import { dom, matches } from "../snapshot/members.ts";
 import { isClickable } from "../snapshot/refs.ts";
 import { isCalm } from "../snapshot/watch.ts";
 import { boxesOf, holds, isDisabled, isFrame, isVisible, labelsOf, lineage } from "./elements.ts";
@@ -32,12 +32,12 @@ export function reaches(hit: Element | null, element: Element): boolean {
 
 /** A custom dropdown draws its value over its input, within one box of about the input's height. */
 function isCaptionOf(hit: Element, element: Element): boolean {
-  if (!matches(element, "input[role=combobox]") || !hit.textContent?.trim()) return false;
+  if (!matches(element, "input[role=combobox]") || !dom(hit).textContent?.trim()) return false;
   const box = lineage(element)
     .slice(1, 4)
     .find((each) => holds(each, hit));
-  const compact = box && box.getBoundingClientRect().height <= 2 * element.getBoundingClientRect().height;
-  return !!compact && box.querySelectorAll(CONTROLS).length === 1;
+  const compact = box && dom(box).getBoundingClientRect().height <= 2 * dom(element).getBoundingClientRect().height;
+  return !!compact && dom(box).querySelectorAll(CONTROLS).length === 1;
 }
 
 /** The control within `element` that would take a click at `hit` for itself, such as a row's Delete button. */
@@ -47,7 +47,7 @@ function rivalAt(hit: Element | null, element: Element): Element | undefined {
   const rival = between.findLast((each) => matches(each, `${CONTROLS}, [onclick]`) || isClickable(each));
   if (!rival || (element instanceof HTMLLabelElement && element.control === rival)) return undefined;
   // A mere wrapper stands for its control.
-  return element.textContent.trim() === rival.textContent.trim() ? undefined : rival;
+  return dom(element).textContent.trim() === dom(rival).textContent.trim() ? undefined : rival;
 }
 
 function pointsIn(box: DOMRect, spots: readonly (readonly [number, number])[]): Point[] {
@@ -81,7 +81,7 @@ function search(element: Element, faces: Element[], needs: Needs): Pick<Aim, "po
 function whyUnreached(element: Element, hit: Element | null): string {
   if (isFrame(hit) && holds(element, hit)) return "shows a frame";
   if (hit && !holds(hit, element)) return `is covered by ${labelOf(hit)}`;
-  if (lineage(element).some((each) => each.hasAttribute("inert"))) return "is inert";
+  if (lineage(element).some((each) => dom(each).hasAttribute("inert"))) return "is inert";
   if (getComputedStyle(element).pointerEvents === "none") return "has pointer-events: none";
   return hit ? `is clipped or covered by ${labelOf(hit)}` : "is out of the pointer's reach";
 }
@@ -101,7 +101,7 @@ export function aim(element: Element, needs: Needs, attempt: number): Aim | Obst
     return { ...found, scrolled: false, calm: window === top && isCalm() };
   }
   const block = ALIGNMENTS[attempt % ALIGNMENTS.length];
-  boxFor(faces.at(-1) ?? element)?.scrollIntoView({ block, inline: block, behavior: "instant" });
+  dom(boxFor(faces.at(-1) ?? element))?.scrollIntoView({ block, inline: block, behavior: "instant" });
   found = search(element, faces, needs);
   return "point" in found ? { ...found, scrolled: true } : found;
 }
@@ -109,7 +109,7 @@ export function aim(element: Element, needs: Needs, attempt: number): Aim | Obst
 /** What to scroll to for an element, which may have no box of its own. */
 function boxFor(element: Element): Element | null | undefined {
   if (element instanceof HTMLAreaElement) return imageOf(element);
-  return getComputedStyle(element).display === "contents" ? element.firstElementChild : element;
+  return getComputedStyle(element).display === "contents" ? dom(element).firstElementChild : element;
 }
 
 export function through(frame: Element, inner: Point): Aim | Obstacle {

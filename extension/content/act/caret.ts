@@ -1,8 +1,10 @@
 // Moves the caret as a key would. In Firefox the document's selection does not reach into a text control, and knows no
 // unit above a line.
+
 import { Failure } from "../../shared/failure.ts";
 import { inFirefox } from "../../shared/family.ts";
 import { labelOf } from "../snapshot/label.ts";
+import { dom } from "../snapshot/members.ts";
 import { isTextControl, type TextControl } from "./focus.ts";
 
 /** `direction` and `unit` are those of Selection.modify. */
@@ -11,7 +13,7 @@ export function moveCaret(target: HTMLElement, direction: string, unit: string, 
   const forward = direction === "forward" || direction === "right";
   if (inFirefox && isTextControl(target)) moveWithin(target, forward, unit, extend);
   else if (inFirefox && unit === "documentboundary") {
-    selection?.[extend ? "extend" : "collapse"](target, forward ? target.childNodes.length : 0);
+    selection?.[extend ? "extend" : "collapse"](target, forward ? dom(target).childNodes.length : 0);
   } else selection?.modify(extend ? "extend" : "move", direction, inFirefox && unit === "paragraph" ? "line" : unit);
 }
 

@@ -4,7 +4,7 @@ import type { ActContentMethods, Obstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { Upload } from "../../shared/wire.gen.ts";
 import { labelOf } from "../snapshot/label.ts";
-import { matches } from "../snapshot/members.ts";
+import { dom, matches } from "../snapshot/members.ts";
 import { aim } from "./aim.ts";
 import { HtmlDrag } from "./dragging.ts";
 import { announceChange } from "./editing.ts";
@@ -19,14 +19,16 @@ type Result<M extends keyof ActContentMethods> = ActContentMethods[M]["result"];
 
 function labelOfOption(option: Element): string {
   if (option instanceof HTMLOptionElement) return squeezed(option.label);
-  return squeezed(option.ariaLabel ?? option.textContent ?? "");
+  return squeezed(dom(option).ariaLabel ?? dom(option).textContent ?? "");
 }
 
 /** A label wins over a value, and the exact spelling over another letter case. */
 function pick<T extends Element>(control: Element, options: T[], wanted: string): T | Obstacle {
   const text = squeezed(wanted);
   const valueIn = (each: T) =>
-    each instanceof HTMLOptionElement ? each.value : (each.getAttribute("data-value") ?? each.getAttribute("value"));
+    each instanceof HTMLOptionElement
+      ? each.value
+      : (dom(each).getAttribute("data-value") ?? dom(each).getAttribute("value"));
   const option =
     options.find((each) => labelOfOption(each) === text) ??
     options.find((each) => valueIn(each) === wanted) ??
@@ -48,7 +50,7 @@ export function selected(element: Element): string[] {
 
 export function select(element: Element, wanted: string[]): Result<"actSelect"> {
   const control = selectOf(element);
-  if (!control && (element.closest(DROPDOWN) || element.querySelector(DROPDOWN))) return null;
+  if (!control && (dom(element).closest(DROPDOWN) || dom(element).querySelector(DROPDOWN))) return null;
   if (!control) {
     const hint = "Click it, then click the option.";
     throw new Failure("not_actionable", `${labelOf(element)} is not a select, a combobox or a listbox`, hint);
@@ -72,16 +74,16 @@ export function select(element: Element, wanted: string[]): Result<"actSelect"> 
 }
 
 export function findOption(control: Element, candidates: Map<Element, number>, wanted: string): Result<"actOption"> {
-  const box = control.closest(DROPDOWN) ?? control.querySelector(DROPDOWN) ?? control;
-  const ids = `${box.getAttribute("aria-controls")} ${box.getAttribute("aria-owns")}`.split(" ");
-  const root = box.getRootNode() as Document | ShadowRoot;
-  const lists = box.role === "listbox" ? [box] : ids.flatMap((id) => root.getElementById(id) ?? []);
+  const box = dom(control).closest(DROPDOWN) ?? dom(control).querySelector(DROPDOWN) ?? control;
+  const ids = `${dom(box).getAttribute("aria-controls")} ${dom(box).getAttribute("aria-owns")}`.split(" ");
+  const root = dom(box).getRootNode() as Document | ShadowRoot;
+  const lists = box.role === "listbox" ? [box] : ids.flatMap((id) => dom(root).getElementById(id) ?? []);
   const isOwn = (option: Element) => lists.length === 0 || [control, ...lists].some((list) => holds(list, option));
   // The options on show may be another dropdown's, or on their way out.
   const shown = box.ariaExpanded === "false" ? [] : [...candidates.keys()].filter(isVisible).filter(isOwn);
   const option = pick(control, shown, wanted);
   if (!(option instanceof Element)) return { ...option, open: shown.length > 0 || box.ariaExpanded === "true" };
-  const several = option.closest("[aria-multiselectable=true]") !== null;
+  const several = dom(option).closest("[aria-multiselectable=true]") !== null;
   return { ref: candidates.get(option) ?? 0, selected: several && option.ariaSelected === "true" };
 }
 

@@ -1,5 +1,7 @@
 // The synthetic form of HTML drag and drop.
+
 import type { Point } from "../../shared/act.ts";
+import { dom } from "../snapshot/members.ts";
 import { lineage } from "./elements.ts";
 
 export class HtmlDrag {
@@ -14,7 +16,7 @@ export class HtmlDrag {
 
   /** Begins a drag if the element is draggable and the page agrees. */
   static start(pressed: Element, point: Point): HtmlDrag | undefined {
-    const source = lineage(pressed).find((each) => each instanceof HTMLElement && each.draggable);
+    const source = lineage(pressed).find((each) => each instanceof HTMLElement && dom(each).draggable);
     const drag = new HtmlDrag(new DataTransfer(), source);
     return source && drag.fire(source, "dragstart", point) ? drag : undefined;
   }
@@ -43,6 +45,6 @@ export class HtmlDrag {
 
   private fire(target: Element, type: string, { x: clientX, y: clientY }: Point): boolean {
     const init = { bubbles: true, cancelable: true, composed: true, view: window, clientX, clientY };
-    return target.dispatchEvent(new DragEvent(type, { ...init, dataTransfer: this.data }));
+    return dom(target).dispatchEvent(new DragEvent(type, { ...init, dataTransfer: this.data }));
   }
 }

@@ -5,7 +5,7 @@ import type { Field, Obstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import { inFirefox } from "../../shared/family.ts";
 import { labelOf } from "../snapshot/label.ts";
-import { matches } from "../snapshot/members.ts";
+import { dom, matches } from "../snapshot/members.ts";
 import { isSecret } from "../snapshot/secrecy.ts";
 import { closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
 import { isDisabled, quoted } from "./elements.ts";
@@ -36,22 +36,22 @@ const uncommitted = new WeakSet<Element>();
 
 function mayInput(target: Element, inputType: string, data: string | null): boolean {
   const init = { bubbles: true, cancelable: true, composed: true, inputType, data };
-  return target.dispatchEvent(new InputEvent("beforeinput", init));
+  return dom(target).dispatchEvent(new InputEvent("beforeinput", init));
 }
 
 /** execCommand edits at the caret, keeps the undo history and sends `input`, but `beforeinput` only in Firefox. */
 export function edit(target: Element, inputType: keyof typeof COMMANDS, text?: string): void {
   if (!inFirefox && !mayInput(target, inputType, text ?? null)) return;
-  if (document.execCommand(COMMANDS[inputType], false, text)) uncommitted.add(target);
+  if (dom(document).execCommand(COMMANDS[inputType], false, text)) uncommitted.add(target);
 }
 
 export function commit(target: Element): void {
-  if (uncommitted.delete(target)) target.dispatchEvent(new Event("change", { bubbles: true }));
+  if (uncommitted.delete(target)) dom(target).dispatchEvent(new Event("change", { bubbles: true }));
 }
 
 export function announceChange(target: Element): void {
-  target.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-  target.dispatchEvent(new Event("change", { bubbles: true }));
+  dom(target).dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  dom(target).dispatchEvent(new Event("change", { bubbles: true }));
 }
 
 function requireField(element: Element): HTMLElement {
@@ -66,7 +66,7 @@ function requireFormat(field: HTMLInputElement, text: string): void {
   const example = type === "number" ? "42" : PICKERS[type];
   if (!example) return;
   // A colour or a range falls back to a default, where the others go empty.
-  const trial = Object.assign(document.createElement("input"), { type: type === "range" ? "number" : type });
+  const trial = Object.assign(dom(document).createElement("input"), { type: type === "range" ? "number" : type });
   if (type !== "color") trial.value = text;
   const fits = type === "color" ? /^#[\da-f]{6}$/i.test(text) : trial.value !== "" || (!text && type !== "range");
   if (fits) return;
@@ -75,8 +75,8 @@ function requireFormat(field: HTMLInputElement, text: string): void {
 
 /** Whether a message may not quote what a field holds. */
 function isUnquotable(field: HTMLElement): boolean {
-  const ignored = closest(field, isOffLimits) ?? field.querySelector(`[${IGNORE_ATTRIBUTE}]`);
-  return isSecret(field) || ignored !== null || /cc-/i.test(field.getAttribute("autocomplete") ?? "");
+  const ignored = closest(field, isOffLimits) ?? dom(field).querySelector(`[${IGNORE_ATTRIBUTE}]`);
+  return isSecret(field) || ignored !== null || /cc-/i.test(dom(field).getAttribute("autocomplete") ?? "");
 }
 
 export function describeField(element: Element, text: string | undefined): Field | Obstacle {
@@ -92,8 +92,8 @@ export function describeField(element: Element, text: string | undefined): Field
   const secret = isUnquotable(field);
   if (!isTextControl(field)) {
     // biome-ignore lint/performance/useDomNodeTextContent: textContent has no breaks between an editor's lines
-    const value = field.innerText;
-    return { label, kind: isEditable(field.parentElement) ? "passage" : "editor", value, secret };
+    const value = dom(field).innerText;
+    return { label, kind: isEditable(dom(field).parentElement) ? "passage" : "editor", value, secret };
   }
   return { label, kind: field.type in PICKERS ? "picker" : "text", value: field.value, secret };
 }
@@ -107,7 +107,7 @@ export function fill(element: Element, text: string): void {
     announceChange(field);
   } else if (mayInput(field, inputType, text || null)) {
     field.value = field.maxLength >= 0 && field.type !== "number" ? text.slice(0, field.maxLength) : text;
-    field.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType, data: text || null }));
+    dom(field).dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType, data: text || null }));
     uncommitted.add(field);
     commit(field);
   }

@@ -1,7 +1,7 @@
 // Questions about elements that several kinds of step share.
 
 import { boxOfArea } from "../snapshot/areas.ts";
-import { matches } from "../snapshot/members.ts";
+import { dom, matches } from "../snapshot/members.ts";
 import { isWithin, OVERLAY_TAG, parentOf, shadowRootOf } from "../snapshot/tree.ts";
 
 /** The element and its ancestors in the flat tree, nearest first. */
@@ -19,7 +19,7 @@ export function holds(outer: Element, inner: Element | null): boolean {
 export function findDeep(root: Element | Document | ShadowRoot, selector: string, found: Element[] = []): Element[] {
   const own = root instanceof Element && shadowRootOf(root);
   if (own) findDeep(own, selector, found);
-  for (const element of root.querySelectorAll("*")) {
+  for (const element of dom(root).querySelectorAll("*")) {
     if (matches(element, selector)) found.push(element);
     const shadow = !matches(element, OVERLAY_TAG) && shadowRootOf(element);
     if (shadow) findDeep(shadow, selector, found);
@@ -36,7 +36,7 @@ export function controlOf(element: Element, selector: string): Element | undefin
 }
 
 export function labelsOf(element: Element): Element[] {
-  return [...((element as Partial<HTMLInputElement>).labels ?? [])];
+  return [...((dom(element) as Partial<HTMLInputElement>).labels ?? [])];
 }
 
 export function isFrame(element: Element | null): boolean {
@@ -46,9 +46,9 @@ export function isFrame(element: Element | null): boolean {
 /** A transparent element counts, since styled checkboxes and file inputs are made of those. */
 export function boxesOf(element: Element): DOMRect[] {
   if (element instanceof HTMLAreaElement) return [boxOfArea(element) ?? new DOMRect()].filter(hasSize);
-  if (getComputedStyle(element).display === "contents") return [...element.children].flatMap(boxesOf);
-  if (!element.checkVisibility({ visibilityProperty: true })) return [];
-  return [...element.getClientRects()].filter(hasSize);
+  if (getComputedStyle(element).display === "contents") return [...dom(element).children].flatMap(boxesOf);
+  if (!dom(element).checkVisibility({ visibilityProperty: true })) return [];
+  return [...dom(element).getClientRects()].filter(hasSize);
 }
 
 function hasSize({ width, height }: DOMRect): boolean {

@@ -1,6 +1,6 @@
 import type { Focus } from "../../shared/act.ts";
 import { inFirefox } from "../../shared/family.ts";
-import { matches } from "../snapshot/members.ts";
+import { dom, matches } from "../snapshot/members.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
 import { controlOf, findDeep, holds, isFrame, isVisible, lineage } from "./elements.ts";
 import { keysSeen } from "./witness.ts";
@@ -17,7 +17,7 @@ export function isTextControl(element: Element | null): element is TextControl {
 }
 
 export function isEditable(element: Element | null): element is HTMLElement {
-  return element instanceof HTMLElement && element.isContentEditable;
+  return element instanceof HTMLElement && dom(element).isContentEditable;
 }
 
 export function fieldOf(element: Element): HTMLElement | undefined {
@@ -28,16 +28,16 @@ export function fieldOf(element: Element): HTMLElement | undefined {
 export function moveFocus(to: HTMLElement | undefined): void {
   const from = deepActiveElement() as HTMLElement | null;
   if (from === to) return;
-  const silent = !document.hasFocus();
+  const silent = !dom(document).hasFocus();
   const heard = new AbortController();
   const options = { signal: heard.signal, capture: true };
-  for (const type of ["focus", "blur"]) (to ?? from)?.addEventListener(type, () => heard.abort(), options);
-  if (to) to.focus({ preventScroll: true });
-  else from?.blur();
+  for (const type of ["focus", "blur"]) dom(to ?? from)?.addEventListener(type, () => heard.abort(), options);
+  if (to) dom(to).focus({ preventScroll: true });
+  else dom(from)?.blur();
   const announce = silent && !heard.signal.aborted && deepActiveElement() !== from;
   heard.abort();
   if (!announce) return;
-  const left = from === document.body ? null : from;
+  const left = from === dom(document).body ? null : from;
   for (const [target, type, relatedTarget] of [
     [left, "blur", to],
     [left, "focusout", to],
@@ -45,7 +45,7 @@ export function moveFocus(to: HTMLElement | undefined): void {
     [to, "focusin", left],
   ] as const) {
     const bubbles = type === "focusin" || type === "focusout";
-    target?.dispatchEvent(new FocusEvent(type, { bubbles, composed: true, relatedTarget, view: window }));
+    dom(target)?.dispatchEvent(new FocusEvent(type, { bubbles, composed: true, relatedTarget, view: window }));
   }
 }
 
@@ -55,8 +55,8 @@ export function focusableAt(element: Element): HTMLElement | undefined {
 }
 
 function focusTargetOf(element: Element): HTMLElement | undefined {
-  if (element === document.body && !isEditable(element)) return undefined;
-  if (matches(element, FOCUSABLE) || isEditable(element)) return focusableAt(element) ?? document.body;
+  if (element === dom(document).body && !isEditable(element)) return undefined;
+  if (matches(element, FOCUSABLE) || isEditable(element)) return focusableAt(element) ?? dom(document).body;
   return fieldOf(element) ?? (controlOf(element, FOCUSABLE) as HTMLElement | undefined) ?? focusableAt(element);
 }
 
@@ -90,20 +90,20 @@ export function focused(element: Element | undefined): Focus {
   const state = { within, keys: keysSeen() };
   if (isFrame(active)) return { on: "frame", ...state };
   if (isTextControl(active) || isEditable(active)) return { on: "field", ...state };
-  return { on: !active || active === document.body ? "nothing" : "element", ...state };
+  return { on: !active || active === dom(document).body ? "nothing" : "element", ...state };
 }
 
 /** Moves the focus as Tab does, within this document. */
 export function tabFrom(current: Element, backwards: boolean): void {
-  const scope = document.querySelector("dialog:modal") ?? document;
+  const scope = dom(document).querySelector("dialog:modal") ?? document;
   const stops = (findDeep(scope, FOCUSABLE) as HTMLElement[]).filter((each) => each === current || isTabStop(each));
-  const rank = ({ tabIndex }: HTMLElement) => (tabIndex > 0 ? tabIndex : Number.MAX_SAFE_INTEGER);
+  const rank = (stop: HTMLElement) => (dom(stop).tabIndex > 0 ? dom(stop).tabIndex : Number.MAX_SAFE_INTEGER);
   stops.sort((a, b) => rank(a) - rank(b));
   if (backwards) stops.reverse();
   moveFocus(stops[stops.indexOf(current as HTMLElement) + 1]);
 }
 
 function isTabStop(element: HTMLElement): boolean {
-  const listed = element.tabIndex >= 0 || (isEditable(element) && !element.hasAttribute("tabindex"));
+  const listed = dom(element).tabIndex >= 0 || (isEditable(element) && !dom(element).hasAttribute("tabindex"));
   return listed && !matches(element, ":disabled, [inert], [inert] *") && isVisible(element);
 }

@@ -3,6 +3,7 @@ import { Failure } from "../../shared/failure.ts";
 import type { Handlers } from "../../shared/messages.ts";
 import { beforeAgentInput } from "../layer/input.ts";
 import { isCollapsed } from "../snapshot/clipping.ts";
+import { dom } from "../snapshot/members.ts";
 import { elementOf, findElement } from "../snapshot/refs.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
 import { aim, probe, through } from "./aim.ts";
@@ -78,7 +79,7 @@ export const actHandlers: Handlers<ActContentMethods> = {
     return focused(optional(ref));
   },
   actKey: plainInput(({ key, down }) => (down ? keyDown(key) : keyUp(key))),
-  actField: ({ ref, text }) => describeField(optional(ref) ?? deepActiveElement() ?? document.body, text),
+  actField: ({ ref, text }) => describeField(optional(ref) ?? deepActiveElement() ?? dom(document).body, text),
   actFill: plainInput(({ ref, text }) => fill(elementOf(ref), text)),
   actSelect: input(({ ref, options }) => select(elementOf(ref), options)),
   actSelected: ({ ref }) => selected(elementOf(ref)),

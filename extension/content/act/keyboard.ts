@@ -1,7 +1,7 @@
 // The synthetic keyboard. A browser does nothing of its own for a made-up key, so the usual defaults are here too.
 
 import type { Key } from "../../shared/act.ts";
-import { matches } from "../snapshot/members.ts";
+import { dom, matches } from "../snapshot/members.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
 import { moveCaret } from "./caret.ts";
 import { announceChange, commit, edit } from "./editing.ts";
@@ -25,11 +25,11 @@ function fire(target: Element, type: string, { key, code, keyCode, text, modifie
   const charCode = type === "keypress" ? (text.codePointAt(0) ?? 0) : 0;
   const codes = { charCode, keyCode: charCode || keyCode, which: charCode || keyCode };
   const init = { bubbles: true, cancelable: true, composed: true, view: window, key, code, ...codes, ...modifiers };
-  return target.dispatchEvent(new KeyboardEvent(type, init));
+  return dom(target).dispatchEvent(new KeyboardEvent(type, init));
 }
 
 function active(): Element {
-  return deepActiveElement() ?? document.documentElement;
+  return deepActiveElement() ?? dom(document).documentElement;
 }
 
 export function keyDown(key: Key): void {
@@ -48,19 +48,21 @@ export function keyUp(key: Key): void {
   const [target, pressed] = [active(), spaceOn];
   spaceOn = undefined;
   const clicks = target === pressed && matches(target, `${BUTTON}, input[type=checkbox], input[type=radio]`);
-  if (fire(target, "keyup", key) && clicks) (target as HTMLElement).click();
+  if (fire(target, "keyup", key) && clicks) dom(target as HTMLElement).click();
 }
 
 function dismissTopLayer(): void {
-  const top = [...document.querySelectorAll<HTMLElement>(":popover-open:not([popover=manual]), dialog:modal")].at(-1);
-  if (!(top instanceof HTMLDialogElement)) top?.hidePopover();
-  else if (top.dispatchEvent(new Event("cancel", { cancelable: true }))) top.close();
+  const top = [...dom(document).querySelectorAll<HTMLElement>(":popover-open:not([popover=manual]), dialog:modal")].at(
+    -1,
+  );
+  if (!(top instanceof HTMLDialogElement)) dom(top)?.hidePopover();
+  else if (dom(top).dispatchEvent(new Event("cancel", { cancelable: true }))) top.close();
 }
 
 function enter(target: Element, { modifiers }: Key): void {
   if (target instanceof HTMLTextAreaElement) edit(target, "insertLineBreak");
   else if (isEditable(target)) edit(target, modifiers.shiftKey ? "insertLineBreak" : "insertParagraph");
-  else if (matches(target, `${BUTTON}, a[href]`)) (target as HTMLElement).click();
+  else if (matches(target, `${BUTTON}, a[href]`)) dom(target as HTMLElement).click();
   else if (target instanceof HTMLInputElement) {
     commit(target);
     if (target.form) submitImplicitly(target.form);
@@ -68,11 +70,11 @@ function enter(target: Element, { modifiers }: Key): void {
 }
 
 function submitImplicitly(form: HTMLFormElement): void {
-  const controls = [...form.elements] as HTMLInputElement[];
+  const controls = [...dom(form).elements] as HTMLInputElement[];
   const button = controls.find(({ type }) => type === "submit");
   if (button) button.click();
   else if (controls.filter((each) => each instanceof HTMLInputElement && isTextControl(each)).length === 1) {
-    HTMLFormElement.prototype.requestSubmit.call(form);
+    dom(form).requestSubmit();
   }
 }
 
@@ -97,7 +99,7 @@ function stepValue(target: Element, key: string): boolean {
 }
 
 function stepRadio(radio: HTMLInputElement, step: number): void {
-  const all = (radio.getRootNode() as ParentNode).querySelectorAll<HTMLInputElement>("input[type=radio]:enabled");
+  const all = dom(radio.getRootNode() as ParentNode).querySelectorAll<HTMLInputElement>("input[type=radio]:enabled");
   const group = [...all].filter(({ name, form }) => name === radio.name && form === radio.form);
   const next = group.at((group.indexOf(radio) + step) % group.length);
   moveFocus(next);
@@ -111,6 +113,6 @@ function editWith(target: HTMLElement, { key, text, modifiers }: Key): void {
   else if (caret) moveCaret(target, caret[0], caret[shortcut ? 2 : 1], modifiers.shiftKey);
   else if (key === "Backspace") edit(target, "deleteContentBackward");
   else if (key === "Delete") edit(target, "deleteContentForward");
-  else if (shortcut && key.toLowerCase() === "a") document.execCommand("selectAll");
+  else if (shortcut && key.toLowerCase() === "a") dom(document).execCommand("selectAll");
   else if (shortcut && key.toLowerCase() === "z") edit(target, modifiers.shiftKey ? "historyRedo" : "historyUndo");
 }

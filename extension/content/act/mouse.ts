@@ -1,6 +1,8 @@
 // The synthetic mouse: the events that a browser sends for a real one, in its order.
+
 import type { Click, Point } from "../../shared/act.ts";
 import { pointerTargetAt } from "../snapshot/areas.ts";
+import { dom } from "../snapshot/members.ts";
 import { HtmlDrag } from "./dragging.ts";
 import { lineage } from "./elements.ts";
 import { focusableAt, moveFocus } from "./focus.ts";
@@ -30,7 +32,7 @@ function fire(target: Element, type: string, init: PointerEventInit = {}): boole
   const spreads = !/enter|leave/.test(type);
   const Kind = /^mouse|dblclick/.test(type) ? MouseEvent : PointerEvent;
   const buttons = press?.buttons ?? 0;
-  return target.dispatchEvent(
+  return dom(target).dispatchEvent(
     new Kind(type, {
       ...{ bubbles: spreads, cancelable: spreads, composed: spreads, view: window },
       ...{ clientX: position.x, clientY: position.y, screenX: screenX + position.x, screenY: screenY + position.y },
@@ -41,11 +43,11 @@ function fire(target: Element, type: string, init: PointerEventInit = {}): boole
 }
 
 function targetAt({ x, y }: Point): Element {
-  return press?.captor ?? pointerTargetAt(x, y) ?? document.documentElement;
+  return press?.captor ?? pointerTargetAt(x, y) ?? dom(document).documentElement;
 }
 
 function cross(to: Element): void {
-  const from = hovered?.isConnected ? hovered : null;
+  const from = dom(hovered)?.isConnected ? hovered : null;
   hovered = to;
   if (from === to) return;
   const [left, entered] = [lineage(from), lineage(to)];
@@ -89,7 +91,7 @@ export function down(point: Point, { button, detail, modifiers }: Click): void {
     const capture = () => {
       held.captor ??= each;
     };
-    each.addEventListener("gotpointercapture", capture, { signal: listening.signal });
+    dom(each).addEventListener("gotpointercapture", capture, { signal: listening.signal });
   }
   held.pointerOnly = !fire(target, "pointerdown", init);
   listening.abort();

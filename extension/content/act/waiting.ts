@@ -1,6 +1,6 @@
 // What the background's waits ask of a document. Nothing here uses a timer, since a hidden tab throttles those.
 import { isCollapsed } from "../snapshot/clipping.ts";
-import { childNodesOf } from "../snapshot/members.ts";
+import { childNodesOf, dom } from "../snapshot/members.ts";
 import { allRoots, closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
 import { squeezed } from "./elements.ts";
 
@@ -27,7 +27,7 @@ export async function yieldTasks(): Promise<{ leaving: boolean; hidden: boolean 
     });
   }
   port1.close();
-  const state = { leaving, hidden: document.hidden };
+  const state = { leaving, hidden: dom(document).hidden };
   leaving = false;
   return state;
 }
@@ -40,7 +40,7 @@ export function showsText(text: string): boolean {
   const wanted = squeezed(text).toLowerCase();
   return allRoots().some((root) => {
     if (root instanceof ShadowRoot && (!isRendered(root.host) || closest(root.host, isOffLimits))) return false;
-    const nodes = root instanceof Document ? [root.body] : [...root.childNodes];
+    const nodes = root instanceof Document ? [root.body] : [...dom(root).childNodes];
     return holdsText(nodes, wanted) && isInSight(nodes, wanted, root instanceof ShadowRoot ? root.host : null);
   });
 }
@@ -70,20 +70,20 @@ function choiceOf(dropdown: HTMLSelectElement): string {
 
 /** Firefox leaves dropdowns out of innerText. */
 function textWithChoices(element: HTMLElement): string {
-  const choices = [element, ...element.querySelectorAll("select")].filter(isDropdown).map(choiceOf);
+  const choices = [element, ...dom(element).querySelectorAll("select")].filter(isDropdown).map(choiceOf);
   // biome-ignore lint/performance/useDomNodeTextContent: textContent includes what is hidden
-  return [element.innerText, ...choices].join(" ");
+  return [dom(element).innerText, ...choices].join(" ");
 }
 
 function isRendered(element: Element): boolean {
-  return element.checkVisibility() || getComputedStyle(element).display === "contents";
+  return dom(element).checkVisibility() || getComputedStyle(element).display === "contents";
 }
 
 /** The innerText of an element that is not rendered is its source. */
 function renderedText(node: Node | null): string {
   if (node instanceof Text) return node.data;
   if (!(node instanceof HTMLElement) || isOffLimits(node) || !isRendered(node)) return "";
-  const inParts = node.querySelector(`[${IGNORE_ATTRIBUTE}]`);
+  const inParts = dom(node).querySelector(`[${IGNORE_ATTRIBUTE}]`);
   const own = inParts ? [...childNodesOf(node)].map(renderedText).join("") : textWithChoices(node);
   return getComputedStyle(node).display === "inline" ? own : ` ${own} `;
 }

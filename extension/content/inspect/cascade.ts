@@ -5,7 +5,7 @@ import { shorten } from "../../shared/snapshot.ts";
 import type { StyleDeclaration, StyleRule } from "../../shared/wire.gen.ts";
 import { ancestorsOf } from "../snapshot/clipping.ts";
 import { labelOf } from "../snapshot/label.ts";
-import { matches } from "../snapshot/members.ts";
+import { dom, matches } from "../snapshot/members.ts";
 import { changedStyles, MAX_VALUE } from "./computed.ts";
 import { isInherited, longhandsOf, physical } from "./longhands.ts";
 import { splitOutside } from "./selectors.ts";
@@ -31,7 +31,7 @@ export function explainStyles(
     const inline: MatchedRule = {
       selector: "style attribute",
       depth,
-      cssText: (each as HTMLElement).style?.cssText ?? "",
+      cssText: dom(each as HTMLElement).style?.cssText ?? "",
     };
     const own = matched.filter((rule) => rule.depth === depth);
     const layers = [...new Set(own.map(({ layer }) => layer))];

@@ -1,5 +1,7 @@
 // Lists the computed styles that differ from the initial values of their properties.
+
 import { shorten } from "../../shared/snapshot.ts";
+import { dom } from "../snapshot/members.ts";
 import { longhandsOf, physical } from "./longhands.ts";
 
 export const MAX_VALUE = 300;
@@ -41,7 +43,7 @@ function changedLonghands(element: Element, computed: CSSStyleDeclaration, decla
   // Without defaults to compare with, what the rules set is the nearest answer.
   if (!initial) return declared;
   // Unlike getComputedStyle, this still says `auto` after layout. Firefox lacks it.
-  const beforeLayout = element.computedStyleMap?.();
+  const beforeLayout = dom(element).computedStyleMap?.();
   const differs = (name: string) => {
     const [value, usual] = [computed.getPropertyValue(name), initial.get(name)];
     if (value === usual) return false;
@@ -61,7 +63,7 @@ let known: Map<string, string> | undefined;
  * pseudo-element that is never drawn, for no longer than it takes to read it.
  */
 function initialValues(): Map<string, string> | undefined {
-  if (known || !document.head) return known;
+  if (known || !dom(document).head) return known;
   // Firefox lets a content script reach this list only as the page sees it.
   const { adoptedStyleSheets } = (document as { wrappedJSObject?: Document }).wrappedJSObject ?? document;
   const sheet = new CSSStyleSheet();
@@ -72,7 +74,7 @@ function initialValues(): Map<string, string> | undefined {
     return undefined; // The browser refuses a content script's sheet.
   }
   try {
-    const style = getComputedStyle(document.head, "::before");
+    const style = getComputedStyle(dom(document).head, "::before");
     const names = [...style].filter((name) => !name.startsWith("--"));
     // In a frame that is not drawn there may be none.
     if (names.length > 0) known = new Map(names.map((name) => [name, style.getPropertyValue(name)]));

@@ -5,7 +5,7 @@ import { encloses, isEmpty, overlap, type Rect } from "../../shared/rect.ts";
 import { shorten } from "../../shared/snapshot.ts";
 import { ancestorsOf, clippersOf, viewportBox } from "../snapshot/clipping.ts";
 import { labelOf } from "../snapshot/label.ts";
-import { attributesOf, matches, tagOf } from "../snapshot/members.ts";
+import { attributesOf, dom, matches, tagOf } from "../snapshot/members.ts";
 
 import { isSecret } from "../snapshot/secrecy.ts";
 import { deepElementFromPoint, isWithin, OVERLAY_TAG } from "../snapshot/tree.ts";
@@ -22,7 +22,7 @@ const PROBES = [
 ] as const;
 
 export function describeElement(element: Element): InspectContentMethods["describeElement"]["result"] {
-  const { x, y, width, height } = element.getBoundingClientRect();
+  const { x, y, width, height } = dom(element).getBoundingClientRect();
   const { margin, borderWidth: border, padding } = getComputedStyle(element);
   const lineage = [element, ...ancestorsOf(element)];
   const hidden = whyHidden(element, lineage);
@@ -64,7 +64,9 @@ function whyHidden(element: Element, lineage: Element[]): string[] {
     const style = getComputedStyle(each);
     const on = () => where(each, element);
     if (style.display === "none") {
-      reasons.push(`hidden by display: none${each.hasAttribute("hidden") ? " (the hidden attribute)" : ""}${on()}`);
+      reasons.push(
+        `hidden by display: none${dom(each).hasAttribute("hidden") ? " (the hidden attribute)" : ""}${on()}`,
+      );
     }
     if (style.opacity === "0") reasons.push(`hidden by opacity: 0${on()}`);
     if (style.clipPath === "inset(50%)" || style.clipPath === "inset(100%)") {
@@ -72,7 +74,7 @@ function whyHidden(element: Element, lineage: Element[]): string[] {
     }
     if (/^(absolute|fixed)$/.test(style.position) && clipsAll(style.clip))
       reasons.push(`hidden by clip: ${style.clip}${on()}`);
-    if (each === element || element.checkVisibility()) continue;
+    if (each === element || dom(element).checkVisibility()) continue;
     if (style.contentVisibility === "hidden") reasons.push(`hidden by content-visibility: hidden${on()}`);
     if (each instanceof HTMLDetailsElement && !each.open) reasons.push(`hidden inside the closed ${labelOf(each)}`);
   }
@@ -82,8 +84,8 @@ function whyHidden(element: Element, lineage: Element[]): string[] {
   }
   if (reasons.length > 0) return reasons;
   if (display === "contents") return ["it has no box of its own: display: contents"];
-  if (!element.checkVisibility()) return ["hidden: its parent does not draw it, as when no slot takes it"];
-  return isEmpty(element.getBoundingClientRect()) ? ["its box has zero size"] : [];
+  if (!dom(element).checkVisibility()) return ["hidden: its parent does not draw it, as when no slot takes it"];
+  return isEmpty(dom(element).getBoundingClientRect()) ? ["its box has zero size"] : [];
 }
 
 /** An edge that is `auto` gives NaN, and so counts as open. */
@@ -97,7 +99,7 @@ function clipsAll(clip: string): boolean {
 
 function placementOf(element: Element, lineage: Element[]): { drawn: boolean; findings: string[] } {
   const findings: string[] = [];
-  let box: Rect = element.getBoundingClientRect();
+  let box: Rect = dom(element).getBoundingClientRect();
   for (const { element: clipper, scrolls, opening } of clippersOf(element)) {
     if (encloses(opening(), box)) continue;
     box = overlap(box, opening());
@@ -138,21 +140,21 @@ function floats(element: Element, pseudo: string): boolean {
 
 /** Whether the element is hit at its centre, but not first. */
 function liesUnder(element: Element, box: Rect): boolean {
-  const root = element.getRootNode() as Document | ShadowRoot;
-  const stack = root
+  const root = dom(element).getRootNode() as Document | ShadowRoot;
+  const stack = dom(root)
     .elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2)
     .filter((each) => !matches(each, OVERLAY_TAG));
-  return stack.includes(element) && !element.contains(stack[0] ?? null);
+  return stack.includes(element) && !dom(element).contains(stack[0] ?? null);
 }
 
 function whyInactive(element: Element, lineage: Element[]): string[] {
   const reasons: string[] = [];
   if (matches(element, ":disabled")) {
-    reasons.push(`disabled${where(element.closest("[disabled]") ?? element, element)}`);
+    reasons.push(`disabled${where(dom(element).closest("[disabled]") ?? element, element)}`);
   }
-  const inert = lineage.find((each) => each.hasAttribute("inert"));
+  const inert = lineage.find((each) => dom(each).hasAttribute("inert"));
   if (inert) reasons.push(`takes no input: inert${where(inert, element)}`);
-  const modal = document.querySelector("dialog:modal");
+  const modal = dom(document).querySelector("dialog:modal");
   if (modal && !lineage.some((each) => matches(each, ":modal")))
     reasons.push(`takes no input behind the modal ${labelOf(modal)}`);
   if (getComputedStyle(element).pointerEvents === "none") {

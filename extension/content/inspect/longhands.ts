@@ -1,4 +1,5 @@
 // Tells which properties a declaration competes for.
+import { dom } from "../snapshot/members.ts";
 
 const INHERITED =
   /^(--|font|list-style|white-space|word-|text-(align|indent|transform|shadow|wrap|rendering)|fill|stroke|(color|color-scheme|accent-color|caret-color|cursor|direction|hyphens|letter-spacing|line-height|overflow-wrap|pointer-events|tab-size|visibility|writing-mode|border-collapse|border-spacing)$)/;
@@ -9,7 +10,7 @@ export function isInherited(longhand: string): boolean {
 
 /** The browser's own parser drops what is invalid, and expands shorthands. */
 export function longhandsOf(declaration: string): string[] {
-  const { style } = document.createElementNS("http://www.w3.org/1999/xhtml", "div") as HTMLElement;
+  const { style } = dom(document).createElementNS("http://www.w3.org/1999/xhtml", "div") as HTMLElement;
   style.cssText = declaration;
   return [...style];
 }

@@ -1,10 +1,12 @@
 // One frame's part in picking: what lies under the user's pointer, and what they picked last.
+
 import type { Point } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { InspectContentMethods } from "../../shared/inspect.ts";
 import { lineage } from "../act/elements.ts";
 import { outOfFrame } from "../snapshot/frames.ts";
 import { labelOf } from "../snapshot/label.ts";
+import { dom } from "../snapshot/members.ts";
 import { refOf } from "../snapshot/refs.ts";
 import { deepElementFromPoint } from "../snapshot/tree.ts";
 
@@ -14,7 +16,7 @@ let picked: { element: WeakRef<Element>; at: number } | undefined;
 
 /** A frame in full screen takes no pointer while the shield is up. */
 function elementAt({ x, y }: Point): Element | null {
-  const { fullscreenElement } = document;
+  const { fullscreenElement } = dom(document);
   return fullscreenElement instanceof HTMLIFrameElement ? fullscreenElement : deepElementFromPoint(x, y);
 }
 
@@ -26,17 +28,17 @@ export function lookUnder({ point, holders, pick }: Under["params"]): Under["res
     return { holder: refOf(element), point: { x: (point.x - x) / width, y: (point.y - y) / height } };
   }
   if (pick) picked = { element: new WeakRef(element), at: Date.now() };
-  const { x, y, width, height } = element.getBoundingClientRect();
+  const { x, y, width, height } = dom(element).getBoundingClientRect();
   return { label: labelOf(element), box: { x, y, width, height } };
 }
 
 /** Scrolls what a wheel would, and reports whether anything moved. */
 export function scrollUnder({ point, by }: { point: Point; by: Point }): boolean {
   const panes = lineage(elementAt(point)).filter((each) => /auto|scroll/.test(getComputedStyle(each).overflow));
-  return [...panes, document.scrollingElement ?? document.documentElement].some((pane) => {
-    const { scrollLeft, scrollTop } = pane;
-    pane.scrollBy({ left: by.x, top: by.y, behavior: "instant" });
-    return pane.scrollLeft !== scrollLeft || pane.scrollTop !== scrollTop;
+  return [...panes, dom(document).scrollingElement ?? dom(document).documentElement].some((pane) => {
+    const { scrollLeft, scrollTop } = dom(pane);
+    dom(pane).scrollBy({ left: by.x, top: by.y, behavior: "instant" });
+    return dom(pane).scrollLeft !== scrollLeft || dom(pane).scrollTop !== scrollTop;
   });
 }
 
@@ -46,6 +48,6 @@ export function pickedAt(): number {
 
 export function pickedElement(): Element {
   const element = picked?.element.deref();
-  if (element?.isConnected) return element;
+  if (element && dom(element).isConnected) return element;
   throw new Failure("stale_ref", "the picked element has left the page", "Ask the user to pick it again.");
 }

@@ -1,6 +1,6 @@
 // Matches rules through the CSS object model, for when the debugger cannot be had. It knows no line numbers.
 import type { MatchedRule } from "../../shared/inspect.ts";
-import { matches } from "../snapshot/members.ts";
+import { dom, matches } from "../snapshot/members.ts";
 import { specificityOf, splitOutside } from "./selectors.ts";
 
 /** What a rule is nested in. */
@@ -112,7 +112,7 @@ export function matchSheets(lineage: Element[]): { matched: MatchedRule[]; unrea
   const unreadable = new Set<string>();
   const byRoot = new Map<Node, Sheets>();
   const matched = lineage.flatMap((element, depth) => {
-    const root = element.getRootNode() as Document | ShadowRoot;
+    const root = dom(element).getRootNode() as Document | ShadowRoot;
     const sheets = byRoot.get(root) ?? new Sheets(root, unreadable);
     byRoot.set(root, sheets);
     return sheets.match(element, depth);

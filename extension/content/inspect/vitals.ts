@@ -1,7 +1,9 @@
 // Reads the page's vitals from what the browser has kept of its performance timeline.
+
 import { shorten } from "../../shared/snapshot.ts";
 import type { Measure, Stretch, Vitals } from "../../shared/wire.gen.ts";
 import { labelOf } from "../snapshot/label.ts";
+import { dom } from "../snapshot/members.ts";
 import { closest, isOffLimits } from "../snapshot/tree.ts";
 
 const LISTED = 5;
@@ -84,10 +86,10 @@ export function measureVitals(): { vitals: Vitals; missing: string[] } {
 }
 
 function nameOf(node: Node | null | undefined): string | undefined {
-  const element = node instanceof Element ? node : node?.parentElement;
+  const element = node instanceof Element ? node : dom(node)?.parentElement;
   if (!element) return undefined;
   const label = labelOf(element);
-  const ownText = [...element.childNodes].map((child) => (child instanceof Text ? child.data : " ")).join("");
+  const ownText = [...dom(element).childNodes].map((child) => (child instanceof Text ? child.data : " ")).join("");
   const text = closest(element, isOffLimits) ? "" : ownText.replace(/\s+/g, " ").trim();
   return label.includes('"') || !text ? label : `${label} ${JSON.stringify(shorten(text, MAX_TEXT))}`;
 }

@@ -2,7 +2,7 @@
 import type { Point } from "../../shared/act.ts";
 import { inFirefox } from "../../shared/family.ts";
 import { LEASE_MS } from "../../shared/presence.ts";
-import { matches } from "../snapshot/members.ts";
+import { dom, matches } from "../snapshot/members.ts";
 import {
   closest,
   deepActiveElement,
@@ -40,10 +40,10 @@ export interface LayerOptions {
 }
 
 export class Layer {
-  readonly host = document.createElement(OVERLAY_TAG);
+  readonly host = dom(document).createElement(OVERLAY_TAG);
   readonly root = this.host.attachShadow({ mode: "closed" });
   /** A popover gets above any z-index. Inside the root, the page's ::backdrop rules don't reach it. */
-  readonly element = document.createElement("div");
+  readonly element = dom(document).createElement("div");
   private readonly listening = new AbortController();
   private readonly timer = setInterval(() => this.raise(), CHECK_MS);
   private modal: Element | undefined;
@@ -73,13 +73,13 @@ export class Layer {
     if (this.listening.signal.aborted) return;
     this.listen();
     if (inFirefox) this.renewExpiry();
-    if (!document.body) return;
+    if (!dom(document).body) return;
     const [focused, modal] = [this.root.activeElement, topModal()];
     restack ||= modal !== this.modal;
     this.modal = modal;
     // Everything outside a modal dialog or a full screen is inert, and the pointer goes through it.
-    const parent = modal && !this.isInert ? (shadowRootOf(modal) ?? modal) : document.documentElement;
-    if (this.host.parentNode !== parent) Node.prototype.appendChild.call(parent, this.host);
+    const parent = modal && !this.isInert ? (shadowRootOf(modal) ?? modal) : dom(document).documentElement;
+    if (this.host.parentNode !== parent) dom(parent).append(this.host);
     else if (restack || this.isCovered()) this.element.togglePopover(false);
     this.element.togglePopover(true);
     if (focused instanceof HTMLElement && focused !== this.root.activeElement) focused.focus({ preventScroll: true });
@@ -119,13 +119,13 @@ export class Layer {
   };
 
   private shownControls(): HTMLElement[] {
-    return this.options.controls.filter((control) => control.checkVisibility({ visibilityProperty: true }));
+    return this.options.controls.filter((control) => dom(control).checkVisibility({ visibilityProperty: true }));
   }
 
   private isCovered(): boolean {
     if (this.isInert) return false;
     return this.shownControls().some((control) => {
-      const { x, y, width, height } = control.getBoundingClientRect();
+      const { x, y, width, height } = dom(control).getBoundingClientRect();
       const hit = topmostAt(x + width / 2, y + height / 2);
       return hit !== null && !matches(hit, OVERLAY_TAG);
     });
@@ -133,7 +133,9 @@ export class Layer {
 
   /** A press on a frame never comes to this document, so one under an inert layer is cut away from the controls. */
   private openFullScreenFrame(): void {
-    const boxes = matches(this.modal, FRAMES) ? this.shownControls().map((each) => each.getBoundingClientRect()) : [];
+    const boxes = matches(this.modal, FRAMES)
+      ? this.shownControls().map((each) => dom(each).getBoundingClientRect())
+      : [];
     const key = JSON.stringify(boxes);
     if (key === this.opening.key) return;
     for (const animation of this.opening.animations) animation.cancel();
@@ -164,17 +166,19 @@ export class Layer {
 function topModal(): Element | undefined {
   const around = (element: Element | null) => closest(element, (each) => matches(each, ":modal"));
   return (
-    around(deepElementFromPoint(0, 0)) ?? around(deepActiveElement()) ?? [...document.querySelectorAll(":modal")].at(-1)
+    around(deepElementFromPoint(0, 0)) ??
+    around(deepActiveElement()) ??
+    [...dom(document).querySelectorAll(":modal")].at(-1)
   );
 }
 
 export function covers(element: Element, { x, y }: Point, margin = 0): boolean {
-  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const { left, top, right, bottom } = dom(element).getBoundingClientRect();
   return x >= left - margin && x <= right + margin && y >= top - margin && y <= bottom + margin;
 }
 
 export function part(name: string, ...children: Node[]): HTMLElement {
-  const element = document.createElement("div");
+  const element = dom(document).createElement("div");
   element.className = name;
   element.append(...children);
   return element;

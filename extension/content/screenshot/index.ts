@@ -1,10 +1,11 @@
 import type { Handlers } from "../../shared/messages.ts";
 import type { ScreenshotContentMethods, Stage } from "../../shared/screenshot.ts";
+import { dom } from "../snapshot/members.ts";
 import { elementOf } from "../snapshot/refs.ts";
 import { holdLayout } from "./layout.ts";
 import { reveal, scrollToTop } from "./reveal.ts";
 import { undoAll, undoBy } from "./undo.ts";
-import { veilFrames } from "./veil.ts";
+import { veilFrames, veilIgnored } from "./veil.ts";
 
 /** A change is committed with the first frame, and the third does not start before it is ready to draw. */
 const FRAMES_TO_PAINT = 3;
@@ -21,6 +22,10 @@ export const screenshotHandlers: Handlers<ScreenshotContentMethods> = {
     undoBy(undoAt);
     return veilFrames(keep.map((ref) => elementOf(ref)));
   },
+  veilIgnored({ undoAt }) {
+    undoBy(undoAt);
+    return veilIgnored();
+  },
   holdLayout({ fromTop, undoAt }) {
     undoBy(undoAt);
     if (fromTop) scrollToTop();
@@ -29,7 +34,7 @@ export const screenshotHandlers: Handlers<ScreenshotContentMethods> = {
   },
   async awaitPaint() {
     const late = new Promise((resolve) => setTimeout(resolve, PAINT_MS));
-    for (let i = 0; i < FRAMES_TO_PAINT && !document.hidden; i++) {
+    for (let i = 0; i < FRAMES_TO_PAINT && !dom(document).hidden; i++) {
       await Promise.race([late, new Promise(requestAnimationFrame)]);
     }
     return null;
@@ -41,12 +46,12 @@ export const screenshotHandlers: Handlers<ScreenshotContentMethods> = {
 };
 
 function measureStage(): Stage {
-  const root = document.scrollingElement ?? document.documentElement;
+  const root = dom(document).scrollingElement ?? dom(document).documentElement;
   return {
     viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
-    pageWidth: root.scrollWidth,
-    pageHeight: root.scrollHeight,
+    pageWidth: dom(root).scrollWidth,
+    pageHeight: dom(root).scrollHeight,
     pixelRatio: devicePixelRatio,
-    visible: !document.hidden,
+    visible: !dom(document).hidden,
   };
 }

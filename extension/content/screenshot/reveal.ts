@@ -1,14 +1,16 @@
 // Scrolls an element into view for a moment. scrollIntoView() would also move the frames above, with no way back.
+
 import { Failure } from "../../shared/failure.ts";
 import { encloses, isEmpty, overlap, type Rect } from "../../shared/rect.ts";
 import { clippersOf, viewportBox } from "../snapshot/clipping.ts";
 import { outOfFrame } from "../snapshot/frames.ts";
 import { labelOf } from "../snapshot/label.ts";
+import { dom } from "../snapshot/members.ts";
 import { closest, deepElementFromPoint, isOffLimits, isWithin } from "../snapshot/tree.ts";
 import { onUndo } from "./undo.ts";
 
 export function reveal(element: Element, inner: Rect | null): { box: Rect; clipped: boolean; cover: string } {
-  const whole = () => (inner ? outOfFrame(element, inner) : element.getBoundingClientRect());
+  const whole = () => (inner ? outOfFrame(element, inner) : dom(element).getBoundingClientRect());
   const openings: (() => Rect)[] = [];
   const shown = () => openings.reduce((box, opening) => overlap(box, opening()), whole());
   for (const { element: scroller, opening } of clippersOf(element)) {
@@ -19,11 +21,11 @@ export function reveal(element: Element, inner: Rect | null): { box: Rect; clipp
   const { width, height } = shown();
   // What the top frame's viewport cannot hold is pictured where it lies.
   if (window !== top || (width <= viewport.width + 1 && height <= viewport.height + 1)) {
-    bringInto(viewport, shown(), document.scrollingElement ?? document.documentElement);
+    bringInto(viewport, shown(), dom(document).scrollingElement ?? dom(document).documentElement);
     openings.push(viewportBox);
   }
   const box = shown();
-  if (isEmpty(box) || !element.checkVisibility({ visibilityProperty: true })) {
+  if (isEmpty(box) || !dom(element).checkVisibility({ visibilityProperty: true })) {
     throw new Failure("not_actionable", `nothing of ${labelOf(element)} shows`, "inspect says why.");
   }
   return {
@@ -54,9 +56,9 @@ export function scrollToTop(): void {
 
 function bringInto(opening: Rect, box: Rect, scroller: Element): void {
   if (isEmpty(box) || encloses(opening, box)) return;
-  const { scrollLeft: left, scrollTop: top } = scroller;
-  onUndo(() => scroller.scrollTo({ left, top, behavior: "instant" }));
-  scroller.scrollBy({
+  const { scrollLeft: left, scrollTop: top } = dom(scroller);
+  onUndo(() => dom(scroller).scrollTo({ left, top, behavior: "instant" }));
+  dom(scroller).scrollBy({
     left: distance(box.x, box.width, opening.x, opening.width),
     top: distance(box.y, box.height, opening.y, opening.height),
     behavior: "instant",

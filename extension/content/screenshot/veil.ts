@@ -1,8 +1,8 @@
-// Blanks the frames that an agent may not see. Animations do it, since they change no node and pass any CSP.
+// Blanks the frames and the parts that an agent may not see. Animations do it, since they change no node and pass any CSP.
 
 import { Failure } from "../../shared/failure.ts";
-import { tagOf } from "../snapshot/members.ts";
-import { allElements } from "../snapshot/tree.ts";
+import { dom, tagOf } from "../snapshot/members.ts";
+import { allElements, allRoots, IGNORE_ATTRIBUTE } from "../snapshot/tree.ts";
 import { onUndo } from "./undo.ts";
 
 /** As computed styles spell them. The first gives a flat grey; the others are for when `!important` defeats it. */
@@ -23,11 +23,32 @@ export function veilFrames(keep: Element[]): number {
   return frames.filter((frame) => frame.checkVisibility()).length;
 }
 
-function apply(frame: Element, veil: Record<string, string>): boolean {
-  const animation = frame.animate([veil, veil], { fill: "both" });
+/** Says how many parts that show were blanked. */
+export function veilIgnored(): number {
+  const parts = allRoots().flatMap((root) => [...dom(root).querySelectorAll(`[${IGNORE_ATTRIBUTE}]`)]);
+  const shown = parts.map(paintersOf).filter((painters) => painters.length > 0);
+  // A grey filter would move what is fixed within a part.
+  if (!shown.flat().every((each) => VEILS.slice(1).some((veil) => apply(each, veil)))) {
+    const hint = "Read the page with snapshot.";
+    throw new Failure("not_allowed", `the page's CSS keeps a part marked ${IGNORE_ATTRIBUTE} from being blanked`, hint);
+  }
+  return shown.length;
+}
+
+/** The boxes that draw an element. What it has in the top layer is drawn apart from it. */
+function paintersOf(element: Element): Element[] {
+  const own =
+    getComputedStyle(element).display === "contents" ? [...dom(element).children].flatMap(paintersOf) : [element];
+  return [...own, ...dom(element).querySelectorAll(":modal, :popover-open")].filter((each) =>
+    dom(each).checkVisibility(),
+  );
+}
+
+function apply(element: Element, veil: Record<string, string>): boolean {
+  const animation = dom(element).animate([veil, veil], { fill: "both" });
   animation.persist();
   onUndo(() => animation.cancel());
-  const computed = getComputedStyle(frame);
+  const computed = getComputedStyle(element);
   return Object.entries(veil).every(([name, value]) => Reflect.get(computed, name) === value);
 }
 

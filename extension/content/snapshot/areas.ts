@@ -1,10 +1,11 @@
 // The areas of an image map. They have no boxes of their own, and show wherever an image uses their map.
 import { inFirefox } from "../../shared/family.ts";
+import { dom } from "./members.ts";
 import { deepElementFromPoint } from "./tree.ts";
 
 function mapOf(image: HTMLImageElement): HTMLMapElement | undefined {
   const name = image.useMap.slice(image.useMap.indexOf("#") + 1);
-  const maps = name ? [...(image.getRootNode() as ParentNode).querySelectorAll("map")] : [];
+  const maps = name ? [...dom(image.getRootNode() as ParentNode).querySelectorAll("map")] : [];
   return maps.find((map) => map.name === name || map.id === name);
 }
 
@@ -14,7 +15,7 @@ export function areasOf(image: HTMLImageElement): HTMLAreaElement[] {
 
 /** The first visible image that shows an area. */
 export function imageOf(area: HTMLAreaElement): HTMLImageElement | undefined {
-  const images = (area.getRootNode() as ParentNode).querySelectorAll<HTMLImageElement>("img[usemap]");
+  const images = dom(area.getRootNode() as ParentNode).querySelectorAll<HTMLImageElement>("img[usemap]");
   return [...images].find(
     (image) => image.checkVisibility({ visibilityProperty: true }) && mapOf(image)?.contains(area),
   );

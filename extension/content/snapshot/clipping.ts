@@ -1,7 +1,7 @@
 // Finds the ancestors that cut an element off.
 
 import { isEmpty, overlap, type Rect } from "../../shared/rect.ts";
-import { matches } from "./members.ts";
+import { dom, matches } from "./members.ts";
 import { parentOf } from "./tree.ts";
 
 const FAR = 1e9;
@@ -52,7 +52,7 @@ export function clippersOf(element: Element): Clipper[] {
 export function isCollapsed(element: Element): boolean {
   const { overflow, display } = getComputedStyle(element);
   const clips = overflow !== "visible" && display !== "inline" && display !== "contents";
-  if (clips && !givesOverflowToViewport(element) && isEmpty(element.getBoundingClientRect())) return true;
+  if (clips && !givesOverflowToViewport(element) && isEmpty(dom(element).getBoundingClientRect())) return true;
   return clippersOf(element).some(({ opening }) => isEmpty(opening()));
 }
 
@@ -60,7 +60,7 @@ export function isCollapsed(element: Element): boolean {
 export function unclippedBox(element: Element): Rect {
   return clippersOf(element).reduce<Rect>(
     (box, { opening }) => overlap(box, opening()),
-    element.getBoundingClientRect(),
+    dom(element).getBoundingClientRect(),
   );
 }
 
@@ -73,30 +73,30 @@ function holds(style: CSSStyleDeclaration, position: string): boolean {
 }
 
 function givesOverflowToViewport(element: Element): boolean {
-  const root = document.documentElement;
-  return element === root || (element === document.body && getComputedStyle(root).overflow === "visible");
+  const root = dom(document).documentElement;
+  return element === root || (element === dom(document).body && getComputedStyle(root).overflow === "visible");
 }
 
 /** How much transforms enlarge an element. */
 export function scaleOf(element: Element): number {
-  const laidOut = element instanceof HTMLElement ? element.offsetWidth : 0;
-  const { width } = element.getBoundingClientRect();
+  const laidOut = element instanceof HTMLElement ? dom(element).offsetWidth : 0;
+  const { width } = dom(element).getBoundingClientRect();
   return laidOut > 0 && Math.abs(width - laidOut) >= 1 ? width / laidOut : 1;
 }
 
 export function paddingBoxOf(element: Element): Rect {
-  const { x, y } = element.getBoundingClientRect();
+  const { x, y } = dom(element).getBoundingClientRect();
   const scale = scaleOf(element);
   return {
-    x: x + element.clientLeft * scale,
-    y: y + element.clientTop * scale,
-    width: element.clientWidth * scale,
-    height: element.clientHeight * scale,
+    x: x + dom(element).clientLeft * scale,
+    y: y + dom(element).clientTop * scale,
+    width: dom(element).clientWidth * scale,
+    height: dom(element).clientHeight * scale,
   };
 }
 
 /** The viewport, less its scrollbars. */
 export function viewportBox(): Rect {
-  const { clientWidth, clientHeight } = document.scrollingElement ?? document.documentElement;
+  const { clientWidth, clientHeight } = dom(document).scrollingElement ?? dom(document).documentElement;
   return { x: 0, y: 0, width: clientWidth, height: clientHeight };
 }

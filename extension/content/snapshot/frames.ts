@@ -2,7 +2,7 @@
 
 import type { Rect } from "../../shared/rect.ts";
 import type { FrameKey, Numbered } from "../../shared/snapshot.ts";
-import { matches } from "./members.ts";
+import { dom, matches } from "./members.ts";
 import { refOf, withRefs } from "./refs.ts";
 import { allElements } from "./tree.ts";
 
@@ -51,12 +51,12 @@ export async function frameOwner(key: FrameKey): Promise<Numbered<number | null>
 function ownerById(frameId: number): Element | undefined {
   const { getFrameId } = chrome.runtime as unknown as { getFrameId(element: Element): number };
   const holds = (element: Element) => matches(element, HOLDERS) && getFrameId(element) === frameId;
-  return [...document.querySelectorAll(HOLDERS)].find(holds) ?? allElements().find(holds);
+  return [...dom(document).querySelectorAll(HOLDERS)].find(holds) ?? allElements().find(holds);
 }
 
 async function ownerByWindow(key: number | string): Promise<Element | undefined> {
   const child = typeof key === "number" ? window[key] : await knocker(key);
-  const candidates = typeof key === "number" ? document.querySelectorAll(HOLDERS) : allElements();
+  const candidates = typeof key === "number" ? dom(document).querySelectorAll(HOLDERS) : allElements();
   return child ? [...candidates].find((element) => (element as HTMLIFrameElement).contentWindow === child) : undefined;
 }
 

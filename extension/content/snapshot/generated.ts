@@ -1,5 +1,5 @@
 // The text of ::before and ::after. Asking for it is a sixth of the cost of a long page, and nearly always in vain.
-import { matches } from "./members.ts";
+import { dom, matches } from "./members.ts";
 
 const PSEUDO = /::?(before|after)(?![\w-])/g;
 /** Reading this many rules costs about what one question does, so style sheets of any size at most double that. */
@@ -57,7 +57,7 @@ function standsAlone(rule: CSSRule): rule is CSSStyleRule {
 }
 
 function* documentRules(): Generator<CSSRule> {
-  for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) yield* rulesIn(sheet);
+  for (const sheet of [...dom(document).styleSheets, ...dom(document).adoptedStyleSheets]) yield* rulesIn(sheet);
 }
 
 function* rulesIn(holder: Partial<Pick<CSSStyleSheet, "cssRules">> | null): Generator<CSSRule> {

@@ -1,5 +1,6 @@
 import { FIND_HANDLERS_EVENT } from "../../shared/snapshot.ts";
 import { wire } from "../wire.ts";
+import { dom } from "./members.ts";
 import { shadowRootOf } from "./tree.ts";
 
 /**
@@ -12,7 +13,7 @@ export function handledElements(): Set<Element> {
   const listening = new Set<EventTarget>();
   const listen = (target: EventTarget) => {
     listening.add(target);
-    target.addEventListener(type, note, true);
+    dom(target).addEventListener(type, note, true);
   };
   const note = (event: Event) => {
     const target = event.target as Element;
@@ -23,6 +24,6 @@ export function handledElements(): Set<Element> {
   };
   listen(document);
   wire.dispatchEvent(new CustomEvent(FIND_HANDLERS_EVENT, { detail: type }));
-  for (const target of listening) target.removeEventListener(type, note, true);
+  for (const target of listening) dom(target).removeEventListener(type, note, true);
   return new Set(targets.values());
 }

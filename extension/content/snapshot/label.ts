@@ -1,7 +1,7 @@
 // Short descriptions of elements, for when a name is missing or a message needs one.
 
 import { shorten } from "../../shared/snapshot.ts";
-import { tagOf } from "./members.ts";
+import { dom, tagOf } from "./members.ts";
 import { Namer, squeeze } from "./name.ts";
 import { roleOf } from "./role.ts";
 import { closest, isOffLimits } from "./tree.ts";
@@ -18,21 +18,21 @@ export function labelOf(element: Element): string {
 }
 
 function selectorLike(element: Element): string {
-  const id = element.getAttribute("id");
-  const classes = [...element.classList].slice(0, 3).map((name) => `.${name}`);
+  const id = dom(element).getAttribute("id");
+  const classes = [...dom(element).classList].slice(0, 3).map((name) => `.${name}`);
   return shorten(`${tagOf(element)}${id ? `#${id}` : ""}${classes.join("")}`, MAX_LABEL);
 }
 
 /** The best clue to what a control without a name is for. */
 export function hintOf(control: Element): string {
-  const inner = [...control.querySelectorAll("*")].slice(0, MAX_HINT_SOURCES);
+  const inner = [...dom(control).querySelectorAll("*")].slice(0, MAX_HINT_SOURCES);
   const sources = [control, ...inner.filter((element) => !closest(element, isOffLimits))];
   const first = (read: (element: Element) => string | null | undefined) => sources.map(read).find(Boolean);
-  const attribute = (name: string) => first((element) => element.getAttribute(name));
+  const attribute = (name: string) => first((element) => dom(element).getAttribute(name));
   const fileName = (address: string | null | undefined) =>
     address?.startsWith("data:") ? "" : address?.split("?")[0]?.split("/").findLast(Boolean);
   const iconClasses = (element: Element) =>
-    [...element.classList]
+    [...dom(element).classList]
       .filter((name) => ICON_CLASS.test(name))
       .slice(-2)
       .join(".");
@@ -40,14 +40,16 @@ export function hintOf(control: Element): string {
     attribute("title") ||
     attribute("alt") ||
     attribute("aria-label") ||
-    first((element) => (tagOf(element) === "title" ? element.textContent : "")) ||
-    control.getAttribute("id")?.replace(/^(?=.)/, "#") ||
+    first((element) => (tagOf(element) === "title" ? dom(element).textContent : "")) ||
+    dom(control)
+      .getAttribute("id")
+      ?.replace(/^(?=.)/, "#") ||
     attribute("data-testid") ||
     attribute("data-icon") ||
     attribute("name") ||
     first(iconClasses)?.replace(/^/, ".") ||
     fileName(attribute("href")) ||
     fileName(attribute("src")) ||
-    selectorLike(sources.find((element) => element.classList.length > 0) ?? control);
+    selectorLike(sources.find((element) => dom(element).classList.length > 0) ?? control);
   return shorten(squeeze(hint), MAX_LABEL);
 }

@@ -1,5 +1,21 @@
-// A form's fields hide its members of the same name, as <input name=matches> does. These get past them.
+// A form's fields hide its members of the same name, as <input name=matches> does, and a named image or form hides
+// the document's. Whatever may be a form or the document is read through these.
 
+const UNHIDDEN: ProxyHandler<object> = {
+  get(node, key) {
+    const member: unknown = Reflect.get(Object.getPrototypeOf(node), key, node);
+    return typeof member === "function" ? member.bind(node) : member;
+  },
+};
+
+/** Gives a node's true members, as in `dom(element).children`. The result may be a stand-in, so don't keep or pass it. */
+export function dom<T extends EventTarget | null | undefined>(node: T): T {
+  return node instanceof HTMLFormElement || node instanceof Document
+    ? (new Proxy(node as object, UNHIDDEN) as T)
+    : node;
+}
+
+// These are quicker, for what is asked of every node of a page.
 function getter<T extends Node, K extends keyof T>(prototype: T, key: K): (node: T) => T[K] {
   const get = Object.getOwnPropertyDescriptor(prototype, key)?.get as (this: T) => T[K];
   return (node) => get.call(node);

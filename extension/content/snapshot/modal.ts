@@ -1,11 +1,13 @@
 // Finds the modal that keeps the user from the rest of a page, and what is on top of it.
-import { matches, tagOf } from "./members.ts";
+import { dom, matches, tagOf } from "./members.ts";
 import { closest, deepElementFromPoint, isOffLimits, isWithin } from "./tree.ts";
 
 const INSET = 2;
 
 export function declaresModal(element: Element): boolean {
-  return element.getAttribute("aria-modal") === "true" || (tagOf(element) === "dialog" && matches(element, ":modal"));
+  return (
+    dom(element).getAttribute("aria-modal") === "true" || (tagOf(element) === "dialog" && matches(element, ":modal"))
+  );
 }
 
 /** Picks the topmost of the visible elements that say they are modal, or else a layer that covers the viewport. */
@@ -15,11 +17,11 @@ export function findModal(declared: Element[]): Element | null {
 }
 
 function coveringLayer(): Element | null {
-  const { clientWidth, clientHeight } = document.scrollingElement ?? document.documentElement;
+  const { clientWidth, clientHeight } = dom(document).scrollingElement ?? dom(document).documentElement;
   const layer = closest(deepElementFromPoint(INSET, INSET), (element) => {
     const { position, zIndex } = getComputedStyle(element);
     if (position !== "fixed" || !(Number(zIndex) > 0)) return false;
-    const { left, top, right, bottom } = element.getBoundingClientRect();
+    const { left, top, right, bottom } = dom(element).getBoundingClientRect();
     return left <= INSET && top <= INSET && right >= clientWidth - INSET && bottom >= clientHeight - INSET;
   });
   return closest(layer, isOffLimits) ? null : layer;
@@ -36,7 +38,7 @@ export function risesAbove(modal: Element, element: Element, style: CSSStyleDecl
 }
 
 function hasArea(element: Element): boolean {
-  return element.clientWidth > 0 && element.clientHeight > 0;
+  return dom(element).clientWidth > 0 && dom(element).clientHeight > 0;
 }
 
 function isOnTop(element: Element): boolean {
@@ -46,7 +48,7 @@ function isOnTop(element: Element): boolean {
 
 /** The middle of the part of an element that is in the viewport. */
 function middleOf(element: Element): [number, number] | undefined {
-  const box = element.getBoundingClientRect();
+  const box = dom(element).getBoundingClientRect();
   const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
   const [top, bottom] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
   return left < right && top <= bottom ? [(left + right) / 2, (top + bottom) / 2] : undefined;

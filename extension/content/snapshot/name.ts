@@ -1,7 +1,7 @@
 // Accessible names, after the W3C's Accessible Name Computation, with Chromium's choices where it leaves any.
 
 import { generatedText } from "./generated.ts";
-import { tagOf } from "./members.ts";
+import { dom, tagOf } from "./members.ts";
 import { FIELDS, NAMED_BY_CONTENT, roleOf } from "./role.ts";
 import { isDotted, isSecret } from "./secrecy.ts";
 import { styleOf } from "./style.ts";
@@ -47,9 +47,9 @@ export class Namer {
       squeeze(this.declared(element, seen)) ||
       (NAMED_BY_CONTENT.has(role) && squeeze(this.content(element, seen, false))) ||
       squeeze(
-        element.getAttribute("title") ||
-          element.getAttribute("placeholder") ||
-          element.getAttribute("aria-placeholder") ||
+        dom(element).getAttribute("title") ||
+          dom(element).getAttribute("placeholder") ||
+          dom(element).getAttribute("aria-placeholder") ||
           (element instanceof HTMLInputElement && element.type === "file" ? "Choose File" : ""),
       )
     );
@@ -67,14 +67,14 @@ export class Namer {
 
   /** Whether an element is the caption of a field, which a library may have given a handler to act as a label. */
   captionsAField(element: Element): boolean {
-    const id = element.getAttribute("id");
+    const id = dom(element).getAttribute("id");
     if (!id) return false;
-    const root = element.getRootNode() as Document | ShadowRoot;
+    const root = dom(element).getRootNode() as Document | ShadowRoot;
     let ids = this.captionsByRoot.get(root);
     if (!ids) {
       const isField = (each: Element) => FIELDS.has(roleOf(each)) || roleOf(each) === "radiogroup";
-      const fields = [...root.querySelectorAll("[aria-labelledby]")].filter(isField);
-      ids = new Set(fields.flatMap((field) => field.getAttribute("aria-labelledby")?.split(/\s+/) ?? []));
+      const fields = [...dom(root).querySelectorAll("[aria-labelledby]")].filter(isField);
+      ids = new Set(fields.flatMap((field) => dom(field).getAttribute("aria-labelledby")?.split(/\s+/) ?? []));
       this.captionsByRoot.set(root, ids);
     }
     return ids.has(id);
@@ -83,11 +83,11 @@ export class Namer {
   /** The `labels` property searches the whole document for each element, which is quadratic on a long page. */
   private labelsOf(element: Element): HTMLLabelElement[] {
     if (!LABELABLE.has(tagOf(element)) && !tagOf(element).includes("-")) return [];
-    const root = element.getRootNode() as Document | ShadowRoot;
+    const root = dom(element).getRootNode() as Document | ShadowRoot;
     let labels = this.labelsByRoot.get(root);
     if (!labels) {
       labels = new Map();
-      for (const label of root.querySelectorAll("label")) {
+      for (const label of dom(root).querySelectorAll("label")) {
         const { control } = label;
         if (control) labels.set(control, [...(labels.get(control) ?? []), label]);
       }
@@ -105,10 +105,12 @@ export class Namer {
   }
 
   private referenced(element: Element, seen: Set<Element>): string {
-    const ids = element.getAttribute("aria-labelledby");
+    const ids = dom(element).getAttribute("aria-labelledby");
     if (ids === null) return "";
-    const root = element.getRootNode() as Document | ShadowRoot;
-    const targets = ids ? ids.split(/\s+/).map((id) => root.getElementById(id)) : element.ariaLabelledByElements;
+    const root = dom(element).getRootNode() as Document | ShadowRoot;
+    const targets = ids
+      ? ids.split(/\s+/).map((id) => dom(root).getElementById(id))
+      : dom(element).ariaLabelledByElements;
     const texts = (targets ?? []).map((target) => {
       if (!target || this.isWithinOffLimits(target)) return "";
       if (target === element) return this.declared(element, seen) || this.content(element, seen, false);
@@ -119,13 +121,13 @@ export class Namer {
 
   /** The name from an attribute, a label or a caption. */
   private declared(element: Element, seen: Set<Element>): string {
-    const own = element.getAttribute("aria-label")?.trim();
+    const own = dom(element).getAttribute("aria-label")?.trim();
     if (own) return own;
     const labels = this.labelsOf(element).filter((label) => !seen.has(label) && !this.isWithinOffLimits(label));
     const labelled = labels.map((label) => this.part(label, seen, false)).join(" ");
     if (labelled.trim()) return labelled;
     const tag = tagOf(element);
-    if (tag === "img" || tag === "area") return element.getAttribute("alt") ?? "";
+    if (tag === "img" || tag === "area") return dom(element).getAttribute("alt") ?? "";
     if (tag === "option") return (element as HTMLOptionElement).label;
     if (tag === "input" && element instanceof HTMLInputElement) {
       const { type } = element;
@@ -133,7 +135,7 @@ export class Namer {
       return (type === "image" && element.alt) || element.value || (DEFAULT_CAPTIONS.get(type) ?? "");
     }
     const captionTag = CAPTION_TAGS.get(tag);
-    const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);
+    const caption = captionTag && dom(element).querySelector(`:scope > ${captionTag}`);
     if (!caption) return "";
     return tag === "svg" ? caption.textContent : this.part(caption, seen, false);
   }
@@ -170,13 +172,15 @@ export class Namer {
     const given = (followReferences && this.referenced(element, seen).trim()) || this.declared(element, seen);
     if (given) return ` ${given} `;
     const text = this.content(element, seen, hiddenToo);
-    const title = text.trim() ? null : element.getAttribute("title");
+    const title = text.trim() ? null : dom(element).getAttribute("title");
     return title ? ` ${title} ` : text;
   }
 }
 
 function isHidden(element: Element, style: CSSStyleDeclaration): boolean {
-  return style.display === "none" || style.visibility !== "visible" || element.getAttribute("aria-hidden") === "true";
+  return (
+    style.display === "none" || style.visibility !== "visible" || dom(element).getAttribute("aria-hidden") === "true"
+  );
 }
 
 function transformed(text: string, transform: string): string {

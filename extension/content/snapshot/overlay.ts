@@ -1,6 +1,8 @@
 // Draws refs over a page, for a screenshot.
+
 import { isEmpty } from "../../shared/rect.ts";
 import { unclippedBox } from "./clipping.ts";
+import { dom } from "./members.ts";
 import { findElement } from "./refs.ts";
 import { OVERLAY_TAG } from "./tree.ts";
 
@@ -14,7 +16,7 @@ let layer: HTMLElement | undefined;
 
 export async function drawLabels(refs: number[], fullPage: boolean): Promise<void> {
   eraseLabels();
-  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  const { scrollWidth, scrollHeight } = dom(document).scrollingElement ?? dom(document).documentElement;
   const [dx, dy] = fullPage ? [scrollX, scrollY] : [0, 0];
   const size = fullPage ? `absolute;width:${scrollWidth}px;height:${scrollHeight}px` : "fixed;width:100%;height:100%";
   const drawn = styled(OVERLAY_TAG, `all:initial;position:${size};left:0;top:0;overflow:clip;pointer-events:none`);
@@ -32,11 +34,11 @@ export async function drawLabels(refs: number[], fullPage: boolean): Promise<voi
   }
   // Only a popover gets above a modal dialog.
   drawn.popover = "manual";
-  document.documentElement.append(drawn);
+  dom(document).documentElement.append(drawn);
   drawn.showPopover();
   layer = drawn;
   setTimeout(() => drawn.remove(), MAX_SHOWN_MS);
-  if (!document.hidden) await painted();
+  if (!dom(document).hidden) await painted();
 }
 
 export function eraseLabels(): void {
@@ -61,7 +63,7 @@ function label(ref: number, { x, y, width, height }: DOMRect, indent: number): H
 
 /** Styles set through the object model pass any Content Security Policy, and important ones beat the page's. */
 function styled(tag: string, css: string): HTMLElement {
-  const element = document.createElement(tag);
+  const element = dom(document).createElement(tag);
   element.style.cssText = `${css};`.replaceAll(";", " !important;");
   return element;
 }

@@ -3,6 +3,7 @@ import type { Numbered, Reading, ReadParams } from "../../shared/snapshot.ts";
 import { afterAnswer } from "../afterwards.ts";
 import { handledElements } from "./handled.ts";
 import { layOut } from "./lines.ts";
+import { dom } from "./members.ts";
 import { declaresModal, findModal } from "./modal.ts";
 import { elementOf, withRefs } from "./refs.ts";
 import { scrollRoom } from "./state.ts";
@@ -35,7 +36,7 @@ export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Read
       const hint = "Read it in parts, with selector or the scope viewport.";
       throw new Failure("too_large", `the page has more than ${MAX_CHARS} characters of text`, hint);
     }
-    return { ...content, version, title: document.title.toWellFormed(), scroll: scrollText(), note };
+    return { ...content, version, title: dom(document).title.toWellFormed(), scroll: scrollText(), note };
   });
 }
 
@@ -60,6 +61,7 @@ function outermost(elements: Element[]): Set<Element> {
 }
 
 function scrollText(): string {
-  const room = document.scrollingElement && scrollRoom(document.scrollingElement);
+  const { scrollingElement } = dom(document);
+  const room = scrollingElement && scrollRoom(scrollingElement);
   return `Viewport ${innerWidth}x${innerHeight}, ${room ? `can scroll ${room}` : "no scrolling"}`;
 }

@@ -1,6 +1,8 @@
 // Gives elements their refs, without keeping any alive.
+
 import { Failure } from "../../shared/failure.ts";
 import type { Numbered } from "../../shared/snapshot.ts";
+import { dom } from "./members.ts";
 
 const MAX_WAITING = 32;
 
@@ -14,7 +16,7 @@ let lastTicket = 0;
 /** The element of a ref, if it is in this document now. */
 export function findElement(ref: number): Element | undefined {
   const element = elements.get(ref)?.deref();
-  return element?.isConnected && element.ownerDocument === document ? element : undefined;
+  return element && dom(element).isConnected && dom(element).ownerDocument === document ? element : undefined;
 }
 
 export function elementOf(ref: number): Element {

@@ -1,5 +1,5 @@
 // ARIA roles, as Chromium assigns them.
-import { tagOf } from "./members.ts";
+import { dom, tagOf } from "./members.ts";
 
 const words = (list: string) => new Set(list.split(" "));
 
@@ -71,7 +71,7 @@ export function bareRoleOf(tag: string): string | undefined {
 }
 
 function declaredRole(element: Element): string | undefined {
-  return element
+  return dom(element)
     .getAttribute("role")
     ?.toLowerCase()
     .split(/\s+/)
@@ -82,10 +82,10 @@ function declaredRole(element: Element): string | undefined {
 function nativeRole(element: Element): string {
   const tag = tagOf(element);
   if (tag === "a" || tag === "area")
-    return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
-  if (tag === "summary") return element.parentElement?.localName === "details" ? "button" : "";
+    return dom(element).hasAttribute("href") || dom(element).hasAttribute("xlink:href") ? "link" : "";
+  if (tag === "summary") return element.parentElement instanceof HTMLDetailsElement ? "button" : "";
   if (tag === "object") return (element as HTMLObjectElement).contentWindow ? "iframe" : "";
-  if (tag === "video" || tag === "audio") return element.hasAttribute("controls") ? tag : "";
+  if (tag === "video" || tag === "audio") return dom(element).hasAttribute("controls") ? tag : "";
   if (tag === "input" && element instanceof HTMLInputElement) {
     const role = BY_INPUT_TYPE.get(element.type) ?? "textbox";
     return element.list && ["textbox", "searchbox", "spinbutton"].includes(role) ? "combobox" : role;
@@ -98,11 +98,11 @@ function nativeRole(element: Element): string {
 
 /** Whether an element is the root of editable content. */
 export function isEditor(element: Element): element is HTMLElement {
-  if (tagOf(element) === "body" && document.designMode === "on") return true;
+  if (tagOf(element) === "body" && dom(document).designMode === "on") return true;
   return (
-    element.hasAttribute("contenteditable") &&
+    dom(element).hasAttribute("contenteditable") &&
     element instanceof HTMLElement &&
-    element.isContentEditable &&
-    !element.parentElement?.isContentEditable
+    dom(element).isContentEditable &&
+    !dom(dom(element).parentElement)?.isContentEditable
   );
 }

@@ -1,5 +1,7 @@
 // Which fields hold a secret. Once a password, always a password: a "show password" button makes it a text field.
+
 import { WAS_PASSWORD_EVENT } from "../../shared/snapshot.ts";
+import { dom } from "./members.ts";
 import { isEditor } from "./role.ts";
 import { styleOf } from "./style.ts";
 import { shadowRootOf } from "./tree.ts";
@@ -36,7 +38,7 @@ export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement) || !TYPED.has(element.type)) return false;
   const dashed = (name: string) => name.replace(/(?<=[a-z])(?=[A-Z])|[\W_]+/g, "-");
   return (
-    SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") ||
+    SECRET_AUTOCOMPLETE.test(dom(element).getAttribute("autocomplete") ?? "") ||
     [element.name, element.id].some((name) => name && SECRET_NAME.test(dashed(name)))
   );
 }
@@ -45,11 +47,11 @@ function showsPassword(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return false;
   const { type, name, id } = element;
   if (type === "password") remember(element);
-  if (type === "password" || /-password/i.test(element.getAttribute("autocomplete") ?? "")) return true;
+  if (type === "password" || /-password/i.test(dom(element).getAttribute("autocomplete") ?? "")) return true;
   if (!TYPED.has(type)) return false;
   // The name tells of one that was shown before Tabwire came to the page.
   if (PASSWORD_NAME.test(name) || PASSWORD_NAME.test(id) || standsIn(element)) return true;
-  return !element.dispatchEvent(new Event(WAS_PASSWORD_EVENT, { cancelable: true }));
+  return !dom(element).dispatchEvent(new Event(WAS_PASSWORD_EVENT, { cancelable: true }));
 }
 
 /** Whether a field has the name or the value of a password field that is gone or hidden. */
@@ -80,7 +82,7 @@ function noteFields(event: Event): void {
   if (!(target instanceof Element)) return;
   const root = event.currentTarget instanceof ShadowRoot ? event.currentTarget : document;
   const isEdit = event.type.endsWith("input");
-  const fields = isEdit ? [target] : root.querySelectorAll("input[type=password i]");
+  const fields = isEdit ? [target] : dom(root).querySelectorAll("input[type=password i]");
   for (const field of fields) {
     if (field instanceof HTMLInputElement && (field.type === "password" || standsIn(field))) remember(field);
   }

@@ -1,6 +1,7 @@
 import { Failure } from "../../shared/failure.ts";
 import { type Match, type Numbered, shorten } from "../../shared/snapshot.ts";
 import { labelOf } from "./label.ts";
+import { dom } from "./members.ts";
 import { refOf, withRefs } from "./refs.ts";
 import { allRoots, closest, isOffLimits } from "./tree.ts";
 
@@ -15,7 +16,7 @@ export function matchSelector({ selector, labels }: { selector: string; labels: 
 
 function query(root: Document | ShadowRoot, selector: string): Element[] {
   try {
-    return [...root.querySelectorAll(selector)];
+    return [...dom(root).querySelectorAll(selector)];
   } catch {
     const hint = "Use plain CSS, or find the text with snapshot's match and use the ref.";
     throw new Failure("invalid_input", `${JSON.stringify(shorten(selector, 200))} is not a CSS selector`, hint);

@@ -3,7 +3,7 @@
 import { quote, shorten } from "../../shared/snapshot.ts";
 import type { Control } from "../../shared/wire.gen.ts";
 import { hintOf } from "./label.ts";
-import { matches, tagOf } from "./members.ts";
+import { dom, matches, tagOf } from "./members.ts";
 import type { Namer } from "./name.ts";
 import { FIELDS, NAMED_BY_CONTENT } from "./role.ts";
 import { isPassword, isSecret } from "./secrecy.ts";
@@ -26,15 +26,18 @@ export interface Described extends Omit<Control, "ref"> {
 export function describe(element: Element, role: string, namer: Namer, inFull: boolean): Described {
   const control: Described = { element, role, name: namer.nameOf(element, role), states: [] };
   const { states } = control;
-  if (NAMED_BY_CONTENT.has(role) && (element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby"))) {
+  if (
+    NAMED_BY_CONTENT.has(role) &&
+    (dom(element).hasAttribute("aria-label") || dom(element).hasAttribute("aria-labelledby"))
+  ) {
     const shown = namer.textOf(element);
     if (!control.name.toLowerCase().includes(shown.toLowerCase())) states.push(`text=${quote(shown)}`);
   }
   if (FIELDS.has(role) || element instanceof HTMLInputElement || element instanceof HTMLSelectElement) {
     addValue(control, namer, inFull);
   }
-  if (CHECKABLE.has(role) || element.hasAttribute("aria-checked")) addChecked(control);
-  if (element.hasAttributes() || tagOf(element) === "summary") states.push(...flagsOf(element));
+  if (CHECKABLE.has(role) || dom(element).hasAttribute("aria-checked")) addChecked(control);
+  if (dom(element).hasAttributes() || tagOf(element) === "summary") states.push(...flagsOf(element));
   if (matches(element, ':disabled, [aria-disabled="true"], [aria-disabled="true"] *')) {
     control.disabled = true;
     states.push("disabled");
@@ -52,7 +55,7 @@ function addValue(control: Described, namer: Namer, inFull: boolean): void {
   const { element, states } = control;
   const input = element instanceof HTMLInputElement ? element : undefined;
   if (isSecret(element)) {
-    const isFilled = (element as Partial<HTMLInputElement>).value ?? element.textContent;
+    const isFilled = (element as Partial<HTMLInputElement>).value ?? dom(element).textContent;
     states.push(isPassword(element) ? "password" : "secret", isFilled ? "filled" : "empty");
     return;
   }
@@ -62,7 +65,7 @@ function addValue(control: Described, namer: Namer, inFull: boolean): void {
   if (value === undefined) return;
   control.value = value;
   const shown = inFull ? value : shorten(value, MAX_VALUE);
-  const placeholder = element.getAttribute("placeholder");
+  const placeholder = dom(element).getAttribute("placeholder");
   if (value) states.push(`value=${quote(shown)}`);
   else if (placeholder?.trim() && placeholder !== control.name) states.push(`placeholder=${quote(placeholder)}`);
   if (shown !== value) states.push(`(${value.length} characters; snapshot its ref for all)`);
@@ -75,21 +78,23 @@ function addChecked(control: Described): void {
     ? element.indeterminate
       ? "mixed"
       : `${element.checked}`
-    : element.getAttribute("aria-checked");
+    : dom(element).getAttribute("aria-checked");
   control.checked = state === "true";
   control.states.push(state === "mixed" ? "mixed" : control.checked ? "checked" : "unchecked");
 }
 
 function flagsOf(element: Element): string[] {
-  const hasAria = element.getAttributeNames().some((name) => name.startsWith("aria-"));
-  const isOn = (name: string) => hasAria && !["", "false"].includes(element.getAttribute(`aria-${name}`) ?? "");
+  const hasAria = dom(element)
+    .getAttributeNames()
+    .some((name) => name.startsWith("aria-"));
+  const isOn = (name: string) => hasAria && !["", "false"].includes(dom(element).getAttribute(`aria-${name}`) ?? "");
   const flags = ["selected", "pressed", "current", "busy"].filter(isOn);
-  const details = tagOf(element) === "summary" ? element.parentElement : null;
-  if (details ? details.hasAttribute("open") : isOn("expanded")) flags.push("expanded");
-  else if (details || element.hasAttribute("aria-expanded")) flags.push("collapsed");
-  for (const name of ["required", "readonly"]) if (element.hasAttribute(name) || isOn(name)) flags.push(name);
+  const details = tagOf(element) === "summary" ? dom(element).parentElement : null;
+  if (details ? dom(details).hasAttribute("open") : isOn("expanded")) flags.push("expanded");
+  else if (details || dom(element).hasAttribute("aria-expanded")) flags.push("collapsed");
+  for (const name of ["required", "readonly"]) if (dom(element).hasAttribute(name) || isOn(name)) flags.push(name);
   // A required field is not wrong for being empty until the user has been there.
-  const { validity } = element as Partial<HTMLInputElement>;
+  const { validity } = dom(element) as Partial<HTMLInputElement>;
   const refused = validity?.valid === false && (!validity.valueMissing || matches(element, ":user-invalid"));
   if (refused || isOn("invalid")) flags.push("invalid");
   return flags;
@@ -111,7 +116,11 @@ export function scrollRoom(element: Element, vertical = true, horizontal = true)
     return room > 1 ? [`${behind} ${back}, ${Math.max(0, room - behind)} ${forth}`] : [];
   };
   return [
-    ...(vertical ? axis(element.scrollTop, element.scrollHeight - element.clientHeight, "up", "down") : []),
-    ...(horizontal ? axis(element.scrollLeft, element.scrollWidth - element.clientWidth, "left", "right") : []),
+    ...(vertical
+      ? axis(dom(element).scrollTop, dom(element).scrollHeight - dom(element).clientHeight, "up", "down")
+      : []),
+    ...(horizontal
+      ? axis(dom(element).scrollLeft, dom(element).scrollWidth - dom(element).clientWidth, "left", "right")
+      : []),
   ].join(", ");
 }

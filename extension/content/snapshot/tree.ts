@@ -1,5 +1,5 @@
 // The tree as it is rendered: through shadow roots, closed ones too, and slots.
-import { elementCountOf, firstChildOf, nextSiblingOf, parentNodeOf, tagOf, textContentOf } from "./members.ts";
+import { dom, elementCountOf, firstChildOf, nextSiblingOf, parentNodeOf, tagOf, textContentOf } from "./members.ts";
 
 /** The tag of anything that Tabwire draws in a page. */
 export const OVERLAY_TAG = "tabwire-overlay";
@@ -23,7 +23,7 @@ export function shadowRootOf(element: Element): ShadowRoot | null {
   if (!canHost(tagOf(element)) || !(element instanceof HTMLElement)) return null;
   // Firefox has a property where Chromium has a function.
   const own = (element as { openOrClosedShadowRoot?: ShadowRoot | null }).openOrClosedShadowRoot;
-  return element.shadowRoot ?? (own === undefined ? chrome.dom.openOrClosedShadowRoot(element) : own) ?? null;
+  return dom(element).shadowRoot ?? (own === undefined ? chrome.dom.openOrClosedShadowRoot(element) : own) ?? null;
 }
 
 /** The slot that shows a node, or else its parent, or the host of the shadow root that it is in. */
@@ -35,8 +35,8 @@ export function parentOf(node: Node): Element | null {
   if (!root) return parent;
   const child = node as Element | Text;
   // A closed root hides its slots from assignedSlot.
-  const slots = root.mode === "closed" ? [...root.querySelectorAll("slot")] : [];
-  return child.assignedSlot ?? slots.find((slot) => slot.assignedNodes().includes(child)) ?? parent;
+  const slots = root.mode === "closed" ? [...dom(root).querySelectorAll("slot")] : [];
+  return dom(child).assignedSlot ?? slots.find((slot) => slot.assignedNodes().includes(child)) ?? parent;
 }
 
 /** Visits the rendered children, and gives text as a string. `root` is the element's shadow root. */
@@ -68,12 +68,12 @@ export function isWithin(element: Element | null, ancestor: Element): boolean {
 
 /** Whether an element starts a part of the page that agents are not shown. */
 export function isOffLimits(element: Element): boolean {
-  return tagOf(element) === OVERLAY_TAG || element.hasAttribute(IGNORE_ATTRIBUTE);
+  return tagOf(element) === OVERLAY_TAG || dom(element).hasAttribute(IGNORE_ATTRIBUTE);
 }
 
 /** What the user's pointer meets at a point, which may be an overlay. */
 export function topmostAt(x: number, y: number): Element | null {
-  return descend((root) => root.elementFromPoint(x, y));
+  return descend((root) => dom(root).elementFromPoint(x, y));
 }
 
 /** The page's element at a point. An overlay lets this one test through, so it never fails the user's pointer. */
@@ -90,7 +90,7 @@ export function deepElementFromPoint(x: number, y: number): Element | null {
 }
 
 export function deepActiveElement(): Element | null {
-  return descend((root) => root.activeElement);
+  return descend((root) => dom(root).activeElement);
 }
 
 function descend(pick: (root: Document | ShadowRoot) => Element | null): Element | null {
@@ -98,7 +98,7 @@ function descend(pick: (root: Document | ShadowRoot) => Element | null): Element
   while (element && tagOf(element) !== OVERLAY_TAG) {
     const root = shadowRootOf(element);
     const inner = root && pick(root);
-    if (!inner || inner.getRootNode() !== root) break;
+    if (!inner || dom(inner).getRootNode() !== root) break;
     element = inner;
   }
   return element;
@@ -108,7 +108,7 @@ function descend(pick: (root: Document | ShadowRoot) => Element | null): Element
 export function allRoots(): (Document | ShadowRoot)[] {
   const roots: (Document | ShadowRoot)[] = [document];
   for (const each of roots) {
-    const candidates = each.querySelectorAll(MAYBE_HOST);
+    const candidates = dom(each).querySelectorAll(MAYBE_HOST);
     for (let index = 0; index < candidates.length; index++) {
       const inner = shadowRootOf(candidates[index] as Element);
       if (inner) roots.push(inner);
@@ -118,5 +118,5 @@ export function allRoots(): (Document | ShadowRoot)[] {
 }
 
 export function allElements(): Element[] {
-  return allRoots().flatMap((root) => [...root.querySelectorAll("*")]);
+  return allRoots().flatMap((root) => [...dom(root).querySelectorAll("*")]);
 }

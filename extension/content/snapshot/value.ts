@@ -1,4 +1,5 @@
 // What a field holds. Every reader of a value comes through here, so that none can leak a secret.
+import { dom } from "./members.ts";
 import { isEditor } from "./role.ts";
 import { isSecret } from "./secrecy.ts";
 import { IGNORE_ATTRIBUTE } from "./tree.ts";
@@ -18,12 +19,12 @@ export function fieldValue(element: Element): string | undefined {
     if (element.files) return [...element.files].map(({ name }) => name).join(", ");
     return VALUELESS.has(element.type) ? undefined : element.value;
   }
-  if (isEditor(element) && !element.querySelector(`[${IGNORE_ATTRIBUTE}]`)) {
+  if (isEditor(element) && !dom(element).querySelector(`[${IGNORE_ATTRIBUTE}]`)) {
     // biome-ignore lint/performance/useDomNodeTextContent: the line breaks are part of the value
-    return element.innerText.trimEnd();
+    return dom(element).innerText.trimEnd();
   }
-  const declared = element.getAttribute("aria-valuetext") || element.getAttribute("aria-valuenow");
+  const declared = dom(element).getAttribute("aria-valuetext") || dom(element).getAttribute("aria-valuenow");
   if (declared) return declared;
   const isGauge = element instanceof HTMLProgressElement || element instanceof HTMLMeterElement;
-  return isGauge && element.hasAttribute("value") ? `${element.value} of ${element.max}` : undefined;
+  return isGauge && dom(element).hasAttribute("value") ? `${element.value} of ${element.max}` : undefined;
 }

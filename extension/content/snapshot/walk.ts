@@ -5,7 +5,7 @@ import { quote } from "../../shared/snapshot.ts";
 import { areasOf } from "./areas.ts";
 import { GeneratingRules } from "./generated.ts";
 import type { Token } from "./lines.ts";
-import { matches, tagOf } from "./members.ts";
+import { dom, matches, tagOf } from "./members.ts";
 import { declaresModal, risesAbove } from "./modal.ts";
 import { APART, Namer, squeeze } from "./name.ts";
 import { noteClickable } from "./refs.ts";
@@ -101,7 +101,7 @@ export class Walk {
 
   constructor(private readonly options: WalkOptions) {
     const view = options.viewport ? new DOMRect(0, 0, innerWidth, innerHeight) : undefined;
-    for (const root of options.roots ?? [document.documentElement]) {
+    for (const root of options.roots ?? [dom(document).documentElement]) {
       this.visit(root, { ...OUTERMOST, behind: options.modal !== null, view });
       this.tokens.push(BREAK);
     }
@@ -110,7 +110,7 @@ export class Walk {
   private visit(element: Element, outer: Context): void {
     const tag = tagOf(element);
     // Each question to the browser has its price, and most elements of a long page can be spared these.
-    const isBare = !element.hasAttributes();
+    const isBare = !dom(element).hasAttributes();
     if (UNRENDERED.has(tag) || (isBare ? tag === OVERLAY_TAG : isOffLimits(element))) return;
     this.visited.push(element);
     const style = styleOf(element);
@@ -140,11 +140,11 @@ export class Walk {
 
     if (!shown) children();
     else if (isControlRole(role) || role === "iframe") this.addControl(element, role, room, context, children);
-    else if (tag === "caption" && !matches(element.parentElement, "[aria-label], [aria-labelledby], [role]")) {
+    else if (tag === "caption" && !matches(dom(element).parentElement, "[aria-label], [aria-labelledby], [role]")) {
       this.visitChildren(element, tag, style, { ...context, owner: element }, true); // Its text is the table's name.
     } else if (tag === "label" && (element as HTMLLabelElement).control) this.addLabel(element, context, children);
     else this.addOther(element, role, this.affordance(element, isBare, context, outer, room), room, context, children);
-    if (shown && tag === "img" && element.hasAttribute("usemap")) this.addAreas(element as HTMLImageElement);
+    if (shown && tag === "img" && dom(element).hasAttribute("usemap")) this.addAreas(element as HTMLImageElement);
     if (isBlock) this.tokens.push(edge);
     if (this.visited.length === visitedBefore || (role && !isCell && role !== "row")) this.telling.add(element);
   }
@@ -157,16 +157,16 @@ export class Walk {
   }
 
   private isWithdrawn(element: Element, style: CSSStyleDeclaration): boolean {
-    if (element.hasAttribute("inert") || style.getPropertyValue("interactivity") === "inert") return true;
-    if (element.getAttribute("aria-hidden") !== "true") return false;
+    if (dom(element).hasAttribute("inert") || style.getPropertyValue("interactivity") === "inert") return true;
+    if (dom(element).getAttribute("aria-hidden") !== "true") return false;
     // Icons are hidden from screen readers as a matter of habit, even those that are the only way to do something.
-    return !(this.options.handled.has(element) && (tagOf(element) === "svg" || !element.firstElementChild));
+    return !(this.options.handled.has(element) && (tagOf(element) === "svg" || !dom(element).firstElementChild));
   }
 
   private enter(element: Element, role: string, style: CSSStyleDeclaration, outer: Context): Context {
     const { modal } = this.options;
     // A control's cursor matters only to what is within it.
-    const isBareControl = isControlRole(role) && !element.firstElementChild && !canHost(tagOf(element));
+    const isBareControl = isControlRole(role) && !dom(element).firstElementChild && !canHost(tagOf(element));
     const context = { ...outer, pointer: !isBareControl && style.cursor === "pointer" };
     if (modal && outer.behind) context.behind = element !== modal && !risesAbove(modal, element, style);
     if (outer.collapsedBy || outer.view) {
@@ -182,17 +182,18 @@ export class Walk {
   /** Applies an element's overflow to its content, and says how far that can scroll. */
   private clip(element: Element, style: CSSStyleDeclaration, context: Context): string {
     const { overflow } = style;
-    if (overflow === "visible" || element === document.documentElement) return "";
+    if (overflow === "visible" || element === dom(document).documentElement) return "";
     // The body's overflow is the viewport's, unless the root has one of its own.
-    if (element === document.body && getComputedStyle(document.documentElement).overflow === "visible") return "";
+    if (element === dom(document).body && getComputedStyle(dom(document).documentElement).overflow === "visible")
+      return "";
     if (!(element instanceof HTMLElement) || LEAVES.has(tagOf(element)) || style.display === "contents") return "";
     this.clippers.push(element);
     const [x = "", y = x] = overflow.split(" ");
-    if ((y !== "visible" && element.clientHeight === 0) || (x !== "visible" && element.clientWidth === 0)) {
+    if ((y !== "visible" && dom(element).clientHeight === 0) || (x !== "visible" && dom(element).clientWidth === 0)) {
       context.collapsedBy = style.position;
       return "";
     }
-    context.view &&= DOMRect.fromRect(overlap(context.view, element.getBoundingClientRect()));
+    context.view &&= DOMRect.fromRect(overlap(context.view, dom(element).getBoundingClientRect()));
     return scrollRoom(element, y === "auto" || y === "scroll", x === "auto" || x === "scroll");
   }
 
@@ -203,8 +204,8 @@ export class Walk {
     context: Context,
     shown: boolean,
   ): void {
-    if (tag === "details" && !element.hasAttribute("open")) {
-      const summary = element.querySelector(":scope > summary");
+    if (tag === "details" && !dom(element).hasAttribute("open")) {
+      const summary = dom(element).querySelector(":scope > summary");
       if (summary) this.visit(summary, context);
       return;
     }
@@ -258,7 +259,10 @@ export class Walk {
     const role = roleOf(control);
     this.namer.noteReached(label);
     this.lastLabel = label;
-    if (!control.checkVisibility({ visibilityProperty: true }) || control.getAttribute("aria-hidden") === "true") {
+    if (
+      !dom(control).checkVisibility({ visibilityProperty: true }) ||
+      dom(control).getAttribute("aria-hidden") === "true"
+    ) {
       if (matches(control, '[type="checkbox"], [type="radio"], [type="file"]') && !isOffLimits(control)) {
         const standIn = { ...this.describe(control, role, ""), element: label };
         this.tokens.push({ kind: "control", control: standIn, hasContent: false });
@@ -279,15 +283,15 @@ export class Walk {
     const handled = this.options.handled.has(element) || (!isBare && matches(element, RARER_HANDLERS));
     if (context.owner) {
       // Within a control, only an icon with a handler of its own is another, such as a tab's close button.
-      const isIcon = handled && !element.textContent.trim() && context.owner.textContent.trim() !== "";
+      const isIcon = handled && !dom(element).textContent.trim() && dom(context.owner).textContent.trim() !== "";
       return isIcon && matches(context.owner, "[role]:not(a, button, [contenteditable])") ? "clickable" : "";
     }
     const beginsPointer = context.pointer && !outer.pointer;
     if (!handled && !beginsPointer && isBare) return "";
-    if (element === document.body || element === document.documentElement) return "";
-    if (element.getAttribute("draggable") === "true") return "draggable";
+    if (element === dom(document).body || element === dom(document).documentElement) return "";
+    if (dom(element).getAttribute("draggable") === "true") return "draggable";
     if (handled || beginsPointer) return this.namer.captionsAField(element) ? "" : "clickable";
-    return Number.parseInt(element.getAttribute("tabindex") ?? "", 10) >= 0 ? "focusable" : "";
+    return Number.parseInt(dom(element).getAttribute("tabindex") ?? "", 10) >= 0 ? "focusable" : "";
   }
 
   private addOther(
@@ -323,7 +327,7 @@ export class Walk {
     if (isPlain && inside.characters <= MAX_CLICKABLE_NAME) {
       const content = tokens.splice(index).map((token) => (typeof token === "string" ? token : " "));
       const text = squeeze(content.join(""));
-      if (!control.element.hasAttribute("aria-label")) control.name = text || control.name;
+      if (!dom(control.element).hasAttribute("aria-label")) control.name = text || control.name;
       else if (text && text !== control.name) control.states.unshift(`text=${quote(text)}`);
       control.name ||= this.namer.textOf(control.element);
       tokens.push({ kind: "control", control, hasContent: false });
@@ -341,7 +345,7 @@ export class Walk {
       this.tokens.push(role === "row" ? ROW : { kind: "join", prefix: `${"#".repeat(levelOf(element))} ` });
       return UNJOIN;
     }
-    const isSection = SECTIONS.has(role) && (role !== "alert" || element.textContent.trim() !== "");
+    const isSection = SECTIONS.has(role) && (role !== "alert" || dom(element).textContent.trim() !== "");
     const isGauge = role === "progressbar" || role === "meter";
     if (!isSection && !isGauge && !TABLES.has(role) && (role !== "img" || operable)) return undefined;
     const name = this.namer.nameOf(element, role);
@@ -362,30 +366,30 @@ interface Content {
 
 /** Tells a control from a wrapper around others, and from a root that handles events for all below it. */
 function isWorthARef(element: Element, role: string, pointer: boolean, inside: Content): boolean {
-  if (element.getAttribute("draggable") === "true") return true;
+  if (dom(element).getAttribute("draggable") === "true") return true;
   if (SECTIONS.has(role) || TABLES.has(role)) return false;
   if (inside.characters === 0 && inside.controls > 0) return false;
   if (inside.controls > MAX_INNER_CONTROLS && !pointer && role !== "row") return false;
-  const { width, height } = element.getBoundingClientRect();
+  const { width, height } = dom(element).getBoundingClientRect();
   if (inside.characters === 0) return width > 0 && height > 0;
   return pointer || width * height < (innerWidth * innerHeight) / 2;
 }
 
 function levelOf(heading: Element): number {
-  const level = Number(heading.getAttribute("aria-level") ?? tagOf(heading).slice(1));
+  const level = Number(dom(heading).getAttribute("aria-level") ?? tagOf(heading).slice(1));
   return level >= 1 && level <= 6 ? level : 2;
 }
 
 function inView(element: Element, display: string, view: DOMRect | undefined): boolean {
   if (!view) return true;
-  const box = display === "contents" ? contentBox(element) : element.getBoundingClientRect();
+  const box = display === "contents" ? contentBox(element) : dom(element).getBoundingClientRect();
   const hasArea = view.width > 0 && view.height > 0;
   return hasArea && box.bottom >= view.top && box.top < view.bottom && box.right >= view.left && box.left < view.right;
 }
 
 /** An element without a box of its own is where its content is. A slot's content is its host's. */
 function contentBox(element: Element): DOMRect {
-  const root = element.getRootNode();
+  const root = dom(element).getRootNode();
   const range = new Range();
   range.selectNodeContents(tagOf(element) === "slot" && root instanceof ShadowRoot ? root.host : element);
   return range.getBoundingClientRect();

@@ -1,5 +1,5 @@
 // Tells cheaply that a document still reads as it did, so that an action without effect costs no second walk.
-import { matches, tagOf } from "./members.ts";
+import { dom, matches, tagOf } from "./members.ts";
 import { canHost } from "./tree.ts";
 import type { Walk } from "./walk.ts";
 
@@ -47,9 +47,15 @@ export function watch(version: string, { visited, telling, clippers, shadowRoots
       innerHeight,
       indexesWhere(awaitingDefinition, (element) => matches(element, ":defined")),
       indexesWhere(probed, isHidden),
-      indexesWhere(hosts, (element) => element.shadowRoot !== null),
+      indexesWhere(hosts, (element) => dom(element).shadowRoot !== null),
       fields.map(fieldState),
-      clippers.map((each) => [each.scrollTop, each.scrollLeft, each.scrollHeight, each.clientHeight, each.clientWidth]),
+      clippers.map((each) => [
+        dom(each).scrollTop,
+        dom(each).scrollLeft,
+        dom(each).scrollHeight,
+        dom(each).clientHeight,
+        dom(each).clientWidth,
+      ]),
     ]);
   const roots = [document, ...shadowRoots];
   // Changing a listener for scrolling makes the browser draw a frame.
@@ -63,7 +69,7 @@ export function watch(version: string, { visited, telling, clippers, shadowRoots
 function listenTo(roots: Watched["roots"]): void {
   for (const root of roots) {
     observer.observe(root, EVERY_MUTATION);
-    root.addEventListener("scroll", noteScroll, true);
+    dom(root).addEventListener("scroll", noteScroll, true);
   }
   expiry = setTimeout(forget, KEEP_MS);
 }
@@ -76,12 +82,16 @@ export function isUnchanged(version: string): boolean {
 /** Whether nothing in the document has lately changed or scrolled, and nothing is animated. */
 export function isCalm(): boolean {
   if (!watched || performance.now() - watched.calmSince < CALM_MS) return false;
-  return watched.roots.every((root) => root.getAnimations().every(({ playState }) => playState !== "running"));
+  return watched.roots.every((root) =>
+    dom(root)
+      .getAnimations()
+      .every(({ playState }) => playState !== "running"),
+  );
 }
 
 /** An element without a box of its own fails the check, whether its content shows or not. */
 function isHidden(element: Element): boolean {
-  return !element.checkVisibility(VISIBLE) && getComputedStyle(element).display !== "contents";
+  return !dom(element).checkVisibility(VISIBLE) && getComputedStyle(element).display !== "contents";
 }
 
 function noteScroll(): void {
@@ -95,7 +105,7 @@ function indexesWhere(elements: Element[], test: (element: Element) => boolean):
 }
 
 function forget(): void {
-  for (const root of watched?.roots ?? []) root.removeEventListener("scroll", noteScroll, true);
+  for (const root of watched?.roots ?? []) dom(root).removeEventListener("scroll", noteScroll, true);
   observer.disconnect();
   clearTimeout(expiry);
   watched = undefined;

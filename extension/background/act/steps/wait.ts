@@ -18,7 +18,8 @@ export async function wait(batch: Batch, step: Step): Promise<void> {
   const giveUpAt = Math.min(startedAt + (step.timeoutMs ?? Number.POSITIVE_INFINITY), batch.deadline);
   if ([step.url, step.text, step.selector, step.ref].every((each) => each === undefined)) {
     await batch.upTo(giveUpAt, new Promise(() => {}));
-    return;
+    if (startedAt + (step.timeoutMs ?? 0) <= batch.deadline) return;
+    throw new Failure("timeout", `the call's time ran out after ${Date.now() - startedAt} ms of the pause`);
   }
   if (step.ref !== undefined && step.ref > batch.tab.refSequence.last) {
     throw new Failure("stale_ref", `no snapshot of this tab has given out the ref [${step.ref}]`);
