@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertUntouched, checkout, PLACES } from "./fixtures/checkout.mjs";
+import { assertUntouched, checkout, PLACES, REAL_POINTER } from "./fixtures/checkout.mjs";
 import { clickAt, keepPicture, pressKey } from "./fixtures/hands.mjs";
 import { openPopup } from "./fixtures/panel.mjs";
 import { until, useWorld } from "./harness/index.mjs";
 
-const world = useWorld({ headed: true });
+const world = useWorld({ headed: true, preferences: REAL_POINTER });
 
 async function popupDuring(t) {
   const popup = await openPopup(world.host);

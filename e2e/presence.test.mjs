@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { assertUntouched, checkout, PLACES } from "./fixtures/checkout.mjs";
+import { assertUntouched, checkout, PLACES, REAL_POINTER } from "./fixtures/checkout.mjs";
 import { clickAt, look } from "./fixtures/hands.mjs";
 import { chromiumOnly, inFirefox, until, useWorld } from "./harness/index.mjs";
 import { done, gate, inTurn, Model } from "./harness/model.mjs";
 import { decodePng } from "./harness/png.mjs";
 
-const world = useWorld({ args: ["--disable-3d-apis"], preferences: { "webgl.disabled": true } });
+const world = useWorld({ args: ["--disable-3d-apis"], preferences: { "webgl.disabled": true, ...REAL_POINTER } });
 let model;
 after(() => model?.stop());
 
@@ -142,6 +142,8 @@ for (const [place, raise] of Object.entries(PLACES)) {
     const { ended, user, stopPoint } = await start(tab);
     await tab.outside(raise);
     await glows(user, `stop ${place}`);
+    // The browser chooses among frames by what it painted last.
+    await tab.outside("(async () => { for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame) })()");
     const point = await stopPoint();
     for (const count of [1, 2]) await clickAt(user, point, count);
     await until("the task has ended", () => Promise.race([ended, false]));

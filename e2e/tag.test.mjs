@@ -397,24 +397,50 @@ for (const [modal, html] of Object.entries(MODALS)) {
   });
 }
 
-test("a double click on Run does not stop the task, and the panel takes clicks while an agent acts", chromiumOnly("BiDi cannot send the second half of a double click by itself"), async (t) => {
-  const { tab, session, press, pointOf, shows, type } = await withPanel(t, "<p>Plain</p>");
+test("a question ends a full screen above which nothing can be typed", async (t) => {
+  const { tab, press, shows, type } = await withPanel(t, "<canvas id=game></canvas>");
   const thought = gate();
-  model.play(inTurn(() => thought.promise));
+  model.play(
+    inTurn(
+      () => thought.promise,
+      () => done("Thanks."),
+    ),
+  );
   await press(".toggle");
-  await type("Wait");
-  const run = await pointOf(".primary");
-  await clickAt(session, run);
+  await type("Play\n");
   await shows("Thinking");
-  await clickAt(session, run, 2);
-  thought.resolve({ scroll: { down: true } });
-  await until("the task goes on", () => model.prompts.length === 2);
-  const leave = begin(tab, "act", { steps: [{ action: "wait", text: "never", timeoutMs: 30_000 }] });
-  await press("[formnovalidate]");
-  await shows("Stopped");
-  leave();
+  await tab.outside("game.requestFullscreen()");
+  thought.resolve({ ask_user: { question: "Go on?" } });
+  await until("the panel has the focus", () =>
+    tab.outside("!document.fullscreen && document.activeElement.localName === 'tabwire-overlay'"),
+  );
+  await type("Yes\n");
+  await shows("Thanks.");
   assert.deepEqual(await tab.outside("heard"), []);
 });
+
+test(
+  "a double click on Run does not stop the task, and the panel takes clicks while an agent acts",
+  chromiumOnly("BiDi cannot send the second half of a double click by itself"),
+  async (t) => {
+    const { tab, session, press, pointOf, shows, type } = await withPanel(t, "<p>Plain</p>");
+    const thought = gate();
+    model.play(inTurn(() => thought.promise));
+    await press(".toggle");
+    await type("Wait");
+    const run = await pointOf(".primary");
+    await clickAt(session, run);
+    await shows("Thinking");
+    await clickAt(session, run, 2);
+    thought.resolve({ scroll: { down: true } });
+    await until("the task goes on", () => model.prompts.length === 2);
+    const leave = begin(tab, "act", { steps: [{ action: "wait", text: "never", timeoutMs: 30_000 }] });
+    await press("[formnovalidate]");
+    await shows("Stopped");
+    leave();
+    assert.deepEqual(await tab.outside("heard"), []);
+  },
+);
 
 test("with the extension, a page is captured and listed once", async () => {
   const extension = await user.startBrowser();

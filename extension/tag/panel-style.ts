@@ -8,7 +8,7 @@ export const PANEL_CSS = `
   color: #f4f5f7; color-scheme: dark; font: 14px/1.4 system-ui, sans-serif;
 }
 section, .toggle { pointer-events: auto }
-[hidden], p:empty { display: none !important }
+[hidden], p:empty, .inert .corner { display: none !important }
 :focus-visible { outline: 2px solid #93c5fd; outline-offset: 1px }
 
 section, .toggle { background: #171a21; box-shadow: 0 0 0 1px #fff3, 0 6px 20px #0005 }

@@ -1,6 +1,7 @@
 // The panel in which a page's user starts, follows, answers and stops a task.
 import { ask } from "../background/link.ts";
 import { Layer } from "../content/layer/layer.ts";
+import { dom } from "../content/snapshot/members.ts";
 import { messageOf } from "../shared/failure.ts";
 import { say } from "../shared/i18n.ts";
 import type { TaskView } from "../shared/wire.gen.ts";
@@ -74,7 +75,8 @@ class View {
     css: PANEL_CSS,
     content: [this.corner],
     controls: [this.card, this.toggle],
-    onPress: (event) => this.onPress(event),
+    // By the second half of a double click on Run, Stop is in its place.
+    onPress: (event) => event.type === "click" && (event as MouseEvent).detail > 1 && event.preventDefault(),
   });
   private readonly focus = new PanelFocus(this.layer, this.field, () => {
     this.setOpen(false);
@@ -110,15 +112,17 @@ class View {
     if (!this.task || asks) this.setOpen(true);
     this.task = task;
     this.render();
-    // The task has left the focus in the page, where the answer must not go.
-    if (asks) this.focus.enterField();
+    if (asks) void this.takeFocus();
   }
 
-  private onPress(event: Event): void {
-    if (!(event instanceof MouseEvent)) return;
-    // By the second half of a double click on Run, Stop is in its place.
-    if (this.layer.isInert || (event.type === "click" && event.detail > 1)) event.preventDefault();
-    if (this.layer.isInert && event.type === "click") void document.exitFullscreen().catch(() => {});
+  /** The task has left the focus in the page, where the answer must not go. */
+  private async takeFocus(): Promise<void> {
+    this.layer.raise();
+    if (this.layer.isInert)
+      await dom(document)
+        .exitFullscreen()
+        .catch(() => {});
+    this.focus.enterField();
   }
 
   private setOpen(open: boolean): void {

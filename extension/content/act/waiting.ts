@@ -40,7 +40,7 @@ export function showsText(text: string): boolean {
   const wanted = squeezed(text).toLowerCase();
   return allRoots().some((root) => {
     if (root instanceof ShadowRoot && (!isRendered(root.host) || closest(root.host, isOffLimits))) return false;
-    const nodes = root instanceof Document ? [root.body] : [...dom(root).childNodes];
+    const nodes = root instanceof Document ? [dom(root).body] : [...dom(root).childNodes];
     return holdsText(nodes, wanted) && isInSight(nodes, wanted, root instanceof ShadowRoot ? root.host : null);
   });
 }

@@ -65,7 +65,8 @@ let known: Map<string, string> | undefined;
 function initialValues(): Map<string, string> | undefined {
   if (known || !dom(document).head) return known;
   // Firefox lets a content script reach this list only as the page sees it.
-  const { adoptedStyleSheets } = (document as { wrappedJSObject?: Document }).wrappedJSObject ?? document;
+  const seen = (document as { wrappedJSObject?: Document }).wrappedJSObject ?? document;
+  const adoptedStyleSheets: CSSStyleSheet[] = Reflect.get(Object.getPrototypeOf(seen), "adoptedStyleSheets", seen);
   const sheet = new CSSStyleSheet();
   sheet.replaceSync("head::before { all: initial !important; direction: ltr !important }");
   try {

@@ -26,7 +26,7 @@ class Sheets {
     root: Document | ShadowRoot,
     private readonly unreadable: Set<string>,
   ) {
-    for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) this.addSheet(sheet, "");
+    for (const sheet of [...dom(root).styleSheets, ...dom(root).adoptedStyleSheets]) this.addSheet(sheet, "");
   }
 
   private addSheet(sheet: CSSStyleSheet | null, layer: string): void {

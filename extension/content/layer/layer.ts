@@ -63,7 +63,7 @@ export class Layer {
     this.raise();
   }
 
-  /** Whether the browser keeps all input from the layer, so that only `onPress` works. */
+  /** Whether the browser keeps all input from the layer, so that only `onPress` works. It then has the class `inert`. */
   get isInert(): boolean {
     return matches(this.modal, CHILDLESS);
   }
@@ -77,6 +77,7 @@ export class Layer {
     const [focused, modal] = [this.root.activeElement, topModal()];
     restack ||= modal !== this.modal;
     this.modal = modal;
+    this.element.classList.toggle("inert", this.isInert);
     // Everything outside a modal dialog or a full screen is inert, and the pointer goes through it.
     const parent = modal && !this.isInert ? (shadowRootOf(modal) ?? modal) : dom(document).documentElement;
     if (this.host.parentNode !== parent) dom(parent).append(this.host);
@@ -144,9 +145,11 @@ export class Layer {
     const outline = (box: DOMRect) => `M${box.x} ${box.y}h${box.width}v${box.height}h${-box.width}z`;
     const screen = this.element.getBoundingClientRect();
     const through = { pointerEvents: "none" };
-    const style = boxes.some(({ width }) => width >= screen.width)
-      ? through
-      : { clipPath: `path(evenodd, "${[screen, ...boxes].map(outline).join("")}")` };
+    // Firefox sends a press to a frame by its rectangle, whatever is cut out of it.
+    const style =
+      inFirefox || boxes.some(({ width }) => width >= screen.width)
+        ? through
+        : { clipPath: `path(evenodd, "${[screen, ...boxes].map(outline).join("")}")` };
     // An animation changes no node, and passes any policy. The frame's backdrop would take the press for it.
     this.opening.animations = [
       this.modal.animate([style, style], { fill: "both" }),
