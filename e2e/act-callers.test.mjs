@@ -86,6 +86,14 @@ test("a wait that nobody wants, and a batch in line behind it, free the tab at o
   assert.equal(await tab.outside("clicks"), 1);
 });
 
+test("a pause that the call's time limit cuts short is not done", async () => {
+  const tab = await world.open(
+    "<button onclick='for (const end = Date.now() + 700; Date.now() < end; );'>Slow</button>",
+  );
+  const steps = [click("button"), { action: "wait", timeoutMs: 1000 }];
+  assert.equal((await tab.fails("timeout", "act", { steps, timeoutMs: 300 })).details.done, 1);
+});
+
 test("a dialog is not answered for a caller that has gone", needsDebugger, async () => {
   const tab = await world.open(`<button onclick="fetch('/armed')">Delete</button>`);
   const armed = world.site.hold("/armed");
