@@ -36,6 +36,9 @@ async function start(tab, ...steps) {
   return { ended, user, inOverlay, boxOf, stopPoint, stop };
 }
 
+/** The browser chooses among frames by what it painted last. */
+const painted = (tab) =>
+  tab.outside("(async () => { for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame) })()");
 const edgeOf = (picture) => picture.at(2, picture.height / 2);
 const glows = (user, name) => until("the border glows", async () => edgeOf(await look(user, name)) !== WHITE);
 
@@ -142,8 +145,7 @@ for (const [place, raise] of Object.entries(PLACES)) {
     const { ended, user, stopPoint } = await start(tab);
     await tab.outside(raise);
     await glows(user, `stop ${place}`);
-    // The browser chooses among frames by what it painted last.
-    await tab.outside("(async () => { for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame) })()");
+    await painted(tab);
     const point = await stopPoint();
     for (const count of [1, 2]) await clickAt(user, point, count);
     await until("the task has ended", () => Promise.race([ended, false]));
@@ -152,6 +154,21 @@ for (const [place, raise] of Object.entries(PLACES)) {
     await assertUntouched(tab, user, point);
   });
 }
+
+test("Stop works over a frame in the modal dialog of a closed shadow root", async () => {
+  const tab = await world.open(checkout(world.site));
+  const { ended, user, stopPoint } = await start(tab);
+  const point = await stopPoint();
+  await tab.outside(`const inner = document.createElement("dialog");
+    inner.append(document.createElement("slot"));
+    pane.attachShadow({ mode: "closed" }).append(inner);
+    inner.showModal()`);
+  await overlayGoes(tab); // Into the root.
+  await painted(tab);
+  await clickAt(user, point);
+  await until("the task has ended", () => Promise.race([ended, false]));
+  await assertUntouched(tab, user, point);
+});
 
 test("it follows the task to other documents and tabs, and enters no site that is not allowed", async () => {
   const [next, closed] = [world.site.page("next"), world.site.page("private", { host: "bank.example" })];
