@@ -56,7 +56,7 @@ for (const [way, [html, sign]] of Object.entries(hiddenFailures(addresses))) {
   test(`a gap leads to history, which has ${way}`, needsDebugger, async () => {
     const tab = await open(html);
     const shown = await shownInDevTools(tab, sign);
-    assert.match((await tab.call("logs")).capture.gaps.join(), /only `history` fetches errors/);
+    assert.match((await tab.call("logs")).capture.gaps.join(), /`history` fetches errors/);
     await historyHas(tab, sign, shown);
   });
 }
@@ -83,7 +83,10 @@ for (const [way, code] of Object.entries(harmless)) {
 test("without a debugger, the gap names DevTools", async () => {
   const tab = await open(`<script src=${addresses.other}/rejects.js></script>`);
   const [gap] = (await tab.call("logs")).capture.gaps;
-  assert.match(gap, inFirefox ? /^only DevTools shows .*another origin/ : /^only `history` fetches .*another origin/);
+  assert.match(
+    gap,
+    inFirefox ? /^only DevTools shows .*another origin/ : /^only logs with `history` fetches .*another origin/,
+  );
 });
 
 test("a failure of json() names its call and its response, also in what a click caused", async () => {
@@ -205,7 +208,25 @@ test("a font is one request, and fails only if its server says so", async () => 
   assert.equal((await errorsOf(tab)).length, 1);
 });
 
-test("an empty answer names history", chromiumOnly("Firefox has none"), async () => {
+test("a click that seems to do nothing names the gap", async () => {
+  const tab = await open(`<script src=${addresses.other}/library.js></script><p onclick="pay()">Pay</p>`);
+  const step = JSON.stringify({ action: "click", selector: "p" });
+  assert.match(await world.user.run("act", step, "--page", tab.tabId), /Gap: .*another origin|declined/);
+});
+
+test("a failure that a service worker passes on is logged once", async () => {
   const tab = await script("");
-  assert.match(await world.user.run("logs", "--page", tab.tabId), /No entries.*\n?.*--history/);
+  await tab.eval(`const controlled = new Promise((done) => (navigator.serviceWorker.oncontrollerchange = done));
+    window.registration = await navigator.serviceWorker.register("/relay.js");
+    await controlled;
+    await fetch("/missing");
+    await navigator.serviceWorker.register("/sw/fetches.js?again");
+    await registration.unregister()`);
+  await first(tab, /missing-for-sw/); // It waited as long as a repeat would have.
+  assert.equal((await errorsOf(tab)).filter(({ text }) => text.includes("/missing failed")).length, 1);
+});
+
+test("an answer without errors names history", chromiumOnly("Firefox has none"), async () => {
+  const tab = await script("console.log(1)");
+  assert.match(await world.user.run("logs", "--page", tab.tabId), /errors take --history/);
 });

@@ -19,7 +19,7 @@ export async function watchConsole(browser, targetId) {
       if (level !== "error" || source === "worker") return;
       if (`${text} ${url}`.includes("#tabwire-source")) return; // Tabwire's own look for a source map.
       const addresses = [
-        ...(text.match(/\b(http|ws):\/\/[^\s'"]+/g) ?? []),
+        ...(text.match(/(\b(http|ws):\/\/|(?<=cannot load ))[^\s'"]*[^\s'".]/g) ?? []),
         ...(isAboutUrl(source, text) ? [url] : []),
       ];
       const policy = /violates|TrustedHTML/.test(text) ? ["Content Security Policy blocked"] : [];

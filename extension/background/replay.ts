@@ -168,7 +168,7 @@ export class Replay {
       return undefined;
     }
     const isViolation = /(following|document's) Content Security Policy/.test(text);
-    const captured = (source === "network" || isViolation) && timestamp >= this.page.since;
+    const captured = ((source === "network" && url.startsWith("http")) || isViolation) && timestamp >= this.page.since;
     if (captured || (source === "worker" && this.hasOwnReplay(workerId))) return undefined;
     // These messages name no frame, so next to one that is not allowed only their URL can vouch for them.
     const vouched = !this.mixed || isOpen(url, [this.site]) || url === this.session.target.url;

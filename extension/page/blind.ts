@@ -39,7 +39,7 @@ export function watchBlindSpots(): void {
   onCall("ServiceWorkerContainer", "register", "workers");
   onCall("Worklet", "addModule", "workers");
   afterConstruction("EventSource", (stream) =>
-    listen(stream, "error", () => peek(stream, "readyState") === 2 && noteBlindSpot("streams")),
+    listen(stream, "error", () => peek(stream, "readyState") === 2 && noteBlindSpot("requests")),
   );
   onWindow("invalid", (event) => {
     const field = peek(event, "target") as object;

@@ -3,7 +3,7 @@ import type { Kind } from "../shared/wire.gen.ts";
 import { noteBlindSpot } from "./blind.ts";
 import { eventField, onWindow } from "./channel.ts";
 import { format } from "./format.ts";
-import { nodeProperty } from "./kinds.ts";
+import { callNative, nodeProperty } from "./kinds.ts";
 import { keepUnheard, parseFailureOf, takeProbe } from "./muted.ts";
 import { cut, indexOf, isObject, now, peek, slice, startedLate, toLowerCase } from "./natives.ts";
 import { reportBrokenElement } from "./network/resources.ts";
@@ -84,6 +84,11 @@ export function captureFailures(): void {
 function uncaught(event: Event): void {
   if (takeProbe(event)) return;
   const error = peek(event, "error");
+  // Not an exception, and DevTools does not show it.
+  if (!error && indexOf(messageOf(event), "ResizeObserver loop") === 0) {
+    record({ time: now(), level: "warn", kind: "exception", text: messageOf(event), stack: "", caller: "" });
+    return;
+  }
   const message = error === null || error === undefined ? messageOf(event) : format([error]);
   fail(event, "exception", error, message, place(event, "filename", "lineno", "colno"));
 }
@@ -101,6 +106,7 @@ function without(start: string, text: string): string {
 }
 
 function failedLoad(element: object): void {
+  if (callNative(element, "getAttribute", ["src"]) === "") return; // A placeholder, for which nothing was asked.
   let url = nodeProperty(element, "currentSrc") || nodeProperty(element, "src") || nodeProperty(element, "href");
   if (isObject(url)) url = peek(url, "baseVal"); // SVG
   if (typeof url === "string" && attempt(() => isBlockedByPolicy(url))) return; // The violation is logged, and says more.

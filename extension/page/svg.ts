@@ -22,7 +22,8 @@ const CHECKS = dictionary<(value: string) => boolean>();
 for (const name of ["cx", "cy", "x1", "x2", "y1", "y2"]) CHECKS[name] = isLength;
 for (const name of ["width", "height", "r", "rx", "ry"]) CHECKS[name] = isSize;
 for (const name of ["x", "y", "dx", "dy", "points", "offset"]) CHECKS[name] = hasOnlyNumbers;
-for (const name of ["transform", "viewBox"]) CHECKS[name] = (value) => hasOnlyNumbers(value) && indexOf(value, "%") < 0;
+const hasNoUnits = (value: string) => indexOf(value, "%") < 0 && indexOf(value, "px") < 0 && indexOf(value, "deg") < 0;
+for (const name of ["transform", "viewBox"]) CHECKS[name] = (value) => hasOnlyNumbers(value) && hasNoUnits(value);
 // Only Chromium knows the property d, and the others log no error for a path.
 CHECKS.d = (value) => value === "" || supports("d", `path("${oneLine(value)}")`) || !supports("d", "none");
 

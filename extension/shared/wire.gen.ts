@@ -74,7 +74,7 @@ export interface Batch {
   dropped: number;
 }
 
-export const BLINDSPOT_VALUES = ["workers","scripts","parsing","streams","forms","svg","sandbox","policies","manifest"] as const;
+export const BLINDSPOT_VALUES = ["workers","scripts","parsing","requests","forms","svg","sandbox","policies","manifest"] as const;
 export type BlindSpot = (typeof BLINDSPOT_VALUES)[number];
 
 export interface BoxModel {

@@ -44,7 +44,9 @@ export function heedPage(exchange: Exchange): void {
   else if (call?.refused && error === "" && exchange.endedAt > 0) {
     // Firefox reports a response that CORS blocks as complete.
     const { certain, possible = certain } = corsFault(exchange);
-    if (possible) exchange.error = blocked(possible);
+    exchange.error = possible
+      ? blocked(possible)
+      : `${FAILED}, the browser refused the response, as for a wrong integrity`;
   }
 }
 

@@ -2,6 +2,7 @@
 import type { BrokenReport } from "../../shared/network.ts";
 import { isOpen, originOf } from "../access.ts";
 import { checkedEntry, emit } from "../capture.ts";
+import { trim } from "../trim.ts";
 import { ABORTED, type Exchange, type Home, plainUrl } from "./exchange.ts";
 import { ledgerOf, noteLoad } from "./homes.ts";
 import { inOrder } from "./queue.ts";
@@ -9,6 +10,11 @@ import { inOrder } from "./queue.ts";
 /** How long a failed fetch waits for the hook to give its call site. A worker's never gets one. */
 const CALL_SITE_MS = 100;
 export const LOGGED_URL = 1000;
+
+const MAX_REMEMBERED = 500;
+
+/** When a document's request for each URL last failed. */
+export const loggedAt = new Map<string, number>();
 
 /** Logs a request as soon as it is known to have failed. */
 export function logFailure(exchange: Exchange, waitForCall = true): void {
@@ -20,6 +26,7 @@ export function logFailure(exchange: Exchange, waitForCall = true): void {
     return;
   }
   exchange.logged = true;
+  trim(loggedAt.set(exchange.firstUrl, Date.now()), MAX_REMEMBERED);
   if (!isOpen(home.site, home.ancestors)) return;
   if (type !== "fetch" && type !== "xhr") noteLoad(home, exchange.firstUrl, { failed: true });
   if (type === "script") ledgerOf(home).failedScripts++;

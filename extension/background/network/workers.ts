@@ -5,19 +5,28 @@ import { commonError, initiatorOf } from "../browser.ts";
 import { checkedEntry, emit } from "../capture.ts";
 import { tabs } from "../tabs.ts";
 import { ABORTED, CACHE_MISS } from "./exchange.ts";
-import { LOGGED_URL } from "./failures.ts";
+import { LOGGED_URL, loggedAt } from "./failures.ts";
+import { inOrder } from "./queue.ts";
 
 type Outcome = chrome.webRequest.OnHeadersReceivedDetails | chrome.webRequest.OnErrorOccurredDetails;
 
+/** A service worker may pass the failure on to the page that asked, whose own entry then says more. */
+const PASSED_ON_MS = 200;
 /** Navigations have no document yet, and beacons and reports may have outlived theirs. */
 const NOT_A_WORKERS = ["main_frame", "sub_frame", "ping", "beacon", "csp_report"];
 
-/** A worker without a tab serves every tab that shows its origin, so each gets the entry. */
 export function logWorkerFailure(details: Outcome): void {
   const { method, url, type, tabId } = details;
   const cause = causeOf(details);
   if (!cause || NOT_A_WORKERS.includes(type) || isFavicon(url)) return;
   const text = `${method} ${url.slice(0, LOGGED_URL)} failed: ${cause}, in a ${tabId < 0 ? "service or shared " : ""}worker`;
+  const log = () => (loggedAt.get(url) ?? 0) < details.timeStamp - PASSED_ON_MS && logInTabs(details, text);
+  setTimeout(() => inOrder(log), PASSED_ON_MS);
+}
+
+/** A worker without a tab serves every tab that shows its origin, so each gets the entry. */
+function logInTabs(details: Outcome, text: string): void {
+  const { tabId } = details;
   for (const tab of tabs.values()) {
     if (!tab.current || (tabId >= 0 && tab.number !== tabId)) continue;
     const frame = tab.framesOf(tab.current).find(({ site }) => originOf(site) === initiatorOf(details));

@@ -35,10 +35,14 @@ function isControlled(): boolean {
   return alone || Boolean(controllerOf?.(workers));
 }
 
+export function absoluteAddress(address: string): string {
+  return slice(hrefOf(new NativeURL(address, baseOf(document))), 0, MAX_URL);
+}
+
 /** Gives the absolute form of an address on the web, and "" for data:, blob: and the like. */
 export function webAddress(address: string): string {
-  const url = hrefOf(new NativeURL(address, baseOf(document)));
-  return indexOf(url, "http") === 0 ? slice(url, 0, MAX_URL) : "";
+  const url = absoluteAddress(address);
+  return indexOf(url, "http") === 0 ? url : "";
 }
 
 export function headerList(headers: Headers): string[] {

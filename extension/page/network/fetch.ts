@@ -1,10 +1,23 @@
 // Watches fetch. The page's arguments reach the browser untouched, and none of its getters run twice.
 import { isError } from "../kinds.ts";
-import { apply, findProperty, indexOf, isNative, isObject, keys, peek, setProperty, slice } from "../natives.ts";
-import { isCapturing } from "../outbox.ts";
+import {
+  apply,
+  cut,
+  findProperty,
+  indexOf,
+  isNative,
+  isObject,
+  keys,
+  now,
+  peek,
+  setProperty,
+  slice,
+} from "../natives.ts";
+import { isCapturing, record } from "../outbox.ts";
+import { type Trace, traceCaller } from "../stacks.ts";
 import { attempt, getter, intercept, method, type Original } from "../wrappers.ts";
 import { reportBlob, reportLater, reportSentBody, streamBody } from "./bodies.ts";
-import { beginCall, callAnswered, callFailed, headerList, hrefOf, webAddress } from "./calls.ts";
+import { absoluteAddress, beginCall, callAnswered, callFailed, headerList, hrefOf } from "./calls.ts";
 import { headersOf, watchResponse } from "./responses.ts";
 
 const UPLOAD_PATIENCE_MS = 2000;
@@ -27,6 +40,8 @@ const statusOf = getter(Response.prototype, "status");
 interface Call {
   id: number;
   signal: unknown;
+  /** For an address that is not on the web, as a blob's or one whose scheme was forgotten. Only a failure is logged. */
+  unlisted?: { what: string; trace: Trace };
 }
 
 export function watchFetch(): void {
@@ -51,11 +66,14 @@ function option(init: unknown, name: string): unknown {
 function begin(input: unknown, init: unknown): Call | undefined {
   const requestUrl = typeof input === "string" ? undefined : attempt(() => urlOf(input));
   const request = requestUrl === undefined ? undefined : input;
-  const url = webAddress(typeof input === "string" ? input : (requestUrl ?? hrefOf(input)));
+  const url = absoluteAddress(typeof input === "string" ? input : (requestUrl ?? hrefOf(input)));
   const verb = option(init, "method") ?? (request ? methodOf(request) : "GET");
   const signal = option(init, "signal") ?? (request && signalOf(request));
   const body = option(init, "body");
-  if (url === "" || typeof verb !== "string" || (signal && isAborted(signal))) return undefined;
+  if (typeof verb !== "string" || (signal && isAborted(signal))) return undefined;
+
+  if (indexOf(url, "http") !== 0)
+    return { id: 0, signal, unlisted: { what: `${verb} ${cut(url, 200)}`, trace: traceCaller(onFetch, 10) } };
 
   const id = beginCall("fetch", verb, url, onFetch, () => sentHeaders(request, option(init, "headers")));
   attempt(() => {
@@ -90,7 +108,7 @@ function sentHeaders(request: unknown, given: unknown): string[] {
   return headerList(plain);
 }
 
-function follow({ id, signal }: Call, promise: unknown): unknown {
+function follow({ id, signal, unlisted }: Call, promise: unknown): unknown {
   const answered = (response: Response) => {
     attempt(() => {
       const status = statusOf(response);
@@ -102,12 +120,18 @@ function follow({ id, signal }: Call, promise: unknown): unknown {
   const failed = (reason: unknown) => {
     attempt(() => {
       const message = isObject(reason) && peek(reason, "message");
-      callFailed(id, typeof message === "string" ? message : "", Boolean(signal && isAborted(signal)));
+      const cause = typeof message === "string" ? message : "";
+      const aborted = Boolean(signal && isAborted(signal));
+      if (!unlisted) callFailed(id, cause, aborted);
+      else if (!aborted) {
+        const text = `${unlisted.what} failed: ${cause}`;
+        record({ time: now(), level: "error", kind: "network", text, stack: unlisted.trace, caller: "" });
+      }
       if (isError(reason)) hideOwnFrames(reason);
     });
     throw reason;
   };
-  return then(promise, answered, failed);
+  return then(promise, unlisted ? undefined : answered, failed);
 }
 
 /** The browser records the stack of "Failed to fetch" inside the call, where the hook's frame is on top. */

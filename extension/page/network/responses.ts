@@ -6,7 +6,7 @@
 import type { RawBody } from "../../shared/wire.gen.ts";
 import { noteBlindSpot } from "../blind.ts";
 import { followParsing } from "../muted.ts";
-import { apply, dictionary, indexOf, later, parse, toLowerCase } from "../natives.ts";
+import { apply, dictionary, indexOf, later, parse, slice, toLowerCase } from "../natives.ts";
 import { WeakTable } from "../weak.ts";
 import { attempt, getter, intercept, interceptGetter, method, type Original } from "../wrappers.ts";
 import { BINARY, bytesBody, decoded, isText, missing, streamBody } from "./bodies.ts";
@@ -23,6 +23,7 @@ interface Watched {
   response: WeakRef<Response>;
   contentType: string;
   short: boolean;
+  failed: boolean;
   /** The page has its stream, which a clone would lock. */
   exposed: boolean;
   reading: Promise<unknown> | null;
@@ -32,6 +33,7 @@ const NativeWeakRef = WeakRef;
 const NativeResponse = Response;
 const deref = method(WeakRef.prototype.deref);
 const then = method(Promise.prototype.then);
+const trimStart = method(String.prototype.trimStart);
 const clone = method(Response.prototype.clone);
 const readText = method(Response.prototype.text);
 const readJson = method(Response.prototype.json);
@@ -53,11 +55,20 @@ export function watchResponse(id: number, response: Response, status: number): v
     return;
   }
   const short = length === null ? status >= 400 : +length <= SHORT_BYTES;
-  const watched = { id, response: new NativeWeakRef(response), contentType, short, exposed: false, reading: null };
+  const failed = status >= 400;
+  const watched = {
+    id,
+    response: new NativeWeakRef(response),
+    contentType,
+    short,
+    failed,
+    exposed: false,
+    reading: null,
+  };
   byResponse.set(response, watched);
   byId[id] = watched;
   delete byId[id - MAX_WATCHED];
-  if (status >= 400) copyIfShort(response);
+  if (failed) copyIfShort(response);
   // By then most pages have begun to read it themselves.
   else if (short) later(() => copyIfShort(response), 0);
 }
@@ -67,7 +78,10 @@ export function watchReaders(): void {
   intercept(prototype, "text", (original, self, args) => {
     const watched = unreadText(self);
     const reading = apply(original, self, args);
-    return watched ? readAlong(watched, reading, decoded, suspectHtml) : reading;
+    const known = byResponse.get(self);
+    if (!known) return reading;
+    const look = (text: string) => attempt(() => suspectText(text, known)) ?? text;
+    return watched ? readAlong(watched, reading, decoded, look) : (attempt(() => then(reading, look)) ?? reading);
   });
   intercept(prototype, "json", onJson);
   intercept(Request.prototype, "json", onJson);
@@ -129,9 +143,12 @@ function readAlong<T>(
   return result ?? reading;
 }
 
-/** The browser reports no failure of `.then(JSON.parse)` either, and a server's HTML is the usual cause of one. */
-function suspectHtml(text: string): string {
-  if (text[0] === "<") noteBlindSpot("parsing");
+/** The browser reports no failure of `.then(JSON.parse)` either. These are the answers that cause one. */
+function suspectText(text: string, { contentType, failed }: Watched): string {
+  const start = toLowerCase(trimStart(slice(text, 0, 100)));
+  const isDocument = indexOf(start, "<!doctype") === 0 || indexOf(start, "<html") === 0;
+  const isUnexpected = failed || start === "" || indexOf(contentType, "json") >= 0;
+  if (isDocument || (isUnexpected && start[0] !== "{" && start[0] !== "[")) noteBlindSpot("parsing");
   return text;
 }
 

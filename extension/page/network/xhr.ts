@@ -1,7 +1,8 @@
 // Watches XMLHttpRequest. It listens to the request alone: a listener on `upload` would force a preflight.
 import type { RawBody } from "../../shared/wire.gen.ts";
+import { noteBlindSpot } from "../blind.ts";
 import { eventField } from "../channel.ts";
-import { append, apply, indexOf, slice, stringify } from "../natives.ts";
+import { append, apply, includes, indexOf, slice, stringify, toLowerCase } from "../natives.ts";
 import { isCapturing } from "../outbox.ts";
 import { WeakTable } from "../weak.ts";
 import { attempt, getter, intercept, method, type Original } from "../wrappers.ts";
@@ -12,6 +13,10 @@ import { reportBody } from "./reports.ts";
 const DONE = 4;
 /** Parsed JSON has to be written out in full before it can be cut. */
 const MAX_JSON_BYTES = 1 << 20;
+/** The ones that pages try to set. The browser refuses with an error in its console. */
+const FORBIDDEN_HEADERS = "accept-encoding connection content-length cookie date host origin referer user-agent".split(
+  " ",
+);
 
 interface Opened {
   verb: string;
@@ -59,6 +64,7 @@ function onHeader(original: Original, xhr: unknown, args: unknown[]): unknown {
   const result = apply(original, xhr, args);
   const request = opened.get(xhr);
   if (request && typeof args[0] === "string" && typeof args[1] === "string") {
+    if (includes(FORBIDDEN_HEADERS, toLowerCase(args[0]))) noteBlindSpot("requests");
     append(request.headers, args[0]);
     append(request.headers, args[1]);
   }

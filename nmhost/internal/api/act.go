@@ -60,6 +60,7 @@ type ActResult struct {
 	PageRef
 	Done  int       `json:"done" help:"How many steps ran"`
 	Input InputKind `json:"input" help:"synthetic if any step had to do without the debugger"`
+	Gaps  []string  `json:"gaps,omitempty" help:"When nothing changed or was logged: the errors that capture cannot see here"`
 	Effects
 	Logs     []Entry `json:"logs" help:"What the tab logged meanwhile, at most the first 300"`
 	MoreLogs int     `json:"moreLogs,omitempty" help:"How many more it logged; logs has them"`
@@ -128,6 +129,9 @@ func renderAct(text *Text, _ *ActInput, out *ActResult) {
 	}
 	if out.none() && len(out.Logs) == 0 {
 		text.Line("Nothing changed.")
+	}
+	if !text.ForTask {
+		Capture{Gaps: out.Gaps}.render(text)
 	}
 	out.render(text)
 	out.Logs, out.MoreLogs = renderFirstCaused(text, out.Logs, out.MoreLogs)

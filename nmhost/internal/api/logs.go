@@ -87,9 +87,10 @@ func renderLogs(text *Text, in *LogsInput, out *LogsResult) {
 	out.Capture.render(text)
 	if len(out.Entries) == 0 {
 		text.Note("No entries. Capture began %s.", out.Capture.Since)
-		if out.HasHistory && !in.History && in.Since == nil && len(out.Capture.Gaps) == 0 {
-			text.Note("The browser's own messages take %s.", text.Arg("history", true))
-		}
+	}
+	isError := func(entry Entry) bool { return entry.Level == LevelError }
+	if out.HasHistory && !in.History && in.Since == nil && len(out.Capture.Gaps) == 0 && !slices.ContainsFunc(out.Entries, isError) {
+		text.Note("The browser's own errors take %s.", text.Arg("history", true))
 	}
 	// History is ordered by time. When it has to be cut, only the order of seq lets `next` advance.
 	bySeq := func(a, b Entry) int { return cmp.Compare(a.Seq, b.Seq) }

@@ -24,6 +24,9 @@ func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*
 	out.PageEffects = h.maskEffects(ran.PageEffects, ran.Context)
 	out.Requests = h.requestsBetween(ran.TabID, ran.Requests.From, ran.Requests.To)
 	if ran.Failure == nil {
+		if out.Changes == "" && len(out.Logs) == 0 && out.Dialog == nil {
+			out.Gaps = h.blindGapOf(ctx, target, ran.PageID)
+		}
 		return out, nil
 	}
 	failure := in.AtStep(min(ran.Done, len(in.Steps)-1), ran.Failure).About(ran.PageRef)

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,8 +22,8 @@ func boundGaps(gaps []string) []string {
 var blindSpotNames = map[wire.BlindSpot]string{
 	"workers":  "its workers",
 	"scripts":  "scripts of another origin that lack crossorigin",
-	"parsing":  "HTML parsed as JSON",
-	"streams":  "a refused event stream",
+	"parsing":  "a response that is not JSON, if parsed as such",
+	"requests": "an event stream or a header that the browser refused",
 	"forms":    "a form field that is hidden or has a bad pattern",
 	"svg":      "bad SVG attributes",
 	"sandbox":  "a sandboxed frame",
@@ -43,7 +44,17 @@ func blindGap(page *wire.SyncResult) []string {
 	}
 	remedy := "only DevTools shows"
 	if page.HasHistory {
-		remedy = "only `history` fetches"
+		remedy = "only logs with `history` fetches"
 	}
 	return []string{remedy + " errors that the page may have from " + strings.Join(names, ", ")}
+}
+
+// blindGapOf is for the reply of an operation whose silence about errors would pass for their absence.
+func (h *Host) blindGapOf(ctx context.Context, target wire.Target, pageID string) []string {
+	target.ID = pageID
+	page, err := h.sync(ctx, wire.SyncParams{Target: target})
+	if err != nil {
+		return nil // The operation itself has succeeded, and the next call will meet the same error.
+	}
+	return blindGap(page.SyncResult)
 }

@@ -154,7 +154,7 @@ type BlindSpot string
 
 // Enum lists the values.
 func (BlindSpot) Enum() []string {
-	return []string{"workers", "scripts", "parsing", "streams", "forms", "svg", "sandbox", "policies", "manifest"}
+	return []string{"workers", "scripts", "parsing", "requests", "forms", "svg", "sandbox", "policies", "manifest"}
 }
 
 // EvalParams carries prepared code.
