@@ -2,10 +2,10 @@
 package llm
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -73,19 +73,19 @@ func (c *Client) Ask(ctx context.Context, endpoint Endpoint, request Request) (R
 		reply, err := send(ctx, endpoint, request, tried)
 		if err == nil {
 			c.dialects.remember(endpoint, tried)
-			return reply, nil
+			return reply, checkWhole(request, reply.Usage.InputTokens)
 		}
 		if ctx.Err() != nil {
 			return Reply{}, ctx.Err()
 		}
-		status, message := refusalOf(err)
-		next, named, ok := tried.next(status, message, endpoint)
+		refused := refusalOf(err)
+		next, named, ok := tried.next(refused, endpoint)
 		// After a blind guess, the first complaint is the one that explains what is wrong.
 		if first == nil && !named {
 			first = err
 		}
 		if !ok {
-			if first == nil || !isRejection(status) {
+			if first == nil || !isRejection(refused.status) || refused.lastingHint() != "" {
 				first = err
 			}
 			return Reply{}, explain(first, endpoint)
@@ -103,7 +103,10 @@ func send(ctx context.Context, endpoint Endpoint, request Request, d dialect) (R
 			// The key goes to the URL it was stored with, and no other.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		}),
-		option.WithMiddleware(readWhole),
+		option.WithMiddleware(readWhole(func(refused refusal) bool {
+			_, named, _ := d.next(refused, endpoint)
+			return named || refused.lastingHint() != ""
+		})),
 	}
 	if endpoint.APIKey != "" {
 		options = append(options, option.WithAPIKey(endpoint.APIKey))
@@ -123,55 +126,33 @@ func send(ctx context.Context, endpoint Endpoint, request Request, d dialect) (R
 	return parseReply(body)
 }
 
-// readWhole bounds a reply, and makes one that breaks off count as a failed attempt.
-func readWhole(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-	response, err := next(request)
-	if err != nil {
-		return nil, err
-	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
-	if err = errors.Join(err, response.Body.Close()); err != nil {
-		return nil, err
-	}
-	if response.StatusCode >= http.StatusMultipleChoices {
-		// The library reads OpenAI's own shape of error alone.
-		message := serverMessage(body)
-		if target := response.Header.Get("Location"); target != "" {
-			response.StatusCode, message = http.StatusMisdirectedRequest, "it redirects to "+target
+// readWhole bounds a reply, and makes one that breaks off count as a failed attempt. It puts every error in the one
+// shape that the library reads, and keeps the library from repeating a request whose refusal is final.
+func readWhole(isFinal func(refusal) bool) option.Middleware {
+	return func(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+		response, err := next(request)
+		if err != nil {
+			return nil, err
 		}
-		body, _ = json.Marshal(map[string]any{"error": map[string]string{"message": message}})
+		body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+		if err = errors.Join(err, response.Body.Close()); err != nil {
+			return nil, err
+		}
+		// A gateway that has begun its answer with 200 can only put the true status in the body.
+		refused := readRefusal(body)
+		if target := response.Header.Get("Location"); target != "" && response.StatusCode >= http.StatusMultipleChoices {
+			refused = refusal{http.StatusMisdirectedRequest, "it redirects to " + target}
+		} else if response.StatusCode >= http.StatusMultipleChoices {
+			refused.status = response.StatusCode
+		}
+		if refused.status != 0 {
+			response.StatusCode = refused.status
+			body, _ = json.Marshal(map[string]any{"error": map[string]string{"message": refused.message}})
+			if isFinal(refused) {
+				response.Header.Set("X-Should-Retry", "false")
+			}
+		}
+		response.Body = io.NopCloser(bytes.NewReader(body))
+		return response, nil
 	}
-	response.Body = io.NopCloser(strings.NewReader(string(body)))
-	return response, nil
-}
-
-func refusalOf(err error) (status int, message string) {
-	var refusal *openai.Error
-	if errors.As(err, &refusal) {
-		return refusal.StatusCode, refusal.Message
-	}
-	return 0, err.Error()
-}
-
-func explain(err error, endpoint Endpoint) error {
-	status, message := refusalOf(err)
-	hint := "Check llm.base_url, and that the server is running."
-	var slow interface{ Timeout() bool }
-	switch {
-	case errors.As(err, &slow) && slow.Timeout():
-		message, hint = fmt.Sprintf("no answer within %v", endpoint.Timeout), "Raise llm.timeout if the model is that slow."
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		hint = "Check llm.api_key. A stored key is sent only to the stored llm.base_url."
-	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
-		hint = "Try again later."
-	case status != 0:
-		hint = "Check llm.model, llm.extra, and llm.base_url, which usually ends in /v1."
-	}
-	if status != 0 {
-		message = fmt.Sprintf("status %d: %s", status, message)
-	}
-	if endpoint.APIKey != "" {
-		message = strings.ReplaceAll(message, endpoint.APIKey, "[key]")
-	}
-	return api.Errorf(api.ModelError, "the model's server failed: %s", api.OneLine(message, 600)).WithHint(hint)
 }

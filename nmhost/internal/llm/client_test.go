@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -109,13 +110,20 @@ func TestFailuresCarryTheServersMessage(t *testing.T) {
 		"bad key":        {401, 1, `{"error":{"message":"wrong key secret-key"}}`, "status 401: wrong key [key]"},
 		"overload":       {500, 1 + maxRetries, `{"error":"out of memory"}`, "status 500: out of memory"},
 		"a web page":     {404, 1, `<h1>Not here</h1>`, "Not here"},
-		"too long":       {400, 2, `{"detail":"context too long"}`, "context too long"},
+		"too long":       {400, 1, `{"detail":"context too long"}`, "--ctx-size"},
+		"unexplained":    {400, 2, `{"detail":"no"}`, "status 400: no"},
+		"no credit":      {429, 1, `{"error":{"message":"You are over your quota.","code":"insufficient_quota"}}`, "no credit left"},
+		"Gemini's key":   {400, 1, `[{"error":{"code":400,"message":"API key not valid."}}]`, "Check llm.api_key"},
+		"401 in a 200":   {200, 1, `{"error":{"code":401,"message":"who?"}}`, "status 401: who?"},
+		"502 in a 200":   {200, 1 + maxRetries, `{"error":{"code":502,"message":"upstream"}}`, "status 502: upstream"},
+		"a bad call":     {400, 2, `{"error":{"message":"called x, which is not in request.tools"}}`, "request.tools"},
+		"no way to call": {400, 3, `{"error":{"message":"tools with reasoning_effort are not supported"}}`, "reasoning_effort"},
 		"error with 200": {200, 1, `{"error":{"message":"no credit"}}`, "no credit"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			endpoint, requests := serve(t, func(int, map[string]any, http.ResponseWriter) (int, string) { return c.status, c.body })
 			_, err := ask(t, new(Client), endpoint)
-			if !api.HasCode(err, api.ModelError) || !strings.Contains(err.Error(), c.want) || len(requests()) != c.attempts {
+			if !api.HasCode(err, api.ModelError) || !strings.Contains(err.Error()+api.AsError(err).Hint, c.want) || len(requests()) != c.attempts {
 				t.Errorf("after %d attempts: %v", len(requests()), err)
 			}
 		})
@@ -145,6 +153,60 @@ func TestARejectedFieldIsDroppedAndRemembered(t *testing.T) {
 				t.Errorf("%v, %v after %d and %d requests", err, again, learning, len(requests()))
 			}
 		})
+	}
+}
+
+func TestAServersDemandIsMetAtOnce(t *testing.T) {
+	const wantsNone = "tools with reasoning_effort are not supported; set reasoning_effort to 'none'"
+	for name, c := range map[string]struct {
+		status          int
+		complaint, user string
+		field           string
+		takes           any
+	}{
+		"reasoning off":        {400, wantsNone, "", "reasoning_effort", "none"},
+		"over the user's":      {400, wantsNone, `"high"`, "reasoning_effort", "none"},
+		"reasoning cannot end": {400, "'reasoning_effort' does not support 'none' with tools", `"none"`, "reasoning_effort", nil},
+		"Qwen3":                {400, "parameter.enable_thinking must be set to false", "", "enable_thinking", false},
+		"llama.cpp":            {500, "tools param requires --jinja flag", "", "tools", nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			endpoint, requests := serve(t, func(_ int, fields map[string]any, _ http.ResponseWriter) (int, string) {
+				if fields[c.field] != c.takes {
+					return c.status, `{"error":{"message":"` + c.complaint + `"}}`
+				}
+				return 200, completion
+			})
+			if c.user != "" {
+				endpoint.Extra = map[string]json.RawMessage{c.field: json.RawMessage(c.user)}
+			}
+			if _, err := ask(t, new(Client), endpoint); err != nil || len(requests()) != 2 {
+				t.Fatalf("after %d requests: %v", len(requests()), err)
+			}
+			if last := requests()[1].fields; c.field != "tools" && last["tool_choice"] == nil {
+				t.Errorf("the tool was given up: %v", last)
+			}
+		})
+	}
+}
+
+func TestAPromptThatTheServerCutIsAnError(t *testing.T) {
+	long, chinese := strings.Repeat("word ", 4400), strings.Repeat("字", 7000)
+	for _, c := range []struct {
+		prompt   string
+		reported int
+		cut      bool
+	}{
+		{long, 4096, true}, {long, 2050, true}, {chinese, 4095, true},
+		{long, 5400, false}, {long, 100, false}, {long, 0, false}, {long[:12_000], 4096, false},
+	} {
+		endpoint, _ := serve(t, func(int, map[string]any, http.ResponseWriter) (int, string) {
+			return 200, strings.Replace(completion, ":7", ":"+strconv.Itoa(c.reported), 1)
+		})
+		_, err := new(Client).Ask(t.Context(), endpoint, Request{User: c.prompt})
+		if cut := err != nil && strings.Contains(api.AsError(err).Hint, "OLLAMA_CONTEXT_LENGTH"); cut != c.cut {
+			t.Errorf("%d tokens of %d bytes: %v", c.reported, len(c.prompt), err)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -25,10 +26,18 @@ const (
 	maxDialects   = 100
 )
 
+// thinkingOff holds the fields without which some models refuse tools, or an answer that is not streamed.
+var thinkingOff = map[string]string{"reasoning_effort": `"none"`, "enable_thinking": "false"}
+
+// saysUnsupported tells a server without tools from one that only mentions them, as when a model's call was malformed.
+var saysUnsupported = regexp.MustCompile(`support|jinja|unknown|unrecogni|unexpected|not (allowed|permitted|enabled|available)`)
+
 // dialect is the form of request that a server takes.
 type dialect struct {
 	insistence insistence
 	omitted    []string
+	// switchedOff names the fields of thinkingOff that the server has asked for.
+	switchedOff []string
 }
 
 // fields returns the optional fields of a request.
@@ -49,6 +58,9 @@ func (d dialect) fields(endpoint Endpoint, tool Tool) map[string]any {
 	for name, value := range endpoint.Extra {
 		fields[name] = value
 	}
+	for _, name := range d.switchedOff {
+		fields[name] = json.RawMessage(thinkingOff[name])
+	}
 	for _, name := range d.omitted {
 		delete(fields, name)
 	}
@@ -60,26 +72,37 @@ func isRejection(status int) bool {
 }
 
 // next returns the dialect to try after a refusal, and whether the server named what it refused.
-func (d dialect) next(status int, message string, endpoint Endpoint) (next dialect, named, ok bool) {
+func (d dialect) next(refused refusal, endpoint Endpoint) (next dialect, named, ok bool) {
 	// Some servers say that they lack a feature with 404 or 5xx, but then they name it.
-	if !isRejection(status) && status != http.StatusNotFound && status < http.StatusInternalServerError {
+	status, message := refused.status, strings.ToLower(refused.message)
+	if !isRejection(status) && status != http.StatusNotFound && status < http.StatusInternalServerError || refused.lastingHint() != "" {
 		return d, false, false
 	}
-	words := strings.FieldsFunc(strings.ToLower(message), func(r rune) bool {
-		return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9')
-	})
-	for _, name := range append(slices.Sorted(maps.Keys(endpoint.Extra)), parallelCalls) {
-		if slices.Contains(words, strings.ToLower(name)) && !slices.Contains(d.omitted, name) {
+	words := strings.FieldsFunc(message, func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	sent := d.fields(endpoint, Tool{})
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(thinkingOff)), slices.Sorted(maps.Keys(endpoint.Extra)), []string{parallelCalls}) {
+		if !slices.Contains(words, strings.ToLower(name)) {
+			continue
+		}
+		value, isSent := sent[name].(json.RawMessage)
+		off := thinkingOff[name]
+		switch {
+		case slices.Contains(d.omitted, name) && off != "":
+			return d, true, false // Doing without tools would hide a model that this interface does not suit.
+		case off != "" && string(value) != off && (!isSent || slices.Contains(words, strings.Trim(off, `"`))):
+			d.switchedOff = append(slices.Clone(d.switchedOff), name)
+			return d, true, true
+		case !slices.Contains(d.omitted, name):
 			return d.without(name), true, true
 		}
 	}
 	switch {
-	case d.insistence < toolOffered && (slices.Contains(words, "tool_choice") || strings.Contains(strings.ToLower(message), "tool choice")):
+	case d.insistence < toolOffered && (slices.Contains(words, "tool_choice") || strings.Contains(message, "tool choice")):
 		d.insistence++
 		return d, true, true
-	case d.insistence < noTool && slices.Contains(words, "tools"):
-		d.insistence++
-		return d.without(parallelCalls), true, true
+	case d.insistence < noTool && slices.Contains(words, "tools") && saysUnsupported.MatchString(message):
+		d.insistence = noTool
+		return d, true, true
 	case d.insistence < toolOffered && isRejection(status):
 		d.insistence = toolOffered
 		return d.without(parallelCalls), false, true

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"strings"
+	"unicode"
 
 	"tabwire/nmhost/internal/api"
 )
@@ -29,7 +29,7 @@ func parseReply(body []byte) (Reply, error) {
 	}
 	_ = json.Unmarshal(body, &completion) // A field of another type spoils only itself.
 	if len(completion.Choices) == 0 {
-		return Reply{}, fmt.Errorf("its answer is not a chat completion: %s", serverMessage(body))
+		return Reply{}, fmt.Errorf("its answer is not a chat completion: %s", readRefusal(body).message)
 	}
 	choice := completion.Choices[0]
 	reply := Reply{
@@ -58,19 +58,23 @@ func contentText(content json.RawMessage) string {
 	return text
 }
 
-// serverMessage finds the explanation in a body that is not a completion.
-func serverMessage(body []byte) string {
-	var shapes struct {
-		Error           json.RawMessage
-		Message, Detail string
+// checkWhole notices a prompt that the server cut without a word, as Ollama does. The count that it then reports
+// is its context or half of it, which is a power of two, and less than the prompt can be. A low count alone
+// proves nothing, since some servers leave cached tokens out.
+func checkWhole(request Request, reported int) error {
+	const smallestContext, slack = 2048, 4
+	tool, _ := json.Marshal(request.Tool.Parameters)
+	quarters := 0 // A token is about four ASCII characters, or rather more than one of any other.
+	for _, char := range request.System + request.User + string(tool) {
+		if quarters++; char > unicode.MaxASCII {
+			quarters += 2
+		}
 	}
-	var nested struct{ Message, Param string }
-	var plain string
-	_ = json.Unmarshal(body, &shapes)
-	_ = json.Unmarshal(shapes.Error, &nested)
-	_ = json.Unmarshal(shapes.Error, &plain)
-	if nested.Param != "" && !strings.Contains(nested.Message, nested.Param) {
-		nested.Message += " (" + nested.Param + ")"
+	for context := smallestContext; context < quarters/4; context *= 2 {
+		if reported >= context-slack && reported <= context+slack {
+			return api.Errorf(api.ModelError, "the model's server read only %d tokens of a prompt of about %d, so the model saw a part of the page or the task",
+				reported, quarters/4).WithHint(contextHint)
+		}
 	}
-	return api.Cut(cmp.Or(nested.Message, plain, shapes.Message, shapes.Detail, string(body), "no message"), 2000)
+	return nil
 }

@@ -1,0 +1,114 @@
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/openai/openai-go/v3"
+
+	"tabwire/nmhost/internal/api"
+)
+
+// refusal is a server's no. Without a status, no answer came or it was not an error's.
+type refusal struct {
+	status  int
+	message string
+}
+
+// lastingCauses are refusals that neither another attempt nor another form of request mends, whatever their status:
+// Gemini refuses a key with 400, and OpenAI an empty account with 429.
+var lastingCauses = []struct{ sign, hint string }{
+	{`insufficient[_ ](quota|credit|balance)`, "The account has no credit left: add some, or set another llm.api_key."},
+	{`api[_ ]key[_ ](is )?(not valid|invalid|expired)|(valid|incorrect) api[_ ]key`, keyHint},
+	{`exceed\w*[_ ].*context|context[_ ](length|size|window|too long)`, contextHint},
+}
+
+const (
+	keyHint     = "Check llm.api_key. A stored key is sent only to the stored llm.base_url."
+	contextHint = "Give the model a context of 16,384 tokens or more: OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp."
+)
+
+// lastingHint gives the next step for such a refusal, and "" for any other.
+func (r refusal) lastingHint() string {
+	for _, cause := range lastingCauses {
+		if regexp.MustCompile("(?i)" + cause.sign).MatchString(r.message) {
+			return cause.hint
+		}
+	}
+	return ""
+}
+
+// readRefusal finds the explanation in a body that is not a completion, and the status that it claims, if any.
+func readRefusal(body []byte) refusal {
+	var wrapped []json.RawMessage // Gemini's error is a list of one.
+	if json.Unmarshal(body, &wrapped) == nil && len(wrapped) == 1 {
+		body = wrapped[0]
+	}
+	var shapes struct {
+		Error           json.RawMessage
+		Message, Detail string
+	}
+	var nested struct {
+		Message, Param, Type string
+		Code                 json.RawMessage
+	}
+	var plain string
+	_ = json.Unmarshal(body, &shapes)
+	_ = json.Unmarshal(shapes.Error, &nested)
+	_ = json.Unmarshal(shapes.Error, &plain)
+	code := string(bytes.Trim(nested.Code, `"`))
+	status, err := strconv.Atoi(code)
+	if err != nil && code != "" && code != "null" {
+		nested.Type = code
+	}
+	for _, detail := range []string{nested.Param, nested.Type} {
+		if nested.Message != "" && !strings.Contains(nested.Message, detail) {
+			nested.Message += " (" + detail + ")"
+		}
+	}
+	if status < http.StatusBadRequest || status > 599 {
+		status = 0
+	}
+	return refusal{status, api.Cut(cmp.Or(nested.Message, plain, shapes.Message, shapes.Detail, string(body), "no message"), 2000)}
+}
+
+func refusalOf(err error) refusal {
+	var refused *openai.Error
+	if errors.As(err, &refused) {
+		return refusal{refused.StatusCode, refused.Message}
+	}
+	return refusal{message: err.Error()}
+}
+
+func explain(err error, endpoint Endpoint) error {
+	refused := refusalOf(err)
+	status, message := refused.status, refused.message
+	hint := "Check llm.base_url, and that the server is running."
+	var slow interface{ Timeout() bool }
+	switch {
+	case errors.As(err, &slow) && slow.Timeout():
+		message, hint = fmt.Sprintf("no answer within %v", endpoint.Timeout), "Raise llm.timeout if the model is that slow."
+	case refused.lastingHint() != "":
+		hint = refused.lastingHint()
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		hint = keyHint
+	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
+		hint = "Try again later."
+	case status != 0:
+		hint = "Check llm.model, llm.extra, and llm.base_url, which usually ends in /v1."
+	}
+	if status != 0 {
+		message = fmt.Sprintf("status %d: %s", status, message)
+	}
+	if endpoint.APIKey != "" {
+		message = strings.ReplaceAll(message, endpoint.APIKey, "[key]")
+	}
+	return api.Errorf(api.ModelError, "the model's server failed: %s", api.OneLine(message, 600)).WithHint(hint)
+}
