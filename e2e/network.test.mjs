@@ -422,6 +422,7 @@ test("saveTo writes a HAR that an outside validator accepts", async () => {
   const archive = JSON.parse(fs.readFileSync(join(world.user.project, "all.har"), "utf8"));
   await validate.har(archive);
   assert.equal(archive.log.entries.length, 125);
+  assert.deepEqual(archive.log.pages, []); // Firefox reads it without asking whether it is there.
   const hop = archive.log.entries.findIndex(({ response }) => response.status === 302);
   const [from, to] = archive.log.entries.slice(hop);
   assert.deepEqual(

@@ -19,8 +19,10 @@ const unknown = -1
 type archive struct {
 	Version string  `json:"version"`
 	Creator creator `json:"creator"`
-	Entries []entry `json:"entries"`
-	Comment string  `json:"comment,omitempty"`
+	// Pages is optional in the format, but Firefox's DevTools refuse a file without it.
+	Pages   []struct{} `json:"pages"`
+	Entries []entry    `json:"entries"`
+	Comment string     `json:"comment,omitempty"`
 }
 
 type creator struct {
@@ -90,7 +92,8 @@ type pair struct {
 // Marshal returns an archive with an entry for each request and each of its redirects. gaps says what is missing.
 func Marshal(requests []api.Request, gaps []string) ([]byte, error) {
 	log := archive{
-		Version: "1.2", Creator: creator{"Tabwire", api.ThisRelease().Version}, Entries: []entry{}, Comment: strings.Join(gaps, "\n"),
+		Version: "1.2", Creator: creator{"Tabwire", api.ThisRelease().Version}, Pages: []struct{}{}, Entries: []entry{},
+		Comment: strings.Join(gaps, "\n"),
 	}
 	for _, captured := range requests {
 		log.Entries = append(log.Entries, entriesOf(captured)...)
