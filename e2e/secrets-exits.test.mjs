@@ -25,13 +25,14 @@ test("logs", async () => {
 });
 
 test("network and HAR", async () => {
+  const answers = examples.map(({ text }) => text);
   world.site.route("/echo", (request, response) =>
-    request.pipe(response.writeHead(200, { "content-type": "text/plain" })),
+    request.resume().on("end", () => response.writeHead(200, { "content-type": "text/plain" }).end(answers.shift())),
   );
+  // A request holds neither messages nor code, so only the first table is about it.
+  const bodies = examples.map((example) => (example.text === example.shown ? { text: "-", shown: "-" } : example));
   const tab = await world.open("");
-  await tab.eval(
-    `for (const body of ${texts(examples)}) await (await fetch("/echo", { method: "POST", body })).text()`,
-  );
+  await tab.eval(`for (const body of ${texts(bodies)}) await (await fetch("/echo", { method: "POST", body })).text()`);
   const sent = await until("every body has come", async () => {
     fs.rmSync(join(world.user.project, "all.har"), { force: true });
     await world.user.run("network", "--page", tab.tabId, "--match", "/echo", "--save-to", "all.har");
@@ -40,7 +41,7 @@ test("network and HAR", async () => {
   });
   assertShown(
     sent.map(({ request }) => request.postData.text),
-    examples,
+    bodies,
   );
   assertShown(
     sent.map(({ response }) => response.content.text),

@@ -136,6 +136,33 @@ test("a snapshot has no value of a card's or a one-time code's field", async () 
   assertMasked(await tab.call("snapshot"), 'textbox \\"A\\" secret filled', 'API key\\" value=\\"***', "Ada", "Fast");
 });
 
+test("a one-time code in boxes is secret in each of them", async () => {
+  const boxes = [..."482913"].map(
+    (digit, i) => `<span><input maxlength=1 autocomplete=${i ? "off" : "one-time-code"} value=${digit}></span>`,
+  );
+  const tab = await world.open(`<div>${boxes.join("")}</div><input aria-label=Name value=Ada>
+    <label>Security code (3 digits) <input value=738></label>`);
+  const { elements } = await tab.call("snapshot");
+  assert.deepEqual(
+    elements.map(({ value }) => value),
+    [...boxes.map(() => undefined), "Ada", "***"],
+  );
+});
+
+test("a password is masked in a request, whatever it reads like, and the refusal's message is not", async () => {
+  const answer = { password: ["is too short"], input: { password: "my weak password" } };
+  world.site.file("/join", "application/json", JSON.stringify(answer), { status: 422 });
+  const tab = await world.open("");
+  await tab.eval(`await (await fetch("/join", { method: "POST", body: '${JSON.stringify(answer.input)}' })).text()`);
+  const { requestBody, responseBody } = await until("the bodies have come", async () => {
+    const [sent] = (await tab.call("network", { match: "/join" })).requests;
+    const request = sent && (await tab.call("network", { id: sent.id })).request;
+    return request?.responseBody && request;
+  });
+  assert.equal(requestBody, '{"password":"***"}');
+  assert.equal(responseBody, '{"password":["is too short"],"input":{"password":"***"}}');
+});
+
 const field = `<input type=password aria-label=Kennung value=${SECRET}>`;
 const flip = "this.previousSibling.type = 'text'";
 const shadow = (mode, html) => `<div id=host></div><script>
@@ -149,6 +176,10 @@ const REVEALS = {
   "in a shadow root that the HTML declares": [
     `<div id=host><template shadowrootmode=open>${field}<button onclick="${flip}">Show</button></template></div>`,
     "host.shadowRoot.querySelector('button').click()",
+  ],
+  "by a textarea in its place": [
+    `${field}<button onclick="this.previousSibling.outerHTML = '<textarea aria-label=Kennung>${SECRET}</textarea>'">Show</button>`,
+    "document.querySelector('button').click()",
   ],
   "by another element in its place": [
     `${field}<button onclick="this.previousSibling.outerHTML = '<input aria-label=Kennung value=${SECRET}>'">Show</button>`,

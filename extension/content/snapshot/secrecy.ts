@@ -13,10 +13,14 @@ const SECRET_NAME =
 const SECRET_AUTOCOMPLETE = /cc-(number|csc)|one-time-code/i;
 const TYPED = new Set(["text", "tel", "number"]);
 const MAX_REMEMBERED = 20;
+const MAX_BOXES = 12;
+const MAX_BOX_DEPTH = 5;
+
+type Field = HTMLInputElement | HTMLTextAreaElement;
 
 const passwords = new WeakSet<Element>();
 /** The password fields that were last in use. Some pages reveal one by putting another element in its place. */
-let remembered: { field: WeakRef<HTMLInputElement>; name: string; id: string; value: string }[] = [];
+let remembered: { field: WeakRef<Field>; name: string; id: string; value: string }[] = [];
 
 /** Whether a style draws text as dots. */
 export function isDotted(style: CSSStyleDeclaration): boolean {
@@ -36,6 +40,23 @@ export function isPassword(element: Element): boolean {
 export function isSecret(element: Element): boolean {
   if (isPassword(element)) return true;
   if (!(element instanceof HTMLInputElement) || !TYPED.has(element.type)) return false;
+  return isNamedSecret(element) || isBoxOfCode(element);
+}
+
+/** A code may have a box for each character, of which only one says what it is. */
+function isBoxOfCode(field: HTMLInputElement): boolean {
+  const isBox = (input: HTMLInputElement) => input.maxLength === 1 || input.value.length === 1;
+  if (!isBox(field)) return false;
+  let group = dom(field).parentElement;
+  for (let depth = 0; group && depth < MAX_BOX_DEPTH; depth++, group = dom(group).parentElement) {
+    const inputs = dom(group).getElementsByTagName("input");
+    if (inputs.item(MAX_BOXES)) return false;
+    if ([...inputs].some((input) => isBox(input) && isNamedSecret(input))) return true;
+  }
+  return false;
+}
+
+function isNamedSecret(element: HTMLInputElement): boolean {
   const dashed = (name: string) => name.replace(/(?<=[a-z])(?=[A-Z])|[\W_]+/g, "-");
   return (
     SECRET_AUTOCOMPLETE.test(dom(element).getAttribute("autocomplete") ?? "") ||
@@ -44,6 +65,7 @@ export function isSecret(element: Element): boolean {
 }
 
 function showsPassword(element: Element): boolean {
+  if (element instanceof HTMLTextAreaElement) return standsIn(element);
   if (!(element instanceof HTMLInputElement)) return false;
   const { type, name, id } = element;
   if (type === "password") remember(element);
@@ -55,14 +77,14 @@ function showsPassword(element: Element): boolean {
 }
 
 /** Whether a field has the name or the value of a password field that is gone or hidden. */
-function standsIn({ name, id, value }: HTMLInputElement): boolean {
+function standsIn({ name, id, value }: Field): boolean {
   return remembered.some((was) => {
     const matches = (name && name === was.name) || (id && id === was.id) || (value && value === was.value);
     return matches && !was.field.deref()?.checkVisibility();
   });
 }
 
-function remember(field: HTMLInputElement): void {
+function remember(field: Field): void {
   passwords.add(field);
   const { name, id, value } = field;
   const others = remembered.filter((each) => each.field.deref() !== field);
@@ -84,7 +106,8 @@ function noteFields(event: Event): void {
   const isEdit = event.type.endsWith("input");
   const fields = isEdit ? [target] : dom(root).querySelectorAll("input[type=password i]");
   for (const field of fields) {
-    if (field instanceof HTMLInputElement && (field.type === "password" || standsIn(field))) remember(field);
+    const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+    if (isField && (field.type === "password" || standsIn(field))) remember(field);
   }
   shadowRootOf(target)?.addEventListener(event.type, noteFields, { capture: true, passive: true, once: true });
 }

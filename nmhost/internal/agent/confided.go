@@ -19,22 +19,36 @@ type confided struct {
 	certain map[string]bool
 }
 
-// maxConfided bounds the pattern.
+// maxConfided bounds the doubtful texts in the pattern.
 const maxConfided = 100
 
+const (
+	// shortestConfided is a card's code.
+	shortestConfided = 3
+	secretsName      = `(?:\bpass(?:wor[dt]|code|phrase)?|\bpwd?|kennwort|contraseña|mot de passe|senha|wachtwoord|пароль)`
+	quotedOrWord     = `("[^"]+"|[^\s,;]+)`
+)
+
 var (
-	// afterSecretsName finds a plain word that a task gives as a password, which elsewhere could be prose.
-	afterSecretsName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:(?:with|and|using|use|,) (?:the |my )?(?:pass(?:word|code|phrase)?|pwd?)|as \S+ (?:/|with)) ([^\s,;]+)`)
+	// stated finds what a task says to be a secret, whatever it looks like.
+	stated = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)` + secretsName + `(?: (?:for|of|für|de) \S+)?(?:'s|\s*[:=]| (?:is|ist|es|est|é|è):?)\s+` + quotedOrWord +
+			`|` + quotedOrWord + ` (?:is|ist|es|est|as) (?:my|the|mein|mi|mon) ` + secretsName + `|\b(?:cv[cv]2?|csc|pin|otp|code)\D{1,6}(\d{3,})`)
 	})
-	passphrase = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)pass(?:word|phrase)(?: is|:) ((?:\pL+ ){1,7}?\pL+)(?: and | then |[,.;\n]|$)`)
+	// implied finds a word that may be a password, or may go on with the sentence.
+	implied = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:(?:with|and|using|use|mit|con|avec|,) (?:the |my )?` + secretsName + `|as \S+ (?:/|with)) ` + quotedOrWord +
+			`|` + secretsName + `(?: is|:) ((?:\pL+ ){1,11}?\pL+)(?: and | then |[,.;\n]|$)`)
+	})
+	// noSecret is what people say in a secret's place.
+	noSecret = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(?:(?:not|too|the|what|this|that|and|ist|est)(?: .*)?|yes|okay|skip|cancel|done|wrong|required|fields?)$`)
 	})
 	aboutSigningIn = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:(?:log|sign)[ -]?(?:in|on|up)|register|credentials?|password|authenticate)|登录|密码`)
+		return regexp.MustCompile(`(?i)\b(?:(?:log|sign)[ -]?(?:in|on|up)|register|credentials?|password|authenticate)|登录|密码|` + secretsName)
 	})
 	aboutSecret = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:pass(?:word|code|phrase)|secret|credentials?|token|key|pin|otp|2fa|code|cv[cv]|card)\b|密码|验证码`)
+		return regexp.MustCompile(`(?i)\b(?:pass(?:word|code|phrase)|secret|credentials?|token|key|pin|otp|2fa|code|cv[cv]|card)\b|密码|验证码|` + secretsName)
 	})
 )
 
@@ -43,7 +57,7 @@ func (c *confided) note(certain bool, texts ...string) {
 		c.certain = map[string]bool{}
 	}
 	for _, text := range texts {
-		if len(text) >= minSecretBytes && len(c.certain) < maxConfided {
+		if len(text) >= shortestConfided && !noSecret().MatchString(text) && (certain || len(c.certain) < maxConfided) {
 			c.certain[text] = c.certain[text] || certain
 		}
 	}
@@ -53,16 +67,8 @@ func (c *confided) note(certain bool, texts ...string) {
 // readTask finds the secrets in the task's wording.
 func (c *confided) readTask(task string, masker *redact.Masker, asksForSecret bool) {
 	c.note(true, masker.Secrets(task)...)
-	for _, match := range afterSecretsName().FindAllStringSubmatch(task, -1) {
-		if word := bare(match[1]); !redact.IsEveryday(word) {
-			c.note(false, word)
-		}
-	}
-	for _, match := range passphrase().FindAllStringSubmatch(task, -1) {
-		if words := strings.Fields(match[1]); !slices.ContainsFunc(words[1:], redact.IsEveryday) {
-			c.note(false, match[1])
-		}
-	}
+	c.note(true, captures(stated(), task)...)
+	c.note(false, captures(implied(), task)...)
 	if asksForSecret || aboutSigningIn().MatchString(task) {
 		c.note(false, madeUpWords(task)...)
 	}
@@ -70,15 +76,27 @@ func (c *confided) readTask(task string, masker *redact.Masker, asksForSecret bo
 
 // readAnswer finds the secrets in an answer. The page tells what is asked for in whatever language the question is.
 func (c *confided) readAnswer(question, answer string, masker *redact.Masker, asksForSecret bool) {
-	c.note(true, masker.Secrets(answer)...)
-	c.note(false, madeUpWords(answer)...)
-	answer = strings.TrimSpace(answer)
-	if words := strings.Fields(answer); len(words) > 0 && !redact.IsEveryday(bare(answer)) && (asksForSecret || aboutSecret().MatchString(question)) {
-		c.note(redact.NamesSecret(question), answer)
-		if last := bare(words[len(words)-1]); !redact.IsEveryday(last) { // As in "it is swordfish" and "ann / swordfish".
-			c.note(false, last)
+	c.readTask(answer, masker, true)
+	if asksForSecret || aboutSecret().MatchString(question) {
+		c.note(redact.NamesSecret(question), strings.TrimSpace(answer))
+		var words []string
+		for word := range strings.FieldsSeq(answer) { // Any may be the one, as in "it is swordfish, thanks".
+			if word = bare(word); len(word) >= minSecretBytes || strings.Trim(word, "0123456789") == "" {
+				words = append(words, word)
+			}
+		}
+		c.note(false, words...)
+	}
+}
+
+// captures gives what the groups of each match hold.
+func captures(pattern *regexp.Regexp, text string) (found []string) {
+	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+		for _, group := range match[1:] {
+			found = append(found, bare(group))
 		}
 	}
+	return found
 }
 
 // clear lets go of the doubtful texts that a page shows, such as an order's number or a name that was typed.

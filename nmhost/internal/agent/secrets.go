@@ -41,7 +41,11 @@ func (s *secrets) compile(passwords []string) {
 	// The mask matches itself, so that a password of "word" is not masked again inside it.
 	spellings := []string{regexp.QuoteMeta(hiddenText)}
 	for _, password := range passwords {
-		spellings = append(spellings, spellingsOf(password))
+		if len(password) < minSecretBytes {
+			spellings = append(spellings, `\b`+spellingsOf(password)+`\b`)
+		} else {
+			spellings = append(spellings, spellingsOf(password))
+		}
 	}
 	s.pattern = regexp.MustCompile(strings.Join(spellings, "|"))
 	s.pattern.Longest()
@@ -138,6 +142,9 @@ func (r *run) guardTyping(args arguments) (shown arguments) {
 		args["text"] = latest
 	} else if text := args.text("text"); isPassword && text != hiddenText && text != "" {
 		r.hidden.add(text, origin)
+		if len(text) < minSecretBytes {
+			r.confided.note(true, text)
+		}
 		for i := range r.steps { // A model mentions a password before it types it.
 			rewriteStep(&r.steps[i], r.hidden.mask)
 		}

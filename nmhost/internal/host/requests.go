@@ -60,7 +60,10 @@ func maskedRequest(mask *redact.Masker, raw wire.RawRequest) api.Request {
 	for i, hop := range request.Redirects {
 		request.Redirects[i].URL = api.Cut(mask.URL(hop.URL), api.MaxURLChars)
 	}
-	sent, received := maskedBody(mask, request.RequestHeaders, raw.RequestBody), maskedBody(mask, request.ResponseHeaders, raw.ResponseBody)
+	sent := maskedBody(mask.RequestBody, request.RequestHeaders, raw.RequestBody)
+	received := maskedBody(func(contentType, body string) string {
+		return mask.ResponseBody(contentType, body, raw.Status, raw.RequestBody.Text)
+	}, request.ResponseHeaders, raw.ResponseBody)
 	request.RequestBody, request.RequestBodyNote = sent.Text, sent.Note
 	request.ResponseBody, request.ResponseBodyNote = received.Text, received.Note
 	request.Truncated = sent.Cut || received.Cut
@@ -82,7 +85,7 @@ func maskedHeaders(mask *redact.Masker, list []string) api.Headers {
 	return headers
 }
 
-func maskedBody(mask *redact.Masker, headers api.Headers, body wire.RawBody) wire.RawBody {
+func maskedBody(mask func(contentType, body string) string, headers api.Headers, body wire.RawBody) wire.RawBody {
 	if body.Text == "" {
 		return body
 	}
@@ -90,7 +93,7 @@ func maskedBody(mask *redact.Masker, headers api.Headers, body wire.RawBody) wir
 	if body.Form {
 		contentType = "application/x-www-form-urlencoded"
 	}
-	body.Text = mask.Body(contentType, body.Text)
+	body.Text = mask(contentType, body.Text)
 	if len(body.Text) > api.MaxBodyBytes {
 		body.Text = strings.ToValidUTF8(body.Text[:api.MaxBodyBytes-len("…")], "") + "…"
 		body.Note, body.Cut = fmt.Sprintf("cut at %d KB", api.MaxBodyBytes>>10), true

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"tabwire/nmhost/internal/redact"
 )
 
 // Copy is a Change that takes in a whole session from another journal. A session that is already here gains what it
@@ -13,6 +15,7 @@ type Copy struct {
 	Session Session `json:"session"`
 	// Outcome is set when the change is applied, and so stays empty if it is spooled.
 	Outcome CopyOutcome `json:"-"`
+	masker  *redact.Masker
 }
 
 // CopyOutcome says what a Copy did.
@@ -28,6 +31,7 @@ type CopyOutcome struct {
 // Prepare implements Change.
 func (change *Copy) Prepare(c *Cleaner) error {
 	s := &change.Session
+	change.masker = c.masker
 	if s.ID == "" || s.CreatedAt == "" {
 		return invalid("a session needs an id and a createdAt")
 	}
@@ -84,7 +88,7 @@ func (change *Copy) Apply(tx *Tx) error {
 	} else if err != nil {
 		return err
 	}
-	m := newMerge(ours, from)
+	m := newMerge(ours, from, change.masker)
 	change.Outcome = m.outcome
 	return errors.Join(m.store(tx), tx.copyLinks(&m.result, from))
 }

@@ -3,6 +3,7 @@ package journal
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/redact"
@@ -39,7 +40,7 @@ type likeness struct {
 
 // likenesses go from the surest to the least sure. An item that came without a time has its session's start, which
 // ourStart and theirStart give.
-func likenesses(ourStart, theirStart api.Time) []likeness {
+func likenesses(ourStart, theirStart api.Time, masker *redact.Masker) []likeness {
 	return []likeness{
 		{
 			func(i identity) identity { return identity{key: i.key} },
@@ -47,6 +48,17 @@ func likenesses(ourStart, theirStart api.Time) []likeness {
 		},
 		{
 			func(i identity) identity { return identity{time: i.time, kind: i.kind, text: i.text} },
+			func(_, _ identity) bool { return true },
+		},
+		{
+			// Theirs has just been masked by today's rules, and ours by those of its day.
+			func(i identity) identity {
+				fields := strings.Split(i.text, between)
+				for n := range fields {
+					fields[n] = masker.Text(fields[n])
+				}
+				return identity{time: i.time, kind: i.kind, text: strings.Join(fields, between)}
+			},
 			func(_, _ identity) bool { return true },
 		},
 		{
@@ -71,9 +83,15 @@ func match[T identifiable](ours, theirs []T, ways []likeness) []int {
 		own[place] = item.identity()
 	}
 	for _, way := range ways {
+		if !slices.Contains(places, unmatched) {
+			break
+		}
 		groups := map[identity][]int{}
 		for place, id := range own {
-			if group := way.group(id); !taken[place] && group != (identity{}) {
+			if taken[place] {
+				continue
+			}
+			if group := way.group(id); group != (identity{}) {
 				groups[group] = append(groups[group], place)
 			}
 		}
@@ -120,15 +138,28 @@ func interleave[T identifiable](ours, theirs []T, places []int) (all []T) {
 	return append(all, ours[done:]...)
 }
 
-// sameButForMasks allows for two journals, or two days, with different rules for secrets. A mask stands for no more
-// than part of one word, or a text that ends in one would equal every text that goes on.
+// sameButForMasks allows for two journals, or two days, with different rules for secrets. A mask stands for several words
+// only where text follows it in its line, or a text that ends in one would equal every text that goes on.
 func sameButForMasks(a, b string) bool {
 	if a == b || !strings.Contains(a, redact.Mark) && !strings.Contains(b, redact.Mark) {
 		return a == b
 	}
-	return slices.EqualFunc(strings.Fields(a), strings.Fields(b), func(a, b string) bool {
-		return a == b || isMaskedForm(a, b) || isMaskedForm(b, a)
+	sameWords := func(a, b string) bool {
+		return slices.EqualFunc(strings.Fields(a), strings.Fields(b), func(a, b string) bool {
+			return a == b || isMaskedForm(a, b) || isMaskedForm(b, a)
+		})
+	}
+	lines := func(text string) []string { return strings.Split(strings.ReplaceAll(text, between, "\n"), "\n") }
+	return sameWords(a, b) || slices.EqualFunc(lines(a), lines(b), func(a, b string) bool {
+		return sameWords(a, b) || hidesWords(a, b) || hidesWords(b, a)
 	})
+}
+
+// hidesWords needs words after the last mask, since a full stop ends any line.
+func hidesWords(masked, line string) bool {
+	last := strings.LastIndex(masked, redact.Mark)
+	return last >= 0 && strings.ContainsFunc(masked[last:], unicode.IsLetter) &&
+		strings.Count(line, redact.Mark) < strings.Count(masked, redact.Mark) && isMaskedForm(masked, line)
 }
 
 func isMaskedForm(masked, text string) bool {

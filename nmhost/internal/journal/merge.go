@@ -8,18 +8,20 @@ import (
 	"strings"
 
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/redact"
 )
 
 // merge works out what a session gains from another journal's copy of it. Nothing that only ours holds is given up.
 type merge struct {
 	ours, theirs Session
+	masker       *redact.Masker
 	// result starts as ours.
 	result  Session
 	outcome CopyOutcome
 }
 
-func newMerge(ours, theirs Session) *merge {
-	m := &merge{ours: ours, theirs: theirs, result: ours}
+func newMerge(ours, theirs Session, masker *redact.Masker) *merge {
+	m := &merge{ours: ours, theirs: theirs, masker: masker, result: ours}
 	m.lists()
 	m.response()
 	m.running("reasoning", &m.result.Reasoning, theirs.Reasoning, reasoningOf)
@@ -28,6 +30,10 @@ func newMerge(ours, theirs Session) *merge {
 	m.links()
 	m.figures()
 	return m
+}
+
+func (m *merge) same(ours, theirs string) bool {
+	return sameButForMasks(ours, theirs) || m.masker.Text(ours) == theirs
 }
 
 func (m *merge) gained(count int, one, many string) {
@@ -42,7 +48,7 @@ func (m *merge) kept(name string) { m.outcome.Kept = append(m.outcome.Kept, "the
 
 func (m *merge) lists() {
 	ours, theirs, s := m.ours, m.theirs, &m.result
-	ways := likenesses(ours.CreatedAt, theirs.CreatedAt)
+	ways := likenesses(ours.CreatedAt, theirs.CreatedAt, m.masker)
 
 	places := match(ours.Turns, theirs.Turns, ways)
 	added := lacking(theirs.Turns, places)
@@ -119,7 +125,7 @@ func union(ours, theirs []string) []string {
 // response moves on to theirs only if that is the later one, and ours lives on in a turn or an intent.
 func (m *merge) response() {
 	ours, theirs := m.ours.Response, m.theirs.Response
-	if theirs == "" || sameButForMasks(ours, theirs) {
+	if theirs == "" || m.same(ours, theirs) {
 		return
 	}
 	ourTime, ourPlace := m.result.lastSaid(ours)
@@ -156,7 +162,7 @@ func (s *Session) lastSaid(text string) (at api.Time, place int) {
 func (m *merge) running(name string, field *string, theirs string, derive func(Session) string) {
 	ours := *field
 	switch {
-	case theirs == "" || sameButForMasks(ours, theirs):
+	case theirs == "" || m.same(ours, theirs):
 	case ours == derive(m.ours) && theirs == derive(m.theirs):
 		*field = derive(m.result)
 	case strings.Contains(theirs, ours):
@@ -203,7 +209,7 @@ func (m *merge) fields() {
 		case *field.ours == field.blank:
 			*field.ours = field.theirs
 			m.took(field.name)
-		case !sameButForMasks(*field.ours, field.theirs):
+		case !m.same(*field.ours, field.theirs):
 			m.kept(field.name)
 		}
 	}

@@ -4,14 +4,14 @@ import "strings"
 
 // This file handles an object or a list that has a secret's name, and whose strings may hold the secret or tell about it.
 
-func (s *scanner) enter(name name, kind kind) {
-	if s.depth++; s.depth > 1 {
-		return
+func (s *scanner) enter(name name, kind kind, open int) int {
+	isPackage := strings.Contains(s.before(name.start), `"node_modules/`) && at(s.text, name.start-1) == '/'
+	if s.depth > 0 {
+		s.depth++
+	} else if s.sent || !isPackage && !isRules(name, shortValue(s.after(open+1))) {
+		s.depth, s.within, s.reports, s.explains = 1, kind, s.isInReport(name), s.isFailure(name)
 	}
-	s.within = kind
-	if name.quote == "" && isMessage(strings.TrimSpace(name.text)) || strings.Contains(name.text, "Error ") {
-		s.within = tokens // After "Failed to change the password:" comes the reason.
-	}
+	return open + 1
 }
 
 // containerAt finds the bracket of the object or list at i, which the console may precede with a class and a size.
@@ -46,24 +46,26 @@ func (s *scanner) unnamedString(start int) int {
 	value := s.text[l.from:l.to]
 	switch lead := at(s.text, before); {
 	case s.depth == 0 || isKey || lead == '(' || lead == '[' && isIdentifier(at(s.text, before-1)): // An argument or an index.
+	case s.reports && s.isMessage(value):
 	case lead != ':':
-		if s.within.covers(value) && (s.within != password || !isPhrase(value)) { // A password's list of phrases is of complaints.
-			return s.rewrite(l, s.within.hide)
+		if s.within.covers(value) {
+			return s.rewrite(l, func(value string) string { return s.hide(s.within, value) })
 		}
 	case s.holdsSecret(strings.TrimSpace(s.nameBefore(before).text), value):
-		return s.rewrite(l, token.hide)
+		return s.rewrite(l, func(value string) string { return s.hide(token, value) })
 	}
 	return s.rewrite(l, s.nested)
 }
 
 // holdsSecret judges a field of an object that has a secret's name.
 func (s *scanner) holdsSecret(field, value string) bool {
-	switch kind := kindOf(field); {
-	case describes(field), kind == code && !hasRandomRun(value, 8):
+	switch _, word := lastWord(field); {
+	case s.explains && listed(" id url method ", word):
 		return false
-	case s.within == tokens:
-		return tokens.covers(value) || listed(" access refresh value ", field)
-	default:
-		return s.within != token || kind != harmless || !IsEveryday(value) && !isPhrase(value)
+	case s.explains && listed(" code body data response ", word):
+		return !isErrorCode(value) && !s.isMessage(value)
+	case !s.sent && listed(" reason cause detail details description msg state kind symbol ", word):
+		return IsMadeUp(value) && !isErrorCode(value)
 	}
+	return !describes(field)
 }

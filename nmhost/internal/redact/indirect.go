@@ -21,7 +21,7 @@ func (s *scanner) part(start int) int {
 			if !kind.covers(value) && (kind != code || !s.isSignInCode(name{start: from}, value, from, true)) {
 				return start
 			}
-			s.replace(from, from+len(value), kind.hide(value))
+			s.replace(from, from+len(value), s.hide(kind, value))
 			return from + len(value)
 		}
 	}
@@ -32,7 +32,7 @@ const (
 	// setters take a name and its value.
 	setters = " set append setitem setheader setrequestheader setcookie "
 	// typists put their last argument into a field.
-	typists = " fill type val setvalue setnativevalue call sendkeys presssequentially "
+	typists = " fill type val setvalue setnativevalue call sendkeys send_keys presssequentially "
 	// fieldNames end the names that stand next to "password" in a list of names.
 	fieldNames = " password confirmation confirm hash token email username user name login id at role salt phone text code "
 )
@@ -47,6 +47,9 @@ func (s *scanner) tuple(comma int) int {
 		return comma + 1
 	}
 	name := s.nameBefore(comma)
+	if call := name.start - len(".setAttribute('"); name.text == "value" && call > 0 && strings.HasPrefix(s.text[call:], ".setAttribute(") {
+		return s.namedString(name, s.kindOfReceiver(call), start)
+	}
 	kind := kindOf(name.text)
 	if !kind.isSecret() && !kind.goesByValue() {
 		return comma + 1
@@ -83,9 +86,12 @@ func calledIn(text string) string {
 	return ""
 }
 
-// call handles getByLabel("Password").fill("…").
+// call handles getByLabel("Password").fill("…") and setPassword("…").
 func (s *scanner) call(open int) int {
-	method := skipBack(s.text, open, isLetter)
+	method := skipBack(s.text, open, isIdentifier)
+	if setter := s.text[method:open]; strings.HasPrefix(setter, "set") && NamesSecret(setter) && at(s.text, s.valueEnd(open+1)) == ')' {
+		return s.namedString(name{}, kindOf(setter), open+1)
+	}
 	if at(s.text, method-1) != '.' || !s.opensString(open+1) || !listed(typists, s.text[method:open]) ||
 		at(s.text, s.valueEnd(open+1)) == ',' && at(s.text, method-2) != ')' {
 		return open + 1
@@ -109,6 +115,6 @@ func (s *scanner) element(closing int) int {
 	if !cutShort && !strings.HasPrefix(s.text[to:], "</"+s.text[start:closing]) || all(value, isSpace) || !kind.covers(value) {
 		return from
 	}
-	s.replace(from, to, kind.hide(value))
+	s.replace(from, to, s.hide(kind, value))
 	return to
 }

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"encoding/json"
+	"net/url"
 	"strings"
 )
 
@@ -89,24 +90,79 @@ func closes(after string) bool {
 
 // throughJSON applies change to what the content of a JSON string stands for.
 func throughJSON(raw string, change func(string) string) string {
-	last := strings.LastIndexByte(raw, '\\')
-	if last < 0 {
+	if !strings.Contains(raw, `\`) {
 		return change(raw)
 	}
-	var plain string
-	if json.Unmarshal([]byte(`"`+raw+`"`), &plain) != nil {
-		cutInEscape := len(raw)-last <= len(`\u000`+ellipsis)
-		if !cutInEscape || json.Unmarshal([]byte(`"`+raw[:last]+`"`), &plain) != nil {
-			return change(raw)
+	return throughEscapes(raw, jsonUnit, func(text string) string {
+		quoted, _ := json.Marshal(text) // Any string can be encoded.
+		return string(quoted[1 : len(quoted)-1])
+	}, change)
+}
+
+// jsonUnit decodes the byte or the escape that raw starts with. One that is cut or invalid stands for itself.
+func jsonUnit(raw string) (plain string, size int) {
+	if short := strings.IndexByte(`"\/bfnrt`, at(raw, 1)); raw[0] == '\\' && short >= 0 {
+		return "\"\\/\b\f\n\r\t"[short : short+1], 2
+	}
+	if size = len(`\u0000`); startsWithAny(raw, `\ud8`, `\uD8`) && at(raw, size) == '\\' && at(raw, size+1) == 'u' {
+		size *= 2
+	}
+	if strings.HasPrefix(raw, `\u`) && size <= len(raw) {
+		var decoded string
+		if json.Unmarshal([]byte(`"`+raw[:size]+`"`), &decoded) == nil {
+			return decoded, size
 		}
 	}
-	changed := change(plain)
-	if changed == plain {
+	return raw[:1], 1
+}
+
+func percentUnit(raw string) (plain string, size int) {
+	if size = 1; raw[0] == '%' {
+		size = min(len(raw), len("%00"))
+	}
+	if plain, err := url.QueryUnescape(raw[:size]); err == nil {
+		return plain, size
+	}
+	return raw[:1], 1
+}
+
+// throughEscapes masks what an encoded text stands for. What lies between the marks keeps its spelling.
+func throughEscapes(raw string, unit func(string) (string, int), encode, mask func(string) string) string {
+	var decoded, out strings.Builder
+	for i := 0; i < len(raw); {
+		plain, size := unit(raw[i:])
+		decoded.WriteString(plain)
+		i += size
+	}
+	plain := decoded.String()
+	masked := mask(plain)
+	if masked == plain {
 		return raw
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(changed) // Any string can be encoded.
-	return out.String()[1 : out.Len()-len("\"\n")]
+	// pass takes n bytes off plain, and gives their spelling.
+	pass := func(n int) string {
+		from := raw
+		for plain = plain[n:]; n > 0; {
+			piece, size := unit(raw)
+			raw, n = raw[size:], n-len(piece)
+		}
+		return from[:len(from)-len(raw)]
+	}
+	for masked != "" {
+		kept, _, more := strings.Cut(masked, Mark)
+		start := strings.Index(plain, kept)
+		if !more {
+			start = strings.LastIndex(plain, kept)
+		}
+		mark := masked[len(kept):][:markLength(masked[len(kept):])]
+		if start < 0 { // A number has become a string.
+			out.WriteString(encode(kept) + mark)
+			plain = ""
+		} else {
+			pass(start)
+			out.WriteString(pass(len(kept)) + mark)
+		}
+		masked = masked[len(kept)+len(mark):]
+	}
+	return out.String()
 }

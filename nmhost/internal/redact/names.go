@@ -49,11 +49,11 @@ var endings = endingsOf([]ending{
 	{"token jwt csrf xsrf authorization authorisation credential credentials clientassertion samlresponse 令牌 密钥", token},
 	{"apikey apikeys accesskey secretkey privatekey authkey appkey masterkey signingkey sessionkey encryptionkey", token},
 	{"subscriptionkey licensekey rolekey servicekey adminkey accountkey consumerkey", token},
-	{"authcode authorizationcode devicecode codeverifier", token},
+	{"authcode authorizationcode devicecode codeverifier oobcode resetcode authheader", token},
 	{"tokens", tokens}, {"cookie cookies", cookie}, {"authentication", ambiguous},
-	{"cardnumber cardnum cardno ccnumber ccnum creditcard cardcode securitycode", pin},
+	{"cardnumber cardnum cardno ccnumber ccnum creditcard cardcode securitycode cvccode cvvcode cvcnumber cvvnumber", pin},
 	{"pincode otpcode mfacode twofactorcode verificationcode verifycode smscode onetimecode 验证码", pin},
-	{"sessionid sessid", session}, {"signature", signature},
+	{"sessionid sessid", session}, {"signature", signature}, {"servicerole", key},
 })
 
 func endingsOf(groups []ending) func() *[256][]ending {
@@ -74,8 +74,7 @@ var qualifiers = [...]string{
 }
 
 // openKeys are the words before "key" that make it no credential.
-const openKeys = " public pub publishable site cache storage query primary foreign sort partition row idempotency object" +
-	" file project issue translation message item node unique group lookup index routing websocket "
+const openKeys = " public pub publishable site cache query primary foreign sort partition row idempotency object file item node websocket "
 
 // kindOf judges the name that text ends in.
 func kindOf(text string) kind {
@@ -133,6 +132,25 @@ func lastWord(text string) (before, word string) {
 	return text[:start], text[start:end]
 }
 
+// kindOfName also knows the names that go on after a secret's, such as API_KEY_OPENAI and passwordInput, and the postal "pincode".
+func (s *scanner) kindOfName(name name) kind {
+	k := kindOf(name.text)
+	if k == pin && strings.HasSuffix(strings.ToLower(name.text), "code") && strings.Contains(strings.ToLower(s.ownerOf(name).text), "address") {
+		return harmless
+	}
+	before, word := lastWord(name.text[skipBack(name.text, len(name.text), isWord):])
+	if k != harmless || before == "" {
+		return k
+	}
+	switch k = kindOf(before); {
+	case k != password && k != token, describes(word), listed(" address url uri file ", word):
+		return harmless
+	case k == password && listed(" input plain check verify staging production ", word):
+		return ambiguous
+	}
+	return key
+}
+
 // kindOfWord judges the names that are too short to be looked for inside other words.
 func kindOfWord(text string) kind {
 	before, word := lastWord(text)
@@ -168,7 +186,7 @@ func kindOfWord(text string) kind {
 		return onlyIf(alone, code)
 	case "name", "selector", "element", "locator", "label", "field", "id", "autocomplete":
 		return onlyIf(alone, label)
-	case "value", "content", "text":
+	case "value", "content", "text", "payload":
 		return onlyIf(alone, content)
 	}
 	return harmless
@@ -186,6 +204,9 @@ func kindOfField(text string) kind {
 	const trimmings = " input field box textbox el element ref required optional here "
 	if strings.Contains(text, "=password") || strings.Contains(text, `="password`) || strings.Contains(text, "='password") {
 		return password
+	}
+	if label, remark, _ := strings.Cut(text, " ("); strings.HasSuffix(strings.TrimRight(remark, " *:"), ")") && NamesSecret(label) {
+		text = label // As in "Security code (3 digits)".
 	}
 	for {
 		text = strings.TrimSuffix(text[:skipBack(text, len(text), func(c byte) bool { return !isLetter(c) && !isForeign(c) })], "：")
@@ -213,18 +234,7 @@ func (k kind) goesByValue() bool { return k == pin || k == card || k == key }
 
 // describes reports whether a field of a secret object tells about the secret, and does not hold it.
 func describes(name string) bool {
-	const words = " id user at url uri kind field role method provider issuer msg stack hint label title placeholder trigger format "
-	if _, word := lastWord(name); listed(words, word) {
-		return true
-	}
 	name = strings.ToLower(name)
-	for _, part := range [...]string{
-		"type", "expir", "scope", "name", "email", "domain", "path", "samesite", "error", "message", "status", "created", "issued",
-		"reason", "cause", "detail", "description",
-	} {
-		if strings.Contains(name, part) {
-			return true
-		}
-	}
-	return false
+	return name == "id" || name == "user" ||
+		containsAny(name, "type", "expir", "scope", "name", "email", "domain", "path", "samesite", "error", "message", "status", "created", "issued")
 }

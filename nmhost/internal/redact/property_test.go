@@ -106,6 +106,24 @@ func TestNoCutLeavesPartOfASecret(t *testing.T) {
 	})
 }
 
+func TestAMaskTakesTheValueAndNothingElse(t *testing.T) {
+	lines := rapid.SliceOfN(rapid.SampledFrom(innocentTexts), 0, 3)
+	proptest.Check(t, func(t *rapid.T) {
+		pair := rapid.SampledFrom([]string{`{password: '«a b»'}`, `f({"token": "«x/y»"})`, "API_KEY=«a1b2c3»", `password: "«stray»`}).Draw(t, "pair")
+		text, want := split(strings.Join(slices.Concat(lines.Draw(t, "before"), []string{pair}, lines.Draw(t, "after")), "\n{}\n"))
+		spell := rapid.SampledFrom([]func(string) string{
+			func(text string) string { return text },
+			func(text string) string { return strings.ReplaceAll(marshal([]string{text}), "/", `\/`) },
+			func(text string) string {
+				return "?q=" + strings.NewReplacer("+", "%20", "%2A", "*").Replace(url.QueryEscape(text))
+			},
+		}).Draw(t, "spelling")
+		if got := builtIn.Text(spell(text)); got != spell(want) {
+			t.Fatalf("\n gave %s\n want %s", got, spell(want))
+		}
+	})
+}
+
 func FuzzText(f *testing.F) {
 	for _, example := range append(secretTexts, innocentTexts...) {
 		text, _ := split(example)
@@ -138,7 +156,7 @@ func BenchmarkRepeated(b *testing.B) {
 		`{"id":1,"name":"Blue shoes","token":"abc"},`, "token:", "token:a(", "token=", "?a=", "?key=", "code=", "a=%25", `token:\`, `token:"\"`,
 		"token:[", "name='", "SG.", "sk-", "eyJaaaaaaaa-", "://", "Bearer ", "Bearer/", "<token>", "cookie:a=b;", " ", `\`, "'',", pemHead,
 		"form-data; name='token'", "curl ", "curl -u '", "curl -u a:", "curl \\\n\n",
-		"token is ", "pin:", "value:", `"text":"a",`, ".value=", "code:'abcd',", "'token',", ".fill('", "password = a.", "a_key:", "密码是",
+		"token is ", "pin:", "value:", `"text":"a",`, ".value=", "code:'abcd',", "'token',", ".fill('", "password = a.", "a_key:", "mysql -p", "token:\"\n", "] ", "errors:{token:'a b',", "a (", "密码是",
 	} {
 		for _, size := range []int{16 << 10, 128 << 10} {
 			text := strings.Repeat(unit, size/len(unit))

@@ -2,9 +2,9 @@
 // value, by known shapes and by the user's patterns, never by how random a value looks alone.
 //
 // Shapes and patterns go first. The scanner then finds each name and its value, in whatever syntax. The name gives a
-// kind (names.go), and the kind says which values it covers and what is kept of them (values.go). Where that leaves
-// doubt, the value's look (looks.go) or the code around it (source.go) decides. A new case starts as a line in one of
-// the two tables in testdata.
+// kind (names.go), and the kind says which values it covers and what is kept of them (values.go). Such a value is masked
+// unless its place shows it to be a message (context.go) or source code (source.go). Its look (looks.go) settles what a
+// name leaves in doubt. A new case starts as a line in one of the two tables in testdata.
 package redact
 
 import (
@@ -60,10 +60,10 @@ func (c *Cache) For(patterns []string) *Masker {
 }
 
 // Text masks prose, code, printed objects or JSON, any of which may be cut short.
-func (m *Masker) Text(text string) string { return m.settle(text, freeText) }
+func (m *Masker) Text(text string) string { return m.settle(text, freeText, origin{}) }
 
 // URL masks an address.
-func (m *Masker) URL(address string) string { return m.settle(address, query) }
+func (m *Masker) URL(address string) string { return m.settle(address, query, origin{sent: true}) }
 
 // Header masks the value of an HTTP header.
 func (m *Masker) Header(name, value string) string {
@@ -75,7 +75,7 @@ func (m *Masker) Header(name, value string) string {
 	} else if strings.EqualFold(name, "sec-websocket-protocol") {
 		value = hideProtocols(value)
 	}
-	return m.Text(value)
+	return m.settle(value, freeText, origin{sent: true})
 }
 
 // hideProtocols masks what follows a protocol such as "bearer". A browser's WebSocket can set no other header,
@@ -90,22 +90,31 @@ func hideProtocols(list string) string {
 	return strings.Join(protocols, ", ")
 }
 
-// Body masks the body of a request or a response, which may be cut short. Only a form needs its
-// content type: the other formats are told by their look, since pages often label them wrongly.
-func (m *Masker) Body(contentType, body string) string {
+// RequestBody masks a body, which may be cut short.
+func (m *Masker) RequestBody(contentType, body string) string {
+	return m.settle(body, syntaxOf(contentType, body), origin{sent: true})
+}
+
+// ResponseBody masks the answer to a request with the given unmasked body.
+func (m *Masker) ResponseBody(contentType, body string, status int, request string) string {
+	return m.settle(body, syntaxOf(contentType, body), origin{refused: status/100 == 4, request: request})
+}
+
+// syntaxOf needs the content type only for a form. The other formats are told by their look, since pages often label them wrongly.
+func syntaxOf(contentType, body string) syntax {
 	if strings.Contains(strings.ToLower(contentType), "x-www-form-urlencoded") && !strings.ContainsAny(body, "\"\n") {
-		return m.settle(body, query)
+		return query
 	}
-	return m.Text(body)
+	return freeText
 }
 
 // settle masks until nothing changes, since a mark can alter how the text next to it reads.
-func (m *Masker) settle(text string, syntax syntax) string {
+func (m *Masker) settle(text string, syntax syntax, from origin) string {
 	if m == nil {
 		return text
 	}
 	for range maxRounds {
-		masked := m.mask(text, syntax, 0)
+		masked := m.mask(text, syntax, from, 0)
 		if masked == text {
 			break
 		}
@@ -114,13 +123,13 @@ func (m *Masker) settle(text string, syntax syntax) string {
 	return text
 }
 
-func (m *Masker) mask(text string, syntax syntax, nesting int) string {
+func (m *Masker) mask(text string, syntax syntax, from origin, nesting int) string {
 	if nesting < maxNesting && isJSON(text) {
 		syntax = jsonText // Shapes and patterns then get one value at a time, and so cannot break the syntax.
 	} else {
-		text = m.maskPatterns(maskShapes(maskCurl(text)))
+		text = m.maskPatterns(maskShapes(maskPasswordOptions(maskCurl(text))))
 	}
-	s := scanner{editor: editor{text: text}, masker: m, syntax: syntax, nesting: nesting}
+	s := scanner{editor: editor{text: text}, origin: from, masker: m, syntax: syntax, nesting: nesting}
 	return s.run()
 }
 

@@ -76,7 +76,7 @@ func TestTheRestStaysReadable(t *testing.T) { check(t, builtIn.Text, innocentTex
 func TestTheTablesHoldWithinJSON(t *testing.T) {
 	for _, example := range slices.Concat(secretTexts, innocentTexts) {
 		text, want := split(example)
-		if got := builtIn.Body("application/json", marshal([]string{text})); unmarshalFirst(got) != want {
+		if got := builtIn.Text(marshal([]string{text})); unmarshalFirst(got) != want {
 			t.Errorf("\n gave %s\n want %s", got, want)
 		}
 	}
@@ -89,6 +89,7 @@ func TestPage(t *testing.T) {
 		`[1] textbox "Password:" value=""`+"\n"+`[2] textbox "Word" password filled required`,
 		`[1] textbox "API key *" value="«swordfish»" required`+"\n"+`[2] textbox "Note" value="say \"password: «x1»\""`,
 		`[1] textbox "Card number" value="«4242»" | [2] textbox "CVC" value="«737»"`,
+		`[1] textbox "Security code (3 digits)" value="«738»" | [2] textbox "Name (as on card)" value="Ada"`,
 		`[1] combobox "Token" value="ETH" options=("ETH", "token=«abc»" (disabled), "secret: «x1»")`,
 		"password: \"«unclosed»\n[1] link \"Next\"\nstays",
 		"API key\n«a1b2c3d4e5»\nOrder\nf6a7b8c9d0\nPassword\nChanged",
@@ -157,7 +158,7 @@ func TestHeader(t *testing.T) {
 
 func TestBody(t *testing.T) {
 	check(t, func(body string) string {
-		return builtIn.Body("application/x-www-form-urlencoded; charset=UTF-8", body)
+		return builtIn.RequestBody("application/x-www-form-urlencoded; charset=UTF-8", body)
 	},
 		"code=«abcd»&client_secret=«a b;c»&scope=read",
 		"data=%7B%22password%22%3A%22«x»%22%7D",
@@ -166,13 +167,38 @@ func TestBody(t *testing.T) {
 	part := func(name, value string) string {
 		return "--b\r\nContent-Disposition: form-data; name=\"" + name + "\"\r\n\r\n" + value
 	}
-	check(t, func(body string) string { return builtIn.Body("multipart/form-data; boundary=b", body) },
+	check(t, func(body string) string { return builtIn.RequestBody("multipart/form-data; boundary=b", body) },
 		part("user", "ada\r\n")+part("password", "«two\r\nlines»\r\n")+part("city", "Oslo\r\n--b--"),
 		part("api_key", "«cut sh»"),
 	)
-	if got := builtIn.Body("", `{"password":1234,"a":"{\"secret\":-1.5}"}`); got != `{"password":"***","a":"{\"secret\":\"***\"}"}` {
+	if got := builtIn.RequestBody("", `{"password":1234,"a":"{\"secret\":-1.5}"}`); got != `{"password":"***","a":"{\"secret\":\"***\"}"}` {
 		t.Error(got)
 	}
+}
+
+func TestARequestHoldsNeitherMessagesNorCode(t *testing.T) {
+	check(t, func(body string) string { return builtIn.RequestBody("", body) },
+		`{"password":"«my weak password»","errors":{"password":"«is too short»"}}`, `{"password":"«$SECRET»","token":"«1.2.3»"}`,
+		`{"password":"«${password}»","secret":"«required|x»"}`, "password=«user.name»", `{"password":null,"token":"undefined"}`,
+	)
+	for _, example := range secretTexts {
+		text, want := split(example)
+		if got := builtIn.RequestBody("", text); got != want {
+			t.Errorf("\n gave %s\n want %s", got, want)
+		}
+	}
+}
+
+func TestOnlyARefusalHoldsMessages(t *testing.T) {
+	answer := func(status int) func(string) string {
+		return func(body string) string {
+			return builtIn.ResponseBody("", body, status, `{"password":"my weak password"}`)
+		}
+	}
+	check(t, answer(422), `{"password":["is too short"]}`, `{"password":["muss ausgefüllt werden"]}`, `{"password":"密码太短。"}`,
+		`{"password":"The password field is required.","cvc":"Invalid security code","token":"expired","secret":"too_short"}`,
+		`{"input":{"password":"«my weak password»"},"mfa_token":"«abcdefghijklmnop»","authorization":"Bearer «abc»"}`)
+	check(t, answer(200), `{"password":"«ocean match tiger lamp»"}`, `{"errors":{"password":"Too short"}}`)
 }
 
 func TestPatterns(t *testing.T) {
@@ -189,7 +215,7 @@ func TestPatterns(t *testing.T) {
 func TestNilMasksNothing(t *testing.T) {
 	var off *Masker
 	const text = "password=x"
-	if off.Text(text) != text || off.URL(text) != text || off.Header("Cookie", text) != text || off.Body("", text) != text {
+	if off.Text(text) != text || off.URL(text) != text || off.Header("Cookie", text) != text || off.RequestBody("", text) != text {
 		t.Error("something was masked")
 	}
 }

@@ -16,6 +16,7 @@ const (
 // needs no grammar and so works on any mix of formats, cut anywhere.
 type scanner struct {
 	editor
+	origin
 	masker  *Masker
 	syntax  syntax
 	nesting int
@@ -23,6 +24,8 @@ type scanner struct {
 	// depth counts the open brackets of an object or a list that has a secret's name, and within is its kind.
 	depth  int
 	within kind
+	// reports says that it holds messages, and explains that it is the reason for a failure.
+	reports, explains bool
 	// amidCode is what isAmidCode found, and holds up to amidCodeUntil.
 	amidCode      bool
 	amidCodeUntil int
@@ -95,7 +98,13 @@ func (s *scanner) nameBefore(separator int) name {
 
 func (s *scanner) literalAt(i int) (literal, bool) {
 	if s.syntax != jsonText {
-		return looseLiteralAt(s.text, i)
+		l, ok := looseLiteralAt(s.text, i)
+		// A string goes past its line only if it ends as one does. Otherwise the quote was a stray one.
+		if line := strings.IndexByte(s.text[l.from:max(l.from, l.to)], '\n'); line >= 0 && !strings.HasSuffix(s.text[:l.next], ellipsis) &&
+			(l.next == l.to || isOneOf(s.text[l.to-1], " ([,=") || !isOneOf(at(s.text, l.next), ",;)]} \r\n\x00")) {
+			l.to, l.next = l.from+line, l.from+line
+		}
+		return l, ok
 	}
 	if at(s.text, i) != '"' {
 		return literal{}, false
@@ -117,7 +126,7 @@ func (s *scanner) nested(text string) string {
 	if s.nesting >= maxNesting {
 		return text
 	}
-	return s.masker.mask(text, freeText, s.nesting+1)
+	return s.masker.mask(text, freeText, origin{sent: s.sent, request: s.request}, s.nesting+1)
 }
 
 // pair handles the value after ":", "=" or "=>", and returns where to go on.
@@ -133,10 +142,12 @@ func (s *scanner) pair(separator int) int {
 		}
 	} else if next == ':' && s.syntax == freeText {
 		return after + 1 // As in Token::new.
+	} else if isSpace(at(s.text, separator-1)) && isLetter(next) && at(s.text, skip(s.text, after, isWord)) == '=' {
+		return after // An attribute such as :value="…".
 	} else if next == '=' && at(s.text, after+1) == ' ' {
 		name.separator, after = '=', after+1
 	}
-	kind, start := kindOf(name.text), skip(s.text, after, isBlank)
+	kind, start := s.kindOfName(name), skip(s.text, after, isBlank)
 	if name.quote != "" {
 		start = skip(s.text, after, isSpace)
 	} else if at(s.text, name.start-1) == '/' && !strings.Contains(name.text, " ") && at(s.text, after) != ' ' {
@@ -179,8 +190,7 @@ func (s *scanner) value(name name, kind kind, start int) int {
 		return s.namedString(name, kind, start)
 	}
 	if open := s.containerAt(start); open >= 0 && kind.isSecret() {
-		s.enter(name, kind)
-		return open + 1
+		return s.enter(name, kind, open)
 	}
 	if word := shortValue(s.after(start)); kind == ambiguous && IsMadeUp(word) || kind == session && isSessionKey(word) && IsMadeUp(word) {
 		kind = token
@@ -200,11 +210,14 @@ func (s *scanner) namedString(name name, kind kind, start int) int {
 		return start
 	}
 	value := s.text[l.from:l.to]
-	if spellsItsName(name.text, value) {
+	if !s.sent && isSourceLiteral(name, kind, value) {
 		return l.next
 	}
 	if kind == session && isSessionKey(value) || kind != session && kind.covers(value) || kind == code && s.isSignInCode(name, value, l.next, false) {
-		return s.rewrite(l, kind.hide)
+		if kind != cookie && (s.isFailure(name) || s.isInReport(name)) && s.isMessage(value) {
+			return s.rewrite(l, s.nested)
+		}
+		return s.rewrite(l, func(value string) string { return s.hide(kind, value) })
 	}
 	if s.syntax == freeText && s.depth == 0 && len(value) > reach {
 		return s.rewrite(l, s.nested) // Going back over a long string for each name in it would take quadratic time.

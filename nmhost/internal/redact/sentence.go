@@ -6,13 +6,15 @@ import "strings"
 
 const (
 	// copulas say that the next word is the value.
-	copulas = " is was are -> => → "
+	copulas = " is was ist es est -> => → "
 	// fillers may stand between a name and its value.
 	fillers = " now here value set reset changed updated refreshed renewed received obtained acquired retrieved fetched found loaded" +
 		" read generated created issued saved stored sent used entered submitted provided successfully has been ok "
 	// prepositions bring an object of their own, as in "token for user ada: …".
 	prepositions = " for of from "
 	determiners  = " the a my your this user account "
+	// predicates end a sentence about a password, and give none.
+	predicates = " hashed encrypted stored saved sent hidden visible optional correct weak strong case-sensitive authentication grant "
 )
 
 // wideCopulas are written without spaces around them.
@@ -20,17 +22,23 @@ var wideCopulas = [...]string{"：", "是", "为", "は"}
 
 // sentence starts at the end of a word, which may be a name.
 func (s *scanner) sentence(nameEnd int) int {
+	if before := skipBack(s.text, nameEnd, func(c byte) bool { return isOneOf(c, "]>") || c == ':' && at(s.text, nameEnd-2) == c }); before < nameEnd && s.syntax == freeText {
+		return s.tagged(before, nameEnd+1)
+	}
 	if last := at(s.text, nameEnd-1); s.syntax != freeText || !isLetter(last) && !isForeign(last) {
 		return nameEnd + 1
 	}
 	const longestEnding = 20 // This runs for every word, so it reads no more than it needs.
 	kind := kindOf(s.text[max(0, nameEnd-longestEnding):nameEnd])
+	if kind == ambiguous && strings.HasSuffix(s.text[:nameEnd], " pw") {
+		kind = password
+	}
 	if kind != password && kind != token && kind != code && kind != session && !kind.goesByValue() {
 		return nameEnd + 1
 	}
 	name := s.nameBefore(nameEnd)
 	start, stated := s.skipLinks(nameEnd)
-	if remark := remarkLength(s.after(nameEnd)); nameEnd+remark > start {
+	if remark := remarkLength(s.after(nameEnd)); nameEnd+remark > start && !isTransaction(name, s.text[nameEnd+remark:]) {
 		start, stated = nameEnd+remark, false
 	}
 	if l, quoted := looseLiteralAt(s.after(start), 0); quoted {
@@ -47,8 +55,24 @@ func (s *scanner) sentence(nameEnd int) int {
 	if !kind.follows(word, stated, isWhole) || s.isCode(name, start) && !all(word, isWord) {
 		return nameEnd + 1
 	}
-	s.replace(start, end, kind.hide(word))
+	s.replace(start, end, s.hide(kind, word))
 	return end
+}
+
+// tagged handles "[token] …".
+func (s *scanner) tagged(nameEnd, start int) int {
+	if k := kindOf(s.before(nameEnd)); (k == password || k == token) && isLetter(at(s.text, nameEnd-1)) {
+		if end := s.proseEnd(k, start); key.covers(s.text[start:end]) {
+			s.replace(start, end, s.hide(k, s.text[start:end]))
+			return end
+		}
+	}
+	return start
+}
+
+// isTransaction knows the tokens of a blockchain, whose hashes and addresses are public.
+func isTransaction(name name, value string) bool {
+	return strings.HasPrefix(value, "0x") && strings.HasSuffix(name.text, "oken")
 }
 
 // skipLinks finds where the value would start, and reports whether the words before it state that one comes.
@@ -73,9 +97,9 @@ func (s *scanner) skipLinks(i int) (start int, stated bool) {
 			wantsObject, stated = listed(determiners, word), hasColon
 		case listed(prepositions, word):
 			wantsObject = true
-		case listed(copulas, word), word == "", word == "to" && listed(fillers, s.text[skipBack(s.text, i, isLetter):i]):
+		case listed(copulas, word), word == "", word == "to" && listed(" set reset changed updated ", s.text[skipBack(s.text, i, isLetter):i]):
 			stated = true
-		case listed(fillers, word):
+		case listed(fillers, word), word == "-", word[0] == '(' && word[len(word)-1] == ')' && hasColon:
 			stated = hasColon
 		default:
 			return i + from, stated
@@ -93,7 +117,7 @@ func remarkLength(text string) int {
 		return 0
 	}
 	for word := range strings.FieldsSeq(text[:end]) {
-		if describes(word) || listed(complaints+"to by account ", word) || kindOf(word) != harmless {
+		if describes(word) || listed(" id at url to by account failed denied invalid missing revoked reason ", word) || kindOf(word) != harmless {
 			return 0
 		}
 	}
@@ -128,8 +152,10 @@ func (k kind) follows(word string, stated, isWhole bool) bool {
 		return true
 	case k == password && all(word, isDigit):
 		return len(word) >= shortestPassword
-	case !stated || !isWhole || len(word) < shortestPassword || !some(word, isLetter) || IsEveryday(word) || isAddress(word) || isTerm(word):
+	case !stated || !isWhole || len(word) < shortestPassword || !some(word, isLetter) || isTerm(word) ||
+		isVerdict(word) || listed(predicates, word) || isAddress(word) && (k != password || strings.Contains(word, "/")):
 		return false
 	}
-	return k == password || len(word) >= shortestToken && all(word, isWord) && !strings.HasSuffix(word, "Token") && !strings.HasSuffix(word, "Storage")
+	return k == password || len(word) >= shortestToken && all(word, isWord) && (len(word) >= longKey || !all(word, isLower)) &&
+		!strings.HasSuffix(word, "Token") && !strings.HasSuffix(word, "Storage")
 }

@@ -49,22 +49,19 @@ func (s *scanner) kindOfContent(name name, start int) kind {
 	s.siblings(name, s.valueEnd(start), func(other, value string) {
 		switch {
 		case other == "action" || other == "uid":
-			isTyped = other == "uid" || value == "fill" || value == "type"
+			isTyped = other == "uid" || listed(" fill type dialog ", value)
 		case other == "type" && value == "password" && strings.HasSuffix(name.text, "value"):
 			found = password
+		case other == "type" && strings.HasSuffix(name.text, "payload"):
+			found = kindOfField(value)
 		case found == harmless && kindOf(other) == label:
 			found, isNamed = kindOfField(value), !strings.HasSuffix(value, ")") // Not by :nth-child(2).
 		}
 	})
-	if found == harmless && isTyped && !isNamed && mayBePassword(shortValue(s.after(start))) {
+	if found == harmless && isTyped && !isNamed {
 		return password // A step that goes by a ref does not say what it types into.
 	}
 	return found
-}
-
-func mayBePassword(text string) bool {
-	const shortest = 6
-	return len(text) >= shortest && !some(text, isSpace) && !isAddress(text) || pin.covers(text)
 }
 
 // kindOfReceiver judges the element that the code before end stands for: a call that finds it, or a variable.
@@ -84,48 +81,34 @@ func (s *scanner) kindOfReceiver(end int) kind {
 
 // isSignInCode tells OAuth's code and a one-time code from a coupon's, a product's or an error's.
 func (s *scanner) isSignInCode(name name, value string, end int, isParameter bool) bool {
-	const (
-		exchange = " grant_type granttype redirect_uri redirecturi client_id clientid client_secret code_verifier codeverifier "
-		long     = 16
-	)
-	if isConstant(value) || some(value, isSpace) {
+	const exchange = " grant_type granttype redirect_uri redirecturi client_id clientid client_secret code_verifier codeverifier "
+	if len(value) <= len("404") || some(value, isSpace) || isErrorCode(value) && strings.ContainsAny(value, "_/") {
 		return false
 	}
+	// SAVE10, E1042 and SUMMER-2030-SALE are capitals around one number.
+	isReadable := !some(value, isLower) && some(value, isUpper) && numbersIn(value) <= 1
 	isOneTime := len(value) == len("123456") && all(value, isDigit)
-	if hasRandomRun(value, long) && count(value, isDigit) > 1 && all(value, func(c byte) bool { return isToken(c) || isOneOf(c, "%=!*$") }) ||
-		isParameter && (isOneTime || isUUID(value) || len(value) >= long/2 && isMixed(value)) {
-		return true
-	}
+	isLong := !isReadable && longestRun(value) >= longKey && all(value, func(c byte) bool { return isToken(c) || isOneOf(c, "%=!*$") })
 	isExchanged, hasState, hasRecipient := false, false, false
 	s.siblings(name, end, func(other, _ string) {
 		isExchanged, hasState = isExchanged || listed(exchange, other), hasState || other == "state"
 		hasRecipient = hasRecipient || listed(" email phone ", other)
 	})
-	// SAVE10 and E1042 are capitals and then a number.
-	isReadable := all(value[:skipBack(value, len(value), isDigit)], func(c byte) bool { return isUpper(c) || isOneOf(c, "_-") })
-	if isParameter {
-		return isExchanged || !isReadable && (hasState || isSignInAddress(s.before(name.start)))
+	if isOneTime && hasRecipient {
+		return true
 	}
-	return isOneTime && hasRecipient || !isReadable && (isExchanged || hasState && (isMixed(value) || hasRandomRun(value, long/2)))
+	if !isParameter {
+		return isLong && count(value, isDigit) > 1 || !isReadable && (isExchanged || hasState && (isMixed(value) || len(value) >= longKey/2))
+	}
+	before := s.before(name.start)
+	address := strings.ToLower(before[skipBack(before, len(before), func(c byte) bool { return !isSpace(c) && !isQuote(c) }):])
+	path, _, inAddress := strings.Cut(address, "?")
+	return isExchanged || isLong || isUUID(value) || isOneTime && (!inAddress || strings.HasSuffix(path, "/")) ||
+		!isReadable && (hasState || len(value) >= longKey/2 && (isMixed(value) || numbersIn(value) > 2)) ||
+		containsAny(address, "callback", "/cb", "oauth", "auth/", "auth?", "login", "signin", "sign-in", "verif", "confirm", "reset",
+			"activat", "invit", "magic", "recover", "otp", "2fa", "mfa")
 }
 
 func isMixed(value string) bool {
 	return some(value, isUpper) && some(value, isLower) && some(value, isDigit) && (!isUpper(value[0]) || count(value, isUpper) > 1)
-}
-
-func isSignInAddress(before string) bool {
-	address := strings.ToLower(before[skipBack(before, len(before), func(c byte) bool { return !isSpace(c) && !isQuote(c) }):])
-	for _, part := range [...]string{"callback", "/cb", "oauth", "auth/", "auth?", "login", "signin", "sign-in", "verify", "confirm", "reset"} {
-		if strings.Contains(address, part) {
-			return true
-		}
-	}
-	return false
-}
-
-// isConstant reports whether a value reads like ERR_NETWORK, invalid_grant or 404.
-func isConstant(value string) bool {
-	return len(value) <= 3 ||
-		all(value, func(c byte) bool { return isUpper(c) || c == '_' }) && longestRun(value) < 16 ||
-		strings.ContainsAny(value, "_/") && all(value, func(c byte) bool { return isLower(c) || isOneOf(c, "_/-") })
 }

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -12,7 +13,7 @@ import (
 const reach = 300
 
 const (
-	types     = " string str text bytes number int bool boolean any unknown secretstr "
+	types     = " id string str bytes number int bool boolean any unknown secretstr "
 	receivers = " this self process os env req res request response props state config options args data user e event "
 )
 
@@ -27,6 +28,10 @@ func pathEnd(text string, start int) int {
 		}
 	}
 	return end
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func startsWithAny(text string, starts ...string) bool {
@@ -50,7 +55,7 @@ type expression struct {
 
 // isCode reports whether the unquoted value at start is an expression or a type.
 func (s *scanner) isCode(name name, start int) bool {
-	if s.syntax != freeText {
+	if s.syntax != freeText || s.sent && !strings.HasSuffix(s.text[:start], " = ") {
 		return false
 	}
 	text := s.after(start)
@@ -66,14 +71,16 @@ func (s *scanner) isCode(name name, start int) bool {
 	}
 	isWorded := !some(e.path, isDigit)
 	if owner := skip(e.path, 0, isIdentifier); owner < len(e.path) {
-		if listed(receivers, strings.TrimPrefix(e.path[:owner], "$")) || isWorded && kindOf(e.path) != harmless {
+		if listed(receivers, strings.TrimPrefix(e.path[:owner], "$")) && (spaced || isOneOf(at(e.rest, 0), ",;)([")) || isWorded && kindOf(e.path) != harmless {
 			return true
 		}
 	}
-	if opens := strings.IndexByte("([<", at(e.rest, 0)); opens >= 0 { // A call, an index or a generic type.
-		closing := strings.IndexByte(e.rest, ")]>"[opens])
-		isOpen := closing < 0 && !isAlnum(at(e.rest, 1))
-		return isWorded && (spaced || isOpen) || closing > 0 && !isAlnum(at(e.rest, closing+1)) || s.isAmidCode(start)
+	if opens := strings.IndexByte("([<{", at(e.rest, 0)); opens >= 0 { // A call, an index, a generic type or a struct.
+		closing := strings.IndexByte(e.rest, ")]>}"[opens])
+		isWhole := closing > 0 && !isAlnum(at(e.rest, closing+1)) && numbersIn(e.path+e.rest[:closing]) <= 1
+		isArgument := isOneOf(at(s.text, name.start-1), "(,;") || strings.Contains(name.text, ".")
+		return isWorded && (!isAlnum(at(e.rest, 1)) || spaced && opens == 0) ||
+			isWhole && (spaced || isArgument) && (isWorded || isLower(e.path[0])) || s.isAmidCode(start)
 	}
 	if text[0] == '(' && isWorded { // A group, or a function's parameters.
 		return true
@@ -88,7 +95,7 @@ func (s *scanner) isCode(name name, start int) bool {
 	isJoined := strings.ContainsAny(e.path, "._")
 	goesOn := isOneOf(at(e.rest, 0), ",)") || startsWithAny(e.rest, " | ", "=None", " = ") || e.spaced && at(e.rest, 0) == ';'
 	_, named := lastWord(name.text)
-	return (isWorded || isJoined && !hasRandomRun(e.path, 12)) && (e.assigns || goesOn || isJoined && some(named, isLower)) && s.isAmidCode(start)
+	return (isWorded || isJoined && numbersIn(e.path) <= 1) && (e.assigns || goesOn || isJoined && some(named, isLower)) && s.isAmidCode(start)
 }
 
 var signOfCode = sync.OnceValue(func() *regexp.Regexp {
@@ -122,7 +129,7 @@ func (s *scanner) isVariable(name name, e expression) bool {
 		return true
 	case e.assigns:
 		isIndented := strings.Contains(name.text, "  ") || at(s.text, name.start-1) == '\t'
-		return goesOn || isIndented || name.quote != "" || strings.Contains(name.text, ".") || echoes && word != e.path
+		return goesOn || isIndented || name.quote != "" || strings.Contains(name.text, ".") || (echoes || listed(" input value field ", word)) && word != e.path
 	case listed(types, e.path), echoes && isUpper(e.path[0]) && (word == e.path || startsWithAny(e.rest, " | ")):
 		return true
 	case isOneOf(at(e.rest, 0), ",;"):
@@ -152,16 +159,35 @@ func (s *scanner) literalWithin(start int) int {
 // isNoName knows the separators that tie no value to a name: `case "token":`, `shown ? "password" : "text"`, token[1:].
 func (s *scanner) isNoName(name name) bool {
 	if name.quote == "" {
-		return at(name.text, skipBack(name.text, len(name.text), func(c byte) bool { return isDigit(c) || c == '-' })-1) == '['
+		isBound := name.separator == '=' && !strings.Contains(name.text, " ") && boundAttribute(s.text[:name.start]) || strings.HasSuffix(name.text, " [value]")
+		return isBound && !s.sent && !IsMadeUp(shortValue(s.after(name.start+len(name.text)+1))) || at(name.text, skipBack(name.text, len(name.text), func(c byte) bool { return isDigit(c) || c == '-' })-1) == '['
 	}
 	before := s.text[:max(0, name.start-len(name.quote))]
 	return strings.HasSuffix(before, "? ") || strings.HasSuffix(before, "case ") || name.separator == '=' && strings.HasSuffix(name.text, " ")
 }
 
-// spellsItsName knows a constant such as ACCESS_TOKEN = "access_token".
-func spellsItsName(name, value string) bool {
-	last := name[skipBack(name, len(name), isWord):]
-	return strings.EqualFold(last, value) && !all(value, isLower)
+// boundAttribute reports whether the attribute that follows takes an expression, as Vue's :token="…" does.
+func boundAttribute(before string) bool {
+	return slices.ContainsFunc([]string{" :", "\t:", " @", "v-bind:", "v-model:", " th:"}, func(lead string) bool { return strings.HasSuffix(before, lead) })
+}
+
+var version = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[~^]?\d{1,3}\.\d{1,3}\.\d{1,3}$`) })
+
+// isSourceLiteral knows the strings that a program keeps under a secret's name: ACCESS_TOKEN = "access_token", a
+// package's version, forgotPassword: "/forgot-password", and the rules for a field.
+func isSourceLiteral(name name, kind kind, value string) bool {
+	last := name.text[skipBack(name.text, len(name.text), isWord):]
+	_, word := lastWord(value)
+	isRoute := at(value, 0) == '/' && len(word) > 2 && all(value, func(c byte) bool { return isLower(c) || isOneOf(c, "/-_") })
+	return isRoute && strings.Contains(strings.ToLower(last), word) || isRules(name, value) ||
+		!some(last, isLower) && strings.EqualFold(last, value) && !all(value, isLower) ||
+		(kind == token || kind == cookie || at(value, 0) == '^') && version().MatchString(value)
+}
+
+// isRules knows 'password' => 'required|min:8'.
+func isRules(name name, value string) bool {
+	first, _, more := strings.Cut(value, "|")
+	return listed(" required nullable sometimes ", first) && (more || name.separator == '=' && name.quote != "")
 }
 
 // endsString reports whether the quote at i closes a string that ends in a name, as in `"token: "+token`.
@@ -172,5 +198,5 @@ func (s *scanner) endsString(i int) bool {
 	before := s.before(i)
 	open := strings.LastIndexAny(before, s.text[i:i+1]+"\n")
 	return open >= 0 && before[open] != '\n' && !isAlnum(at(s.text, i+1)) &&
-		(open == 0 || isOneOf(before[open-1], "([{,=:+ f")) && !isOneOf(at(before, open+1), " ,;)]}")
+		(open == 0 || isOneOf(before[open-1], "([{,=:+ f`\t\n")) && !isOneOf(at(before, open+1), " ,;)]}")
 }

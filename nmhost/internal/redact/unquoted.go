@@ -23,10 +23,11 @@ func (s *scanner) bare(name name, kind kind, start int) int {
 		end = s.cookiesEnd(start)
 	case kind != password && listed(schemes, word):
 		end = s.credentialEnd(word, end)
-	case s.syntax == jsonText && !isNumber(word[0]), len(word) <= reach && kind.isProse(word, s.text[end:]):
+	case s.syntax == jsonText && !isNumber(word[0]), len(word) <= reach && kind.isProse(word, s.text[end:]),
+		s.isFailure(name) && isReason(word, s.text[end:]):
 		return start
 	}
-	hidden := kind.hide(s.text[start:end])
+	hidden := s.hide(kind, s.text[start:end])
 	if hidden != s.text[start:end] && strings.HasSuffix(name.quote, `"`) {
 		hidden = name.quote + hidden + name.quote // A number of JSON's becomes a string.
 	}
@@ -72,7 +73,11 @@ func (s *scanner) wordEnd(start int, stops string) int {
 			break
 		}
 	}
-	return floor + len(withoutPosition(strings.TrimRight(s.text[floor:end], ".,:)]}")))
+	word := strings.TrimRight(s.text[floor:end], ".,:)]}")
+	if closing := strings.IndexByte(")]}", at(s.text, floor+len(word))); closing >= 0 && isOneOf("([{"[closing], word) {
+		return floor + len(word) + 1
+	}
+	return floor + len(withoutPosition(word))
 }
 
 // withoutPosition takes the line and column off the end of a URL in a stack.
@@ -102,7 +107,7 @@ func (s *scanner) credentialEnd(scheme string, end int) int {
 	start := skip(s.text, end, isBlank)
 	wordEnd := s.wordEnd(start, ",;")
 	switch word := s.text[start:wordEnd]; {
-	case word == "" || listed(everydayWords, word) || listed(schemes, word):
+	case word == "" || isVerdict(word) || listed(schemes, word):
 		return end
 	case listed(listSchemes, scheme) && strings.Contains(word, "="):
 		return skip(s.text, start, func(c byte) bool { return !isOneOf(c, "\r\n'") })
@@ -112,8 +117,7 @@ func (s *scanner) credentialEnd(scheme string, end int) int {
 
 // parameter handles name=value, as in a query, a form, a cookie or a line of a log.
 func (s *scanner) parameter(name name, start int) int {
-	const longKey = 16
-	kind := kindOf(name.text)
+	kind := s.kindOfName(name)
 	leads := name.start == 0 && !strings.Contains(name.text, " ")
 	inQuery := isOneOf(at(s.text, name.start-1), "?&#") && !strings.Contains(name.text, " ") ||
 		strings.HasSuffix(s.text[:name.start], "&amp;") || strings.HasPrefix(name.text, "u0026")
@@ -153,7 +157,7 @@ func (s *scanner) parameter(name name, start int) int {
 		secret = len(value) >= longKey && (kind == signature || all(value, isWord))
 	}
 	if secret {
-		s.replace(start, end, kind.hide(value))
+		s.replace(start, end, s.hide(kind, value))
 	} else if strings.ContainsAny(value, "=%") {
 		s.replace(start, end, s.nested(value))
 	}
@@ -171,14 +175,10 @@ func (s *scanner) encoded(start int) int {
 	if last > len(raw)-len("%00") {
 		raw = raw[:last] // Cut within an escape.
 	}
-	plain, err := url.QueryUnescape(raw)
-	if err != nil {
+	masked := throughEscapes(raw, percentUnit, url.QueryEscape, s.nested)
+	if masked == raw {
 		return start
 	}
-	masked := s.nested(plain)
-	if masked == plain {
-		return start
-	}
-	s.replace(start, end, strings.NewReplacer("%2A", "*", "%28", "(", "%29", ")").Replace(url.QueryEscape(masked)))
+	s.replace(start, end, masked)
 	return end
 }

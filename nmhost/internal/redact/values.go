@@ -10,20 +10,27 @@ const (
 	listSchemes      = " digest oauth hawk signature aws4-hmac-sha256 "
 	cookieAttributes = " path domain expires max-age samesite priority "
 	cookieFlags      = " secure httponly partitioned "
+	// verdicts are the words with which a message about a credential begins. No quoted value is shown for one of them alone.
+	verdicts = " expired invalid missing required revoked malformed incorrect wrong empty unknown unauthorized forbidden" +
+		" denied failed error timeout valid ok yes no not set unset present found changed updated refresh refreshed" +
+		" must should cannot can't is was has too the this please string number object boolean await new raise "
 )
+
+func isVerdict(word string) bool { return listed(verdicts, strings.TrimRight(word, ".:!?")) }
 
 // covers reports whether a value that is known to belong to a name of this kind is a credential.
 func (k kind) covers(value string) bool {
-	const shortestPIN, shortestKey = 3, 8
+	const shortestPIN, longWord = 3, 12
 	switch k {
 	case tokens:
-		return IsMadeUp(value) && all(value, func(c byte) bool { return isToken(c) || isOneOf(c, "=:|") })
+		return (IsMadeUp(value) || longestRun(value) >= longWord && some(value, isLetter)) && all(value, func(c byte) bool { return isToken(c) || isOneOf(c, "=:|") })
 	case pin:
 		return isDigitGroups(value) && len(value) >= shortestPIN || IsMadeUp(value) && all(value, isWord)
 	case card:
 		return isCardNumber(value)
 	case key:
-		return IsMadeUp(value) && !isUUID(value) && !strings.HasSuffix(value, "Key") && (hasRandomRun(value, shortestKey) || !some(value, isDigit))
+		return IsMadeUp(value) && !isUUID(value) && !strings.HasSuffix(value, "Key") && !strings.Contains(value, ",") &&
+			(numbersIn(value) != 1 || longestRun(value) >= 2*longWord)
 	}
 	return k.isSecret() || k == ambiguous || k == session
 }
@@ -39,9 +46,6 @@ func (k kind) hide(value string) string {
 	if k == cookie {
 		return hideCookies(value)
 	}
-	if isMessage(value) || k == token && len(value) <= 2 && !some(value, isAlnum) { // A lexer's token, such as "(".
-		return value
-	}
 	if scheme, rest, _ := strings.Cut(value, " "); k != password && listed(schemes, scheme) {
 		rest = strings.TrimLeft(rest, " ")
 		return value[:len(value)-len(rest)] + hideWhole(rest)
@@ -50,7 +54,7 @@ func (k kind) hide(value string) string {
 }
 
 func hideWhole(value string) string {
-	if markLength(value) == len(value) || listed(absent, value) || isPlaceholder(value) || value == "[object Object]" || value == "[object Promise]" {
+	if markLength(value) == len(value) || listed(absent, value) || value == "[object Object]" || value == "[object Promise]" {
 		return value
 	}
 	if jwtLength(value) == len(value) {
@@ -93,12 +97,12 @@ func hideCookies(text string) string {
 func (k kind) isProse(word, rest string) bool {
 	startsSentence := at(rest, 0) == ' ' && isLetter(at(rest, 1))
 	switch {
-	case listed(everydayWords, strings.TrimRight(word, ":!?")), word == "ƒ", strings.Trim(word, ".()-|?=*•"+ellipsis) == "":
+	case isVerdict(word), word == "ƒ", strings.Trim(word, ".()-|?=*•"+ellipsis) == "":
 		return true
 	case strings.HasPrefix(word, "http://"), strings.HasPrefix(word, "https://"), strings.HasSuffix(word, "Error") && all(word, isLetter):
 		return true
 	case k == password:
-		return len(word) <= 2 && all(word, isDigit) || startsSentence && (IsEveryday(word) || word == "password") // The digits are a flag or a count.
+		return len(word) <= 2 && (all(word, isDigit) || all(word, isLower) && at(rest, 0) == ' ') || word == "password" && startsSentence
 	case all(word, isDigit):
 		return len(word) <= 3 // A status.
 	}

@@ -1,6 +1,40 @@
 package redact
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+var passwordOption = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:(?:mysql|mariadb)[a-z-]*(?: [^\s|;&]+){0,12}? -p|(?:sshpass|docker login)(?: [^\s|;&]+){0,6}? -p ?)`)
+})
+
+// maskPasswordOptions knows the commands whose -p is no port.
+func maskPasswordOptions(text string) string {
+	if !strings.Contains(text, " -p") {
+		return text
+	}
+	e := editor{text: text}
+	for _, match := range passwordOption().FindAllStringIndex(text, -1) {
+		if from, to := shellWord(text, match[1]); from >= e.copied && !isPorts(text[from:to]) {
+			e.hideArgument(from, to)
+		}
+	}
+	return e.result()
+}
+
+// isPorts knows docker's "--name mysql -p3306:3306".
+func isPorts(text string) bool {
+	outer, inner, _ := strings.Cut(text, ":")
+	return isDigitGroups(outer) && isDigitGroups(inner)
+}
+
+func (e *editor) hideArgument(from, to int) {
+	if argument := e.text[from:to]; !isPlaceholder(argument) {
+		e.replace(from, to, hideWhole(argument))
+	}
+}
 
 // maskCurl masks the credentials among the options of each curl command. Other commands have a -u too, such as
 // docker's "-u 1000:1000", so the option alone is no sign.
@@ -60,11 +94,11 @@ func (e *editor) userAndPassword(start int) int {
 	colon += from
 	if open := skip(text, colon+1, isBackslash); from == start && open < to && isQuote(text[open]) {
 		from, to = shellWord(text, colon+1) // Only the password is quoted.
-		e.replace(from, to, hideWhole(text[from:to]))
+		e.hideArgument(from, to)
 	} else if colon+1 < to {
-		e.replace(colon+1, to, hideWhole(text[colon+1:to]))
+		e.hideArgument(colon+1, to)
 	} else if colon > from {
-		e.replace(from, colon, hideWhole(text[from:colon])) // Without a password, the name is an API key.
+		e.hideArgument(from, colon) // Without a password, the name is an API key.
 	}
 	return to
 }
