@@ -205,7 +205,7 @@ func kindOfField(text string) kind {
 	if strings.Contains(text, "=password") || strings.Contains(text, `="password`) || strings.Contains(text, "='password") {
 		return password
 	}
-	if label, remark, _ := strings.Cut(text, " ("); strings.HasSuffix(strings.TrimRight(remark, " *:"), ")") && NamesSecret(label) {
+	if label, remark, _ := strings.Cut(text, " ("); strings.IndexByte(remark, ')') == len(strings.TrimRight(remark, " *:"))-1 && remark != "" && NamesSecret(label) {
 		text = label // As in "Security code (3 digits)".
 	}
 	for {

@@ -68,7 +68,7 @@ func (s *scanner) kindOfContent(name name, start int) kind {
 func (s *scanner) kindOfReceiver(end int) kind {
 	before := s.before(end)
 	start := skipBack(before, len(before), isIdentifier)
-	if k := kindOfField(before); k != harmless || start == len(before) {
+	if k := kindOfField(before[strings.LastIndexByte(before, ';')+1:]); k != harmless || start == len(before) {
 		return k
 	}
 	variable := before[start:]

@@ -71,14 +71,16 @@ func (s *scanner) isCode(name name, start int) bool {
 	}
 	isWorded := !some(e.path, isDigit)
 	if owner := skip(e.path, 0, isIdentifier); owner < len(e.path) {
-		if listed(receivers, strings.TrimPrefix(e.path[:owner], "$")) && (spaced || isOneOf(at(e.rest, 0), ",;)([")) || isWorded && kindOf(e.path) != harmless {
+		member := kindOf(e.path)
+		if listed(receivers, strings.TrimPrefix(e.path[:owner], "$")) && (spaced || isOneOf(at(e.rest, 0), ",;)([")) ||
+			isWorded && member != harmless && (spaced || member != label) {
 			return true
 		}
 	}
 	if opens := strings.IndexByte("([<{", at(e.rest, 0)); opens >= 0 { // A call, an index, a generic type or a struct.
 		closing := strings.IndexByte(e.rest, ")]>}"[opens])
 		isWhole := closing > 0 && !isAlnum(at(e.rest, closing+1)) && numbersIn(e.path+e.rest[:closing]) <= 1
-		isArgument := isOneOf(at(s.text, name.start-1), "(,;") || strings.Contains(name.text, ".")
+		isArgument := isOneOf(at(s.text, name.start-1), "(,;") || at(name.text, skipBack(name.text, len(name.text), isWord)-1) == '.'
 		return isWorded && (!isAlnum(at(e.rest, 1)) || spaced && opens == 0) ||
 			isWhole && (spaced || isArgument) && (isWorded || isLower(e.path[0])) || s.isAmidCode(start)
 	}
