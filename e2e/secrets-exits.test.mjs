@@ -19,9 +19,13 @@ const assertShown = (got, list) =>
   );
 
 test("logs", async () => {
-  const tab = await world.open("");
-  await tab.eval(`for (const text of ${texts(examples)}) console.log(text)`);
-  assertShown(await tab.texts({ match: "" }), examples);
+  // One call gives at most 300 entries.
+  for (let first = 0; first < examples.length; first += 250) {
+    const some = examples.slice(first, first + 250);
+    const tab = await world.open("");
+    await tab.eval(`for (const text of ${texts(some)}) console.log(text)`);
+    assertShown(await tab.texts({ match: "" }), some);
+  }
 });
 
 test("network and HAR", async () => {
@@ -48,7 +52,10 @@ test("network and HAR", async () => {
     examples,
   );
   const { requests } = await tab.call("network", { match: "/echo", limit: 300 });
-  assert.equal((await tab.call("network", { id: requests[0].id })).request.requestBody, examples[0].shown);
+  assert.equal(
+    (await tab.call("network", { id: requests[0].id })).request.requestBody,
+    bodies.at(-requests.length).shown,
+  );
 });
 
 test("snapshot, as text and as the names and values of controls", async () => {
