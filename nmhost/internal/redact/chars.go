@@ -80,5 +80,5 @@ func indexBy[T any](rows []T, byteOf func(T) byte) func() *[256][]T {
 
 // listed reports whether a list of lower-case words, with a space around each, holds word in any case.
 func listed(list, word string) bool {
-	return word != "" && len(word) < 24 && !strings.Contains(word, " ") && strings.Contains(list, " "+strings.ToLower(word)+" ")
+	return word != "" && len(word) < 32 && !strings.Contains(word, " ") && strings.Contains(list, " "+strings.ToLower(word)+" ")
 }

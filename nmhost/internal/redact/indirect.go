@@ -33,6 +33,8 @@ const (
 	setters = " set append setitem setheader setrequestheader setcookie "
 	// typists put their last argument into a field.
 	typists = " fill type val setvalue setnativevalue call sendkeys send_keys presssequentially "
+	// signIns take a password as their last argument.
+	signIns = " login signin authenticate signinwithemailandpassword createuserwithemailandpassword "
 	// fieldNames end the names that stand next to "password" in a list of names.
 	fieldNames = " password confirmation confirm hash token email username user name login id at role salt phone text code "
 )
@@ -42,6 +44,9 @@ func (s *scanner) tuple(comma int) int {
 	start := skip(s.text, comma+1, isSpace)
 	if s.syntax == freeText && s.opensString(start) && at(s.text, s.valueEnd(start)) != ':' && listed(typists, calledIn(s.before(comma))) {
 		return s.namedString(name{}, s.kindOfReceiver(comma), start)
+	}
+	if s.syntax == freeText && s.opensString(start) && at(s.text, s.valueEnd(start)) == ')' && listed(signIns, calledIn(s.before(comma))) {
+		return s.namedString(name{}, password, start)
 	}
 	if !isQuote(at(s.text, comma-1)) {
 		return comma + 1

@@ -51,7 +51,7 @@ var endings = endingsOf([]ending{
 	{"subscriptionkey licensekey rolekey servicekey adminkey accountkey consumerkey", token},
 	{"authcode authorizationcode devicecode codeverifier oobcode resetcode authheader", token},
 	{"tokens", tokens}, {"cookie cookies", cookie}, {"authentication", ambiguous},
-	{"cardnumber cardnum cardno ccnumber ccnum creditcard cardcode securitycode cvccode cvvcode cvcnumber cvvnumber", pin},
+	{"cardnumber cardnum cardno ccnumber ccnum creditcard cardcode securitycode cvccode cvvcode cvcnumber cvvnumber securitynumber", pin},
 	{"pincode otpcode mfacode twofactorcode verificationcode verifycode smscode onetimecode 验证码", pin},
 	{"sessionid sessid", session}, {"signature", signature}, {"servicerole", key},
 })
@@ -165,10 +165,12 @@ func kindOfWord(text string) kind {
 	switch string(lower[:len(word)]) {
 	case "auth", "pass", "pw", "senha":
 		return ambiguous
-	case "pin", "otp", "totp", "cvv", "cvc", "csc", "cvn":
+	case "pin", "otp", "totp", "cvv", "cvc", "csc", "cvn", "ssn":
 		return pin
-	case "salt", "pat":
+	case "salt", "pat", "sk":
 		return key
+	case "access", "refresh":
+		return onlyIf(alone, key)
 	case "card", "cc", "pan":
 		return card
 	case "session", "sid":
@@ -187,7 +189,7 @@ func kindOfWord(text string) kind {
 	case "name", "selector", "element", "locator", "label", "field", "id", "autocomplete":
 		return onlyIf(alone, label)
 	case "value", "content", "text", "payload":
-		return onlyIf(alone, content)
+		return onlyIf(alone || strings.HasSuffix(before, "default"), content)
 	}
 	return harmless
 }
