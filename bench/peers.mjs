@@ -142,7 +142,7 @@ async function toolList(tools) {
   return [
     versus("Start to `tools/list`", "ms", times, { maxRatio: 1 }),
     { measure: "Start to `tools/list`", value: times[OURS], unit: "ms", max: 30 },
-    versus("Size of `tools/list`", "bytes", sizes, { max: 10_000 }),
+    versus("Size of `tools/list`", "bytes", sizes, { max: 14_000 }),
   ];
 }
 

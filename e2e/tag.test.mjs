@@ -175,6 +175,22 @@ test("steps go on in the next document, and a tab keeps its id and its numbers",
   await tab.eval("popup.close()");
 });
 
+test("act takes names and points, serves a button's file input, and reports a download", async () => {
+  await browser.saveDownloadsIn(user.project);
+  const tab = await open(`<button id=pick>Attach</button> <a href="data:text/plain,hi" download=hi.txt>Save</a>
+    <script>onpointermove = ({ clientX }) => (at = clientX);
+      pick.onclick = () => Object.assign(document.createElement("input"),
+        { type: "file", onchange: ({ target }) => (got = target.files[0].name) }).click()</script>`);
+  const { downloads } = await act(
+    tab,
+    { action: "upload", role: "button", files: [{ name: "a.txt" }] },
+    { action: "click", name: "Save" },
+    { action: "hover", x: 200, y: 100 },
+  );
+  assert.deepEqual(downloads, [{ filename: "hi.txt", url: "data:text/plain,…", bytes: 0, state: "requested" }]);
+  assert.deepEqual(await tab.eval("[got, at]"), ["a.txt", 200]);
+});
+
 test("input waits for a slow page, and not for a download", chromiumOnly("Firefox hangs up at once"), async () => {
   // The tag's 5 s pass quickly, and the next page arrives once they have passed twice.
   const hurry = `<script>const later = setTimeout;

@@ -1,4 +1,9 @@
+import type { Fit } from "./naming.ts";
+import type { Match, Numbered } from "./snapshot.ts";
 import type { Direction, MouseButton, Upload } from "./wire.gen.ts";
+
+/** The content script hands the hook, on the wire, the files for the next file chooser. Without any it takes them back. */
+export const OFFER_FILES_EVENT = "offer-files";
 
 /** In CSS pixels, within a frame's viewport. */
 export interface Point {
@@ -33,10 +38,16 @@ export interface Click {
 export interface Needs {
   enabled: boolean;
   onTop: boolean;
+  /** The one point that will do, from the element's top left corner. A coordinate that is left out is the middle. */
+  at?: Partial<Point> & { inViewport?: boolean };
+  /** The element is where this one is to be dropped, which may lie over it. */
+  dropOf?: number;
 }
 
 export interface Aim {
   point: Point;
+  /** The same, from the element's top left corner. */
+  offset?: Point;
   scrolled: boolean;
   /** The control within the element that lies at the point, where the element has no spot of its own. */
   rival?: string;
@@ -66,8 +77,8 @@ export interface Verdict {
 }
 
 export interface Focus {
-  /** Where the focus is: on nothing, on the element of a frame, in a text field or on another element. */
-  on: "nothing" | "frame" | "field" | "element";
+  /** Where the focus is: on nothing, on the element of a frame, in a text field, in a code editor or on another element. */
+  on: "nothing" | "frame" | "field" | "code" | "element";
   /** Whether it is on or in the element that was asked about. */
   within: boolean;
   /** Counts the real keys that this document has seen. */
@@ -77,10 +88,25 @@ export interface Focus {
 export interface Field {
   label: string;
   /** A `picker`, such as a date or a range, takes no typed text. A `passage` is a part of an editor. */
-  kind: "text" | "editor" | "passage" | "picker";
+  kind: "text" | "code" | "editor" | "passage" | "picker";
   value: string;
   secret: boolean;
+  multiline: boolean;
 }
+
+/** A field that keys went to, with its value before the first. */
+export interface Typed extends Field {
+  before: string;
+}
+
+export interface AskedDownload {
+  filename: string;
+  url: string;
+  time: number;
+}
+
+/** What became of the files that were offered for a chooser. */
+export type Choice = "unasked" | "given" | "tooMany";
 
 export interface Answer {
   accept: boolean;
@@ -91,6 +117,12 @@ export interface Answer {
 type Input<Params, Result = null> = { params: Params & { deadline: number }; result: Result };
 
 export interface ActContentMethods {
+  /** Gives the best matches among all that is shown. Only the first `labels` get a label. */
+  actNamed: {
+    params: { role?: string; name?: string; roots?: number[]; labels: number };
+    result: Numbered<(Match & { fit: Fit })[]>;
+  };
+  actElementAt: { params: { point: Point }; result: Numbered<number | null> };
   /** Each further `attempt` scrolls the element to another place, out from under what is fixed. */
   actAim: { params: { ref: number; needs: Needs; attempt: number; arm?: Arming }; result: Aim | Obstacle };
   /** Carries a point from inside a frame to the document around it. */
@@ -104,11 +136,21 @@ export interface ActContentMethods {
   actDown: Input<{ point: Point; click: Click }>;
   actUp: Input<{ point: Point; click: Click }>;
   actCancelDrag: Input<object>;
-  actFocus: Input<{ ref: number; caret: "keep" | "end" | "all" }>;
+  /** True says that the caret is not where it was asked for, since only a key moves that of a code editor. */
+  actFocus: Input<{ ref: number; caret: "keep" | "end" | "all" }, boolean>;
+  /** Within the editor that has the focus. */
+  actCaretToEnd: Input<object>;
+  actBeforeKey: { params: { first: boolean }; result: unknown };
+  actTyped: { params: null; result: Typed[] };
+  actBox: { params: null; result: "full" | "begun" | "other" | "none" };
+  /** A code editor, with what is selected for its value. */
+  actCopy: { params: { ref: number }; result: Field };
+  /** Says whether the code editor took it. */
+  actPaste: Input<{ ref: number; text: string }, boolean>;
   actFocused: { params: { ref?: number }; result: Focus };
   actKey: Input<{ key: Key; down: boolean }>;
-  /** Without a ref, the field that has the focus. With `text`, it refuses a field that cannot hold that. */
-  actField: { params: { ref?: number; text?: string }; result: Field | Obstacle };
+  /** With `text`, it refuses a field that cannot hold that. */
+  actField: { params: { ref: number; text?: string }; result: Field | Obstacle };
   /** Replaces what is selected in an editor, or the value of any other field. */
   actFill: Input<{ ref: number; text: string }>;
   /** Null for an element that is no `<select>`. */
@@ -122,10 +164,14 @@ export interface ActContentMethods {
   actChecked: { params: { ref: number }; result: { label: string; checked: boolean | "mixed"; radio: boolean } };
   /** Gives a remark, if there is one to make. */
   actScroll: Input<{ ref?: number; direction?: Direction; pages?: number; pixels?: number }, string | Obstacle>;
-  actUpload: Input<{ ref: number; files: Upload[] }, Obstacle | null>;
+  /** False for a button, which may open a file input, unless `orDrop`. */
+  actUpload: Input<{ ref: number; files: Upload[]; orDrop: boolean }, Obstacle | boolean>;
+  actOfferFiles: Input<{ files: Upload[] | null }>;
   actShows: { params: { text?: string; refs?: number[] }; result: boolean };
-  /** Lets the tasks that are queued run. `leaving` says that a navigation was asked for since the last call. */
-  actYield: { params: null; result: { leaving: boolean; hidden: boolean } };
+  /** Lets the tasks that are queued run. */
+  actYield: { params: null; result: { hidden: boolean } };
+  /** The same, and gives what the page has asked for since the last call. */
+  actAsked: { params: null; result: { hidden: boolean; leaving: boolean; downloads: AskedDownload[] } };
   /** Answers after the next painted frame, which a hidden tab never has. */
   actPaint: { params: null; result: null };
 }
@@ -134,10 +180,11 @@ export interface ActPageMethods {
   /** Notes for `ms` what input sets off. The next dialogs get `answers`, and don't open. */
   actWatch: { params: { ms: number; answers: Answer[] }; result: null };
   actUnwatch: { params: null; result: null };
-  /** Says whether the input left timers running or asked for a frame, and when the page last used fetch or an XHR. */
-  actPending: { params: null; result: { timers: boolean; frames: boolean; lastCall: number } };
+  /** Says whether the input left timers running, `brief` ones among them, or asked for a frame, and when the page last used fetch or an XHR. */
+  actPending: { params: null; result: { timers: boolean; brief: boolean; frames: boolean; lastCall: number } };
   /** Answers once those timers have run. */
-  actTimers: { params: null; result: null };
+  actTimers: { params: { briefOnly: boolean }; result: null };
+  actChoice: { params: null; result: Choice };
 }
 
 /** A dialog took one of the answers that `actWatch` left. */

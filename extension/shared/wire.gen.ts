@@ -53,6 +53,7 @@ export interface ActResult {
   changes: string;
   navigated?: boolean;
   opened?: OpenedTab[];
+  downloads?: Download[];
   dialog?: Dialog;
   notes?: string[];
   done: number;
@@ -127,6 +128,10 @@ export interface Decision {
 export interface Destination {
   ref?: number;
   selector?: string;
+  role?: string;
+  name?: string;
+  x?: number;
+  y?: number;
   dx?: number;
   dy?: number;
 }
@@ -152,10 +157,21 @@ export interface Dialog {
 export const DIRECTION_VALUES = ["up","down","left","right"] as const;
 export type Direction = (typeof DIRECTION_VALUES)[number];
 
+export interface Download {
+  filename: string;
+  url: string;
+  bytes: number;
+  state: DownloadState;
+}
+
+export const DOWNLOADSTATE_VALUES = ["requested","in_progress","complete","interrupted"] as const;
+export type DownloadState = (typeof DOWNLOADSTATE_VALUES)[number];
+
 export interface Effects {
   changes: string;
   navigated?: boolean;
   opened?: OpenedTab[];
+  downloads?: Download[];
   dialog?: Dialog;
   notes?: string[];
   requests: RequestSummary[];
@@ -164,6 +180,8 @@ export interface Effects {
 export interface ElementObject {
   ref?: number;
   selector?: string;
+  role?: string;
+  name?: string;
 }
 
 export const ENDING_VALUES = ["done","max_steps","stopped","stuck","question"] as const;
@@ -231,6 +249,8 @@ export interface InspectParams {
   deadline: number;
   ref?: number;
   selector?: string;
+  role?: string;
+  name?: string;
   picked: boolean;
 }
 
@@ -485,6 +505,8 @@ export interface ScreenshotParams {
   deadline: number;
   ref?: number;
   selector?: string;
+  role?: string;
+  name?: string;
   fullPage: boolean;
   part: number;
   labels: boolean;
@@ -528,6 +550,8 @@ export interface SnapshotParams {
   deadline: number;
   ref?: number;
   selector?: string;
+  role?: string;
+  name?: string;
   viewport: boolean;
   match: string;
   diff: boolean;
@@ -574,6 +598,10 @@ export interface Step {
   action: StepAction;
   ref?: number;
   selector?: string;
+  role?: string;
+  name?: string;
+  x?: number;
+  y?: number;
   text?: string;
   key?: string;
   button?: MouseButton;

@@ -2,8 +2,10 @@
 import type { OpenedTab } from "../../shared/wire.gen.ts";
 import { isOpen, originOf } from "../access.ts";
 import { tabIdOf } from "../identity.ts";
+import { requestEvents } from "../network/index.ts";
 import { Signal } from "../signal.ts";
 import type { Tab } from "../tabs.ts";
+import { Downloads } from "./downloads.ts";
 import { type NavigationEvent, navigationEvents, requestChanged, type SeenRequest, unpromptedLike } from "./traffic.ts";
 
 const MAX_OPENED = 20;
@@ -15,6 +17,8 @@ const MAX_ALIKE = 2;
 export class Activity {
   readonly changed = new Signal();
   readonly opened: OpenedTab[] = [];
+  readonly downloads = new Downloads();
+  readonly startedAt = Date.now();
   readonly requests = new Set<SeenRequest>();
   /** The frames that are loading, and how far they are. */
   readonly loading = new Map<number, NavigationEvent["phase"]>();
@@ -44,6 +48,11 @@ export class Activity {
       () => onCreatedNavigationTarget.removeListener(noteTab),
       () => chrome.tabs.onRemoved.removeListener(noteRemoval),
       navigationEvents.listen((event) => event.tab === tab && this.noteNavigation(event)),
+      requestEvents.listen(({ tab: from, phase, type, url, responseHeaders }) => {
+        const isOurs = from === tab || this.opened.some(({ tabId }) => tabId === from.id);
+        if (isOurs && phase === "end" && type === "document")
+          this.downloads.noteResponse(url, responseHeaders, from !== tab);
+      }),
       requestChanged.listen((event) => event.tab === tab && this.noteRequest(event.request)),
     ];
   }

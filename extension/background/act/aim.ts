@@ -3,12 +3,21 @@ import { type Aim, type Arming, isObstacle, type Needs, type Obstacle, type Poin
 import { Failure } from "../../shared/failure.ts";
 import type { ElementObject, Step } from "../../shared/wire.gen.ts";
 import { animatesBetweenFrames } from "../browser.ts";
-import { FrameGone } from "../frame.ts";
-import { frameChain, type Located, openFrames } from "../snapshot/frames.ts";
-import { locate } from "../snapshot/locate.ts";
-import { pause } from "../time.ts";
+import { type Frame, FrameGone } from "../frame.ts";
+import {
+  frameChain,
+  type Located,
+  openFrames,
+  ownerOf,
+  toTopViewport,
+  unlessGone,
+  unlessStalled,
+} from "../snapshot/frames.ts";
+import { numbered } from "../snapshot/refs.ts";
+import { LATE, pause } from "../time.ts";
 import type { Batch } from "./batch.ts";
 import type { Spot } from "./devices.ts";
+import { findOne, namesElement, wordsFor } from "./named.ts";
 
 export const PATIENCE_MS = 2000;
 const RETRY_MS = [0, 20, 50];
@@ -20,7 +29,8 @@ const FRAME_HINT = "Name an element inside the frame. If snapshot shows none, as
 
 export const CLICKABLE: Needs = { enabled: true, onTop: true };
 
-export interface Aimed extends Located, Spot {
+export interface Aimed extends Found, Spot {
+  offset?: Point;
   /** The elements of the frames around it, or null if one of those is not allowed. */
   chain: Located[] | null;
   scrolled: boolean;
@@ -50,7 +60,7 @@ export async function patiently<T>(batch: Batch, step: Step, attempt: (tries: nu
     try {
       return await attempt(tries);
     } catch (thrown) {
-      // What a selector found may have been rendered anew.
+      // What a selector or a name found may have been rendered anew.
       const replaced = thrown instanceof Failure && thrown.code === "stale_ref" && step.ref === undefined;
       const passing = thrown instanceof NotYet || thrown instanceof FrameGone || replaced;
       if (!passing || batch.progress !== before) throw thrown;
@@ -63,35 +73,72 @@ export async function patiently<T>(batch: Batch, step: Step, attempt: (tries: nu
   }
 }
 
-export async function find(batch: Batch, { ref, selector }: ElementObject): Promise<Located> {
+/** An element, a point of one, or a point of the viewport. */
+export type Place = ElementObject & Partial<Point>;
+
+export interface Found extends Located {
+  at?: Needs["at"];
+}
+
+export async function find(batch: Batch, place: Place): Promise<Found> {
   const top = await batch.top();
-  // In a page of one frame there is no other to ask, and the next question about a stale ref fails by itself.
-  const isTops = ref && ref <= batch.tab.refSequence.last && openFrames(top.page).length === 1;
-  const found = isTops
-    ? { frame: top, ref }
-    : await batch.guard(locate(top.page, ref === undefined ? { selector } : { ref }));
-  if (!found) throw new NotYet(`nothing matches ${selector}`);
+  const found = await (namesElement(place) ? findElement(batch, top, place) : findAtPoint(batch, top, place));
   batch.touch(top);
   batch.touch(found.frame);
   return found;
 }
 
+async function findElement(batch: Batch, top: Frame, place: Place): Promise<Found> {
+  const { ref, selector, role, name, x, y } = place;
+  // In a page of one frame there is no other to ask, and the next question about a stale ref fails by itself.
+  const isTops = ref && !role && !name && ref <= batch.tab.refSequence.last && openFrames(top.page).length === 1;
+  const found = isTops ? { frame: top, ref } : await batch.guard(findOne(top.page, { ref, selector, role, name }));
+  if (!found) throw new NotYet(`nothing matches ${wordsFor(place)}`);
+  return { frame: found.frame, ref: found.ref, at: (x ?? y) === undefined ? undefined : { x, y } };
+}
+
+/** Follows a point of the top frame's viewport down through the frames that are allowed. */
+async function findAtPoint(batch: Batch, frame: Frame, { x = 0, y = 0 }: Partial<Point>): Promise<Found> {
+  const unit = await batch.guard(toTopViewport(frame, { x: 0, y: 0, width: 1, height: 1 }));
+  const point = unit && { x: (x - unit.x) / unit.width, y: (y - unit.y) / unit.height };
+  const ref = point && (await batch.guard(numbered(frame, frame.ask("actElementAt", { point }))));
+  if (!ref) throw new NotYet(`the point ${x}, ${y} is outside the viewport`, "Scroll first, or name an element.");
+  for (const inner of openFrames(frame.page)) {
+    const owner = await batch.guard(unlessStalled(inner, () => unlessGone(inner, ownerOf(inner), null)));
+    if (owner !== LATE && owner?.ref === ref) return findAtPoint(batch, inner, { x, y });
+  }
+  return { frame, ref, at: { ...point, inViewport: true } };
+}
+
 export async function aimAt(
   batch: Batch,
-  { frame, ref }: Located,
+  { frame, ref, at }: Found,
   needs: Needs,
   attempt: number,
   arm?: Arming,
 ): Promise<Aimed> {
   const {
     point,
+    offset,
     scrolled,
     calm = false,
     rival = "",
-  } = unlessObstacle<Aim>(await batch.ask(frame, "actAim", { ref, needs, attempt, arm }));
+  } = unlessObstacle<Aim>(await batch.ask(frame, "actAim", { ref, needs: { ...needs, at }, attempt, arm }));
   const seenAt = Date.now();
   const chain = frame.id === 0 ? [] : await batch.guard(frameChain(frame));
-  return { frame, ref, point, outer: await outward(batch, chain, point), chain, scrolled, calm, rival, seenAt };
+  return {
+    frame,
+    ref,
+    at,
+    point,
+    offset,
+    outer: await outward(batch, chain, point),
+    chain,
+    scrolled,
+    calm,
+    rival,
+    seenAt,
+  };
 }
 
 /** Carries a point to the top frame's viewport, and checks on the way that nothing covers it. */
@@ -117,7 +164,7 @@ export function isNear(a: Point, b: Point, pixels: number): boolean {
 }
 
 /** Finds an element that is visible, enabled, on top and still. */
-export async function findReady(batch: Batch, element: ElementObject, attempt: number, needs = CLICKABLE) {
+export async function findReady(batch: Batch, element: Place, attempt: number, needs = CLICKABLE) {
   const aimed = await aimAt(batch, await find(batch, element), needs, attempt);
   if (!aimed.calm) await requireStill(batch, aimed, needs);
   return aimed;

@@ -15,6 +15,7 @@ import { findFrame, isGone, stuckFailure } from "../target.ts";
 import { LATE, until } from "../time.ts";
 import { Activity } from "./activity.ts";
 import { Dialogs, followDialogs } from "./dialogs.ts";
+import type { DownloadBegun, DownloadProgress } from "./downloads.ts";
 import { isNavigating } from "./traffic.ts";
 
 /** How long past the deadline a page gets to show that it is slow rather than stuck. */
@@ -219,8 +220,11 @@ export class Batch {
     }
     this.attachment = attachment;
     this.dialogs.attached = true;
+    const { downloads } = this.activity;
     this.cleanups.unshift(
       this.onProtocolEvent("Page.fileChooserOpened", () => this.note("it asked for a file: use an upload step")),
+      this.onProtocolEvent("Page.downloadWillBegin", (begun) => downloads.noteBegun(begun as DownloadBegun)),
+      this.onProtocolEvent("Page.downloadProgress", (news) => downloads.noteProgress(news as DownloadProgress)),
     );
     // The chooser would open on the user's screen, where no step can reach it.
     this.switchOn("Page.setInterceptFileChooserDialog");

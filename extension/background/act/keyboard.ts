@@ -25,9 +25,11 @@ export class Keyboard {
     this.devices = devicesFor(batch, !this.confined);
   }
 
-  async focusOn({ frame, ref }: Aimed, caret: "keep" | "end" | "all"): Promise<void> {
-    await this.batch.input(frame, "actFocus", { ref, caret });
+  /** True says that the caret has yet to go to the end. */
+  async focusOn({ frame, ref }: Aimed, caret: "keep" | "end" | "all"): Promise<boolean> {
+    const astray = await this.batch.input(frame, "actFocus", { ref, caret });
     await this.requireFocusOn(frame, ref);
+    return astray;
   }
 
   async requireFocusOn(frame: Frame, ref: number): Promise<void> {

@@ -12,10 +12,12 @@ import { Changes } from "./changes.ts";
 import { settle, yieldToPage } from "./settle.ts";
 import { dialog } from "./steps/dialog.ts";
 import { drag } from "./steps/drag.ts";
-import { check, select, upload } from "./steps/forms.ts";
+import { fill } from "./steps/fill.ts";
+import { check, select } from "./steps/forms.ts";
 import { click, hover } from "./steps/pointer.ts";
 import { scroll } from "./steps/scroll.ts";
-import { fill, press, type } from "./steps/text.ts";
+import { press, type } from "./steps/text.ts";
+import { upload } from "./steps/upload.ts";
 import { wait } from "./steps/wait.ts";
 import { confirmNavigating, isNavigating } from "./traffic.ts";
 
@@ -49,6 +51,7 @@ export async function runBatch(first: Page, steps: Step[], deadline: number, cal
       ...diff,
       navigated: last !== first || last.url !== start.url,
       opened,
+      downloads: batch.activity.downloads.list(),
       dialog: batch.dialogs.current,
       notes: batch.notes,
       entries: { from: start.entries, to: tab.sequence.last },

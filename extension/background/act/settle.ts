@@ -31,6 +31,8 @@ export async function settle(batch: Batch): Promise<void> {
     if (!(await batch.when(activity.changed, () => idle() || !parsed(), giveUpAt))) break;
     await pause(REACTION_MS);
   }
+  const { downloads } = activity;
+  if (batch.trusted && downloads.takeNews()) await batch.when(downloads.changed, () => !downloads.unfinished, giveUpAt);
   if (!parsed()) batch.note("the tab is still loading");
   else if (activity.requests.size > 0) batch.note("requests that it made are still open: wait for what you expect");
   activity.rest();
@@ -55,7 +57,8 @@ async function ignoringGone(work: Promise<unknown>): Promise<void> {
 /** Reports whether the tab is hidden. */
 async function yieldFrame(batch: Batch, frame: Frame): Promise<boolean> {
   const { activity } = batch;
-  const { leaving, hidden } = await batch.ask(frame, "actYield", null);
+  const { leaving, hidden, downloads } = await batch.ask(frame, "actAsked", null);
+  for (const asked of downloads) if (asked.time >= activity.startedAt) activity.downloads.noteAsked(asked);
   if (leaving) await batch.when(activity.changed, () => activity.navigated, Date.now() + ANNOUNCE_MS);
   return hidden;
 }
@@ -82,7 +85,7 @@ function runDeferred(batch: Batch, frame: Frame, giveUpAt: number): Promise<void
       batch.note("the page asked for an animation frame, which it gets only once its tab is shown");
     }
     if (frames) await batch.paint(frame);
-    if (timers) await batch.upTo(Math.min(giveUpAt, batch.deadline), frame.call("actTimers", null));
+    if (timers) await batch.upTo(Math.min(giveUpAt, batch.deadline), frame.call("actTimers", { briefOnly: false }));
     await yieldFrame(batch, frame);
     await pendingOnceAnnounced(batch, frame);
   };

@@ -21,6 +21,7 @@ export interface RequestEvent {
   url: string;
   type: string;
   streaming?: boolean;
+  responseHeaders: string[];
 }
 
 /** `end` also comes when a response turns out to be an endless stream. By then the host has been told. */
@@ -110,8 +111,8 @@ export async function askForBodies(frame: Frame, exchanges: Exchange[]): Promise
   await frame.call("flushRequests", { finished: exchanges.map(({ call }) => call?.id ?? 0) }).catch(() => {});
 }
 
-function announce({ tab, id, url, type, streaming }: Exchange, phase: RequestEvent["phase"]): void {
-  requestEvents.emit({ tab, key: `${tab.id} ${id}`, phase, url, type, streaming });
+function announce({ tab, id, url, type, streaming, responseHeaders }: Exchange, phase: RequestEvent["phase"]): void {
+  requestEvents.emit({ tab, key: `${tab.id} ${id}`, phase, url, type, streaming, responseHeaders });
 }
 
 link.changed.listen(drain);

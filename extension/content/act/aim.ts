@@ -1,14 +1,16 @@
 // Finds the point at which an element takes the pointer, or what keeps it from that.
 
-import type { Aim, Needs, Obstacle, Point } from "../../shared/act.ts";
+import { type Aim, isObstacle, type Needs, type Obstacle, type Point } from "../../shared/act.ts";
 import { NO_SIZE } from "../../shared/failure.ts";
 import { imageOf, pointerTargetAt } from "../snapshot/areas.ts";
 import { outOfFrame } from "../snapshot/frames.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { dom, matches } from "../snapshot/members.ts";
-import { isClickable } from "../snapshot/refs.ts";
+import { findElement } from "../snapshot/refs.ts";
 import { isCalm } from "../snapshot/watch.ts";
+import { faceOf } from "./editors.ts";
 import { boxesOf, holds, isDisabled, isFrame, isVisible, labelsOf, lineage } from "./elements.ts";
+import { branchAt, CONTROLS, captionBoxes, rivalAt } from "./rivals.ts";
 
 const ALIGNMENTS: ScrollLogicalPosition[] = ["center", "end", "start"];
 /** Where to try within a box, as fractions of its sides. */
@@ -17,12 +19,11 @@ const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]] a
 /** For an element whose usual spots all belong to controls within it. */
 // biome-ignore format: a table
 const MARGINS = [[0.02, 0.5], [0.98, 0.5], [0.02, 0.05], [0.98, 0.95], [0.3, 0.5], [0.7, 0.5]] as const;
-const CONTROLS = "a[href], button, input, select, textarea, summary, [role=button], [role=link], [role=checkbox]";
 
 /** Whether the pointer on `hit` acts on `element`. A link within its label takes the click for itself. */
 export function reaches(hit: Element | null, element: Element): boolean {
   if (!hit || isFrame(hit)) return false;
-  if (holds(element, hit)) return true;
+  if (holds(faceOf(element), hit)) return true;
   const control = lineage(hit).find((each) => matches(each, CONTROLS));
   if (labelsOf(element).some((label) => holds(label, hit) && !(control && holds(label, control)))) return true;
   if (isCaptionOf(hit, element)) return true;
@@ -40,16 +41,6 @@ function isCaptionOf(hit: Element, element: Element): boolean {
   return !!compact && dom(box).querySelectorAll(CONTROLS).length === 1;
 }
 
-/** The control within `element` that would take a click at `hit` for itself, such as a row's Delete button. */
-function rivalAt(hit: Element | null, element: Element): Element | undefined {
-  const above = lineage(hit);
-  const between = above.slice(0, Math.max(0, above.indexOf(element)));
-  const rival = between.findLast((each) => matches(each, `${CONTROLS}, [onclick]`) || isClickable(each));
-  if (!rival || (element instanceof HTMLLabelElement && element.control === rival)) return undefined;
-  // A mere wrapper stands for its control.
-  return dom(element).textContent.trim() === dom(rival).textContent.trim() ? undefined : rival;
-}
-
 function pointsIn(box: DOMRect, spots: readonly (readonly [number, number])[]): Point[] {
   const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
   const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
@@ -57,25 +48,71 @@ function pointsIn(box: DOMRect, spots: readonly (readonly [number, number])[]): 
   return spots.map(([across, down]) => ({ x: left + width * across, y: top + height * down }));
 }
 
-function search(element: Element, faces: Element[], needs: Needs): Pick<Aim, "point" | "rival"> | Obstacle {
-  const boxes = faces.flatMap(boxesOf);
-  const points = boxes.flatMap((box) => pointsIn(box, SPOTS));
-  const [first] = points;
+type Place = Pick<Aim, "point" | "rival">;
+
+function search(element: Element, faces: Element[], needs: Needs): Place | Obstacle {
   if (innerWidth === 0 && window === top) return { obstacle: NO_SIZE };
+  const boxes = faces.flatMap(boxesOf);
+  const points = needs.at
+    ? [pointAt(faces[0] ?? element, needs.at)].filter(isInViewport)
+    : boxes.flatMap((box) => pointsIn(box, SPOTS));
+  const [first] = points;
   if (!first) return { obstacle: `${labelOf(element)} is outside the viewport, and scrolling does not bring it in` };
-  const free = points.find(({ x, y }) => reaches(pointerTargetAt(x, y), element));
-  if (free) {
-    const rival = rivalAt(pointerTargetAt(free.x, free.y), element);
-    if (!rival) return { point: free };
-    const own = [...points, ...boxes.flatMap((box) => pointsIn(box, MARGINS))].find(({ x, y }) => {
-      const hit = pointerTargetAt(x, y);
-      return reaches(hit, element) && !rivalAt(hit, element);
-    });
-    return own ? { point: own } : { point: free, rival: labelOf(rival) };
-  }
+  const carried = needs.dropOf === undefined ? undefined : findElement(needs.dropOf);
+  const free = points.find(({ x, y }) => {
+    const hit = pointerTargetAt(x, y);
+    return reaches(hit, element) || (carried && holds(carried, hit));
+  });
+  if (free) return needs.at || carried ? { point: free } : clearOfRivals(element, free, boxes);
   const hit = pointerTargetAt(first.x, first.y);
   if (!needs.onTop && !isFrame(hit)) return { point: first };
   return { obstacle: `${labelOf(element)} ${whyUnreached(element, hit)}`, frame: isFrame(hit) && holds(element, hit) };
+}
+
+function clearOfRivals(element: Element, free: Point, boxes: DOMRect[]): Place | Obstacle {
+  const taken = pointerTargetAt(free.x, free.y);
+  const rival = rivalAt(taken, element);
+  if (!rival) return { point: free };
+  const branch = branchAt(taken, element);
+  const spots = boxes.flatMap((box) => pointsIn(box, [...SPOTS, ...MARGINS]));
+  const captions = captionBoxes(element).flatMap((box) => pointsIn(box, SPOTS));
+  const own = (branch ? [...captions, ...spots] : [...spots, ...captions]).find(({ x, y }) => {
+    const hit = pointerTargetAt(x, y);
+    return reaches(hit, element) && !rivalAt(hit, element);
+  });
+  if (own) return { point: own };
+  return branch
+    ? { obstacle: `${labelOf(element)} is covered by its own ${labelOf(branch)}` }
+    : { point: free, rival: labelOf(rival) };
+}
+
+function pointAt(element: Element, { x, y, inViewport }: NonNullable<Needs["at"]>): Point {
+  const { left, top, width, height } = inViewport ? new DOMRect() : dom(element).getBoundingClientRect();
+  return { x: left + (x ?? width / 2), y: top + (y ?? height / 2) };
+}
+
+function isInViewport({ x, y }: Point): boolean {
+  return x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
+}
+
+function unlessWithin(element: Element, { x = 0, y = 0 }: Partial<Point>): Obstacle | undefined {
+  const { width, height } = dom(element).getBoundingClientRect();
+  if (x < width && y < height) return undefined;
+  return {
+    obstacle: `the point lies outside ${labelOf(element)}, which is ${Math.round(width)} by ${Math.round(height)} px`,
+  };
+}
+
+/** Brings a point of a large element to the middle of each pane around it. */
+function scrollToPoint(element: Element, at: Partial<Point>): void {
+  for (const pane of lineage(element).slice(1)) {
+    const { x, y } = pointAt(element, at);
+    const isPage = pane === dom(document).scrollingElement;
+    const box = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : dom(pane).getBoundingClientRect();
+    const shift = (to: number, from: number, size: number) =>
+      to < from || to >= from + size ? to - from - size / 2 : 0;
+    dom(pane).scrollBy({ left: shift(x, box.x, box.width), top: shift(y, box.y, box.height), behavior: "instant" });
+  }
 }
 
 function whyUnreached(element: Element, hit: Element | null): string {
@@ -86,24 +123,33 @@ function whyUnreached(element: Element, hit: Element | null): string {
   return hit ? `is clipped or covered by ${labelOf(hit)}` : "is out of the pointer's reach";
 }
 
-export function aim(element: Element, needs: Needs, attempt: number): Aim | Obstacle {
+export function aim(target: Element, needs: Needs, attempt: number): Aim | Obstacle {
+  const element = faceOf(target);
+  const { at } = needs;
   // A styled checkbox hides its input and shows the label.
   const isToggle = matches(element, "input[type=checkbox], input[type=radio]");
-  const faces = [element, ...(isToggle ? labelsOf(element) : [])].filter(isVisible);
-  if (faces.length === 0 && matches(element, "select option")) {
+  const faces = [element, ...(isToggle ? labelsOf(element) : [])].filter((each) => at?.inViewport || isVisible(each));
+  const [face] = faces;
+  if (!face && matches(element, "select option")) {
     return { obstacle: `${labelOf(element)} is in the browser's own menu, which takes a select step on its select` };
   }
-  if (faces.length === 0) return { obstacle: `${labelOf(element)} is not visible` };
+  if (!face) return { obstacle: `${labelOf(element)} is not visible` };
   if (needs.enabled && isDisabled(element)) return { obstacle: `${labelOf(element)} is disabled` };
-  let found = search(element, faces, { ...needs, onTop: true });
+  const outside = at && !at.inViewport && needs.onTop && unlessWithin(face, at);
+  if (outside) return outside;
+  const answer = (found: Place | Obstacle, scrolled: boolean) => {
+    if (isObstacle(found)) return found;
+    const corner = pointAt(face, { x: 0, y: 0 });
+    const offset = { x: found.point.x - corner.x, y: found.point.y - corner.y };
+    return { ...found, offset, scrolled, calm: !scrolled && window === top && isCalm() };
+  };
+  const found = search(element, faces, { ...needs, onTop: needs.onTop || !at });
   // What hides a frame's element may lie outside the frame, so a further attempt there always scrolls.
-  if ("point" in found && (attempt === 0 || window === top)) {
-    return { ...found, scrolled: false, calm: window === top && isCalm() };
-  }
+  if (at?.inViewport || (!isObstacle(found) && (attempt === 0 || window === top))) return answer(found, false);
   const block = ALIGNMENTS[attempt % ALIGNMENTS.length];
   dom(boxFor(faces.at(-1) ?? element))?.scrollIntoView({ block, inline: block, behavior: "instant" });
-  found = search(element, faces, needs);
-  return "point" in found ? { ...found, scrolled: true } : found;
+  if (at) scrollToPoint(face, at);
+  return answer(search(element, faces, needs), true);
 }
 
 /** What to scroll to for an element, which may have no box of its own. */

@@ -5,7 +5,8 @@ import { Failure } from "../../shared/failure.ts";
 import { inFirefox } from "../../shared/family.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { dom } from "../snapshot/members.ts";
-import { isTextControl, type TextControl } from "./focus.ts";
+import { deepActiveElement } from "../snapshot/tree.ts";
+import { isEditable, isTextControl, type TextControl } from "./focus.ts";
 
 /** `direction` and `unit` are those of Selection.modify. */
 export function moveCaret(target: HTMLElement, direction: string, unit: string, extend = false): void {
@@ -15,6 +16,24 @@ export function moveCaret(target: HTMLElement, direction: string, unit: string, 
   else if (inFirefox && unit === "documentboundary") {
     selection?.[extend ? "extend" : "collapse"](target, forward ? dom(target).childNodes.length : 0);
   } else selection?.modify(extend ? "extend" : "move", direction, inFirefox && unit === "paragraph" ? "line" : unit);
+}
+
+/**
+ * An editor that has rebuilt its blocks may put the caret back by a count of characters that no longer holds. It may
+ * also have added an empty block, so this goes to the end of the last text.
+ */
+export function caretToEnd(): void {
+  const editor = deepActiveElement();
+  if (!isEditable(editor)) return;
+  const isText = (node: Node) =>
+    /[^\s\u200b]/.test(node.nodeValue ?? "") && isEditable(node.parentElement)
+      ? NodeFilter.FILTER_ACCEPT
+      : NodeFilter.FILTER_SKIP;
+  const last = dom(document).createTreeWalker(editor, NodeFilter.SHOW_TEXT, isText).lastChild();
+  if (!(last instanceof Text)) return;
+  getSelection()?.collapse(last, last.length);
+  // The browser's own event comes later than the next key may.
+  dom(document).dispatchEvent(new Event("selectionchange"));
 }
 
 function moveWithin(field: TextControl, forward: boolean, unit: string, extend: boolean): void {

@@ -1,12 +1,9 @@
-// Selects, custom dropdowns, checkboxes and file inputs.
+// Selects, custom dropdowns and checkboxes.
 
 import type { ActContentMethods, Obstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
-import type { Upload } from "../../shared/wire.gen.ts";
 import { labelOf } from "../snapshot/label.ts";
 import { dom, matches } from "../snapshot/members.ts";
-import { aim } from "./aim.ts";
-import { HtmlDrag } from "./dragging.ts";
 import { announceChange } from "./editing.ts";
 import { controlOf, holds, isDisabled, isVisible, quoted, squeezed } from "./elements.ts";
 import { moveFocus } from "./focus.ts";
@@ -99,41 +96,4 @@ export function checked(element: Element): Result<"actChecked"> {
   }
   const state = control.ariaChecked ?? control.ariaPressed;
   return { label, checked: state === "mixed" ? state : state === "true", radio: control.role === "radio" };
-}
-
-function transferOf(files: Upload[]): DataTransfer {
-  const transfer = new DataTransfer();
-  // Firefox hides from the page what a content script adds, so there it goes through the page's own view of the list.
-  const items = (transfer.items as { wrappedJSObject?: DataTransferItemList }).wrappedJSObject ?? transfer.items;
-  for (const { name, mimeType: type, data = "" } of files) {
-    const text = atob(data);
-    // Uint8Array.from with a callback takes seconds for a large file.
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    items.add(new File([bytes], name, { type }));
-  }
-  return transfer;
-}
-
-/** A file input need not be visible, since most pages hide it behind a button. */
-export function upload(element: Element, files: Upload[]): Obstacle | null {
-  const input = controlOf(element, "input[type=file]") as HTMLInputElement | undefined;
-  if (!input) return dropFiles(element, files);
-  if (isDisabled(input)) return { obstacle: `${labelOf(input)} is disabled` };
-  if (files.length > 1 && !input.multiple) {
-    throw new Failure("invalid_input", `${labelOf(input)} takes one file, not ${files.length}`);
-  }
-  input.files = transferOf(files).files;
-  announceChange(input);
-  return null;
-}
-
-function dropFiles(zone: Element, files: Upload[]): Obstacle | null {
-  const spot = aim(zone, { enabled: true, onTop: true }, 0);
-  if ("obstacle" in spot) return spot;
-  const drag = new HtmlDrag(transferOf(files));
-  drag.moveTo(zone, spot.point);
-  if (drag.drop(spot.point)) return null;
-  const hint = "Name the file input, even a hidden one, with a selector such as input[type=file].";
-  throw new Failure("not_actionable", `${labelOf(zone)} is no file input, and takes no dropped files`, hint);
 }

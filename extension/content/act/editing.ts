@@ -8,6 +8,7 @@ import { labelOf } from "../snapshot/label.ts";
 import { dom, matches } from "../snapshot/members.ts";
 import { isSecret } from "../snapshot/secrecy.ts";
 import { closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
+import { copy, editContextOf, editInContext, isCodeInput, renderedCode } from "./editors.ts";
 import { isDisabled, quoted } from "./elements.ts";
 import { fieldOf, isEditable, isTextControl } from "./focus.ts";
 
@@ -42,7 +43,9 @@ function mayInput(target: Element, inputType: string, data: string | null): bool
 /** execCommand edits at the caret, keeps the undo history and sends `input`, but `beforeinput` only in Firefox. */
 export function edit(target: Element, inputType: keyof typeof COMMANDS, text?: string): void {
   if (!inFirefox && !mayInput(target, inputType, text ?? null)) return;
-  if (dom(document).execCommand(COMMANDS[inputType], false, text)) uncommitted.add(target);
+  const context = editContextOf(target);
+  if (context) editInContext(context, inputType, text);
+  else if (dom(document).execCommand(COMMANDS[inputType], false, text)) uncommitted.add(target);
 }
 
 export function commit(target: Element): void {
@@ -54,7 +57,7 @@ export function announceChange(target: Element): void {
   dom(target).dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-function requireField(element: Element): HTMLElement {
+export function requireField(element: Element): HTMLElement {
   const field = fieldOf(element);
   if (field) return field;
   const hint = "Name an input, a textarea or an editor. Other controls take select, check, upload or click.";
@@ -89,19 +92,52 @@ export function describeField(element: Element, text: string | undefined): Field
     }
     if (field instanceof HTMLInputElement) requireFormat(field, text);
   }
-  const secret = isUnquotable(field);
+  return readField(field);
+}
+
+export function readField(field: HTMLElement): Field {
+  const about = { label: labelOf(field), secret: isUnquotable(field), multiline: !(field instanceof HTMLInputElement) };
+  if (isCodeInput(field)) return { ...about, kind: "code", value: renderedCode(field) };
   if (!isTextControl(field)) {
     // biome-ignore lint/performance/useDomNodeTextContent: textContent has no breaks between an editor's lines
     const value = dom(field).innerText;
-    return { label, kind: isEditable(dom(field).parentElement) ? "passage" : "editor", value, secret };
+    return { ...about, kind: isEditable(dom(field).parentElement) ? "passage" : "editor", value };
   }
-  return { label, kind: field.type in PICKERS ? "picker" : "text", value: field.value, secret };
+  return { ...about, kind: field.type in PICKERS ? "picker" : "text", value: field.value };
 }
 
-export function fill(element: Element, text: string): void {
+export function copyField(element: Element): Field {
+  const field = requireField(element);
+  const rendered = readField(field);
+  const copied = copy(field) ?? rendered.value;
+  // With nothing to select, Monaco copies the caret's line and a line break.
+  return { ...rendered, value: /^\r?\n$/.test(copied) && !rendered.value.includes("\n") ? "" : copied };
+}
+
+/**
+ * An editor that handles `beforeinput` itself takes a line break only as an event of its own, and renders in a
+ * microtask. One that watches the DOM must see all lines at once, or it takes a break for the Enter key.
+ */
+async function insertLines(editor: HTMLElement, text: string): Promise<void> {
+  const listening = new AbortController();
+  const last: { event?: Event } = {};
+  addEventListener("beforeinput", (event) => Object.assign(last, { event }), {
+    capture: true,
+    signal: listening.signal,
+  });
+  for (const part of text.split(/(\r\n?|\n)/).filter(Boolean)) {
+    if (/^[\r\n]/.test(part)) edit(editor, "insertParagraph");
+    else edit(editor, "insertText", part);
+    if (last.event?.defaultPrevented) await null;
+  }
+  listening.abort();
+}
+
+export async function fill(element: Element, text: string): Promise<void> {
   const field = requireField(element);
   const inputType = text ? "insertText" : "deleteContentBackward";
-  if (!isTextControl(field)) edit(field, inputType, text || undefined);
+  if (text && isEditable(field) && !isCodeInput(field)) await insertLines(field, text);
+  else if (!isTextControl(field) || isCodeInput(field)) edit(field, inputType, text || undefined);
   else if (field.type in PICKERS) {
     field.value = text;
     announceChange(field);

@@ -2,6 +2,7 @@ import type { Focus } from "../../shared/act.ts";
 import { inFirefox } from "../../shared/family.ts";
 import { dom, matches } from "../snapshot/members.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
+import { CODE_INPUT, codeInputOf, editorOf, isCodeInput } from "./editors.ts";
 import { controlOf, findDeep, holds, isFrame, isVisible, lineage } from "./elements.ts";
 import { keysSeen } from "./witness.ts";
 
@@ -20,8 +21,17 @@ export function isEditable(element: Element | null): element is HTMLElement {
   return element instanceof HTMLElement && dom(element).isContentEditable;
 }
 
+export function isField(element: Element | null): element is HTMLElement {
+  return isTextControl(element) || isEditable(element) || isCodeInput(element);
+}
+
+/** Beside the one that takes the keys, an editor may hold fields for its search, its clipboard or an input method. */
 export function fieldOf(element: Element): HTMLElement | undefined {
-  return isEditable(element) ? element : (controlOf(element, FIELD) as HTMLElement | undefined);
+  const own = codeInputOf(element) ?? (isEditable(element) ? element : undefined);
+  if (own || matches(element, FIELD)) return own ?? (element as HTMLElement);
+  const code = controlOf(element, CODE_INPUT);
+  const isAlone = code && findDeep(element, FIELD).every((each) => holds(editorOf(code), each));
+  return (isAlone ? code : controlOf(element, FIELD)) as HTMLElement | undefined;
 }
 
 /** A document whose window is not in front moves its focus without a word, so the events are made up then. */
@@ -51,21 +61,30 @@ export function moveFocus(to: HTMLElement | undefined): void {
 
 /** What takes the focus when the pointer goes down on an element. */
 export function focusableAt(element: Element): HTMLElement | undefined {
-  return lineage(element).find((each) => matches(each, FOCUSABLE)) as HTMLElement | undefined;
+  return lineage(element).find((each) => matches(each, FOCUSABLE) || isCodeInput(each)) as HTMLElement | undefined;
 }
 
 function focusTargetOf(element: Element): HTMLElement | undefined {
   if (element === dom(document).body && !isEditable(element)) return undefined;
+  const code = codeInputOf(element);
+  if (code) return code;
   if (matches(element, FOCUSABLE) || isEditable(element)) return focusableAt(element) ?? dom(document).body;
   return fieldOf(element) ?? (controlOf(element, FOCUSABLE) as HTMLElement | undefined) ?? focusableAt(element);
 }
 
-export function focus(element: Element, caret: "keep" | "end" | "all"): void {
+/** True says that the caret has yet to go to the end, which in a code editor takes a key. */
+export function focus(element: Element, caret: "keep" | "end" | "all"): boolean {
   const target = focusTargetOf(element);
   const had = deepActiveElement() === target;
   moveFocus(target);
+  // An editor that saw its tab go to the back takes no keys until it hears of the focus again.
+  if (had && target && isCodeInput(target) && !dom(document).hasFocus()) {
+    for (const type of ["focus", "focusin"])
+      target.dispatchEvent(new FocusEvent(type, { bubbles: type === "focusin", composed: true }));
+  }
   if (!target && window !== top) window.focus();
-  if (caret === "keep" || (caret === "end" && had)) return;
+  if (caret === "keep" || (caret === "end" && had)) return false;
+  if (isCodeInput(target ?? null)) return caret === "end";
   const field = fieldOf(element) ?? null;
   if (isTextControl(field)) {
     field.select();
@@ -74,6 +93,7 @@ export function focus(element: Element, caret: "keep" | "end" | "all"): void {
     getSelection()?.selectAllChildren(field);
     if (caret === "end") getSelection()?.collapseToEnd();
   }
+  return false;
 }
 
 /** setSelectionRange refuses email and number fields, and in Firefox the document's selection does not reach them. */
@@ -89,7 +109,7 @@ export function focused(element: Element | undefined): Focus {
   const within = !!element && (holds(element, active) || active === focusTargetOf(element));
   const state = { within, keys: keysSeen() };
   if (isFrame(active)) return { on: "frame", ...state };
-  if (isTextControl(active) || isEditable(active)) return { on: "field", ...state };
+  if (isField(active)) return { on: isCodeInput(active) ? "code" : "field", ...state };
   return { on: !active || active === dom(document).body ? "nothing" : "element", ...state };
 }
 

@@ -2,19 +2,23 @@ import { type ActContentMethods, isObstacle } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { Handlers } from "../../shared/messages.ts";
 import { beforeAgentInput } from "../layer/input.ts";
+import { pointerTargetAt } from "../snapshot/areas.ts";
 import { isCollapsed } from "../snapshot/clipping.ts";
-import { dom } from "../snapshot/members.ts";
-import { elementOf, findElement } from "../snapshot/refs.ts";
-import { deepActiveElement } from "../snapshot/tree.ts";
+import { elementOf, findElement, refOf, withRefs } from "../snapshot/refs.ts";
 import { aim, probe, through } from "./aim.ts";
-import { checked, findOption, select, selected, upload } from "./choices.ts";
-import { describeField, fill } from "./editing.ts";
+import { caretToEnd } from "./caret.ts";
+import { checked, findOption, select, selected } from "./choices.ts";
+import { copyField, describeField, fill, requireField } from "./editing.ts";
+import { faceOf, paste } from "./editors.ts";
 import { isVisible } from "./elements.ts";
+import { offerFiles, upload } from "./files.ts";
 import { focus, focused } from "./focus.ts";
 import { keyDown, keyUp } from "./keyboard.ts";
 import { cancelDrag, down, move, up } from "./mouse.ts";
+import { findNamed } from "./named.ts";
 import { scroll } from "./scroll.ts";
-import { followNavigation, nextPaint, showsText, yieldTasks } from "./waiting.ts";
+import { beforeKey, boxState, typedInto } from "./typed.ts";
+import { followNavigation, nextPaint, showsText, takeAsked, yieldTasks } from "./waiting.ts";
 import { arm, followMoves, listen, verdict } from "./witness.ts";
 
 listen();
@@ -57,6 +61,11 @@ function surviving(refs: number[]): Map<Element, number> {
 }
 
 export const actHandlers: Handlers<ActContentMethods> = {
+  actNamed: findNamed,
+  actElementAt({ point }) {
+    const hit = pointerTargetAt(point.x, point.y);
+    return hit ? withRefs([hit], () => refOf(hit)) : { value: null };
+  },
   actAim({ ref, needs, attempt, arm: arming }) {
     followNavigation();
     followMoves();
@@ -73,22 +82,32 @@ export const actHandlers: Handlers<ActContentMethods> = {
   actDown: plainInput(({ point, click }) => down(point, click)),
   actUp: plainInput(({ point, click }) => up(point, click)),
   actCancelDrag: plainInput(cancelDrag),
-  actFocus: plainInput(({ ref, caret }) => focus(elementOf(ref), caret)),
+  actFocus: input(({ ref, caret }) => focus(elementOf(ref), caret)),
+  actCaretToEnd: plainInput(caretToEnd),
+  actBeforeKey: ({ first }) => beforeKey(first),
+  actTyped: typedInto,
+  actBox: boxState,
+  actCopy: ({ ref }) => copyField(elementOf(ref)),
+  actPaste: input(({ ref, text }) => paste(requireField(elementOf(ref)), text)),
   actFocused({ ref }) {
     prepare();
     return focused(optional(ref));
   },
   actKey: plainInput(({ key, down }) => (down ? keyDown(key) : keyUp(key))),
-  actField: ({ ref, text }) => describeField(optional(ref) ?? deepActiveElement() ?? dom(document).body, text),
-  actFill: plainInput(({ ref, text }) => fill(elementOf(ref), text)),
+  actField: ({ ref, text }) => describeField(elementOf(ref), text),
+  actFill: input(({ ref, text }) => fill(elementOf(ref), text).then(() => null)),
   actSelect: input(({ ref, options }) => select(elementOf(ref), options)),
   actSelected: ({ ref }) => selected(elementOf(ref)),
   actOption: ({ ref, candidates, option }) => findOption(elementOf(ref), surviving(candidates), option),
   actChecked: ({ ref }) => checked(elementOf(ref)),
-  actScroll: input((request) => scroll(optional(request.ref), request)),
-  actUpload: input(({ ref, files }) => upload(elementOf(ref), files)),
+  actScroll: input((request) =>
+    scroll(request.ref === undefined ? undefined : faceOf(elementOf(request.ref)), request),
+  ),
+  actUpload: input(({ ref, files, orDrop }) => upload(elementOf(ref), files, orDrop)),
+  actOfferFiles: plainInput(({ files }) => offerFiles(files)),
   actShows: ({ text, refs = [] }) =>
     text ? showsText(text) : [...surviving(refs).keys()].some((each) => isVisible(each) && !isCollapsed(each)),
   actYield: yieldTasks,
+  actAsked: takeAsked,
   actPaint: nextPaint,
 };

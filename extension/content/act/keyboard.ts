@@ -5,7 +5,8 @@ import { dom, matches } from "../snapshot/members.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
 import { moveCaret } from "./caret.ts";
 import { announceChange, commit, edit } from "./editing.ts";
-import { isEditable, isTextControl, moveFocus, tabFrom } from "./focus.ts";
+import { editContextOf } from "./editors.ts";
+import { isEditable, isField, isTextControl, moveFocus, tabFrom } from "./focus.ts";
 
 const CARET_MOVES: Record<string, [direction: string, unit: string, largerUnit: string]> = {
   ArrowLeft: ["left", "character", "word"],
@@ -40,7 +41,7 @@ export function keyDown(key: Key): void {
   else if (key.key === "Escape") dismissTopLayer();
   else if (key.key === "Enter") enter(target, key);
   else if (stepValue(target, key.key)) announceChange(target);
-  else if (isTextControl(target) || isEditable(target)) editWith(target, key);
+  else if (isField(target)) editWith(target, key);
   else if (key.key === " ") spaceOn = target;
 }
 
@@ -61,7 +62,8 @@ function dismissTopLayer(): void {
 
 function enter(target: Element, { modifiers }: Key): void {
   if (target instanceof HTMLTextAreaElement) edit(target, "insertLineBreak");
-  else if (isEditable(target)) edit(target, modifiers.shiftKey ? "insertLineBreak" : "insertParagraph");
+  else if (isEditable(target) || editContextOf(target))
+    edit(target, modifiers.shiftKey ? "insertLineBreak" : "insertParagraph");
   else if (matches(target, `${BUTTON}, a[href]`)) dom(target as HTMLElement).click();
   else if (target instanceof HTMLInputElement) {
     commit(target);

@@ -1,4 +1,5 @@
 // What the background's waits ask of a document. Nothing here uses a timer, since a hidden tab throttles those.
+import type { AskedDownload } from "../../shared/act.ts";
 import { isCollapsed } from "../snapshot/clipping.ts";
 import { childNodesOf, dom } from "../snapshot/members.ts";
 import { allRoots, closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
@@ -7,7 +8,12 @@ import { squeezed } from "./elements.ts";
 /** A framework renders in a task of its own, and may run its effects in the one after. */
 const YIELDED_TASKS = 3;
 
+const MAX_DOWNLOADS = 20;
+/** A data: URL may be megabytes long. */
+const MAX_URL = 4000;
+
 let leaving = false;
+let downloads: AskedDownload[] = [];
 
 /** The page knows of a navigation before the background does. */
 export function followNavigation(): void {
@@ -15,10 +21,18 @@ export function followNavigation(): void {
 }
 
 function noteNavigation(event: Event): void {
-  leaving ||= !(event as Event & { destination: { sameDocument: boolean } }).destination.sameDocument;
+  const { destination, downloadRequest: filename } = event as Event & {
+    destination: { sameDocument: boolean; url: string };
+    downloadRequest: string | null;
+  };
+  if (typeof filename !== "string") leaving ||= !destination.sameDocument;
+  else if (event.isTrusted) {
+    const download = { filename, url: destination.url.slice(0, MAX_URL), time: Date.now() };
+    downloads = [...downloads.slice(1 - MAX_DOWNLOADS), download];
+  }
 }
 
-export async function yieldTasks(): Promise<{ leaving: boolean; hidden: boolean }> {
+export async function yieldTasks(): Promise<{ hidden: boolean }> {
   const { port1, port2 } = new MessageChannel();
   for (let i = 0; i < YIELDED_TASKS; i++) {
     await new Promise((resolve) => {
@@ -27,9 +41,14 @@ export async function yieldTasks(): Promise<{ leaving: boolean; hidden: boolean 
     });
   }
   port1.close();
-  const state = { leaving, hidden: dom(document).hidden };
+  return { hidden: dom(document).hidden };
+}
+
+export async function takeAsked(): Promise<{ hidden: boolean; leaving: boolean; downloads: AskedDownload[] }> {
+  const asked = { ...(await yieldTasks()), leaving, downloads };
   leaving = false;
-  return state;
+  downloads = [];
+  return asked;
 }
 
 export function nextPaint(): Promise<null> {

@@ -14,6 +14,8 @@ import {
 
 /** A debounce or a transition is shorter than this. A toast's expiry is longer. */
 const MAX_DELAY_MS = 500;
+/** Nobody types faster than this. */
+const BRIEF_MS = 30;
 // biome-ignore format: a table
 const INPUT_EVENTS = [
   "pointerover", "pointerdown", "pointerup", "mouseover", "mouseenter", "mousedown", "mouseup", "click", "dblclick",
@@ -32,8 +34,10 @@ export const cancelTimer = bindFunction(clearTimeout, globalThis) as (id: number
 let undo: (() => void)[] = [];
 let handling: Event | null = null;
 /** For each of the page's timers, one of ours that fires right after it. */
-let shadows = dictionary<number>();
+let shadows = dictionary<{ id: number; isBrief: boolean }>();
 let running = 0;
+let brief = 0;
+let awaitsBriefOnly = false;
 let frames = false;
 let whenDone: ((value: null) => void) | null = null;
 
@@ -48,16 +52,24 @@ function noteEvent(event: Event): void {
 function noteTimer(args: unknown[], id: unknown): void {
   const delay = typeof args[1] === "number" ? args[1] : 0;
   if (!inHandler() || delay > MAX_DELAY_MS || typeof id !== "number") return;
+  const isBrief = delay <= BRIEF_MS;
   running++;
-  shadows[id] = later(() => forgetTimer(id), delay);
+  if (isBrief) brief++;
+  shadows[id] = { id: later(() => forgetTimer(id), delay), isBrief };
 }
 
 function forgetTimer(id: unknown): void {
   const shadow = typeof id === "number" ? shadows[id] : undefined;
   if (shadow === undefined) return;
-  cancelTimer(shadow);
+  cancelTimer(shadow.id);
   delete shadows[id as number];
-  if (--running === 0) whenDone?.(null);
+  running--;
+  if (shadow.isBrief) brief--;
+  if (awaited() === 0) whenDone?.(null);
+}
+
+function awaited(): number {
+  return awaitsBriefOnly ? brief : running;
 }
 
 /** The browser grants no capture to a synthetic pointer. This event tells the content script to act as if it had. */
@@ -80,16 +92,17 @@ function callForPointer(target: () => unknown, self: unknown, args: unknown[]): 
 type Note = (args: unknown[], result: unknown, self: unknown) => void;
 
 function spyOn(holder: object, name: string, note: Note, call: typeof callForPointer = apply): void {
+  wrapWhileWatching(holder, name, (target, self, args) => {
+    const result = call(target, self, args);
+    note(args, result, self);
+    return result;
+  });
+}
+
+export function wrapWhileWatching(holder: object, name: string, call: typeof callForPointer): void {
   const original: unknown = getOwnPropertyDescriptor(holder, name)?.value;
   if (typeof original !== "function") return;
-  const traps = {
-    __proto__: null,
-    apply(target: () => unknown, self: unknown, args: unknown[]) {
-      const result = call(target, self, args);
-      note(args, result, self);
-      return result;
-    },
-  };
+  const traps = { __proto__: null, apply: call };
   const spy = new NativeProxy(original, traps);
   replace(holder, name, spy);
   append(undo, () => {
@@ -97,13 +110,14 @@ function spyOn(holder: object, name: string, note: Note, call: typeof callForPoi
   });
 }
 
+export function listenWhileWatching(type: string, listener: (event: Event) => void): void {
+  apply(addEventListener, window, [type, listener, true]);
+  append(undo, () => apply(removeEventListener, window, [type, listener, true]));
+}
+
 export function startWatching(): void {
   if (undo.length > 0) return;
-  for (let i = 0; i < INPUT_EVENTS.length; i++) {
-    const listener = [INPUT_EVENTS[i], noteEvent, true];
-    apply(addEventListener, window, listener);
-    append(undo, () => apply(removeEventListener, window, listener));
-  }
+  for (let i = 0; i < INPUT_EVENTS.length; i++) listenWhileWatching(INPUT_EVENTS[i] as string, noteEvent);
   spyOn(window, "setTimeout", noteTimer);
   spyOn(window, "clearTimeout", (args) => forgetTimer(args[0]));
   spyOn(window, "requestAnimationFrame", () => {
@@ -114,24 +128,25 @@ export function startWatching(): void {
 }
 
 export function stopWatching(): void {
-  for (let i = 0; i < undo.length; i++) undo[i]?.();
+  for (let i = undo.length - 1; i >= 0; i--) undo[i]?.();
   whenDone?.(null);
   undo = [];
   handling = whenDone = null;
   shadows = dictionary();
-  running = 0;
+  running = brief = 0;
   frames = false;
 }
 
-export function takePending(): { timers: boolean; frames: boolean } {
-  const pending = { timers: running > 0, frames };
+export function takePending(): { timers: boolean; brief: boolean; frames: boolean } {
+  const pending = { timers: running > 0, brief: brief > 0, frames };
   frames = false;
   return pending;
 }
 
-export function timersDone(): Promise<null> | null {
+export function timersDone({ briefOnly }: { briefOnly: boolean }): Promise<null> | null {
   whenDone?.(null);
-  if (running === 0) return null;
+  awaitsBriefOnly = briefOnly;
+  if (awaited() === 0) return null;
   return new NativePromise((resolve) => {
     whenDone = resolve;
   });

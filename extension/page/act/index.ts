@@ -3,6 +3,7 @@ import type { Handlers } from "../../shared/messages.ts";
 import { answerAhead } from "../dialogs.ts";
 import { later } from "../natives.ts";
 import { lastCallTime } from "../network/calls.ts";
+import { choiceMade } from "./chooser.ts";
 import { cancelTimer, startWatching, stopWatching, takePending, timersDone } from "./deferred.ts";
 
 let expiry = 0;
@@ -25,4 +26,5 @@ export const actHandlers: Handlers<ActPageMethods> = {
   actUnwatch: unwatch,
   actPending: () => ({ ...takePending(), lastCall: lastCallTime() }),
   actTimers: timersDone,
+  actChoice: choiceMade,
 };

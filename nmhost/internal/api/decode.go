@@ -133,7 +133,7 @@ func checkField(field Field, value reflect.Value) error {
 		return notOneOf(field.Name, value.String(), field.Enum)
 	case value.Kind() == reflect.Slice:
 		return checkItems(field.Name, value)
-	case value.CanInt() && value.Int() < 0, value.CanFloat() && value.Float() < 0:
+	case !field.Signed && (value.CanInt() && value.Int() < 0 || value.CanFloat() && value.Float() < 0):
 		return Errorf(InvalidInput, "%s must not be negative", field.Name)
 	case value.CanInt() && field.Max > 0 && value.Int() > field.Max:
 		return Errorf(InvalidInput, "%s is %d, and may be at most %d", field.Name, value.Int(), field.Max)

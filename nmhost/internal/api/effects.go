@@ -17,6 +17,7 @@ type PageEffects struct {
 	Changes   string      `json:"changes" help:"The snapshot's diff, within the last document; empty for none"`
 	Navigated bool        `json:"navigated,omitempty" help:"The tab has another document or URL now"`
 	Opened    []OpenedTab `json:"opened,omitempty" help:"New tabs"`
+	Downloads []Download  `json:"downloads,omitempty" help:"The files that the page began to save"`
 	Dialog    *Dialog     `json:"dialog,omitempty" help:"The dialog that is open now"`
 	Notes     []string    `json:"notes,omitempty" help:"What else to know, such as a field that holds another value than was filled in"`
 }
@@ -36,7 +37,7 @@ type Dialog struct {
 }
 
 func (e *Effects) none() bool {
-	return e.Changes == "" && !e.Navigated && len(e.Opened)+len(e.Requests)+len(e.Notes) == 0 && e.Dialog == nil
+	return e.Changes == "" && !e.Navigated && len(e.Opened)+len(e.Downloads)+len(e.Requests)+len(e.Notes) == 0 && e.Dialog == nil
 }
 
 func (e *Effects) render(text *Text) {
@@ -46,6 +47,7 @@ func (e *Effects) render(text *Text) {
 	for _, tab := range e.Opened {
 		text.Line("Opened %s %s", tab.TabID, OneLine(tab.URL, 200))
 	}
+	renderDownloads(text, e.Downloads)
 	if e.Dialog != nil {
 		e.Dialog.render(text)
 	}

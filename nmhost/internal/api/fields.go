@@ -12,7 +12,8 @@ import (
 //
 //	json   its name; without omitempty or omitzero it is required
 //	help   its description
-//	max    the highest number it takes; numbers in an input are never negative
+//	max    the highest number it takes
+//	signed "true" for a number that may be negative, as no other in an input may
 //	path   "true" for a file path, which only the CLI and the stdio MCP server take
 //	wire   "true" for a field that only the socket takes
 type Field struct {
@@ -22,6 +23,7 @@ type Field struct {
 	Required bool
 	Enum     []string
 	Max      int64
+	Signed   bool
 	Path     bool
 	WireOnly bool
 	index    []int
@@ -51,6 +53,7 @@ func readFields(t reflect.Type) []Field {
 		field := Field{
 			Name: name, Help: f.Tag.Get("help"), Type: f.Type, Required: options == "",
 			Path: f.Tag.Get("path") == "true", WireOnly: f.Tag.Get("wire") == "true", index: f.Index,
+			Signed: f.Tag.Get("signed") == "true",
 		}
 		if field.Type.Kind() == reflect.Pointer {
 			field.Type = field.Type.Elem()

@@ -111,18 +111,5 @@ type Stretch struct {
 }
 
 func checkInspect(in *InspectInput) error {
-	if countTrue(in.Ref != 0, in.Selector != "", in.Picked) > 1 {
-		return Errorf(InvalidInput, "give only one of ref, selector and picked")
-	}
-	return nil
-}
-
-func countTrue(conditions ...bool) int {
-	count := 0
-	for _, holds := range conditions {
-		if holds {
-			count++
-		}
-	}
-	return count
+	return in.checkInstead("picked", in.Picked)
 }

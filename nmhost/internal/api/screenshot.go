@@ -50,10 +50,7 @@ type ScreenshotResult struct {
 func (r *ScreenshotResult) Image() (data []byte, mimeType string) { return r.Data, r.MimeType }
 
 func checkScreenshot(in *ScreenshotInput) error {
-	if countTrue(in.Ref != 0, in.Selector != "", in.FullPage) > 1 {
-		return Errorf(InvalidInput, "give only one of ref, selector and fullPage")
-	}
-	return nil
+	return in.checkInstead("fullPage", in.FullPage)
 }
 
 func saveImage(files Files, in *ScreenshotInput) (func(*ScreenshotResult) error, error) {

@@ -32,6 +32,8 @@ func (Direction) Enum() []string { return []string{"up", "down", "left", "right"
 type Step struct {
 	Action StepAction `json:"action"`
 	Element
+	X         *float64     `json:"x,omitempty" help:"click, hover, drag: px from the element's or viewport's top left"`
+	Y         *float64     `json:"y,omitempty"`
 	Text      *string      `json:"text,omitempty" help:"fill (replaces), type (key by key), dialog, wait"`
 	Key       string       `json:"key,omitempty" help:"press: Enter, Control+a"`
 	Button    MouseButton  `json:"button,omitempty"`
@@ -51,12 +53,31 @@ type Step struct {
 	TimeoutMs int          `json:"timeoutMs,omitempty" max:"120000"`
 }
 
-// Destination is where a drag ends. The offset is in pixels, from the element or else from the start.
+// Destination is where a drag ends. X and Y are as in a Step. DX and DY go from there, or else from the start.
 type Destination struct {
-	Ref      int     `json:"ref,omitempty"`
-	Selector string  `json:"selector,omitempty"`
-	DX       float64 `json:"dx,omitempty"`
-	DY       float64 `json:"dy,omitempty"`
+	Ref      int      `json:"ref,omitempty"`
+	Selector string   `json:"selector,omitempty"`
+	Role     string   `json:"role,omitempty"`
+	Name     string   `json:"name,omitempty"`
+	X        *float64 `json:"x,omitempty"`
+	Y        *float64 `json:"y,omitempty"`
+	DX       float64  `json:"dx,omitempty" signed:"true"`
+	DY       float64  `json:"dy,omitempty" signed:"true"`
+}
+
+func (d *Destination) check() *Error {
+	if *d == (Destination{}) {
+		return Errorf(InvalidInput, "to needs ref, selector, role, name, x and y, dx or dy")
+	}
+	return checkPlace(Element{Ref: d.Ref, Selector: d.Selector, Role: d.Role, Name: d.Name}, d.X, d.Y)
+}
+
+// checkPlace lets an element do with one coordinate, since the other is then its middle.
+func checkPlace(element Element, x, y *float64) *Error {
+	if element == (Element{}) && (x == nil) != (y == nil) {
+		return Errorf(InvalidInput, "a point in the viewport needs both x and y")
+	}
+	return element.check()
 }
 
 // UnmarshalJSON also takes a bare ref or selector.
@@ -83,12 +104,13 @@ type Upload struct {
 
 // fields names what an action takes besides timeoutMs. Of each group in needs, a step must have one.
 func (a StepAction) fields() (needs [][]string, optional []string) {
-	target := []string{"ref", "selector"}
+	target := []string{"ref", "selector", "role", "name"}
+	place := slices.Concat(target, []string{"x", "y"})
 	switch a {
 	case "click":
-		return [][]string{target}, []string{"button", "count", "modifiers"}
+		return [][]string{place}, []string{"button", "count", "modifiers"}
 	case "hover":
-		return [][]string{target}, nil
+		return [][]string{place}, nil
 	case "fill":
 		return [][]string{target, {"text"}}, nil
 	case "type":
@@ -100,15 +122,15 @@ func (a StepAction) fields() (needs [][]string, optional []string) {
 	case "check":
 		return [][]string{target}, []string{"checked"}
 	case "scroll":
-		return [][]string{{"direction", "ref", "selector"}}, []string{"pages", "pixels"}
+		return [][]string{append([]string{"direction"}, target...)}, []string{"pages", "pixels"}
 	case "drag":
-		return [][]string{target, {"to"}}, nil
+		return [][]string{place, {"to"}}, nil
 	case "upload":
 		return [][]string{target, {"paths", "files"}}, nil
 	case "dialog":
 		return [][]string{{"accept"}}, []string{"text"}
 	default:
-		return [][]string{{"text", "selector", "ref", "url", "timeoutMs"}}, []string{"gone"}
+		return [][]string{{"text", "selector", "ref", "role", "name", "url", "timeoutMs"}}, []string{"gone"}
 	}
 }
 
@@ -137,15 +159,17 @@ func (s *Step) check() *Error {
 			return Errorf(InvalidInput, "it needs %s", strings.Join(group, " or "))
 		}
 	}
+	if failure := checkPlace(s.Element, s.X, s.Y); failure != nil {
+		return failure
+	}
+	if s.To != nil {
+		return s.To.check()
+	}
 	return s.checkValues()
 }
 
 func (s *Step) checkValues() *Error {
 	switch {
-	case s.Ref != 0 && s.Selector != "", s.To != nil && s.To.Ref != 0 && s.To.Selector != "":
-		return Errorf(InvalidInput, "give ref or selector, not both")
-	case s.To != nil && *s.To == Destination{}:
-		return Errorf(InvalidInput, "to needs ref, selector, dx or dy")
 	case s.Pages < 0:
 		return Errorf(InvalidInput, "pages must not be negative")
 	case s.Pages != 0 && s.Pixels != 0:
@@ -155,7 +179,7 @@ func (s *Step) checkValues() *Error {
 	case s.Action == "wait" && s.Text != nil && strings.TrimSpace(*s.Text) == "":
 		return Errorf(InvalidInput, "text is empty")
 	case s.Gone && s.Text == nil && s.Element == Element{} && s.URL == "":
-		return Errorf(InvalidInput, "gone needs text, selector, ref or url")
+		return Errorf(InvalidInput, "gone needs text, an element or url")
 	case s.Action == "type" && Length(*s.Text) > MaxTypedChars:
 		return Errorf(TooLarge, "text has more than %d characters", MaxTypedChars).WithHint("Use fill for a long text.")
 	}

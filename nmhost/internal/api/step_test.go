@@ -22,6 +22,8 @@ func TestEmptyAndFalseValuesCountAsGiven(t *testing.T) {
 		`{"action":"dialog","accept":false}`,
 		`{"action":"select","ref":1,"options":[]}`,
 		`{"action":"upload","ref":1,"files":[]}`,
+		`{"action":"click","x":0,"y":0}`,
+		`{"action":"drag","name":"Volume","x":0,"to":{"x":0,"y":0}}`,
 	} {
 		if err := checkSteps(t, step); err != nil {
 			t.Errorf("%s: %v", step, err)
@@ -35,6 +37,10 @@ func TestABadStepIsNamedWithItsCause(t *testing.T) {
 		`{"action":"click"}`:                                         "needs ref or selector",
 		`{"action":"click","ref":1,"selector":"a"}`:                  "not both",
 		`{"action":"click","ref":1,"text":"Save"}`:                   "takes no text",
+		`{"action":"click","x":5}`:                                   "both x and y",
+		`{"action":"drag","ref":1,"to":{"y":5}}`:                     "both x and y",
+		`{"action":"click","name":" "}`:                              "name is empty",
+		`{"action":"fill","name":"Email","text":"a","x":1}`:          "takes no x",
 		`{"action":"fill","ref":1}`:                                  "needs text",
 		`{"action":"type","text":"` + tooLong + `"}`:                 "more than 2000",
 		`{"action":"press"}`:                                         "needs key",
@@ -60,6 +66,17 @@ func TestABatchHasOneToMaxSteps(t *testing.T) {
 		steps := strings.TrimSuffix(strings.Repeat(`{"action":"hover","ref":1},`, count), ",")
 		if err := checkSteps(t, steps); (err == nil) != want {
 			t.Errorf("%d steps: %v", count, err)
+		}
+	}
+}
+
+func TestOnlyAnOffsetMayBeNegative(t *testing.T) {
+	for step, want := range map[string]bool{
+		`{"action":"drag","ref":1,"to":{"dx":-40,"dy":-0.5}}`: true,
+		`{"action":"click","x":-1,"y":0}`:                     false,
+	} {
+		if err := DecodeStrict([]byte(`{"steps":[`+step+`]}`), new(ActInput)); (err == nil) != want {
+			t.Errorf("%s: %v", step, err)
 		}
 	}
 }

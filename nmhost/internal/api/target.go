@@ -25,6 +25,30 @@ func TargetOf(in any) Target {
 type Element struct {
 	Ref      int    `json:"ref,omitempty" help:"A ref from snapshot"`
 	Selector string `json:"selector,omitempty" help:"CSS, matching one element"`
+	Role     string `json:"role,omitempty"`
+	Name     string `json:"name,omitempty" help:"As in snapshot, or visible text"`
+}
+
+// check refuses what can name no element. A ref or a selector may narrow a role and a name, but not each other.
+func (e Element) check() *Error {
+	switch {
+	case e.Ref != 0 && e.Selector != "":
+		return Errorf(InvalidInput, "give ref or selector, not both")
+	case e.Name != "" && strings.TrimSpace(e.Name) == "":
+		return Errorf(InvalidInput, "name is empty")
+	}
+	return nil
+}
+
+// checkInstead also refuses an element beside the option that stands in for one.
+func (e Element) checkInstead(option string, given bool) error {
+	if given && e != (Element{}) {
+		return Errorf(InvalidInput, "give only one of an element (ref, selector, role, name) and %s", option)
+	}
+	if failure := e.check(); failure != nil {
+		return failure
+	}
+	return nil
 }
 
 // PageRef is part of every result about a page.

@@ -55,6 +55,9 @@ func (h *Host) maskEffects(effects api.PageEffects, context string) api.PageEffe
 	for i := range effects.Opened {
 		effects.Opened[i].URL = mask.URL(effects.Opened[i].URL)
 	}
+	for i, download := range effects.Downloads {
+		effects.Downloads[i].Filename, effects.Downloads[i].URL = mask.Text(download.Filename), mask.URL(download.URL)
+	}
 	for i, note := range effects.Notes {
 		effects.Notes[i] = mask.Text(note)
 	}

@@ -89,7 +89,7 @@ func TestToolsOverHTTPListDataInPlaceOfPaths(t *testing.T) {
 	options := Options{overHTTP: true}
 	data, _ := api.Marshal(append(Tools(options), journalToolList(options)...))
 	if list := string(data); strings.Contains(list, `"saveTo"`) || strings.Contains(list, `"paths"`) ||
-		!strings.Contains(list, `"mimeType"`) || len(list) > 10_000 {
+		!strings.Contains(list, `"mimeType"`) || len(list) > 14_000 {
 		t.Errorf("the list has %d bytes: %s", len(list), list)
 	}
 }

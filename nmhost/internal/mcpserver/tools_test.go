@@ -13,7 +13,7 @@ func TestToolsFitWhatClientsTake(t *testing.T) {
 			t.Errorf("%s has a schema of %d bytes and a description of %d", tool.Name, len(schema), len(tool.Description))
 		}
 	}
-	if list, _ := api.Marshal(tools); len(list) > 10_000 {
+	if list, _ := api.Marshal(tools); len(list) > 14_000 {
 		t.Errorf("the list has %d bytes", len(list))
 	}
 }

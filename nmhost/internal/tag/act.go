@@ -68,6 +68,7 @@ func (h *hub) actIn(ctx context.Context, page found, params wire.ActParams, out 
 		out.Done += min(max(ran.Done, 0), len(rest.Steps))
 		out.Changes, out.Navigated = api.Cut(ran.Changes, api.MaxSnapshotChars), out.Navigated || ran.Navigated
 		out.Context, out.Notes = api.Cut(ran.Context, api.MaxSnapshotChars), append(out.Notes, vouchAll(ran.Notes)...)
+		out.Downloads = vetDownloads(append(out.Downloads, ran.Downloads...))
 		if ran.Failure != nil {
 			out.Failure = vetError(ran.Failure, page.ref)
 		}
@@ -82,6 +83,18 @@ func (h *hub) actIn(ctx context.Context, page found, params wire.ActParams, out 
 		return page, false, nil
 	}
 	return h.followAct(ctx, page, params, *said, out)
+}
+
+// vetDownloads bounds what a page says of its downloads, none of which it can follow to the end.
+func vetDownloads(downloads []api.Download) []api.Download {
+	downloads = downloads[:min(len(downloads), api.MaxDownloads)]
+	for i, each := range downloads {
+		downloads[i] = api.Download{
+			Filename: api.Cut(each.Filename, api.MaxURLChars), URL: api.Cut(each.URL, api.MaxURLChars),
+			Bytes: max(each.Bytes, 0), State: "requested",
+		}
+	}
+	return downloads
 }
 
 // followAct takes an act from a document that has left to the next one.

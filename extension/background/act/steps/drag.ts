@@ -1,38 +1,46 @@
 import type { Point } from "../../../shared/act.ts";
 import { Failure } from "../../../shared/failure.ts";
 import type { Step } from "../../../shared/wire.gen.ts";
-import type { Located } from "../../snapshot/frames.ts";
 import { LATE } from "../../time.ts";
-import { type Aimed, aimAt, find, NotYet, outward, patiently, unlessObstacle } from "../aim.ts";
+import { type Aimed, aimAt, type Found, find, NotYet, outward, patiently, unlessObstacle } from "../aim.ts";
 import { type Batch, unknownOutcome } from "../batch.ts";
 import type { Devices, Spot } from "../devices.ts";
+import { namesElement } from "../named.ts";
 import { approach, arm, plainClick } from "./pointer.ts";
 
 /** Past the distance at which browsers and libraries take a press for a drag. */
 const NUDGE_PX = 12;
 /** Where the pointer stops on its way, as fractions of it. Libraries look at a place once it is visited twice. */
 const STOPS = [0.25, 0.5, 0.75, 1, 1];
+/** A sortable list makes room once the pointer is past an item's middle, and the middle itself is a matter of rounding. */
+const OVERSHOOT_PX = 3;
 const INTERCEPT_MS = 1000;
 /** What is dragged often covers the place that it is going to. */
 const DROP_NEEDS = { enabled: false, onTop: false };
 
 export async function drag(batch: Batch, step: Step): Promise<void> {
   const { to = {} } = step;
-  const hasElement = to.ref !== undefined || to.selector !== undefined;
-  const { gesture, target } = await patiently(batch, step, async (attempt) => {
-    const target = hasElement ? await find(batch, to) : undefined;
-    if (target) await aimAt(batch, target, { enabled: false, onTop: true }, attempt);
-    const { aimed, devices } = await approach(batch, await find(batch, step), attempt);
-    if (target && target.frame !== aimed.frame) {
+  const { gesture, target, heading } = await patiently(batch, step, async (attempt) => {
+    const source = await find(batch, step);
+    const target = namesElement(to) || to.x !== undefined ? await find(batch, to) : undefined;
+    if (target && target.frame !== source.frame) {
       throw new Failure("unsupported", "a drag cannot leave its frame", "Name a place in the same frame.");
     }
+    const drop = target && (await aimAt(batch, target, { enabled: false, onTop: true, dropOf: source.ref }, attempt));
+    const { aimed, devices } = await approach(batch, source, attempt);
     const gesture = new Gesture(batch, aimed, devices);
-    if (!target) await gesture.spotAt(shifted(aimed.point, to));
+    const heading = shifted((drop ?? aimed).point, to);
+    if (!drop) await gesture.spotAt(heading);
     await gesture.press();
-    return { gesture, target };
+    // The spot is chosen before the drag, since what is dragged or a copy of it will cover it.
+    return {
+      gesture,
+      heading,
+      target: drop && { ...drop, at: drop.at ?? drop.offset, overshoot: !drop.at && !to.dx && !to.dy },
+    };
   });
   try {
-    await gesture.carry(target, to);
+    await gesture.carry(target, to, heading);
   } finally {
     await gesture.end();
   }
@@ -40,6 +48,10 @@ export async function drag(batch: Batch, step: Step): Promise<void> {
 
 function shifted({ x, y }: Point, { dx = 0, dy = 0 }): Point {
   return { x: x + dx, y: y + dy };
+}
+
+function distanceOf(from: Point, to: Point): number {
+  return Math.hypot(to.x - from.x, to.y - from.y);
 }
 
 function between(from: Point, to: Point, fraction: number): Point {
@@ -90,13 +102,20 @@ class Gesture {
     }
   }
 
-  async carry(target: Located | undefined, offset: { dx?: number; dy?: number }): Promise<void> {
+  async carry(
+    target: (Found & { overshoot: boolean }) | undefined,
+    offset: { dx?: number; dy?: number },
+    heading: Point,
+  ): Promise<void> {
     const { batch, start } = this;
-    await this.begin();
-    const base = target ? await aimAt(batch, target, DROP_NEEDS, 0) : start;
-    const end = await this.spotAt(shifted(base.point, offset));
+    await this.begin(heading);
+    const base = target && !target.at?.inViewport ? await aimAt(batch, target, DROP_NEEDS, 0) : undefined;
+    const end = await this.spotAt(base ? shifted(base.point, offset) : heading);
     await batch.paint(start.frame);
     for (const fraction of STOPS) await this.pass(between(start.point, end.point, fraction));
+    const distance = distanceOf(start.point, end.point);
+    if (target?.overshoot && distance > 0)
+      await this.pass(between(start.point, end.point, 1 + OVERSHOOT_PX / distance));
     await batch.paint(start.frame);
     await this.moveTo(await this.spotAt(end.point));
     batch.lastInput();
@@ -129,14 +148,16 @@ class Gesture {
     await batch.letGo(() => devices.up(back, click));
   }
 
-  private async begin(): Promise<void> {
+  private async begin(heading: Point): Promise<void> {
     const { batch, start, devices } = this;
     if (devices.real) {
       this.stopIntercepting = batch.onProtocolEvent("Input.dragIntercepted", this.intercepted.resolve);
       await batch.send(start.frame, "Input.setInterceptDrags", { enabled: true });
     }
-    const side = start.point.x > NUDGE_PX ? -1 : 1;
-    await this.pass(shifted(start.point, { dx: side * NUDGE_PX }));
+    // Along the way, since on a canvas every move draws.
+    const distance = distanceOf(start.point, heading);
+    const aside = shifted(start.point, { dx: start.point.x > NUDGE_PX ? -NUDGE_PX : NUDGE_PX });
+    await this.pass(distance > 0 ? between(start.point, heading, NUDGE_PX / distance) : aside);
     if (!devices.real || !(await batch.ask(start.frame, "actVerdict", { disarm: false })).dragging) return;
     const event = await batch.upTo(Date.now() + INTERCEPT_MS, this.intercepted.promise);
     if (event === LATE) throw new Failure("not_actionable", "the page began a drag that the browser did not take up");

@@ -1,4 +1,4 @@
-// select, check and upload.
+// select and check.
 import { isObstacle } from "../../../shared/act.ts";
 import { Failure } from "../../../shared/failure.ts";
 import type { Step } from "../../../shared/wire.gen.ts";
@@ -8,15 +8,7 @@ import { find, findReady, NotYet, patiently, unlessObstacle } from "../aim.ts";
 import type { Batch } from "../batch.ts";
 import { settle } from "../settle.ts";
 import { clickOn } from "./pointer.ts";
-import { noteScripted, readBack } from "./verify.ts";
-
-/** Runs input that the content script may turn down before it changes anything. */
-async function tryInput<T>(batch: Batch, { frame }: Located, input: () => Promise<T>): Promise<T> {
-  batch.lastInput();
-  const answer = await batch.commit(frame, input);
-  if (isObstacle(answer)) batch.retract("none");
-  return answer;
-}
+import { noteScripted, readBack, tryInput } from "./verify.ts";
 
 export async function select(batch: Batch, step: Step): Promise<void> {
   const { options = [] } = step;
@@ -92,15 +84,4 @@ export async function check(batch: Batch, step: Step): Promise<void> {
     const later = await read(control);
     if (later.checked !== wanted) batch.note(`the page then undid it: ${later.label} is not ${word}`);
   };
-}
-
-export function upload(batch: Batch, step: Step): Promise<void> {
-  return patiently(batch, step, async () => {
-    const input = await find(batch, step);
-    const { frame, ref } = input;
-    unlessObstacle(
-      await tryInput(batch, input, () => batch.input(frame, "actUpload", { ref, files: step.files ?? [] })),
-    );
-    noteScripted(batch);
-  });
 }

@@ -1,17 +1,18 @@
 // click and hover.
 import type { Arming, Click } from "../../../shared/act.ts";
-import type { ElementObject, Step } from "../../../shared/wire.gen.ts";
+import type { Step } from "../../../shared/wire.gen.ts";
 import { FrameGone } from "../../frame.ts";
-import type { Located } from "../../snapshot/frames.ts";
 import {
   type Aimed,
   aimAt,
   CLICKABLE,
+  type Found,
   find,
   findReady,
   isNear,
   NotYet,
   outward,
+  type Place,
   patiently,
   requireStill,
   unlessObstacle,
@@ -30,7 +31,7 @@ export function plainClick(): Click {
 }
 
 /** Takes the first look and the baseline in one round trip. */
-async function aimWithBaseline(batch: Batch, element: Located, attempt: number, arm?: Arming): Promise<Aimed> {
+async function aimWithBaseline(batch: Batch, element: Found, attempt: number, arm?: Arming): Promise<Aimed> {
   const [aiming, baseline] = [aimAt(batch, element, CLICKABLE, attempt, arm), batch.takeBaseline()];
   await Promise.allSettled([aiming, baseline]);
   const aimed = await aiming;
@@ -39,7 +40,7 @@ async function aimWithBaseline(batch: Batch, element: Located, attempt: number, 
 }
 
 /** Brings the pointer to an element that is still there afterwards. `arming` is for the top frame, and saves `arm`. */
-export async function approach(batch: Batch, element: Located, attempt: number, arming = false) {
+export async function approach(batch: Batch, element: Found, attempt: number, arming = false) {
   const aimed = await aimWithBaseline(batch, element, attempt, arming && batch.trusted ? "ifCalm" : undefined);
   const devices = devicesFor(batch, aimed.chain !== null);
   // The browser chooses among frames by what it painted last.
@@ -92,7 +93,7 @@ async function clickOnce(batch: Batch, aimed: Aimed, devices: Devices, click: Cl
 }
 
 /** Clicks an element once, as a part of a step or as its end. */
-export function clickOn(batch: Batch, step: Step, element: ElementObject, last: boolean, click = plainClick()) {
+export function clickOn(batch: Batch, step: Step, element: Place, last: boolean, click = plainClick()) {
   return patiently(batch, step, async (attempt) => {
     const target = await find(batch, element);
     const inTop = target.frame.id === 0;

@@ -2,11 +2,12 @@ import { Failure } from "../../../shared/failure.ts";
 import type { Step } from "../../../shared/wire.gen.ts";
 import { isOpen } from "../../access.ts";
 import { type Frame, FrameGone } from "../../frame.ts";
-import { isOffLimits, openFrames, ownerOf } from "../../snapshot/frames.ts";
+import { isOffLimits, type Located, openFrames, ownerOf } from "../../snapshot/frames.ts";
 import { locateAll } from "../../snapshot/locate.ts";
 import { currentPage, goneFailure, refOf } from "../../target.ts";
 import { pause } from "../../time.ts";
 import type { Batch } from "../batch.ts";
+import { findNamed, namesElement, wordsFor } from "../named.ts";
 
 const POLL_MS = 25;
 /** Looking takes at most a fifth of a large page's time. */
@@ -16,7 +17,7 @@ const MAX_REST_MS = 500;
 export async function wait(batch: Batch, step: Step): Promise<void> {
   const startedAt = Date.now();
   const giveUpAt = Math.min(startedAt + (step.timeoutMs ?? Number.POSITIVE_INFINITY), batch.deadline);
-  if ([step.url, step.text, step.selector, step.ref].every((each) => each === undefined)) {
+  if (step.url === undefined && step.text === undefined && !namesElement(step)) {
     await batch.upTo(giveUpAt, new Promise(() => {}));
     if (startedAt + (step.timeoutMs ?? 0) <= batch.deadline) return;
     throw new Failure("timeout", `the call's time ran out after ${Date.now() - startedAt} ms of the pause`);
@@ -52,18 +53,27 @@ async function isShown(batch: Batch, frame: Frame, sought: Sought): Promise<bool
   return !owner || (!(await batch.guard(isOffLimits(frame))) && isShown(batch, owner.frame, { refs: [owner.ref] }));
 }
 
+/** Nothing is left within an element that has gone. */
+function noneIfStale(thrown: unknown): Located[] {
+  if (thrown instanceof Failure && thrown.code === "stale_ref") return [];
+  throw thrown;
+}
+
 /** Says which condition does not hold, if any. */
-async function unmetIn(batch: Batch, { url, text, selector, ref, gone = false }: Step): Promise<string> {
+async function unmetIn(batch: Batch, step: Step): Promise<string> {
+  const { url, text, selector, ref, gone = false } = step;
+  const byName = Boolean(step.role || step.name);
+  const onlyUrl = text === undefined && !namesElement(step);
   const page = await currentPage(batch.tab);
   if (batch.tab.closed) throw await goneFailure(page);
   if (url !== undefined) {
     // Of a site that is not allowed this is the origin alone, so that waiting reveals no more than `pages` does.
     const { url: shown } = await refOf(page);
     if (shown.toLowerCase().includes(url.toLowerCase()) === gone) return `the tab is at ${shown}`;
-    if (!isOpen(page.site) && text === undefined && selector === undefined && ref === undefined) return "";
+    if (!isOpen(page.site) && onlyUrl) return "";
     if (!isOpen(page.site)) return `the tab is at ${shown}, which is not allowed`;
   }
-  if (text === undefined && selector === undefined && ref === undefined) return "";
+  if (onlyUrl) return "";
   const top = await batch.top();
   if (batch.trusted) await batch.ensureFrames(top);
   const shows = async (sought: (frame: Frame) => Sought) =>
@@ -71,11 +81,13 @@ async function unmetIn(batch: Batch, { url, text, selector, ref, gone = false }:
   const state = gone ? "is still there" : "has not appeared";
   if (text !== undefined && (await shows(() => ({ text }))) === gone)
     return `the text ${JSON.stringify(text)} ${state}`;
-  if (ref !== undefined && (await shows(() => ({ refs: [ref] }))) === gone) return `[${ref}] ${state}`;
-  if (selector === undefined) return "";
-  const matches = await batch.guard(locateAll(top.page, selector));
+  if (ref !== undefined && !byName && (await shows(() => ({ refs: [ref] }))) === gone) return `[${ref}] ${state}`;
+  if (selector === undefined && !byName) return "";
+  const matches = await batch.guard(
+    selector && !byName ? locateAll(top.page, selector) : findNamed(top.page, step).catch(noneIfStale),
+  );
   const visible = await shows((frame) => ({
     refs: matches.filter((each) => each.frame === frame).map(({ ref }) => ref),
   }));
-  return visible === gone ? `${selector} ${state}` : "";
+  return visible === gone ? `${wordsFor(step)} ${state}` : "";
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -115,7 +116,7 @@ func describeSteps(call Call) (text string, deeds []string) {
 	}
 	var lines []string
 	for _, step := range steps {
-		deed := strings.TrimSpace(string(step.Action) + " " + step.Selector)
+		deed := strings.TrimSpace(string(step.Action) + " " + placeOf(step))
 		if api.Length(step.Key) > 1 {
 			deed += " " + step.Key
 		}
@@ -135,6 +136,21 @@ func describeSteps(call Call) (text string, deeds []string) {
 		}
 	}
 	return api.Cut(strings.Join(lines, "\n"), maxQueuedChars), deeds
+}
+
+// placeOf says where a step acts, in the terms that outlast its document.
+func placeOf(step api.Step) string {
+	parts := []string{step.Selector, step.Role}
+	if step.Name != "" {
+		parts = append(parts, fmt.Sprintf("%q", step.Name))
+	}
+	if step.X != nil {
+		parts = append(parts, fmt.Sprintf("x=%g", *step.X))
+	}
+	if step.Y != nil {
+		parts = append(parts, fmt.Sprintf("y=%g", *step.Y))
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
 // decode reads an input that the operation has already accepted.

@@ -1,0 +1,94 @@
+// Finds elements by role and name. Controls come from the snapshot's own reading, so both say the same.
+import { Failure } from "../../shared/failure.ts";
+import { type Fit, fitOf, isBetter } from "../../shared/naming.ts";
+import { quote, shorten } from "../../shared/snapshot.ts";
+import type { ElementObject } from "../../shared/wire.gen.ts";
+import type { Frame } from "../frame.ts";
+import { isOffLimits, type Located, openFrames, unlessGone, unlessStalled } from "../snapshot/frames.ts";
+import { locate, locateAll } from "../snapshot/locate.ts";
+import { readPage } from "../snapshot/read.ts";
+import { numbered } from "../snapshot/refs.ts";
+import type { Page } from "../tabs.ts";
+import { LATE } from "../time.ts";
+
+const MAX_LISTED = 10;
+const MAX_NAME = 80;
+/** Such a control may be a whole list, and a part of its name then means the item that says it. */
+const NAMED_BY_ALL_WITHIN = new Set(["clickable", "draggable", "focusable"]);
+
+type Candidate = Located & { label: string; fit: Fit };
+
+export function namesElement({ ref, selector, role, name }: ElementObject): boolean {
+  return Boolean(ref || selector || role || name);
+}
+
+/** Such as `button "Save" in #form`. */
+export function wordsFor({ ref, selector, role, name }: ElementObject): string {
+  const own = [role, name && JSON.stringify(shorten(name, 200))].filter(Boolean).join(" ");
+  const scope = ref ? `[${ref}]` : shorten(selector ?? "", 200);
+  return [own, scope].filter(Boolean).join(" in ").toWellFormed();
+}
+
+/** Gives null when nothing matches. */
+export async function findOne(page: Page, element: ElementObject): Promise<Located | null> {
+  if (!element.role && !element.name) return locate(page, element);
+  const matches = await findNamed(page, element);
+  if (matches.length <= 1) return matches[0] ?? null;
+  const list = matches.slice(0, MAX_LISTED).map(({ ref, label }) => `[${ref}] ${label}`);
+  if (matches.length > MAX_LISTED) list.push(`and ${matches.length - MAX_LISTED} more`);
+  const message = `${wordsFor(element)} matches ${matches.length} elements\n${list.join("\n")}`;
+  const hint =
+    "Use one of these refs, or narrow the search with role, or with the ref or selector of what is around it.";
+  throw new Failure("invalid_input", message.toWellFormed(), hint, page.details);
+}
+
+/** All that fit equally well. */
+export async function findNamed(page: Page, element: ElementObject): Promise<Candidate[]> {
+  const { ref, selector, name } = element;
+  const role = element.role?.trim().toLowerCase();
+  const roots = await (selector ? locateAll(page, selector) : ref ? scopeOf(page, ref) : undefined);
+  if (roots?.length === 0) return [];
+  let controls = best(await controlsNamed(page, { role, name }, roots, true));
+  // An earlier reading misses a new listener.
+  if (controls.length === 0 && !roots) controls = best(await controlsNamed(page, { role, name }, roots, false));
+  if (controls[0] && controls[0].fit !== "letters") return controls;
+  // "Row 1" means a text that says just that, sooner than the button "Row 10".
+  const shown = best(await shownNamed(page, { role, name }, roots));
+  return controls[0] && !(shown[0] && isBetter(shown[0].fit, "letters")) ? controls : shown;
+}
+
+async function scopeOf(page: Page, ref: number): Promise<Located[]> {
+  const root = await locate(page, { ref });
+  return root ? [root] : [];
+}
+
+function best(candidates: Candidate[]): Candidate[] {
+  const top = candidates.reduce<Fit>((fit, each) => (isBetter(each.fit, fit) ? each.fit : fit), "letters");
+  return candidates.filter(({ fit }) => fit === top);
+}
+
+async function controlsNamed(page: Page, { role, name }: ElementObject, roots: Located[] | undefined, reuse: boolean) {
+  const { parts } = await readPage(page, { roots, reuse });
+  return parts.flatMap(({ frame, reading }) =>
+    reading.controls.flatMap((control): Candidate[] => {
+      const own = !role || control.role === role ? fitOf(control.name, name) : undefined;
+      const fit = own === "words" && NAMED_BY_ALL_WITHIN.has(control.role) ? "letters" : own;
+      return fit
+        ? [{ frame, ref: control.ref, fit, label: `${control.role} ${quote(shorten(control.name, MAX_NAME))}` }]
+        : [];
+    }),
+  );
+}
+
+async function shownNamed(page: Page, { role, name }: ElementObject, roots?: Located[]): Promise<Candidate[]> {
+  const inFrame = async (frame: Frame) => {
+    const within = roots?.filter((root) => root.frame === frame).map(({ ref }) => ref);
+    const matches = await numbered(frame, frame.ask("actNamed", { role, name, roots: within, labels: MAX_LISTED }));
+    return matches.length === 0 || (await isOffLimits(frame)) ? [] : matches.map((match) => ({ frame, ...match }));
+  };
+  const ask = (frame: Frame) => unlessGone(frame, inFrame(frame), []);
+  const answers = await Promise.all(
+    openFrames(page).map((frame) => (frame.id === 0 ? ask(frame) : unlessStalled(frame, () => ask(frame)))),
+  );
+  return answers.flatMap((answer) => (answer === LATE ? [] : answer));
+}
