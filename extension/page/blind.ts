@@ -2,9 +2,9 @@
 import type { BlindSpot } from "../shared/wire.gen.ts";
 import { onWindow } from "./channel.ts";
 import { callNative, nodeProperty } from "./kinds.ts";
-import { append, apply, construct, includes, indexOf, NativeProxy, NativeURL, peek, replace } from "./natives.ts";
+import { append, apply, includes, indexOf, NativeURL, peek } from "./natives.ts";
 import { hasBadSvg } from "./svg.ts";
-import { attempt, intercept, method } from "./wrappers.ts";
+import { afterConstruction, attempt, intercept, method } from "./wrappers.ts";
 
 const NativeRegExp = RegExp;
 const select = method(Document.prototype.querySelectorAll);
@@ -92,20 +92,4 @@ function onCall(className: string, name: string, spot: BlindSpot): void {
     noteBlindSpot(spot);
     return apply(original, self, args);
   });
-}
-
-function afterConstruction(className: string, see: (made: object) => void): void {
-  const original = peek(window, className);
-  if (typeof original !== "function") return;
-  const traps = {
-    __proto__: null,
-    construct(target: typeof original, args: unknown[], newTarget: typeof original) {
-      const made: object = construct(target, args, newTarget);
-      attempt(() => see(made));
-      return made;
-    },
-  };
-  const watched = new NativeProxy(original, traps);
-  replace(window, className, watched);
-  replace(original.prototype, "constructor", watched);
 }

@@ -3,6 +3,7 @@ import type { Kind } from "../shared/wire.gen.ts";
 import { noteBlindSpot } from "./blind.ts";
 import { eventField, onWindow } from "./channel.ts";
 import { format } from "./format.ts";
+import { hydrationFrames } from "./hydration.ts";
 import { callNative, nodeProperty } from "./kinds.ts";
 import { keepUnheard, parseFailureOf, takeProbe } from "./muted.ts";
 import { cut, indexOf, isObject, now, peek, slice, startedLate, toLowerCase } from "./natives.ts";
@@ -44,7 +45,7 @@ function fail(event: Event, kind: Kind, thrown: unknown, message: string, lastPl
   const time = now();
   const start = kind === "rejection" ? "Uncaught (in promise)" : "Uncaught";
   const parsing = parseFailureOf(thrown);
-  const stack = parsing?.caller ?? stackOf([thrown]);
+  const stack = parsing?.caller ?? hydrationFrames([thrown]) + stackOf([thrown]);
   // A syntax error has a stack without frames, so the event's own position comes last.
   const caller = parsing || !lastPlace ? "" : `${stack}\n${lastPlace}`;
   const draft = (): Draft => {

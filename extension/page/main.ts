@@ -16,6 +16,7 @@ import { installNetwork, networkHandlers } from "./network/index.ts";
 import { countsSoFar, flush, setCapturing, setLeaving } from "./outbox.ts";
 import { outliveReopening } from "./reopen.ts";
 import { installSnapshot } from "./snapshot/index.ts";
+import { followHotUpdates, turbopackHandlers } from "./turbopack.ts";
 
 declare const BUILD: string;
 
@@ -41,6 +42,7 @@ const handlers: Handlers<PageMethods> = {
   ...networkHandlers,
   ...inspectHandlers,
   ...actHandlers,
+  ...turbopackHandlers,
   flush: () => ({ blindSpots: blindSpots() }),
   eval: evaluate,
   abandon({ key }) {
@@ -90,6 +92,7 @@ function install(): void {
   outliveReopening();
   watchLoading();
   watchBlindSpots();
+  followHotUpdates();
   installNetwork();
   installInspect();
   installSnapshot();

@@ -1,6 +1,7 @@
 // Calls the browser's getters and methods as they were before the page ran, and routes the page's calls past the hook.
 import {
   apply,
+  construct,
   defineProperty,
   findProperty,
   getOwnPropertyDescriptor,
@@ -48,4 +49,21 @@ export function interceptGetter(holder: object, name: string, trap: Parameters<t
   if (!original) return;
   const get = new NativeProxy(original, { __proto__: null, apply: trap } as ProxyHandler<object>);
   defineProperty(holder, name, { __proto__: null, get } as PropertyDescriptor);
+}
+
+/** Shows `see` each object of a global class that the page makes. */
+export function afterConstruction(className: string, see: (made: object) => void): void {
+  const original = peek(window, className);
+  if (typeof original !== "function") return;
+  const traps = {
+    __proto__: null,
+    construct(target: typeof original, args: unknown[], newTarget: typeof original) {
+      const made: object = construct(target, args, newTarget);
+      attempt(() => see(made));
+      return made;
+    },
+  };
+  const watched = new NativeProxy(original, traps);
+  replace(window, className, watched);
+  replace(original.prototype, "constructor", watched);
 }

@@ -7,7 +7,7 @@ import type { NetworkMessage, NetworkPageMethods } from "./network.ts";
 import type { PresenceContentMethods } from "./presence.ts";
 import type { ScreenshotContentMethods } from "./screenshot.ts";
 import type { SnapshotContentMethods } from "./snapshot.ts";
-import type { SourcesContentMethods } from "./sources.ts";
+import type { SourcesContentMethods, SourcesPageMethods } from "./sources.ts";
 import type { BlindSpot, ErrorObject, Outcome, RawEntry } from "./wire.gen.ts";
 
 /** The content script hands the hook a detached node in this event. All later events go through that node. */
@@ -52,7 +52,7 @@ export type ContentMethods = SourcesContentMethods &
 
 export type ContentAnswer = { id: number; result?: unknown; error?: ErrorObject };
 
-export interface PageMethods extends NetworkPageMethods, InspectPageMethods, ActPageMethods {
+export interface PageMethods extends NetworkPageMethods, InspectPageMethods, SourcesPageMethods, ActPageMethods {
   flush: { params: null; result: { blindSpots: BlindSpot[] } };
   /**
    * Runs `bodies`, or without them what the debugger staged. Null says that the page forbids compiling,

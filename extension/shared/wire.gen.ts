@@ -7,7 +7,7 @@ export interface ToBrowser {
   syncRequests: { params: RequestSyncParams; result: RequestSyncResult };
   screenshot: { params: ScreenshotParams; result: ScreenshotReply };
   snapshot: { params: SnapshotParams; result: SnapshotPart };
-  sourceMap: { params: SourceMapParams; result: SourceMapText };
+  sourceMap: { params: SourceMapParams; result: SourceMaps };
   showTask: { params: TaskView; result: TaskAudience };
   configure: { params: Settings; result: Record<string, never> };
   status: { params: Record<string, never>; result: BrowserStatus };
@@ -528,6 +528,12 @@ export interface ScreenshotReply {
   notes: string[];
 }
 
+export interface ScriptVersion {
+  since: number;
+  map: string;
+  code?: string;
+}
+
 export interface ScriptsOwner {
   pageId: string;
   frame: number;
@@ -578,11 +584,14 @@ export interface SourceMapParams {
   deadline: number;
   frame: number;
   url: string;
+  known: string;
 }
 
-export interface SourceMapText {
+export interface SourceMaps {
   url: string;
-  text: string;
+  root?: string;
+  stamp?: string;
+  versions: ScriptVersion[];
 }
 
 export interface StackFrame {

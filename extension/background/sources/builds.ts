@@ -1,5 +1,5 @@
 // Remembers which build of each script a document loaded, since the URL may serve another by the time it throws.
-import type { Build } from "../../shared/sources.ts";
+import type { Build, Builds } from "../../shared/sources.ts";
 import { isOpen } from "../access.ts";
 import { initiatorOf } from "../browser.ts";
 import type { Frame } from "../frame.ts";
@@ -49,6 +49,16 @@ export async function buildsOf(frame: Frame, url: string): Promise<Build[] | nul
   if (script.loads.length > MAX_LOADS_PER_SCRIPT) return null;
   script.askedBy = frame;
   return Promise.all(script.loads);
+}
+
+/** For evaluated code, which any of a document's scripts may have held. */
+export async function allBuildsOf(frame: Frame): Promise<Builds> {
+  await afterRequests(() => {});
+  const builds: Builds = {};
+  for (const [url, { loads }] of [...loadedBy(frame.documentId).scripts]) {
+    builds[url] = loads.length > MAX_LOADS_PER_SCRIPT ? null : await Promise.all(loads);
+  }
+  return builds;
 }
 
 function loadedBy(documentId: string): Loaded {

@@ -2,14 +2,18 @@
 
 import { Failure } from "../../shared/failure.ts";
 import { inFirefox } from "../../shared/family.ts";
-import { NO_SOURCE_MAP } from "../../shared/sources.ts";
-import type { SourceMapParams, SourceMapText } from "../../shared/wire.gen.ts";
+import { isTurbopackModule, NO_SOURCE_MAP, SERVER_CODE, WEBPACK_MODULE } from "../../shared/sources.ts";
+import type { SourceMapParams, SourceMaps } from "../../shared/wire.gen.ts";
 import { isOpen } from "../access.ts";
 import { serveDownloads } from "../firefox/downloads.ts";
+import type { Frame } from "../frame.ts";
 import { tell } from "../link.ts";
 import { frameConnected } from "../ports.ts";
 import { findPage, whileAlive } from "../target.ts";
-import { buildsOf, followScripts } from "./builds.ts";
+import { allBuildsOf, buildsOf, followScripts } from "./builds.ts";
+
+/** A map whose first source is named by its place on the disk. */
+const WHOLE_PATH = /"sources":\s*\[\s*"(file:|\/|[A-Za-z]:[\\/])/;
 
 export const sourcesHandlers = { sourceMap };
 
@@ -20,13 +24,25 @@ export function startSources(ready: Promise<unknown>): void {
   frameConnected.listen(({ page, id }) => id !== 0 && tell("scriptsChanged", { pageId: page.id, frame: id }));
 }
 
-async function sourceMap({ id, frame: frameId, url, deadline }: SourceMapParams): Promise<SourceMapText> {
-  const page = await findPage(id);
-  const frame = page.tab.frame(page, frameId);
+async function sourceMap(params: SourceMapParams): Promise<SourceMaps> {
+  const { deadline } = params;
+  const page = await findPage(params.id);
+  const frame = page.tab.frame(page, params.frame);
   if (!frame) throw new Failure("page_gone", "the document that ran the script is gone");
   return whileAlive(page, deadline, async () => {
-    const builds = await buildsOf(frame, url);
-    if (!builds || !isOpen(frame.site, frame.ancestors)) return NO_SOURCE_MAP;
-    return frame.ask("sourceMap", { url, builds, deadline });
+    const found = await mapsOf(frame, params);
+    if (!found.versions.some(({ map }) => WHOLE_PATH.test(map))) return found;
+    return { ...found, root: await frame.ask("projectRoot", { deadline }) };
   });
+}
+
+async function mapsOf(frame: Frame, { url, known, deadline }: SourceMapParams): Promise<SourceMaps> {
+  const evaluated = url.startsWith(WEBPACK_MODULE) || url.startsWith(SERVER_CODE) || isTurbopackModule(url);
+  const builds = evaluated ? await allBuildsOf(frame) : { [url]: await buildsOf(frame, url) };
+  if (!isOpen(frame.site, frame.ancestors)) return NO_SOURCE_MAP;
+  if (url.startsWith(SERVER_CODE) || !isTurbopackModule(url))
+    return frame.ask("sourceMap", { url, builds, known, deadline });
+  // The host checks the page's word, as it does any map.
+  const { stamp, versions } = await frame.call("hotModule", { url: decodeURI(url), known });
+  return { url, stamp, versions };
 }

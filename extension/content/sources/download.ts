@@ -32,6 +32,10 @@ export async function download(address: string, cache: RequestCache, deadline: n
   return response?.ok && bytes ? { url: response.url, headers: response.headers, bytes } : null;
 }
 
+export function textOf({ bytes }: Download): string {
+  return new TextDecoder().decode(bytes);
+}
+
 async function byBackground(request: DownloadRequest): Promise<Download | null> {
   const reply: DownloadReply | null = await chrome.runtime.sendMessage(request).catch(() => null);
   return reply && { ...reply, headers: new Headers(reply.headers) };

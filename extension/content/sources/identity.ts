@@ -9,14 +9,24 @@ const SCRIPT_INITIATORS = ["script", "link", "other"];
 // Timings also cover what the background cannot see: the memory cache, a service worker's answers, and loads from
 // before it started. The document's own list of them ends at 250, and the page may clear it.
 const timings = new Map<string, PerformanceResourceTiming>();
+/** By the clock of entries, from which that of timings falls behind while the machine sleeps. */
+const arrivals = new Map<string, number>();
 const observer = new PerformanceObserver((list) => keep(list.getEntries()));
 observer.observe({ type: "resource", buffered: true });
 
 function keep(entries: PerformanceEntryList): void {
   for (const entry of entries as PerformanceResourceTiming[]) {
     if (!SCRIPT_INITIATORS.includes(entry.initiatorType) || timings.size >= MAX_TIMINGS) continue;
-    if (!timings.has(entry.name)) timings.set(entry.name, entry);
+    if (timings.has(entry.name)) continue;
+    timings.set(entry.name, entry);
+    arrivals.set(entry.name, Math.floor(Date.now() - (performance.now() - entry.responseEnd)) - 1);
   }
+}
+
+/** The URLs of what may be scripts, and when each arrived. */
+export function loadedScripts(): ReadonlyMap<string, number> {
+  keep(observer.takeRecords());
+  return arrivals;
 }
 
 export function wasLoaded(url: string, builds: Build[]): boolean {

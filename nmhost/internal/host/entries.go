@@ -32,7 +32,8 @@ func (h *Host) addEntries(batch wire.Batch) error {
 		place(&entry, shown, caller)
 		if !shownIsFinal || !callerIsFinal {
 			entry.Unmapped = traces
-			if attended || entry.Level == api.LevelError || entry.Level == api.LevelWarn {
+			fleeting := traces.stack.IsFleeting() || traces.caller.IsFleeting()
+			if attended || fleeting || entry.Level == api.LevelError || entry.Level == api.LevelWarn {
 				urgent[traces] = true
 			}
 		}
@@ -49,11 +50,11 @@ func (h *Host) addEntries(batch wire.Batch) error {
 }
 
 func (h *Host) tracesOf(frame mapper.Frame, raw wire.RawEntry) *entryTraces {
-	shown := h.mapping.Trace(frame, stack.Parse(raw.Stack))
+	shown := h.mapping.TraceAt(frame, stack.Parse(raw.Stack), raw.Time)
 	if raw.Caller == "" {
 		return &entryTraces{stack: shown, caller: shown}
 	}
-	return &entryTraces{stack: shown, caller: h.mapping.Trace(frame, stack.Parse(raw.Caller))}
+	return &entryTraces{stack: shown, caller: h.mapping.TraceAt(frame, stack.Parse(raw.Caller), raw.Time)}
 }
 
 func finishTraces(all map[*entryTraces]bool) {

@@ -29,11 +29,10 @@ func (h *Host) addMapping() {
 	})
 }
 
-func (h *Host) fetchSourceMap(ctx context.Context, frame mapper.Frame, scriptURL string) (url, text string, err error) {
+func (h *Host) fetchSourceMap(ctx context.Context, frame mapper.Frame, scriptURL, known string) (*wire.SourceMaps, error) {
 	deadline, _ := ctx.Deadline()
 	target := wire.Target{ID: frame.PageID, Deadline: deadline.UnixMilli()}
-	found, err := wire.SourceMap.Call(ctx, h.Browser, wire.SourceMapParams{Target: target, Frame: frame.ID, URL: scriptURL})
-	return found.URL, found.Text, err
+	return wire.SourceMap.Call(ctx, h.Browser, wire.SourceMapParams{Target: target, Frame: frame.ID, URL: scriptURL, Known: known})
 }
 
 func (m *mapping) isAttended() bool { return time.Since(time.UnixMilli(m.readAt.Load())) < attention }

@@ -1,5 +1,5 @@
 // Package mapper moves stack frames to their original positions. It loads each script's source map once per
-// document, in the background, and keeps the maps within a bound.
+// document, in the background, and keeps the maps within a bound. Of code that hot updates replace, it asks for news.
 package mapper
 
 import (
@@ -13,6 +13,7 @@ import (
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/redact"
 	"tabwire/nmhost/internal/sourcemap"
+	"tabwire/nmhost/internal/wire"
 )
 
 const (
@@ -31,9 +32,8 @@ type Frame struct {
 	ID     int
 }
 
-// Fetch gets the map of a script that the frame runs, and the URL that its sources are relative to.
-// The text is empty if there is none.
-type Fetch func(ctx context.Context, frame Frame, scriptURL string) (url, text string, err error)
+// Fetch gets the maps of a script that the frame runs. It may leave them out if their stamp is the known one.
+type Fetch func(ctx context.Context, frame Frame, scriptURL, known string) (*wire.SourceMaps, error)
 
 // Mapper is safe for concurrent use.
 type Mapper struct {
@@ -63,9 +63,10 @@ type scriptKey struct {
 type script struct {
 	askedAt time.Time
 	loaded  chan struct{}
-	// sourceMap is set before loaded is closed, if there is one.
-	sourceMap *sourcemap.Map
-	bytes     int
+	// versions and stamp are set before loaded is closed.
+	versions versions
+	stamp    string
+	bytes    int
 }
 
 // New returns a Mapper whose results have passed through mask.
@@ -96,12 +97,17 @@ func (m *Mapper) document(frame Frame) *document {
 	return doc
 }
 
-// script starts a load unless there has been one. It gives nil while too many are under way.
-func (m *Mapper) script(key scriptKey) *script {
+// script starts a load unless there has been one, which for replaceable code must be no older than the trace.
+// It gives nil while too many are under way.
+func (m *Mapper) script(key scriptKey, tracedAt time.Time) *script {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if s, known := m.scripts.Get(key); known || m.loading >= maxLoading {
-		return s
+	earlier, known := m.scripts.Get(key)
+	if known && (!earlier.askedAt.Before(tracedAt) || !isReplaceable(key.url)) {
+		return earlier
+	}
+	if m.loading >= maxLoading {
+		return nil
 	}
 	s := &script{askedAt: time.Now(), loaded: make(chan struct{})}
 	if key.document.outdated {
@@ -109,14 +115,15 @@ func (m *Mapper) script(key scriptKey) *script {
 		return s
 	}
 	m.loading++
+	m.scripts.Remove(key)
 	m.scripts.Add(key, s)
-	go m.load(key, s)
+	go m.load(key, s, earlier)
 	return s
 }
 
-func (m *Mapper) load(key scriptKey, s *script) {
+func (m *Mapper) load(key scriptKey, s, earlier *script) {
 	defer close(s.loaded)
-	sourceMap, err := m.fetchMap(key)
+	found, stamp, err := m.fetchVersions(key, earlier)
 	if err != nil {
 		// The error's text may quote the page, which stays out of the log.
 		m.log.Debug("no source map", "page", key.document.PageID, "code", api.AsError(err).Code)
@@ -127,26 +134,35 @@ func (m *Mapper) load(key scriptKey, s *script) {
 	if api.HasCode(err, api.PageGone) {
 		m.scripts.Remove(key) // The back/forward cache may revive the document.
 	}
-	if sourceMap == nil || key.document.outdated {
+	if err != nil || key.document.outdated {
 		return
 	}
-	s.sourceMap = sourceMap
+	s.versions, s.stamp = found, stamp
 	if held, _ := m.scripts.Get(key); held == s {
-		s.bytes = sourceMap.Bytes()
+		s.bytes = found.bytes()
 		for m.bytes += s.bytes; m.bytes > maxBytes; {
 			m.scripts.RemoveOldest()
 		}
 	}
 }
 
-func (m *Mapper) fetchMap(key scriptKey) (*sourcemap.Map, error) {
+func (m *Mapper) fetchVersions(key scriptKey, earlier *script) (_ versions, stamp string, _ error) {
+	known := ""
+	if earlier != nil {
+		<-earlier.loaded
+		known = earlier.stamp
+	}
 	m.turns <- struct{}{}
 	defer func() { <-m.turns }()
 	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
 	defer cancel()
-	url, text, err := m.fetch(ctx, key.document.Frame, key.url)
-	if err != nil || text == "" {
-		return nil, err
+	found, err := m.fetch(ctx, key.document.Frame, key.url, known)
+	if err != nil {
+		return nil, "", err
 	}
-	return sourcemap.Parse(url, text)
+	if known != "" && found.Stamp == known {
+		return earlier.versions, known, nil
+	}
+	parsed, err := parseVersions(found)
+	return parsed, found.Stamp, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/redact"
+	"tabwire/nmhost/internal/wire"
 )
 
 const (
@@ -30,10 +31,10 @@ type browser struct {
 }
 
 func (b *browser) mapper() *Mapper {
-	fetch := func(_ context.Context, _ Frame, url string) (string, string, error) {
+	fetch := func(_ context.Context, _ Frame, url, _ string) (*wire.SourceMaps, error) {
 		b.fetches.Add(1)
 		time.Sleep(b.delay)
-		return url, b.text, b.err
+		return &wire.SourceMaps{URL: url, Versions: []wire.ScriptVersion{{Map: b.text}}}, b.err
 	}
 	return New(fetch, func() *redact.Masker { return nil }, slog.New(slog.DiscardHandler))
 }

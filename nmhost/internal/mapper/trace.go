@@ -2,6 +2,7 @@ package mapper
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -34,6 +35,9 @@ type Located struct {
 type Trace struct {
 	mapper   *Mapper
 	document *document
+	// ranAt is by the page's clock, and tracedAt by the host's.
+	ranAt    float64
+	tracedAt time.Time
 
 	mu sync.Mutex
 	// raw holds the true URLs, and is let go once the result is final.
@@ -44,16 +48,24 @@ type Trace struct {
 
 // Trace takes frames of the code that a frame runs now. Nothing is fetched yet.
 func (m *Mapper) Trace(frame Frame, frames []api.StackFrame) *Trace {
-	t := &Trace{mapper: m, result: m.locate(frames, nil)}
-	if slices.ContainsFunc(frames, isFetchable) {
-		t.raw, t.document = frames, m.document(frame)
+	return m.TraceAt(frame, frames, math.Inf(1))
+}
+
+// TraceAt is Trace for code that ran at a time, in milliseconds since 1970, and may have been replaced since.
+func (m *Mapper) TraceAt(frame Frame, frames []api.StackFrame, ranAt float64) *Trace {
+	t := &Trace{mapper: m, ranAt: ranAt}
+	t.result = t.locate(frames, nil)
+	if slices.ContainsFunc(frames, func(frame api.StackFrame) bool { return scriptOf(frame.URL) != "" }) {
+		t.raw, t.document, t.tracedAt = frames, m.document(frame), time.Now()
 	}
 	return t
 }
 
-func isFetchable(frame api.StackFrame) bool {
-	scheme, _, _ := strings.Cut(frame.URL, ":")
-	return scheme == "http" || scheme == "https" || scheme == "blob"
+// IsFleeting reports whether it needs a map that only the server has, and only until the next edit.
+func (t *Trace) IsFleeting() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.ContainsFunc(t.raw, func(frame api.StackFrame) bool { return strings.HasPrefix(frame.URL, serverCode) })
 }
 
 // Known returns the result so far, and whether it is final.
@@ -94,16 +106,17 @@ func (t *Trace) start() []*script {
 	defer t.mu.Unlock()
 	var scripts []*script
 	for _, frame := range t.raw {
-		if !isFetchable(frame) {
+		url := scriptOf(frame.URL)
+		if url == "" {
 			continue
 		}
 		if t.scripts == nil {
 			t.scripts = map[string]*script{}
 		}
-		if t.scripts[frame.URL] == nil {
-			t.scripts[frame.URL] = t.mapper.script(scriptKey{t.document, frame.URL})
+		if t.scripts[url] == nil {
+			t.scripts[url] = t.mapper.script(scriptKey{t.document, url}, t.tracedAt)
 		}
-		if s := t.scripts[frame.URL]; s != nil {
+		if s := t.scripts[url]; s != nil {
 			scripts = append(scripts, s)
 		}
 	}
@@ -113,16 +126,16 @@ func (t *Trace) start() []*script {
 func (t *Trace) update() Located {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	maps, final := map[string]*sourcemap.Map{}, t.scripts != nil
+	maps, final := map[string]versions{}, t.scripts != nil
 	for url, s := range t.scripts {
 		if s == nil || !s.isLoaded() {
 			final = false
-		} else if s.sourceMap != nil {
-			maps[url] = s.sourceMap
+		} else if len(s.versions) > 0 {
+			maps[url] = s.versions
 		}
 	}
 	if len(maps) > 0 {
-		t.result = t.mapper.locate(t.raw, maps)
+		t.result = t.locate(t.raw, maps)
 	}
 	if final {
 		t.raw, t.scripts = nil, nil
@@ -139,19 +152,17 @@ func (s *script) isLoaded() bool {
 	}
 }
 
-func (m *Mapper) locate(raw []api.StackFrame, maps map[string]*sourcemap.Map) Located {
-	mask, located, ownSeen := m.mask(), Located{Frames: slices.Clone(raw)}, false
+func (t *Trace) locate(raw []api.StackFrame, maps map[string]versions) Located {
+	mask, located, ownSeen := t.mapper.mask(), Located{Frames: slices.Clone(raw)}, false
 	for i := range located.Frames {
 		frame := &located.Frames[i]
 		frame.Library = sourcemap.IsLibrary(frame.URL)
-		if sourceMap := maps[frame.URL]; sourceMap != nil {
-			if place, ok := sourceMap.Find(frame.Line, frame.Column); ok {
-				frame.Position = api.Position{URL: api.Cut(place.Path, maxPathChars), Line: place.Line, Column: place.Column}
-				frame.Library = frame.Library || place.Library
-				if !ownSeen && !frame.Library {
-					// Cloned, so that the line does not keep its whole file in memory.
-					located.Code = strings.Clone(api.Cut(mask.Text(api.Cut(place.Code(), maskedChars)), maxCodeChars))
-				}
+		if place, ok := maps[scriptOf(frame.URL)].find(frame.Position, t.ranAt); ok {
+			frame.Position = api.Position{URL: api.Cut(place.Path, maxPathChars), Line: place.Line, Column: place.Column}
+			frame.Library = frame.Library || place.Library
+			if !ownSeen && !frame.Library {
+				// Cloned, so that the line does not keep its whole file in memory.
+				located.Code = strings.Clone(api.Cut(mask.Text(api.Cut(place.Code(), maskedChars)), maxCodeChars))
 			}
 		}
 		frame.URL = mask.URL(frame.URL)

@@ -137,6 +137,19 @@ func (m *Map) addSection(doc *document, start offset, url string) error {
 	return err
 }
 
+// Within names the files under a project's folder from that folder. It must come before the map is shared.
+func (m *Map) Within(root string) {
+	if root == "" {
+		return
+	}
+	folder := strings.TrimSuffix(strings.ReplaceAll(root, `\`, "/"), "/") + "/"
+	for _, s := range m.sections {
+		for i := range s.sources {
+			s.sources[i].Path = strings.TrimPrefix(s.sources[i].Path, folder)
+		}
+	}
+}
+
 // Bytes estimates the map's memory.
 func (m *Map) Bytes() int { return m.bytes }
 

@@ -40,7 +40,7 @@ func (h *hub) dispatch(ctx context.Context, method string, params any) (any, err
 	case wire.SnapshotParams:
 		return h.snapshot(ctx, params)
 	case wire.SourceMapParams:
-		var out wire.SourceMapText
+		var out wire.SourceMaps
 		_, err := h.forward(ctx, method, &params.Target, &params, &out)
 		return out, err
 	case wire.ActParams:

@@ -1,0 +1,173 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { promisify } from "node:util";
+import { useApp } from "./harness/apps.mjs";
+import { chromiumOnly, root, until, useWorld } from "./harness/index.mjs";
+
+const world = useWorld();
+
+const placeOf = ({ url, line }) => `${url}:${line}`;
+const click = (tab, name) =>
+  tab.outside(`[...document.querySelectorAll("button")].find((button) => button.textContent === "${name}").click()`);
+
+/** The latest entry that matches, once it is mapped. A busy machine may take longer over that than one reply waits. */
+function mapped(tab, match, filter = {}) {
+  return until(`"${match}" is mapped`, async () => {
+    const entry = (await tab.entries({ match, ...filter })).at(-1);
+    assert.doesNotMatch(JSON.stringify([entry.source.url, ...(entry.stack ?? []).filter((f) => !f.library)]), /:\/\//);
+    return entry;
+  });
+}
+
+async function afterClick(tab, button, match) {
+  const { next } = await tab.call("logs");
+  await click(tab, button);
+  return mapped(tab, match, { since: next });
+}
+
+async function checkShop(app, tab, file) {
+  const place = (text) => app.placeOf(file, text);
+  assert.equal(placeOf((await afterClick(tab, "Log", "the cart is open")).source), place("the cart is open"));
+
+  const crash = await afterClick(tab, "Crash", "Uncaught Error: the cart broke");
+  assert.equal(placeOf(crash.source), place("the cart broke"));
+  assert.equal(crash.code, 'throw new Error("the cart broke");');
+
+  const rejection = await afterClick(tab, "Reject", "the order was refused");
+  assert.equal(placeOf(rejection.source), place("the order was refused"));
+
+  const { stack } = await afterClick(tab, "Wrap", "the payment failed");
+  assert.equal(placeOf(stack[0]), place("the payment failed"));
+  assert.equal(placeOf(stack.find(({ cause }) => cause === 1)), place("the card has expired"));
+}
+
+let updates = 0;
+
+/** Moves the shop's functions down by lines of code, and waits until the same document shows the new heading. */
+async function hotUpdate(app, tab, file) {
+  const heading = `Shop ${++updates}`;
+  const moved = app.read(file).replace("function log() {", `// A comment.\nvoid "${heading}";\n\nfunction log() {`);
+  app.write(file, moved.replace(/<h1>.*<\/h1>/, `<h1>${heading}</h1>`));
+  await until(
+    "the update shows",
+    () => tab.outside(`document.querySelector("h1").textContent === "${heading}"`),
+    60_000,
+  );
+  assert.equal((await tab.info()).pageId, tab.pageId, "the page was not reloaded");
+}
+
+function testShop(app, file) {
+  test("a log, an error, a rejection and a cause are at their lines, also after hot updates", async () => {
+    const tab = await app.open(world.host);
+    await checkShop(app, tab, file);
+    const first = app.placeOf(file, "the cart broke");
+    for (let round = 0; round < 2; round++) {
+      await hotUpdate(app, tab, file);
+      await checkShop(app, tab, file);
+    }
+    assert.equal(placeOf((await tab.entries({ match: "Uncaught Error: the cart broke" }))[0].source), first);
+  });
+}
+
+for (const [name, file] of Object.entries({ react: "src/Shop.jsx", vue: "src/Shop.vue", svelte: "src/Shop.svelte" })) {
+  describe(name, () => testShop(useApp(name), file));
+}
+
+for (const name of ["next-turbopack", "next-webpack"]) {
+  describe(name, () => {
+    const app = useApp(name);
+    const open = (path) => app.open(world.host, path, { ready: false });
+
+    testShop(app, "app/page.js");
+
+    test("a server action's error, and HTML read as JSON, are at their lines", async () => {
+      const tab = await app.open(world.host);
+      const parsing = await afterClick(tab, "Load", "SyntaxError");
+      assert.equal(parsing.kind, "rejection");
+      assert.equal(placeOf(parsing.source), app.placeOf("app/page.js", "response.json()"));
+      assert.equal(placeOf((await afterClick(tab, "Check out", "the till is closed")).source), "app/actions.js:4");
+    });
+
+    test("a server component's error is at its line, also after an edit", async () => {
+      const tab = await open("/orders");
+      const { source, code } = await mapped(tab, "the orders are gone");
+      assert.equal(placeOf(source), "app/orders/page.js:3");
+      assert.equal(code, 'if (!orders) throw new Error("the orders are gone");');
+      app.write("app/orders/page.js", `\n\n${app.read("app/orders/page.js").replace("are gone", "are lost")}`);
+      assert.equal(placeOf((await mapped(tab, "the orders are lost")).source), "app/orders/page.js:5");
+    });
+
+    test("a server component's log is at its line, also after an edit", async () => {
+      const tab = await open("/about");
+      assert.equal(placeOf((await mapped(tab, "the server renders About")).source), "app/about/page.js:2");
+      app.write("app/about/page.js", `\n\n${app.read("app/about/page.js").replace("renders", "draws")}`);
+      assert.equal(placeOf((await mapped(tab, "the server draws About")).source), "app/about/page.js:4");
+    });
+
+    test("a hydration error begins at the element that differs", async () => {
+      assert.equal(placeOf((await mapped(await open("/clock"), "Hydration failed")).source), "app/clock/page.js:5");
+      for (const [path, match, text] of [
+        ["/mismatch?text", "Hydration failed", "{side}</p>"],
+        ["/mismatch?attribute", "A tree hydrated", "className={side}"],
+        ["/mismatch?element", "Hydration failed", "<b>"],
+        ["/mismatch?nesting", "cannot be a descendant", "<div>"],
+      ]) {
+        const { source } = await mapped(await open(path), match);
+        assert.equal(placeOf(source), app.placeOf("app/mismatch/page.js", text), path);
+        await world.host.closeTabs();
+      }
+    });
+
+    const cached = chromiumOnly("Firefox keeps the page's copy of a rebuilt script from extensions");
+    test(
+      "a module that a hot update left alone keeps its lines, as does a timer of a replaced one",
+      cached,
+      async () => {
+        app.write("app/prices.js", `\n// Prices.\nexport const price = () => console.log("pricing");\n`);
+        const extra = `import { price } from "./prices.js";\nif (typeof window === "object") window.old ??= { price, log };\n`;
+        app.edit("app/page.js", 'import Link from "next/link";\n', `import Link from "next/link";\n${extra}`);
+        await until("the edit is built", async () => {
+          await world.host.closeTabs();
+          return (await app.open(world.host)).outside("Boolean(window.old)");
+        });
+        await world.host.closeTabs();
+        const tab = await app.open(world.host);
+        const before = app.placeOf("app/page.js", "the cart is open");
+        await hotUpdate(app, tab, "app/page.js");
+        await tab.outside("old.price()");
+        assert.equal(placeOf((await mapped(tab, "pricing")).source), "app/prices.js:3");
+        await tab.outside("old.log()");
+        const { source } = (await tab.entries({ match: "the cart is open" })).at(-1);
+        assert.ok(placeOf(source) === before || source.url.includes("://"), `${placeOf(source)} is not ${before}`);
+      },
+    );
+  });
+}
+
+describe("webpack", () => {
+  const webpack = promisify(createRequire(join(root, "e2e/apps/package.json"))("webpack"));
+  const sources = {
+    "index.js": 'import { total } from "./café cart.js";\n\nwindow.boom = () => total();\n',
+    "café cart.js": '// "Quotes", a \\ and </script>.\nexport function total() {\n\n  throw new Error("crème");\n}\n',
+  };
+  const kinds = ["", "cheap-", "cheap-module-", "nosources-", "nosources-cheap-", "nosources-cheap-module-"];
+  for (const devtool of kinds.map((kind) => `eval-${kind}source-map`)) {
+    test(`an error is mapped under ${devtool}`, async () => {
+      const context = join(world.user.dir, devtool);
+      fs.mkdirSync(join(context, "src"), { recursive: true });
+      for (const [file, text] of Object.entries(sources)) fs.writeFileSync(join(context, "src", file), text);
+      await webpack({ context, mode: "development", devtool, output: { path: join(context, "dist") } });
+      const src = world.site.file(`/${devtool}.js`, "text/javascript", fs.readFileSync(join(context, "dist/main.js")));
+      const tab = await world.open(`<meta charset=utf-8><script src="${src}"></script><script>boom()</script>`);
+      const { stack, code } = await until("both frames are mapped", async () => {
+        const [entry] = await tab.entries({ match: "crème" });
+        return entry.stack.slice(0, 2).every(({ url }) => !url.includes("://")) && entry;
+      });
+      assert.deepEqual(stack.slice(0, 2).map(placeOf), ["src/café cart.js:4", "src/index.js:3"]);
+      assert.equal(code, devtool.includes("nosources") ? undefined : 'throw new Error("crème");');
+    });
+  }
+});
