@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { promisify } from "node:util";
 import { useApp } from "./harness/apps.mjs";
-import { chromiumOnly, root, until, useWorld } from "./harness/index.mjs";
+import { chromiumOnly, needsDebugger, root, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 
@@ -60,6 +60,31 @@ async function hotUpdate(app, tab, file) {
 }
 
 function testShop(app, file) {
+  test("inspect shows the app's component and handler, and folds those of libraries", needsDebugger, async () => {
+    const tab = await app.open(world.host);
+    const line = app.placeOf(file, 'id="add"');
+    await until("the handler is at its line", async () => {
+      const text = await world.user.run("inspect", "--page", tab.tabId, "--selector", "#add");
+      assert.match(
+        text,
+        new RegExp(`components:\\n  \\w+ <Shop> \\(\\S*${file}.*\\n(  … \\d+ of libraries.*\\n)?listeners:`),
+      );
+      assert.match(
+        text,
+        new RegExp(`listeners:\\n  click .*\\(${line}:\\d+\\)\\n(  … \\d+ of libraries.*\\n)?styles:`),
+      );
+      return true;
+    });
+  });
+
+  test("a reply counts the dev server's chatter, and logs keeps it", async () => {
+    const tab = await app.open(world.host);
+    const connected = /\[(vite|HMR)\] connected/;
+    const text = await world.user.run("navigate", "--page", tab.tabId, "reload");
+    assert.doesNotMatch(text, /\[(vite|HMR)\]|DevTools/);
+    await until("logs has it", async () => connected.test(await world.user.run("logs", "--page", tab.tabId)));
+  });
+
   test("a log, an error, a rejection and a cause are at their lines, also after hot updates", async () => {
     const tab = await app.open(world.host);
     await checkShop(app, tab, file);
@@ -107,6 +132,15 @@ for (const name of ["next-turbopack", "next-webpack"]) {
       assert.equal(placeOf((await mapped(tab, "the server draws About")).source), "app/about/page.js:4");
     });
 
+    test("inspect names a server component", async () => {
+      const tab = await open("/about");
+      await until("the heading is hydrated, and its place mapped", async () => {
+        const [{ name, source }] = (await tab.call("inspect", { selector: "h1" })).element.components;
+        assert.deepEqual([name, placeOf(source)], ["About", app.placeOf("app/about/page.js", "<h1>")]);
+        return true;
+      });
+    });
+
     test("a hydration error begins at the element that differs", async () => {
       assert.equal(placeOf((await mapped(await open("/clock"), "Hydration failed")).source), "app/clock/page.js:5");
       for (const [path, match, text] of [
@@ -122,28 +156,30 @@ for (const name of ["next-turbopack", "next-webpack"]) {
     });
 
     const cached = chromiumOnly("Firefox keeps the page's copy of a rebuilt script from extensions");
-    test(
-      "a module that a hot update left alone keeps its lines, as does a timer of a replaced one",
-      cached,
-      async () => {
-        app.write("app/prices.js", `\n// Prices.\nexport const price = () => console.log("pricing");\n`);
-        const extra = `import { price } from "./prices.js";\nif (typeof window === "object") window.old ??= { price, log };\n`;
-        app.edit("app/page.js", 'import Link from "next/link";\n', `import Link from "next/link";\n${extra}`);
-        await until("the edit is built", async () => {
+    test("code from before a hot update never gets the lines of the new code", cached, async () => {
+      app.write("app/prices.js", `\n// Prices.\nexport const price = () => console.log("pricing");\n`);
+      const extra = `import { price } from "./prices.js";\nif (typeof window === "object") window.old ??= { price, log };\n`;
+      app.edit("app/page.js", 'import Link from "next/link";\n', `import Link from "next/link";\n${extra}`);
+      await until(
+        "the edit is built",
+        async () => {
           await world.host.closeTabs();
           return (await app.open(world.host)).outside("Boolean(window.old)");
-        });
-        await world.host.closeTabs();
-        const tab = await app.open(world.host);
-        const before = app.placeOf("app/page.js", "the cart is open");
-        await hotUpdate(app, tab, "app/page.js");
-        await tab.outside("old.price()");
-        assert.equal(placeOf((await mapped(tab, "pricing")).source), "app/prices.js:3");
-        await tab.outside("old.log()");
-        const { source } = (await tab.entries({ match: "the cart is open" })).at(-1);
-        assert.ok(placeOf(source) === before || source.url.includes("://"), `${placeOf(source)} is not ${before}`);
-      },
-    );
+        },
+        90_000,
+      );
+      await world.host.closeTabs();
+      const tab = await app.open(world.host);
+      const before = app.placeOf("app/page.js", "the cart is open");
+      await hotUpdate(app, tab, "app/page.js");
+      await tab.outside("old.price()");
+      assert.equal(placeOf((await mapped(tab, "pricing")).source), "app/prices.js:3");
+      await tab.outside("old.log()");
+      // The server no longer has the map of a module that came in one of Turbopack's chunks and has changed since.
+      if (name === "next-turbopack")
+        assert.match((await tab.entries({ match: "the cart is open" }))[0].source.url, /^http/);
+      else assert.equal(placeOf((await mapped(tab, "the cart is open")).source), before);
+    });
   });
 }
 

@@ -12,7 +12,8 @@ export const SUBJECT_FIELD = "subject";
 export const INPUT_EVENTS = ["click", "mousedown", "pointerdown", "keydown", "input", "change", "submit"];
 
 export const MAX_LISTENERS = 40;
-export const MAX_COMPONENTS = 6;
+/** Enough to get past those of a library to the developer's own. */
+export const MAX_COMPONENTS = 20;
 
 /** A rule that matches an element, or with `depth` above 0 the ancestor that far up. */
 export interface MatchedRule {
@@ -36,13 +37,16 @@ export interface FoundHandler extends HeldFunction {
   /** How far above the subject it is. */
   depth: number;
   /** "property" is such as `onclick`. */
-  via: "react" | "vue" | "property";
+  via: "react" | "vue" | "svelte" | "property";
   code: string;
 }
 
 export interface FoundComponent extends HeldFunction {
-  framework: "react" | "vue";
+  framework: "react" | "vue" | "svelte";
   file: string;
+  /** In the file, or 0. */
+  line: number;
+  column: number;
 }
 
 export interface Examination {

@@ -109,6 +109,7 @@ export interface Component {
   framework: string;
   name: string;
   source?: Position;
+  library?: boolean;
 }
 
 export interface Control {
@@ -292,6 +293,7 @@ export interface Listener {
   function: string;
   code: string;
   source?: Position;
+  library?: boolean;
 }
 
 export interface Measure {

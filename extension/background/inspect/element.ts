@@ -57,9 +57,9 @@ export async function inspectElement(
 }
 
 function listenersOf({ handlers, reactRoots }: Examination, insight: Insight | null, labels: string[]): Listener[] {
-  // The debugger sees all that the hook does, but for React's, which are no listeners to the browser.
+  // The debugger sees all that the hook does, but for React's and Svelte's, which are no listeners to the browser.
   const fromHook = handlers
-    .filter(({ via }) => !insight || via === "react")
+    .filter(({ via }) => !insight || via === "react" || via === "svelte")
     .map(({ type, depth, via, name, code, index }) => ({
       type,
       depth,
@@ -77,9 +77,9 @@ function listenersOf({ handlers, reactRoots }: Examination, insight: Insight | n
 }
 
 function componentsOf({ components }: Examination, insight: Insight | null): Component[] {
-  return components.map(({ framework, name, file, index }) => ({
+  return components.map(({ framework, name, file, line, column, index }) => ({
     framework,
     name,
-    source: file ? { url: file, line: 0, column: 0 } : insight?.positions[index],
+    source: file ? { url: file, line, column } : insight?.positions[index],
   }));
 }

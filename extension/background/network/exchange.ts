@@ -6,6 +6,7 @@ import type { Page, Tab } from "../tabs.ts";
 export const ABORTED = "net::ERR_ABORTED";
 export const CACHE_MISS = "net::ERR_CACHE_MISS";
 const NO_BODY: RawBody = { text: "", note: "" };
+const NOT_A_CALL: RawBody = { text: "", note: "not captured: only the bodies of a document's own fetch and XHR are" };
 const ENDLESS = /^(text\/event-stream|multipart\/x-mixed-replace|application\/(x-ndjson|stream\+json))/i;
 
 /** The document that a request belongs to. */
@@ -131,7 +132,7 @@ export class Exchange {
       protocol: this.protocol,
       requestHeaders: detail ? this.requestHeaders : [],
       responseHeaders: detail ? this.responseHeaders : [],
-      requestBody: detail ? this.requestBody : NO_BODY,
+      requestBody: detail ? this.sentBody() : NO_BODY,
       responseBody: detail ? (this.responseBody ?? this.missingBody()) : NO_BODY,
     };
   }
@@ -142,9 +143,14 @@ export class Exchange {
     return this.error === ABORTED && complete ? "" : this.error;
   }
 
+  private sentBody(): RawBody {
+    const unseen = !this.call && this.requestBody === NO_BODY && ["POST", "PUT", "PATCH"].includes(this.method);
+    return unseen ? NOT_A_CALL : this.requestBody;
+  }
+
   private missingBody(): RawBody {
     if (this.status === 0) return NO_BODY;
     if (this.call) return { text: "", note: "not captured: it had not arrived in full" };
-    return { text: "", note: "not captured: only the bodies of a document's own fetch and XHR are" };
+    return NOT_A_CALL;
   }
 }

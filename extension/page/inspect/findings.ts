@@ -6,7 +6,7 @@ import {
   MAX_COMPONENTS,
   MAX_LISTENERS,
 } from "../../shared/inspect.ts";
-import { append, cut, getOwnPropertyDescriptor, includes, isObject, sourceOf } from "../natives.ts";
+import { append, cut, getOwnPropertyDescriptor, includes, indexOf, isObject, slice, sourceOf } from "../natives.ts";
 
 const MAX_CODE = 300;
 
@@ -18,6 +18,13 @@ export function field(holder: unknown, key: PropertyKey): unknown {
 export function textField(holder: unknown, key: string): string {
   const value = field(holder, key);
   return typeof value === "string" ? cut(value, 500) : "";
+}
+
+/** A single-file component goes by the name of its file. */
+export function nameIn(file: string): string {
+  let name = file;
+  while (indexOf(name, "/") >= 0) name = slice(name, indexOf(name, "/") + 1);
+  return indexOf(name, ".") > 0 ? slice(name, 0, indexOf(name, ".")) : name;
 }
 
 export class Findings {
@@ -39,10 +46,17 @@ export class Findings {
   }
 
   /** `fn` is any function from the component's source. */
-  addComponent(framework: FoundComponent["framework"], name: string, fn: unknown, file = ""): void {
+  addComponent(
+    framework: FoundComponent["framework"],
+    name: string,
+    fn: unknown,
+    file = "",
+    line = 0,
+    column = 0,
+  ): void {
     const { components } = this.examination;
     if (components.length < MAX_COMPONENTS)
-      append(components, { index: this.hold(fn), name: name || "Anonymous", framework, file });
+      append(components, { index: this.hold(fn), name: name || "Anonymous", framework, file, line, column });
   }
 
   private hold(fn: unknown): number {

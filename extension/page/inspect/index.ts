@@ -6,6 +6,7 @@ import { append, apply, defineProperty, peek } from "../natives.ts";
 import { Findings } from "./findings.ts";
 import { findProperties } from "./properties.ts";
 import { findReact } from "./react.ts";
+import { findSvelte } from "./svelte.ts";
 import { findVue } from "./vue.ts";
 
 const { addEventListener } = EventTarget.prototype;
@@ -20,6 +21,7 @@ export const inspectHandlers: Handlers<InspectPageMethods> = {
     const findings = new Findings();
     findReact(path, findings);
     findVue(path, findings);
+    findSvelte(path, findings);
     findProperties(path, findings);
     hold({ path, functions: findings.functions });
     return findings.examination;

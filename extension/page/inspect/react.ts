@@ -16,7 +16,9 @@ export function findReact(path: object[], findings: Findings): void {
   findings.examination.creation = withPlainTraces(() => stackOf([field(fiber, "_debugStack")]));
   for (let hops = 0; isObject(fiber) && hops < MAX_HOPS; hops++) {
     // Only a development build knows who made an element. Others know what it ended up in.
-    fiber = field(fiber, "_debugOwner") ?? field(fiber, "return");
+    fiber = field(fiber, "_debugOwner") ?? field(fiber, "owner") ?? field(fiber, "return");
+    // A server component has no fiber. A record of its name and its owner stands for it.
+    if (textField(fiber, "env")) findings.addComponent("react", textField(fiber, "name"), undefined);
     const type = field(fiber, "type");
     // forwardRef keeps its function in `render`.
     const fn = typeof type === "function" ? type : field(type, "render");

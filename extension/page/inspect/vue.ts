@@ -1,6 +1,6 @@
 // Reads Vue 3's instances.
-import { indexOf, isArray, isObject, ownKeys, slice, toLowerCase, toText } from "../natives.ts";
-import { type Findings, field, textField } from "./findings.ts";
+import { isArray, isObject, ownKeys, slice, toLowerCase, toText } from "../natives.ts";
+import { type Findings, field, nameIn, textField } from "./findings.ts";
 
 const MAX_DEPTH = 500;
 
@@ -21,12 +21,6 @@ export function findVue(path: object[], findings: Findings): void {
     const fn = typeof type === "function" ? type : (field(type, "setup") ?? field(type, "render"));
     findings.addComponent("vue", textField(type, "name") || textField(type, "__name") || nameIn(file), fn, file);
   }
-}
-
-function nameIn(file: string): string {
-  let name = file;
-  while (indexOf(name, "/") >= 0) name = slice(name, indexOf(name, "/") + 1);
-  return indexOf(name, ".") > 0 ? slice(name, 0, indexOf(name, ".")) : name;
 }
 
 /** The instance whose tree holds an element. */

@@ -126,29 +126,6 @@ func RenderEntries(text *Text, entries []Entry) int {
 	return shown
 }
 
-// renderCaused writes the entries that a call caused, and returns those that fit.
-func renderCaused(text *Text, entries []Entry) []Entry {
-	shown, _ := renderFirstCaused(text, entries, 0)
-	return shown
-}
-
-// renderFirstCaused is renderCaused for entries that more followed. It also returns how many are left out now.
-func renderFirstCaused(text *Text, entries []Entry, more int) ([]Entry, int) {
-	if len(entries) == 0 {
-		return entries, more
-	}
-	text.Note("Logged meanwhile:")
-	shown := RenderEntries(text, entries)
-	since := entries[len(entries)-1].Seq
-	if shown < len(entries) {
-		since = entries[shown].Seq - 1
-	}
-	if more += len(entries) - shown; more > 0 {
-		text.Note("%d more: logs with %s", more, text.Arg("since", since))
-	}
-	return entries[:shown], more
-}
-
 func sameMessage(a, b Entry) bool {
 	sameSource := a.Source == b.Source || a.Source != nil && b.Source != nil && *a.Source == *b.Source
 	return sameSource && a.Text == b.Text && a.Level == b.Level && a.Kind == b.Kind &&

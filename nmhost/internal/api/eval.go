@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // Eval runs code in a page.
@@ -14,14 +15,15 @@ var Eval = declare(&Op[EvalInput, EvalResult]{
 		Tool: debugWeb, Set: setDebug, Args: []string{"code"}, Timeout: 3 * time.Second,
 	},
 	Check:    checkEval,
-	UseFiles: saveValue,
+	UseFiles: useEvalFiles,
 	Render:   renderEval,
 })
 
 // EvalInput is the input of Eval.
 type EvalInput struct {
 	Target
-	Code   string `json:"code" help:"An expression, or statements ending in one or in return; await works"`
+	Code   string `json:"code,omitempty" help:"An expression, or statements ending in one or in return; await works"`
+	File   string `json:"file,omitempty" path:"true" help:"A file that holds the code"`
 	Frame  int    `json:"frame,omitempty" help:"A frameId from pages"`
 	SaveTo string `json:"saveTo,omitempty" path:"true" help:"Write the result to this file instead of returning it"`
 	Large  bool   `json:"large,omitempty" wire:"true" help:"Cut the value at 32 MB instead of 1 MB, as saveTo does"`
@@ -39,11 +41,32 @@ type EvalResult struct {
 }
 
 func checkEval(in *EvalInput) error {
-	if len(in.Code) > MaxCodeBytes {
+	switch {
+	case in.Code == "" && in.File == "":
+		return Errorf(InvalidInput, "code is required").WithHint("Give code, or on the CLI and over `nmhost mcp` a file that holds it.")
+	case in.Code != "" && in.File != "":
+		return Errorf(InvalidInput, "give code or file, not both")
+	case len(in.Code) > MaxCodeBytes:
 		return Errorf(TooLarge, "code has %d bytes, and may have at most %d", len(in.Code), MaxCodeBytes).
 			WithHint("Serve the script and load it with import().")
 	}
 	return nil
+}
+
+func useEvalFiles(files Files, in *EvalInput) (func(*EvalResult) error, error) {
+	if in.File != "" {
+		data, err := files.Read(in.File, MaxCodeBytes)
+		switch {
+		case err != nil:
+			return nil, err
+		case len(data) == 0:
+			return nil, Errorf(InvalidInput, "%s is empty", in.File)
+		case !utf8.Valid(data):
+			return nil, Errorf(InvalidInput, "%s is not UTF-8 text", in.File).WithHint("Save it as UTF-8.")
+		}
+		in.Code, in.File = string(data), ""
+	}
+	return saveValue(files, in)
 }
 
 func saveValue(files Files, in *EvalInput) (func(*EvalResult) error, error) {

@@ -72,17 +72,19 @@ type StyleDeclaration struct {
 type Listener struct {
 	Type     string    `json:"type"`
 	On       string    `json:"on,omitempty" help:"Where it is, if not on the element"`
-	Flags    []string  `json:"flags" help:"Of capture, once, passive, react and vue"`
+	Flags    []string  `json:"flags" help:"Of capture, once, passive, react, vue and svelte"`
 	Function string    `json:"function" help:"Its name as it runs"`
 	Code     string    `json:"code" help:"Its original line, or without a source map its start"`
 	Source   *Position `json:"source,omitempty"`
+	Library  bool      `json:"library,omitempty" help:"Its source is a library's"`
 }
 
-// Component is a component of React or Vue.
+// Component is a component of React, Vue or Svelte.
 type Component struct {
 	Framework string    `json:"framework"`
 	Name      string    `json:"name"`
 	Source    *Position `json:"source,omitempty"`
+	Library   bool      `json:"library,omitempty" help:"Its source is a library's"`
 }
 
 // Vitals is how fast a page has been. Times are milliseconds; a measure that has none yet is absent.

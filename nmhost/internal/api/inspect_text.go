@@ -7,6 +7,12 @@ import (
 	"strings"
 )
 
+const (
+	shownComponents = 6
+	// shownFolded bounds the names in the line that stands for a section's folded items.
+	shownFolded = 6
+)
+
 func renderInspect(text *Text, _ *InspectInput, out *InspectResult) {
 	if text.Agent {
 		text.Header(out.PageRef)
@@ -32,8 +38,8 @@ func (e *Inspection) render(text *Text) {
 		text.FromPage(text.Paint(Yellow, "! "+OneLine(finding, 400)))
 	}
 	left := 0
-	fitSection(text, "components", &e.Components, Component.line, &left)
-	fitSection(text, "listeners", &e.Listeners, Listener.line, &left)
+	fitFolded(text, "components", &e.Components, shownComponents, &left)
+	fitFolded(text, "listeners", &e.Listeners, len(e.Listeners), &left)
 	if len(e.Styles) > 0 {
 		var styles []string
 		for _, name := range slices.Sorted(maps.Keys(e.Styles)) {
@@ -58,6 +64,58 @@ func fitSection[T any](text *Text, title string, items *[]T, line func(T) string
 		}
 		heading = ""
 	}
+}
+
+// foldable is an item that may be a library's.
+type foldable interface {
+	line() string
+	// folded names it in a word, or gives "" if it is the developer's own.
+	folded() string
+}
+
+// fitFolded is fitSection with one last line for the libraries' items, which stay in the list, as do the
+// developer's own past the limit.
+func fitFolded[T foldable](text *Text, title string, items *[]T, limit int, left *int) {
+	var lines, names []string
+	var at []int
+	folded := 0
+	for i, item := range *items {
+		if name := item.folded(); name != "" {
+			if folded++; !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		} else if len(lines) < limit {
+			lines, at = append(lines, item.line()), append(at, i)
+		}
+	}
+	if len(names) > shownFolded {
+		names = append(names[:shownFolded], "…")
+	}
+	if folded > 0 {
+		lines = append(lines, fmt.Sprintf("… %d of libraries: %s", folded, OneLine(strings.Join(names, ", "), 200)))
+	}
+	dropped := 0
+	if fitSection(text, title, &lines, func(line string) string { return line }, &dropped); len(lines) < len(at) {
+		*left += len(*items) - at[len(lines)]
+		*items = (*items)[:at[len(lines)]]
+	}
+}
+
+func (c Component) folded() string {
+	if !c.Library {
+		return ""
+	}
+	return "<" + c.Name + ">"
+}
+
+func (l Listener) folded() string {
+	switch {
+	case !l.Library:
+		return ""
+	case l.On != "":
+		return l.Type + " on " + l.On
+	}
+	return l.Type
 }
 
 func (b BoxModel) line() string {

@@ -59,7 +59,7 @@ type Request struct {
 	RequestBody      string  `json:"requestBody,omitempty" help:"Text, of fetch and XHR only"`
 	RequestBodyNote  string  `json:"requestBodyNote,omitempty" help:"Why the body is cut or missing"`
 	ResponseBody     string  `json:"responseBody,omitempty"`
-	ResponseBodyNote string  `json:"responseBodyNote,omitempty"`
+	ResponseBodyNote string  `json:"responseBodyNote,omitempty" help:"The same; the word empty if the response has none"`
 	Truncated        bool    `json:"truncated,omitempty" help:"A body is cut"`
 }
 
@@ -130,7 +130,11 @@ func (r *Request) render(text *Text) {
 	}
 	text.FromPage(Cut(head, text.Room()/2))
 	whole := r.RequestHeaders.render(text, "Request headers", text.Room()/5)
-	whole = renderBody(text, "Request body", &r.RequestBody, r.RequestBodyNote, text.Room()/3) && whole
+	sentNote := r.RequestBodyNote
+	if r.RequestBody == "" && sentNote == "" && slices.Contains([]string{"POST", "PUT", "PATCH"}, r.Method) {
+		sentNote = "empty"
+	}
+	whole = renderBody(text, "Request body", &r.RequestBody, sentNote, text.Room()/3) && whole
 	whole = r.ResponseHeaders.render(text, "Response headers", text.Room()/3) && whole
 	whole = renderBody(text, "Response body", &r.ResponseBody, r.ResponseBodyNote, text.Room()-100) && whole
 	if !whole {

@@ -18,7 +18,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 
 func TestTheReferenceMarksOptionalArgumentsAndSpellsOutTimes(t *testing.T) {
 	text := reference()
-	for _, want := range []string{"`nmhost navigate ACTION [URL]`", "`nmhost eval CODE`", "`nmhost pages`", "limit 24 h\n", "limit 3 s\n"} {
+	for _, want := range []string{"`nmhost navigate ACTION [URL]`", "`nmhost eval [CODE]`", "`nmhost pages`", "limit 24 h\n", "limit 3 s\n"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q", want)
 		}

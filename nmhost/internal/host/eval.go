@@ -27,12 +27,17 @@ func (h *Host) eval(ctx context.Context, target wire.Target, in *api.EvalInput) 
 	if err != nil {
 		return nil, err
 	}
+	hint := h.declared.hint(ran.PageID, in.Frame, ran.Text)
+	h.declared.add(ran.PageID, in.Frame, program.Declared)
 	frames, line := splitAtSubmitted(stack.Parse(ran.Stack))
 	inner := h.mapping.Trace(mapper.Frame{PageID: ran.PageID, ID: in.Frame}, frames)
 	inner.Start() // Its maps load while those of the logs do.
 	logs := h.entriesBetween(ctx, ran.PageRef, ran.From, ran.To)
 	more := max(0, h.countBetween(ran.PageRef, ran.From, ran.To)-len(logs))
 	if failure := evalFailure(ran, program, in, line, inner.Await(ctx)); failure != nil {
+		if hint != "" {
+			failure = failure.WithHint(hint)
+		}
 		failure.Details.Logs, failure.Details.MoreLogs = logs, more
 		return nil, failure.About(ran.PageRef)
 	}

@@ -37,6 +37,7 @@ type Host struct {
 	entries   *buffer.Stream[api.Entry]
 	requests  *buffer.Stream[api.Request]
 	mapping   mapping
+	declared  declarations
 	maskers   redact.Cache
 	tasks     tasks
 	repeats   repeats
@@ -49,6 +50,7 @@ type handler func(ctx context.Context, input json.RawMessage) (any, error)
 // New returns a Host with empty buffers.
 func New(options Options) *Host {
 	h := &Host{Options: options, pool: buffer.NewPool(api.MaxBufferBytes), handlers: map[string]handler{}}
+	h.declared = newDeclarations()
 	h.settings = newSettings(options.ConfigPath)
 	h.settings.refresh() // Entries can arrive before the first call, and need the user's patterns.
 	h.entries = buffer.NewStream[api.Entry](h.pool, api.EntriesPerTab, api.ErrorsPerTab)

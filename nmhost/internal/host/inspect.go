@@ -10,6 +10,7 @@ import (
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/mapper"
 	"tabwire/nmhost/internal/redact"
+	"tabwire/nmhost/internal/sourcemap"
 	"tabwire/nmhost/internal/stack"
 	"tabwire/nmhost/internal/wire"
 )
@@ -55,20 +56,23 @@ func (h *Host) mapInspection(ctx context.Context, page api.PageRef, element *api
 			add(rule.Source)
 		}
 	}
-	lines := map[*api.Position]string{}
+	lines, ofLibrary := map[*api.Position]string{}, map[*api.Position]bool{}
 	for i, frame := range h.mapFrames(ctx, page, element.Frame, frames) {
 		if frame.Position != *positions[i] {
 			// The maps have arrived, so this does not wait again.
 			lines[positions[i]] = h.mapping.Trace(mapper.Frame{PageID: page.PageID, ID: element.Frame}, frames[i:i+1]).Await(ctx).Code
 		}
-		*positions[i] = frame.Position
+		*positions[i], ofLibrary[positions[i]] = frame.Position, frame.Library
 	}
 	for i, listener := range element.Listeners {
+		element.Listeners[i].Library = ofLibrary[listener.Source]
 		if line := lines[listener.Source]; line != "" {
 			element.Listeners[i].Code = line
 		}
 	}
 	for i, component := range element.Components {
+		// Vue names a file and no line, so its place was not mapped.
+		element.Components[i].Library = ofLibrary[component.Source] || component.Source != nil && sourcemap.IsLibrary(component.Source.URL)
 		if name := declaredComponent().FindStringSubmatch(lines[component.Source]); name != nil && component.Framework == "react" {
 			element.Components[i].Name = cmp.Or(name[1], name[2])
 		}

@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"unsafe"
@@ -66,8 +67,17 @@ func maskedRequest(mask *redact.Masker, raw wire.RawRequest) api.Request {
 	}, request.ResponseHeaders, raw.ResponseBody)
 	request.RequestBody, request.RequestBodyNote = sent.Text, sent.Note
 	request.ResponseBody, request.ResponseBodyNote = received.Text, received.Note
+	if received.Text == "" && request.Status > 0 && (received.Note == "" || hasNoBody(request)) {
+		request.ResponseBodyNote = "empty"
+	}
 	request.Truncated = sent.Cut || received.Cut
 	return request
+}
+
+// hasNoBody reports whether a response's head shows that it is empty, read or not. A 304 stands for the cache's body.
+func hasNoBody(request api.Request) bool {
+	return request.Method == http.MethodHead || request.Status == http.StatusNoContent || request.Status == http.StatusResetContent ||
+		request.Status != http.StatusNotModified && request.ResponseHeaders["content-length"] == "0"
 }
 
 func maskedHeaders(mask *redact.Masker, list []string) api.Headers {

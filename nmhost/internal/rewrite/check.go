@@ -39,8 +39,14 @@ func (r *reading) check() *syntaxError {
 	}
 	if !r.tooCostlyToParse() {
 		var problem *parse.Error
-		if _, err := js.Parse(parse.NewInputString(source), js.Options{Inline: true}); errors.As(err, &problem) {
+		tree, err := js.Parse(parse.NewInputString(source), js.Options{Inline: true})
+		if errors.As(err, &problem) {
 			return newSyntaxError(problem.Message, min(problem.Line, r.lineAt(len(r.code))))
+		}
+		if err == nil {
+			for _, variable := range tree.Declared {
+				r.declared = append(r.declared, string(variable.Data))
+			}
 		}
 	}
 	if r.failure != nil {

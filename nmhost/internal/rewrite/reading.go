@@ -34,6 +34,8 @@ type reading struct {
 	failure *token
 	// scopeWork sums the nesting depth of all names.
 	scopeWork int
+	// declared is set by check.
+	declared []string
 
 	isExpression bool
 	// expressionEnd leaves out trailing semicolons and comments.

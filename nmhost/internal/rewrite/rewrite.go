@@ -20,6 +20,8 @@ type Program struct {
 	SyntaxError string
 	// SyntaxLine is the 1-based line of SyntaxError, or 0 without one.
 	SyntaxLine int
+	// Declared has the names that the code declares at its top level, if the parser could read it.
+	Declared []string
 }
 
 // Reword corrects a browser's complaint about code that breaks off, which names a bracket of the wrapper.
@@ -55,7 +57,10 @@ func Prepare(code string) Program {
 		}
 		problem := r.check()
 		if problem == nil {
-			return Program{Bodies: append(unchecked, r.body())}
+			if r != statements {
+				_ = statements.check() // A lone function or class is a value, but was meant to be declared too.
+			}
+			return Program{Bodies: append(unchecked, r.body()), Declared: statements.declared}
 		}
 		if problem.line > furthest.line {
 			furthest = *problem

@@ -1,0 +1,53 @@
+package api
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+)
+
+// chatter matches what dev servers log about their own routine. News of trouble, such as a lost connection, is not.
+var chatter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:` +
+		`\[vite\] (?:connecting|connected|(?:css )?hot updated)` +
+		`|\[Fast Refresh\] (?:rebuilding|done in)` +
+		`|\[HMR\] +(?:connected|Waiting for update|Checking for updates|Updated modules|- |App is up to date|Nothing hot updated|bundle .*rebuil)` +
+		`|\[(?:webpack-dev-server|WDS)\] (?:Server started|(?:Hot Module Replacement|Live Reloading) enabled|App (?:hot )?update|Nothing changed)` +
+		`|Download the (?:React DevTools|Vue Devtools)` +
+		`)`)
+})
+
+func isChatter(entry Entry) bool {
+	return entry.Kind == KindConsole && entry.Level != LevelError && entry.Level != LevelWarn && chatter().MatchString(entry.Text)
+}
+
+// renderCaused writes the entries that a call caused, and returns those that fit.
+func renderCaused(text *Text, entries []Entry) []Entry {
+	shown, _ := renderFirstCaused(text, entries, 0)
+	return shown
+}
+
+// renderFirstCaused is renderCaused for entries that more followed. It also returns how many are left out now.
+// Chatter is only counted in the text, and stays in the result.
+func renderFirstCaused(text *Text, entries []Entry, more int) ([]Entry, int) {
+	if len(entries) == 0 {
+		return entries, more
+	}
+	news := slices.DeleteFunc(slices.Clone(entries), isChatter)
+	shown, kept, since := 0, len(entries), entries[len(entries)-1].Seq
+	if len(news) > 0 {
+		text.Note("Logged meanwhile:")
+		shown = RenderEntries(text, news)
+	}
+	if shown < len(news) {
+		kept = slices.IndexFunc(entries, func(entry Entry) bool { return entry.Seq == news[shown].Seq })
+		since = news[shown].Seq - 1
+	}
+	if folded := kept - shown; folded > 0 {
+		text.Note("%s: see logs.", Count(folded, "hot-reload message", "hot-reload messages"))
+	}
+	if more += len(entries) - kept; more > 0 {
+		text.Note("%d more: logs with %s", more, text.Arg("since", since))
+	}
+	return entries[:kept], more
+}
