@@ -17,7 +17,9 @@ const click = (tab, name) =>
 function mapped(tab, match, filter = {}) {
   return until(`"${match}" is mapped`, async () => {
     const entry = (await tab.entries({ match, ...filter })).at(-1);
-    assert.doesNotMatch(JSON.stringify([entry.source.url, ...(entry.stack ?? []).filter((f) => !f.library)]), /:\/\//);
+    // Firefox places the test's own click in the page.
+    const own = (entry.stack ?? []).filter(({ library, url }) => !library && !url.endsWith("/"));
+    for (const { url } of [entry.source, ...own]) assert.doesNotMatch(url, /:\/\//);
     return entry;
   });
 }
@@ -77,12 +79,18 @@ function testShop(app, file) {
     });
   });
 
-  test("a reply counts the dev server's chatter, and logs keeps it", async () => {
+  test("a reply counts the messages of a hot update, and logs keeps them", async () => {
     const tab = await app.open(world.host);
-    const connected = /\[(vite|HMR)\] connected/;
-    const text = await world.user.run("navigate", "--page", tab.tabId, "reload");
-    assert.doesNotMatch(text, /\[(vite|HMR)\]|DevTools/);
-    await until("logs has it", async () => connected.test(await world.user.run("logs", "--page", tab.tabId)));
+    const chatter = /hot updated|\[Fast Refresh\]/;
+    const code = "await new Promise((resolve) => (window.finish = resolve))";
+    const reply = world.user.run("eval", "--page", tab.tabId, "--timeout-ms", "60000", code);
+    await until("the eval runs", () => tab.outside("Boolean(window.finish)"));
+    const { next } = await tab.call("logs");
+    await hotUpdate(app, tab, file);
+    await until("logs has them", async () => chatter.test((await tab.texts({ since: next })).join()));
+    await tab.outside("finish()");
+    assert.match(await reply, /\d hot-reload messages?: see logs/);
+    assert.doesNotMatch(await reply, chatter);
   });
 
   test("a log, an error, a rejection and a cause are at their lines, also after hot updates", async () => {

@@ -15,9 +15,9 @@ func TestFoldedChatterLeavesTheCursorRight(t *testing.T) {
 		}
 		entries = append(entries, entry)
 	}
-	var kept []Entry
-	var more int
-	text := renderForAgent(t, 4000, func(text *Text) { kept, more = renderFirstCaused(text, entries, 0) })
+	out := &Text{Style: Style{Agent: true, Budget: 4000}}
+	kept, more := renderFirstCaused(out, entries, 0)
+	text := out.String()
 	last := len(kept)
 	if last == 0 || more == 0 || last+more != len(entries) || strings.Contains(text, "[vite]") {
 		t.Fatalf("kept %d, left %d:\n%s", last, more, text)

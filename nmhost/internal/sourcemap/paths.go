@@ -12,7 +12,7 @@ func IsLibrary(file string) bool {
 	file, _, _ = strings.Cut("/"+file, "?")
 	marks := []string{
 		"/node_modules/", "/@vite/", "/@react-refresh", "/webpack/bootstrap", "/webpack/runtime/", "/chrome-extension://",
-		"/[turbopack]/", "/chunks/node_modules_",
+		"/[turbopack]/", "/chunks/turbopack-", "/chunks/node_modules_",
 	}
 	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(file, mark) })
 }
