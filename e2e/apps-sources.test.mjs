@@ -69,7 +69,9 @@ function testShop(app, file) {
       const text = await world.user.run("inspect", "--page", tab.tabId, "--selector", "#add");
       assert.match(
         text,
-        new RegExp(`components:\\n  \\w+ <Shop> \\(\\S*${file}.*\\n(  … \\d+ of libraries.*\\n)?listeners:`),
+        new RegExp(
+          `components:\\n  \\w+ <Shop> \\(\\S*${file}.*\\n(  react <Layout>\\n)?(  … \\d+ of libraries.*\\n)?listeners:`,
+        ),
       );
       assert.match(
         text,
