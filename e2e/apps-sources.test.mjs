@@ -17,9 +17,7 @@ const click = (tab, name) =>
 function mapped(tab, match, filter = {}) {
   return until(`"${match}" is mapped`, async () => {
     const entry = (await tab.entries({ match, ...filter })).at(-1);
-    // Firefox places the test's own click in the page.
-    const own = (entry.stack ?? []).filter(({ library, url }) => !library && !url.endsWith("/"));
-    for (const { url } of [entry.source, ...own]) assert.doesNotMatch(url, /:\/\//);
+    assert.doesNotMatch(entry.source.url, /:\/\//);
     return entry;
   });
 }

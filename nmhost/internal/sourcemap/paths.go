@@ -13,6 +13,7 @@ func IsLibrary(file string) bool {
 	marks := []string{
 		"/node_modules/", "/@vite/", "/@react-refresh", "/webpack/bootstrap", "/webpack/runtime/", "/chrome-extension://",
 		"/[turbopack]/", "/chunks/turbopack-", "/chunks/node_modules_",
+		"/_next/static/chunks/main-app.js", "/_next/static/chunks/webpack.js",
 	}
 	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(file, mark) })
 }
