@@ -66,6 +66,7 @@ test("a first user opens the panel from the popup, and sets up and tests a model
   await panel.press("#save");
   await panel.shows(/A key is stored[\s\S]*Saved/);
   await panel.audit("model");
+  assert.doesNotMatch(await panel.eval("document.body.textContent"), /no model is set/);
   assert.match(config(), /stored-key/);
   assert.equal(await panel.eval("document.querySelector('#api-key').value"), "");
   assert.doesNotMatch(JSON.stringify(await panel.eval("chrome.storage.local.get()")), /stored-key/);
@@ -183,6 +184,51 @@ test("a double click on Run or Answer does not leave the task", async () => {
   await panel.shows(/Stopped/);
 });
 
+test("a draft outlasts Run again and an example, and a half-typed answer stays with its question", async () => {
+  await begin(() => done("First"));
+  await panel.press("#input");
+  await panel.type("My draft");
+  await panel.press("#examples button");
+  await panel.key("Enter");
+  await panel.shows(/Done\s+First/);
+  await until("the draft is back", async () => (await typed()) === "My draft");
+
+  model.play(inTurn(() => ({ ask_user: "Which colour?" })));
+  await panel.press("#again");
+  await panel.shows(/Waiting for an answer/);
+  assert.match(model.prompts[0].text, /Try the main actions/);
+  await panel.press("#input");
+  await panel.type("Blu");
+  for (const [row, text] of [
+    [2, "My draft"],
+    [1, "Blu"],
+  ]) {
+    await panel.press("nav [value=history]");
+    await panel.press(`#earlier li:nth-child(${row}) [value=open]`);
+    assert.equal(await typed(), text);
+  }
+  await panel.press("#stop");
+  await panel.shows(/Stopped/);
+  assert.equal(await typed(), "My draft");
+});
+
+test("a password that is known only once it is typed is in no write to the storage", async () => {
+  await begin(
+    inTurn(
+      () => ({ memory: "I will use marmalade", scroll: { down: true } }),
+      (p) => ({ input_text: { index: p.index(/Secret word/), text: "marmalade" } }),
+    ),
+    "/login",
+  );
+  await panel.eval("writes = [], chrome.storage.onChanged.addListener((change) => writes.push(change))");
+  await send("Get in with marmalade");
+  const written = () => panel.eval("JSON.stringify(writes)");
+  await until("the running task is kept", async () => (await written()).includes("Get in with [password]"));
+  await panel.press("#stop");
+  await panel.shows(/Stopped/);
+  assert.doesNotMatch(await written(), /marmalade/);
+});
+
 test("a typed password is not kept, and running again asks for it", async () => {
   const signIn = inTurn(
     (p) => ({ input_text: { index: p.index(/Secret word/), text: /Sign in with (.*)/.exec(p.text)[1] } }),
@@ -263,6 +309,8 @@ test("an empty question does not hang a task, and errors say what to do", async 
   await panel.shows(/No extension can reach/);
   await send("Look");
   await panel.shows(/Open a website in this tab first/);
+  await world.open("");
+  await until("that is no longer said", async () => !/Open a website/.test(await panel.text()));
 });
 
 test("a closed site takes no task until the user allows it", async () => {
@@ -322,9 +370,18 @@ test("a task outlasts the panel, but not its host", async () => {
   process.kill(pid, "SIGKILL");
   await panel.shows(/Not connected[\s\S]*Error\s+The host ended/);
   await panel.audit("offline");
+  await send("Try anyway");
+  await panel.shows(/Not connected[\s\S]*Not connected/);
+  await panel.press("nav [value=model]");
+  await panel.press("#save");
+  await panel.shows(/Save[\s\S]*Not connected/);
+  await panel.press("nav [value=task]");
   fs.renameSync(`${binary}.away`, binary);
   await world.host.connected(pid);
-  await until("the panel has noticed", async () => !/Not connected/.test(await panel.text()));
+  await until(
+    "the panel has noticed",
+    async () => !/not connected/i.test(await panel.eval("document.body.textContent")),
+  );
   model.play(() => done());
   await panel.press("#again");
   await panel.shows(/Done/);

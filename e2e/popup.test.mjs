@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertUntouched, checkout, PLACES, REAL_POINTER } from "./fixtures/checkout.mjs";
 import { clickAt, keepPicture, pressKey } from "./fixtures/hands.mjs";
-import { openPopup } from "./fixtures/panel.mjs";
-import { until, useWorld } from "./harness/index.mjs";
+import { openPanel, openPopup } from "./fixtures/panel.mjs";
+import { Browser } from "./harness/browser.mjs";
+import { Connection } from "./harness/connection.mjs";
+import { chromiumOnly, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld({ headed: true, preferences: REAL_POINTER });
 
@@ -31,6 +33,19 @@ test("the current site is allowed and denied with a click", async (t) => {
   await popup.shows(/Denied/);
   assert.match((await refused(tab)).message, /denied/);
   assert.match(fs.readFileSync(join(world.user.home, "config.toml"), "utf8"), /deny.*shop\.example/s);
+});
+
+test("Allow under a wider denial names that rule, until it is lifted", async (t) => {
+  await world.user.run("deny", "*.corp.example");
+  const tab = await openOn("wiki.corp.example");
+  const popup = await popupDuring(t);
+  await popup.press("#allow");
+  await popup.shows(/because \*\.corp\.example is denied[\s\S]*nmhost deny --remove '\*\.corp\.example'/);
+  await popup.audit("wider-denial");
+  await world.user.run("deny", "--remove", "*.corp.example");
+  await popup.shows(/Closed to agents/);
+  assert.doesNotMatch(await popup.text(), /is denied/);
+  await refused(tab);
 });
 
 test("what agents were refused waits in the popup for an answer", async (t) => {
@@ -104,6 +119,18 @@ test("the user picks an element, and the page does not get the click", async () 
   await tab.fails("stale_ref", "inspect", { picked: true });
 });
 
+test("Escape in the side panel cancels the picker, and so does picking in another tab", async (t) => {
+  const first = await world.open("");
+  const panel = await openPanel(world.host);
+  t.after(() => panel.close());
+  await startPicking(first);
+  const second = await world.open("");
+  await startPicking(second);
+  await pickerGone(first);
+  await panel.key("Escape", { text: undefined });
+  await pickerGone(second);
+});
+
 for (const [place, raise] of Object.entries(PLACES)) {
   test(`the picker over a frame that is not allowed, ${place}, picks the frame and presses nothing`, async () => {
     const tab = await world.open(checkout(world.site));
@@ -139,6 +166,30 @@ test("while picking, the wheel scrolls a frame's pane, an agent's click is refus
   await pickerGone(tab);
   assert.equal(await tab.eval("document.querySelector('dialog').open"), true);
 });
+
+test(
+  "a new user who has only the extension reads how to install the rest",
+  chromiumOnly("the harness loads Firefox's add-on from an installation"),
+  async (t) => {
+    const profile = fs.mkdtempSync(join(world.user.dir, "new-"));
+    const browser = await Browser.launch({
+      profile,
+      extension: world.host.extensionDir,
+      env: world.user.env,
+      headed: true,
+    });
+    t.after(() => browser.stop());
+    await browser.open(world.site.page(""));
+    const host = new Connection(browser);
+    const popup = await openPopup(host);
+    await popup.shows(/is not installed[\s\S]*go run \.\/nmhost install[\s\S]*localhost:\d+\s+Out of agents' reach/);
+    assert.doesNotMatch(await popup.text(), /Denied|native messaging/);
+    await popup.audit("no-host");
+    const panel = await openPanel(host, popup);
+    await panel.shows(/go run \.\/nmhost install[\s\S]*Out of agents' reach/);
+    await panel.audit("no-host-panel");
+  },
+);
 
 test("without a host the popup says so, and recovers with it", async (t) => {
   await openOn("e.example");

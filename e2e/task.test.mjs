@@ -5,10 +5,11 @@ import { after, test } from "node:test";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import { setPaused } from "./fixtures/panel.mjs";
 import { CART_TASK, PASSWORD, serveShop, shopper } from "./fixtures/shop.mjs";
 import { attempt, tasks } from "./fixtures/tasks.mjs";
 import { inFirefox, until, useWorld } from "./harness/index.mjs";
-import { done, inTurn, Model, never } from "./harness/model.mjs";
+import { done, gate, inTurn, Model, never } from "./harness/model.mjs";
 
 const world = useWorld();
 let model;
@@ -111,6 +112,44 @@ test("a terminal is asked", async () => {
   await until("the question shows", () => screen.includes("Which size?"));
   terminal.stdin.write("Large\n");
   assert.deepEqual([(await once(terminal, "close"))[0], /step 1: Large/.test(screen)], [0, true]);
+});
+
+test("a task that waits for an answer ends with its tab", async () => {
+  const { tab } = await openShop(() => ({ ask_user: "Which size?" }));
+  const terminal = spawn(...world.user.onTerminal("run", "Buy", "--page", tab.tabId), { env: world.user.env });
+  let screen = "";
+  terminal.stdout.on("data", (data) => (screen += data));
+  await until("the question shows", () => screen.includes("Which size?"));
+  await world.host.browser.close(tab.targetId);
+  await until("it has ended", () => /page_gone.*the task's tab was closed/.test(screen) && terminal.exitCode === 1);
+});
+
+test("a task outlives the closing of its first tab while it is in another, but not of both", async () => {
+  const [other, closed] = [await world.open("Other"), gate()];
+  const { tab } = await openShop(
+    inTurn(
+      () => ({ switch_to_tab: { tab_id: other.tabId } }),
+      () => closed.promise,
+    ),
+  );
+  const ended = tab.fails("page_gone", "run_task", { task: "Look" });
+  await until("it has moved", () => model.prompts.length === 2);
+  await world.host.browser.close(tab.targetId);
+  await until("the first tab has gone", async () => !(await tab.info()));
+  closed.resolve({ scroll: { down: true } });
+  await until("it goes on", () => model.prompts.length === 3);
+  await world.host.browser.close(other.targetId);
+  assert.equal((await ended).details.done, 2);
+});
+
+test("Pause ends a task, and its request to the model", async (t) => {
+  const { tab } = await openShop(never);
+  const ended = tab.fails("not_allowed", "run_task", { task: "Look" });
+  await until("the model is asked", () => model.prompts.length === 1);
+  await setPaused(world.host, true);
+  t.after(() => setPaused(world.host, false));
+  await until("the request is given up", () => model.abandoned === 1);
+  assert.match((await ended).message, /paused/);
 });
 
 test("unusable replies and failed actions are told to the model", async () => {

@@ -1,6 +1,7 @@
 // Serves the toolbar popup, and keeps the badge on its icon.
 
 import { messageOf } from "../shared/failure.ts";
+import { say } from "../shared/i18n.ts";
 import type { PopupCommand, PopupState } from "../shared/popup.ts";
 import { requests, ruleFor, standingOf } from "./access.ts";
 import { changeSettings, settingsChanged } from "./enforce.ts";
@@ -8,9 +9,11 @@ import { activeTab } from "./focus.ts";
 import { release } from "./identity.ts";
 import { startPicking } from "./inspect/picking.ts";
 import { ask, link } from "./link.ts";
+import { offlineAdvice } from "./offline.ts";
 import { settings } from "./settings.ts";
 import { tabOf } from "./tabs.ts";
 import { currentPage } from "./target.ts";
+import { endTasksIfPaused } from "./tasks/index.ts";
 
 /** What came of the last command. */
 type Outcome = Pick<PopupState, "failure" | "picking">;
@@ -24,7 +27,13 @@ export function servePopup(port: chrome.runtime.Port, ready: Promise<unknown>): 
       .then(() => state(outcome))
       .then((current) => port.postMessage(current))
       .catch(() => {}); // The popup has closed.
-  const stops = signals.map((signal) => signal.listen(show));
+  // A command failed under the link and the settings of its time.
+  const forgetFailure = () => (outcome = { ...outcome, failure: "" });
+  const stops = [
+    link.changed.listen(forgetFailure),
+    settingsChanged.listen(forgetFailure),
+    ...signals.map((signal) => signal.listen(show)),
+  ];
   port.onDisconnect.addListener(() => {
     for (const stop of stops) stop();
   });
@@ -37,7 +46,7 @@ export function servePopup(port: chrome.runtime.Port, ready: Promise<unknown>): 
 }
 
 async function obey(command: PopupCommand): Promise<void> {
-  if (command.type === "pause") await changeSettings({ paused: command.paused });
+  if (command.type === "pause") await Promise.all([changeSettings({ paused: command.paused }), endTasksIfPaused()]);
   else if (command.type === "pick") await startPicking();
   else if (command.type === "decide") await ask("decide", { origin: command.origin, allow: command.allow });
   else {
@@ -60,10 +69,10 @@ async function state(outcome: Outcome): Promise<PopupState> {
 }
 
 function problem(): string {
-  if (!link.up) return link.problem;
+  if (!link.up) return offlineAdvice();
   const { host } = settings;
   if (host.build === release.build) return settings.problem ?? "";
-  return `The host is ${host.version} (${host.build}) and the extension ${release.version} (${release.build}). Run nmhost install.`;
+  return say("versionsDiffer", `${host.version} (${host.build})`, `${release.version} (${release.build})`);
 }
 
 export function keepBadge(): void {

@@ -86,6 +86,7 @@ export interface InspectContentMethods {
   measureVitals: { params: null; result: { vitals: Vitals; missing: string[] } };
   /** Puts up the picker in a top frame. */
   startPicking: { params: null; result: null };
+  cancelPicking: { params: null; result: null };
   /** Answers with what the user does next, or null once the picking has ended. */
   nextGesture: { params: null; result: Gesture | null };
   showOutline: { params: { target: Outline | null; picked: boolean }; result: null };

@@ -9,12 +9,14 @@ export interface PanelSite {
   origin: string;
   standing: Standing;
   paused: boolean;
+  connected: boolean;
 }
 
 export interface PanelMethods
   extends Pick<ToHost, "stopTask" | "answerTask" | "getModel" | "setModel" | "testModel" | "decide"> {
   site: { params: { windowId: number }; result: PanelSite };
   startTask: { params: { windowId: number; task: string }; result: unknown };
+  cancelPicking: { params: null; result: unknown };
   deleteTask: { params: { id: string }; result: unknown };
 }
 
@@ -27,7 +29,7 @@ export interface PanelCall {
 export type ToPanel =
   | { type: "answer"; id: number; result?: unknown; error?: ErrorObject }
   /** Comes first, and whenever the link or the settings change. */
-  | { type: "link"; up: boolean }
+  | { type: "link"; up: boolean; advice: string }
   | { type: "task"; task: TaskView }
   /** The newest first. */
   | { type: "history"; tasks: TaskView[] };

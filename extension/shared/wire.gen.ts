@@ -23,7 +23,7 @@ export interface ToHost {
   requests: { params: RequestBatch; result: Record<string, never> };
   scriptsChanged: { params: ScriptsOwner; result: Record<string, never> };
   startTask: { params: TaskOrder; result: Record<string, never> };
-  stopTask: { params: TaskRef; result: Record<string, never> };
+  stopTask: { params: TaskStop; result: Record<string, never> };
   answerTask: { params: TaskAnswer; result: Record<string, never> };
   getModel: { params: Record<string, never>; result: ModelView };
   setModel: { params: ModelChoice; result: ModelView };
@@ -699,10 +699,6 @@ export interface TaskOrder {
   task: string;
 }
 
-export interface TaskRef {
-  id: string;
-}
-
 export const TASKSTATE_VALUES = ["thinking","acting","asking","ended"] as const;
 export type TaskState = (typeof TASKSTATE_VALUES)[number];
 
@@ -718,6 +714,11 @@ export interface TaskStep {
   failed: boolean;
 }
 
+export interface TaskStop {
+  id: string;
+  paused?: boolean;
+}
+
 export interface TaskView {
   id: string;
   task: string;
@@ -730,6 +731,7 @@ export interface TaskView {
   usage: Usage;
   target?: number;
   question?: string;
+  unsettled?: boolean;
   ending?: Ending;
   success: boolean;
   text: string;

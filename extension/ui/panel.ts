@@ -6,11 +6,15 @@ import { call, connect, type News } from "./panel/background.ts";
 import { propose, runAgain, showComposer } from "./panel/composer.ts";
 import { showHistory, type TaskActions } from "./panel/history.ts";
 import { ModelForm } from "./panel/model.ts";
+import { withdrawRefusal } from "./panel/refusal.ts";
 import { refreshSite } from "./panel/site.ts";
 import { exportTask, following, showTask } from "./panel/task.ts";
 
 const running = new Map<string, TaskView>();
-const model = new ModelForm(render);
+const model: ModelForm = new ModelForm(() => {
+  if (!model.isMissing) withdrawRefusal("model_error");
+  render();
+});
 const viewButtons = document.querySelectorAll<HTMLButtonElement>("nav button");
 let earlier: TaskView[] = [];
 let shown: TaskView | undefined;
@@ -34,7 +38,7 @@ const actions: TaskActions = {
 function hear(news: News): void {
   if (news.type === "history") earlier = news.tasks;
   else if (news.type === "task") follow(news.task);
-  else showLink(news.up);
+  else showLink(news.up, news.advice);
   render();
 }
 
@@ -42,15 +46,19 @@ function follow(task: TaskView): void {
   const isNew = !running.has(task.id);
   if (task.state === "ended") running.delete(task.id);
   else running.set(task.id, task);
+  if (task.state === "ended") withdrawRefusal("page_busy");
   // A task from elsewhere takes the place of neither a running one nor one that is being written.
   const idle = !running.has(shown?.id ?? "") && element<HTMLTextAreaElement>("#input").value === "";
   if (task.id === shown?.id || (isNew && (task.fromPanel || idle))) shown = task;
 }
 
-function showLink(up: boolean): void {
-  showText(element("#offline"), up ? "" : `${say("notConnected")}\n${say("runDoctor")}`);
+function showLink(up: boolean, advice: string): void {
+  showText(element("#offline"), up ? "" : `${say("notConnected")}\n${advice}`.trim());
   void refreshSite();
-  if (up) return void model.refresh();
+  if (up) {
+    withdrawRefusal("no_browser");
+    return void model.refresh();
+  }
   // A background that was stopped could not say that its tasks had ended.
   if (running.has(shown?.id ?? "")) shown = undefined;
   running.clear();
@@ -100,6 +108,10 @@ element("#set-up").onclick = () => {
 };
 // The model may have been set in a terminal meanwhile.
 addEventListener("focus", () => model.refresh());
+// The picker is in the page, which hears no key while the panel has the focus.
+addEventListener("keydown", ({ key, isComposing }) => {
+  if (key === "Escape" && !isComposing) call("cancelPicking", null).catch(() => {});
+});
 select(undefined);
 element("#input").focus();
 connect(hear);

@@ -1,6 +1,7 @@
 import { say } from "../shared/i18n.ts";
 import { POPUP_PORT, type PopupCommand, type PopupState } from "../shared/popup.ts";
-import { element, fromTemplate, ignoreRepeatedClicks, translatePage } from "./dom.ts";
+import { element, fromTemplate, ignoreRepeatedClicks, showText, translatePage } from "./dom.ts";
+import { describeStanding } from "./standing.ts";
 
 const port = chrome.runtime.connect({ name: POPUP_PORT });
 const send = (command: PopupCommand) => port.postMessage(command);
@@ -12,20 +13,14 @@ function show(state: PopupState): void {
   connection.textContent = say(!state.connected ? "notConnected" : state.paused ? "paused" : "connected");
   connection.className = !state.connected ? "bad" : state.paused ? "" : "good";
 
-  const problem = element("#problem");
-  const advice = state.connected ? "" : say("runDoctor");
-  problem.textContent = [state.failure, state.problem, advice].filter(Boolean).join(" ");
-  problem.hidden = problem.textContent === "";
+  showText(element("#problem"), [state.failure, state.problem].filter(Boolean).join("\n"));
 
   const { origin, standing } = state.site;
   element("#origin").textContent = origin;
-  element("#standing").textContent = say(
-    standing === "allowed" && state.paused ? "allowedButPaused" : `standing_${standing}`,
-  );
+  element("#standing").textContent = describeStanding(standing, state);
   for (const allow of [true, false]) {
     const button = element<HTMLButtonElement>(allow ? "#allow" : "#deny");
-    button.hidden = standing === "unsupported" || standing === (allow ? "allowed" : "denied");
-    button.disabled = !state.connected;
+    button.hidden = !state.connected || standing === "unsupported" || standing === (allow ? "allowed" : "denied");
     button.onclick = () => send({ type: "decide", origin, allow });
   }
 

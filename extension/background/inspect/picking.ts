@@ -16,9 +16,15 @@ let lastPickedIn: Page | undefined;
 /** Starts picking in the tab that the user is looking at. */
 export async function startPicking(): Promise<void> {
   const top = await findFrame({ id: "active", deadline: Date.now() + START_MS }, 0);
+  if (top.page !== lastPickedIn) void cancelPicking();
   lastPickedIn = top.page;
   await top.ask("startPicking", null);
   void follow(top);
+}
+
+export async function cancelPicking(): Promise<void> {
+  const top = lastPickedIn?.tab.frame(lastPickedIn, 0);
+  await top?.ask("cancelPicking", null).catch(() => {}); // The picker has gone with its page.
 }
 
 async function follow(top: Frame): Promise<void> {

@@ -26,13 +26,21 @@ export async function readHistory(): Promise<TaskView[]> {
 }
 
 /** Keeps a task as it stands. */
-export function remember(task: TaskView): Promise<void> {
+export function remember(shown: TaskView): Promise<void> {
+  const task = shown.unsettled ? withoutWords(shown) : shown;
   const text = task.text.length > MAX_TEXT ? `${task.text.slice(0, MAX_TEXT).toWellFormed()}…` : task.text;
   return change(async (unfinished) => {
     const others = unfinished.filter(({ id }) => id !== task.id);
     if (task.state !== "ended") return { unfinishedTasks: bounded([task, ...others]) };
     return { unfinishedTasks: others, tasks: bounded([{ ...task, text }, ...(await readHistory())]) };
   });
+}
+
+/** The browser's files keep what was overwritten, so a password cannot be masked after the fact. */
+function withoutWords(task: TaskView): TaskView {
+  const blank = { goal: "", evaluation: "", memory: "", arguments: "{}", result: "" };
+  const steps = task.steps.map((step) => ({ ...step, ...blank }));
+  return { ...task, task: say("wordingWithheld"), question: undefined, steps };
 }
 
 /** Ends the tasks that were running when the background last stopped. Their host ended with it. */

@@ -5,7 +5,9 @@ import type { PanelCall, PanelMethods, PanelSite, ToPanel } from "../../shared/p
 import type { TaskView } from "../../shared/wire.gen.ts";
 import { ruleFor, standingOf } from "../access.ts";
 import { settingsChanged } from "../enforce.ts";
+import { cancelPicking } from "../inspect/picking.ts";
 import { ask, link } from "../link.ts";
+import { offlineAdvice } from "../offline.ts";
 import { settings } from "../settings.ts";
 import { type Tab, tabOf } from "../tabs.ts";
 import { currentPage } from "../target.ts";
@@ -15,6 +17,7 @@ import { running, taskChanged } from "./running.ts";
 const handlers: Handlers<PanelMethods> = {
   site,
   startTask: async ({ windowId, task }) => ask("startTask", { tabId: (await tabShownIn(windowId)).id, task }),
+  cancelPicking,
   deleteTask: ({ id }) => forget(id),
   stopTask: (params) => ask("stopTask", params),
   answerTask: (params) => ask("answerTask", params),
@@ -38,7 +41,7 @@ export function servePanel(port: chrome.runtime.Port, ready: Promise<unknown>): 
       // The panel has just closed.
     }
   };
-  const showLink = () => post({ type: "link", up: link.up });
+  const showLink = () => post({ type: "link", up: link.up, advice: offlineAdvice() });
   const showTask = (task: TaskView) => post({ type: "task", task });
   const showHistory = (tasks: TaskView[]) => post({ type: "history", tasks });
   const stops = [
@@ -74,5 +77,5 @@ async function tabShownIn(windowId: number): Promise<Tab> {
 
 async function site({ windowId }: { windowId: number }): Promise<PanelSite> {
   const page = await currentPage(await tabShownIn(windowId));
-  return { origin: ruleFor(page.site), standing: standingOf(page.site), paused: settings.paused };
+  return { connected: link.up, origin: ruleFor(page.site), standing: standingOf(page.site), paused: settings.paused };
 }

@@ -19,5 +19,10 @@ export function endAllTasks(): void {
 }
 
 export function cutShort(task: TaskView, reason: string): TaskView {
-  return { ...task, state: "ended", question: undefined, error: errorObject(new Failure("no_browser", reason)) };
+  const last = task.steps.at(-1);
+  const steps =
+    last && task.state !== "thinking"
+      ? task.steps.with(-1, { ...last, failed: true, result: say("outcomeUnknown") })
+      : task.steps;
+  return { ...task, steps, state: "ended", question: undefined, error: errorObject(new Failure("no_browser", reason)) };
 }

@@ -7,7 +7,7 @@ import { wire } from "../wire.ts";
 import { explainStyles } from "./cascade.ts";
 import { describeElement } from "./describe.ts";
 import { lookUnder, pickedAt, pickedElement, scrollUnder } from "./picked.ts";
-import { nextGesture, showOutline, startPicking } from "./picker.ts";
+import { cancelPicking, nextGesture, showOutline, startPicking } from "./picker.ts";
 import { measureVitals, watchInteractions } from "./vitals.ts";
 
 watchInteractions();
@@ -17,6 +17,7 @@ export const inspectHandlers: Handlers<InspectContentMethods> = {
   explainStyles: ({ ref, matched }) => explainStyles(elementOf(ref), matched),
   measureVitals,
   startPicking,
+  cancelPicking,
   nextGesture,
   showOutline,
   lookUnder,

@@ -139,6 +139,11 @@ export function startPicking(): null {
   return null;
 }
 
+export function cancelPicking(): null {
+  if (isPicking()) picker?.remove();
+  return null;
+}
+
 export function nextGesture(): Promise<Gesture | null> | null {
   return picker?.next() ?? null;
 }

@@ -26,7 +26,7 @@ export function connect(hear: (news: News) => void): void {
     port = undefined;
     for (const answer of waiting.values()) answer.reject(new Failure("no_browser", say("notConnected")));
     waiting.clear();
-    hear({ type: "link", up: false });
+    hear({ type: "link", up: false, advice: "" });
     setTimeout(connect, REDIAL_MS, hear);
   });
 }

@@ -1,14 +1,15 @@
 // The box at the bottom. It takes a task, or the answer to a running task's question, and holds Stop.
-import { Failure, messageOf } from "../../shared/failure.ts";
 import { say } from "../../shared/i18n.ts";
 import type { TaskView } from "../../shared/wire.gen.ts";
-import { element, showText } from "../dom.ts";
+import { element } from "../dom.ts";
 import { call, ownWindow } from "./background.ts";
+import { refuse, refuseFor } from "./refusal.ts";
 
 /** What the host puts in place of a typed password, and of any other credential. */
 const MASK = /\[password\]|\*\*\*/;
 /** The keyCode of a key that an input method has taken. Some end their composition before that keydown. */
 const IME_KEY_CODE = 229;
+const NEW_TASK = "";
 
 type Mode = "task" | "running" | "answer";
 
@@ -19,8 +20,13 @@ const stop = element("#stop");
 
 let mode: Mode = "task";
 let taskId = "";
-/** The task being written, put aside while the box serves another. */
-let draft = "";
+/** What the box's text is for: a new task, or one step of a running one. */
+let subject = NEW_TASK;
+/** Unsent texts by subject, so that none is lost, or sent as something else. */
+const drafts = new Map<string, string>();
+/** The drafts that made way for a proposal, and the latest of those proposals. */
+const displaced: string[] = [];
+let proposed = "";
 /** Whether the draft came from an earlier task, in which a mask stands for a secret. */
 let recalled = false;
 let sending = false;
@@ -29,11 +35,7 @@ export function showComposer(task: TaskView | undefined): void {
   const next = modeFor(task);
   const hadFocus = form.contains(document.activeElement) || element("#task") === document.activeElement;
   const changed = next !== mode;
-  if (changed) {
-    if (mode === "task") draft = sending ? "" : input.value;
-    input.value = next === "task" ? draft : "";
-    refuse("");
-  }
+  turnTo(task && next !== "task" ? `${task.id} ${task.steps.length} ${next}` : NEW_TASK);
   mode = next;
   taskId = task?.id ?? "";
   form.className = mode;
@@ -48,52 +50,67 @@ export function showComposer(task: TaskView | undefined): void {
   if (changed && hadFocus) (mode === "running" ? element("#task") : input).focus({ preventScroll: true });
 }
 
+function turnTo(next: string): void {
+  if (next === subject) return;
+  if (input.value !== "") drafts.set(subject, input.value);
+  input.value = drafts.get(next) ?? "";
+  drafts.delete(next);
+  subject = next;
+  refuse("");
+}
+
 function modeFor(task: TaskView | undefined): Mode {
   if (!task || task.state === "ended") return "task";
   return task.state === "asking" && task.fromPanel ? "answer" : "running";
 }
 
+/** Puts a ready-made task in the box. What the user was writing comes back once that is sent. */
 export function propose(text: string): void {
-  input.value = text;
+  if (input.value.trim() !== "" && input.value !== proposed) displaced.push(input.value);
+  input.value = proposed = text;
   recalled = false;
   input.focus();
 }
 
 /** Runs an earlier task, unless a secret in it has to be typed again. */
 export function runAgain({ task }: TaskView): void {
+  if (input.value.trim() !== "" && !MASK.test(task)) {
+    input.focus();
+    return void deliver(task);
+  }
   propose(task);
   recalled = true;
   form.requestSubmit();
 }
 
-function refuse(reason: string): void {
-  showText(element("#refusal"), reason);
-}
-
-function reasonFor(thrown: unknown): string {
-  const code = thrown instanceof Failure && thrown.code;
-  if (code === "not_allowed") return say("siteClosed");
-  return code === "unsupported" ? say("openSiteFirst") : messageOf(thrown);
-}
-
 async function submit(): Promise<void> {
-  const text = input.value;
-  if (sending || text.trim() === "") return;
+  const [text, sentFor] = [input.value, subject];
+  if (text.trim() === "") return;
   const mask = mode === "task" && recalled && MASK.exec(text);
   if (mask) {
     input.focus();
     input.setSelectionRange(mask.index, mask.index + mask[0].length);
     return refuse(say("fillInMask", mask[0]));
   }
+  if (!(await deliver(text))) return;
+  recalled = false;
+  const next = (sentFor === NEW_TASK && displaced.pop()) || "";
+  if (subject !== sentFor) drafts.set(sentFor, next);
+  else if (input.value === text) input.value = next;
+}
+
+/** Reports whether the host took it. */
+async function deliver(text: string): Promise<boolean> {
+  if (sending) return false;
   refuse("");
   sending = true;
   try {
     if (mode === "answer") await call("answerTask", { id: taskId, text });
     else await call("startTask", { ...(await ownWindow()), task: text });
-    if (input.value === text) input.value = "";
-    recalled = false;
+    return true;
   } catch (thrown) {
-    refuse(reasonFor(thrown));
+    refuseFor(thrown);
+    return false;
   } finally {
     sending = false;
   }
@@ -112,4 +129,4 @@ input.oninput = () => {
   if (input.value === "") recalled = false;
   refuse("");
 };
-stop.onclick = () => call("stopTask", { id: taskId }).catch((thrown) => refuse(messageOf(thrown)));
+stop.onclick = () => call("stopTask", { id: taskId }).catch(refuseFor);

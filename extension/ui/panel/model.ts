@@ -1,5 +1,5 @@
 // The model's settings. They live in the host, which never gives the key back.
-import { messageOf } from "../../shared/failure.ts";
+import { Failure, messageOf } from "../../shared/failure.ts";
 import { say } from "../../shared/i18n.ts";
 import type { ModelChoice, ModelView } from "../../shared/wire.gen.ts";
 import { element } from "../dom.ts";
@@ -15,6 +15,8 @@ export class ModelForm {
   private edited = false;
   /** Counts reports, so that a slow test cannot speak for what has been typed since. */
   private reports = 0;
+  /** Whether the report is that there was no host. */
+  private wasOffline = false;
 
   constructor(private readonly changed: () => void) {
     this.form.oninput = () => {
@@ -41,7 +43,9 @@ export class ModelForm {
   async refresh(): Promise<void> {
     // Saving or testing names whatever is wrong with the host or its settings.
     const stored = await call("getModel", {}).catch(() => undefined);
-    if (stored) this.show(stored);
+    if (!stored) return;
+    if (this.wasOffline) this.report("", "plain");
+    this.show(stored);
   }
 
   private choice(): ModelChoice {
@@ -59,19 +63,21 @@ export class ModelForm {
       this.show(stored);
       this.report(say("saved"), "good");
     } catch (thrown) {
-      this.report(messageOf(thrown), "bad");
+      this.reportFailure(thrown);
     }
   }
 
   private async test(): Promise<void> {
     this.report(say("testing"), "plain");
     const reports = this.reports;
-    const [text, tone] = await call("testModel", this.choice()).then(
-      ({ usable, ms }): [string, Tone] =>
-        usable ? [say("testPassed", String(ms)), "good"] : [say("testUnusable"), "bad"],
-      (thrown): [string, Tone] => [messageOf(thrown), "bad"],
-    );
-    if (reports === this.reports) this.report(text, tone);
+    try {
+      const { usable, ms } = await call("testModel", this.choice());
+      if (reports !== this.reports) return;
+      if (usable) this.report(say("testPassed", String(ms)), "good");
+      else this.report(say("testUnusable"), "bad");
+    } catch (thrown) {
+      if (reports === this.reports) this.reportFailure(thrown);
+    }
   }
 
   private show(stored: ModelView): void {
@@ -88,9 +94,16 @@ export class ModelForm {
     element("#remove-key").hidden = !this.stored?.hasKey || moved;
   }
 
+  private reportFailure(thrown: unknown): void {
+    const offline = thrown instanceof Failure && thrown.code === "no_browser";
+    this.report(offline ? say("notConnected") : messageOf(thrown), "bad");
+    this.wasOffline = offline;
+  }
+
   private report(text: string, tone: Tone): void {
     const status = element("#model-status");
     this.reports++;
+    this.wasOffline = false;
     status.textContent = text;
     status.dataset.tone = tone;
   }

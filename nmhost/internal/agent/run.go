@@ -45,6 +45,8 @@ type Progress struct {
 	Target int
 	// Question is set while the task waits for an answer.
 	Question string
+	// Unsettled is set while a plain word of the task may yet turn out to be a password, by being typed as one.
+	Unsettled bool
 }
 
 type run struct {
@@ -55,6 +57,8 @@ type run struct {
 	tabs     tabs
 	hidden   secrets
 	confided confided
+	// expectsSecret is set once the task's wording, or a page, has asked for a password.
+	expectsSecret bool
 	// shown holds the steps as they were last masked for Progress.
 	shown shownSteps
 	// isPassword knows the text fields that the model has been shown.
@@ -78,11 +82,14 @@ type ending struct {
 	success bool
 }
 
-// Run does the task. Cancelling the context stops it at once. The result is valid with an error too.
+// Run does the task. Cancelling the context stops it at once, with the cause as its error if that is an *api.Error.
+// The result is valid with an error too.
 func Run(ctx context.Context, options Options) (Progress, error) {
 	r := &run{Options: options, seen: map[string]int64{}}
 	end, err := r.loop(ctx)
-	if errors.Is(ctx.Err(), context.Canceled) {
+	if cause, ok := errors.AsType[*api.Error](context.Cause(ctx)); ok {
+		end, err = ending{}, cause
+	} else if errors.Is(ctx.Err(), context.Canceled) {
 		end, err = ending{kind: api.EndStopped, text: "The task was stopped."}, nil
 	}
 	final := r.progress()
@@ -120,7 +127,9 @@ func (r *run) start(ctx context.Context) error {
 		return err
 	}
 	r.page, r.tabs.home = first.PageRef, first.TabID
-	r.confided.readTask(r.Task, r.Masker(), slices.ContainsFunc(first.Elements, takesSecret))
+	asksForSecret := slices.ContainsFunc(first.Elements, takesSecret)
+	r.expectsSecret = asksForSecret || aboutSigningIn().MatchString(r.Task)
+	r.confided.readTask(r.Task, r.Masker(), asksForSecret)
 	r.confided.clear(first.Text)
 	return r.Changed(r.progress())
 }
@@ -130,6 +139,7 @@ func (r *run) step(ctx context.Context) (ending, error) {
 	if err != nil {
 		return ending{}, err
 	}
+	r.expectsSecret = r.expectsSecret || slices.ContainsFunc(now.controls, takesSecret)
 	if r.repeats.saw(now.look); r.repeats.left() <= 0 {
 		last := r.steps[len(r.steps)-1]
 		if last.Action == "" {
@@ -205,7 +215,10 @@ func (r *run) record(d decision, now observation) {
 func (r *run) progress() Progress {
 	page := r.page
 	page.URL = r.Masker().URL(r.confided.mask(r.hidden.mask(page.URL)))
-	return Progress{TaskResult: api.TaskResult{PageRef: page, Task: r.outward(r.Task), Steps: r.outwardSteps(), Usage: r.usage}}
+	return Progress{
+		TaskResult: api.TaskResult{PageRef: page, Task: r.outward(r.Task), Steps: r.outwardSteps(), Usage: r.usage},
+		Unsettled:  r.expectsSecret && len(r.hidden.latest) == 0,
+	}
 }
 
 // failureText leaves out the hint, which speaks of operations that the model does not have, and the number

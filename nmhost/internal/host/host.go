@@ -147,5 +147,6 @@ func answer[Params, Result any](h *Host, method wire.Method[Params, Result], use
 
 func (h *Host) tabClosed(tab wire.Tab) error {
 	h.pool.Close(tab.TabID)
+	h.EndTasksOf(tab.TabID)
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 
+	"tabwire/internal/shell"
+	"tabwire/nmhost/internal/access"
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/config"
 	"tabwire/nmhost/internal/wire"
@@ -86,6 +88,9 @@ func (h *Host) SyncSettings(ctx context.Context) error {
 func (h *Host) decide(decision wire.Decision) error {
 	store := config.Deny
 	if decision.Allow {
+		if err := h.requireNoWiderDenial(decision.Origin); err != nil {
+			return err
+		}
 		store = config.Allow
 	}
 	if err := store(h.ConfigPath, decision.Origin); err != nil {
@@ -96,5 +101,21 @@ func (h *Host) decide(decision wire.Decision) error {
 		defer cancel()
 		_ = h.SyncSettings(ctx) // The next call tries again.
 	}()
+	return nil
+}
+
+// requireNoWiderDenial names a rule that would keep an origin closed. Allowing lifts only the origin's own.
+func (h *Host) requireNoWiderDenial(origin string) error {
+	own, err := access.Parse(origin)
+	if err != nil {
+		return api.Errorf(api.InvalidInput, "%v", err)
+	}
+	current, _ := h.settings.get()
+	for _, rule := range current.Policy.Deny {
+		if rule != own && rule.Matches(origin) {
+			return api.Errorf(api.NotAllowed, "This site stays closed, because %s is denied. To lift that, run:\nnmhost deny --remove %s",
+				rule, shell.Quote(rule.String()))
+		}
+	}
 	return nil
 }

@@ -26,14 +26,20 @@ type tasks struct {
 }
 
 type task struct {
-	view    wire.TaskView
-	stop    context.CancelFunc
+	view wire.TaskView
+	// stop takes the error with which the task is to end, or nil for a plain stop.
+	stop    context.CancelCauseFunc
 	answers chan string
 	// begun is closed once the task has its tab.
 	begun   chan struct{}
 	watched bool
-	// tab is guarded by tasks.mu. The rest belongs to the task's own goroutine.
-	tab string
+	// home and tab, where it began and where it is, are guarded by tasks.mu. The rest belongs to its own goroutine.
+	home, tab taskTab
+}
+
+type taskTab struct {
+	id     string
+	closed bool
 }
 
 func (h *Host) addTasks() {
@@ -47,8 +53,13 @@ func (h *Host) addTasks() {
 	answer(h, wire.GetModel, h.getModel)
 	answer(h, wire.SetModel, h.setModel)
 	answer(h, wire.TestModel, h.testModel)
-	on(h, wire.StopTask, func(ref wire.TaskRef) error {
-		return h.tasks.with(ref.ID, func(t *task) { t.stop() })
+	on(h, wire.StopTask, func(order wire.TaskStop) error {
+		var cause error
+		if order.Paused {
+			cause = api.Errorf(api.NotAllowed, "the user has paused Tabwire").
+				WithHint("The task's steps so far stand. Ask the user to resume it in the Tabwire toolbar popup.")
+		}
+		return h.tasks.with(order.ID, func(t *task) { t.stop(cause) })
 	})
 	on(h, wire.AnswerTask, func(reply wire.TaskAnswer) error {
 		return h.tasks.with(reply.ID, func(t *task) {
@@ -99,8 +110,8 @@ func (h *Host) runTask(ctx context.Context, t *task, pageID string, in *api.Task
 	}
 	settings, _ := h.settings.get()
 	session := api.SessionOf(ctx)
-	ctx, t.stop = context.WithCancel(api.WithSession(ctx, api.Session{Client: "task for " + session.Client}))
-	defer t.stop()
+	ctx, t.stop = context.WithCancelCause(api.WithSession(ctx, api.Session{Client: "task for " + session.Client}))
+	defer t.stop(nil)
 
 	final, err := agent.Run(ctx, agent.Options{
 		Task: in.Task, MaxSteps: in.MaxSteps, PageID: pageID, Browser: h, Masker: h.mask,
@@ -144,6 +155,7 @@ func (h *Host) show(t *task, progress agent.Progress, state wire.TaskState) {
 	view.State, view.TabID, view.URL, view.Target = state, progress.TabID, progress.URL, progress.Target
 	view.Task, view.Question, view.Text, view.Steps = progress.Task, progress.Question, progress.Text, progress.Steps
 	view.Ending, view.Success, view.Usage = progress.Ending, progress.Success, progress.Usage
+	view.Unsettled = progress.Unsettled && state != "ended"
 	ctx, cancel := context.WithTimeout(context.Background(), showLimit)
 	defer cancel()
 	audience, err := wire.ShowTask.Call(ctx, h.Browser, *view)
@@ -188,16 +200,32 @@ func (ts *tasks) claim(t *task, page api.PageRef) error {
 	defer ts.mu.Unlock()
 	if ts.running[t.view.ID] == nil {
 		for _, other := range ts.running {
-			if other.tab == page.TabID {
+			if other.tab.id == page.TabID {
 				return api.Errorf(api.PageBusy, "another task is running in this tab").About(page).
 					WithHint("Wait for it, stop it, or use another tab.")
 			}
 		}
 		ts.running[t.view.ID] = t
+		t.home.id = page.TabID
 		close(t.begun)
 	}
-	t.tab = page.TabID
+	if t.tab.id != page.TabID {
+		t.tab = taskTab{id: page.TabID}
+	}
 	return nil
+}
+
+// EndTasksOf ends the tasks that a tab's closing leaves with none. From any other tab, a task goes back to its first.
+func (h *Host) EndTasksOf(closedTab string) {
+	h.tasks.mu.Lock()
+	defer h.tasks.mu.Unlock()
+	for _, t := range h.tasks.running {
+		t.home.closed = t.home.closed || t.home.id == closedTab
+		t.tab.closed = t.tab.closed || t.tab.id == closedTab
+		if t.home.closed && t.tab.closed {
+			t.stop(api.Errorf(api.PageGone, "the task's tab was closed"))
+		}
+	}
 }
 
 // release reports whether the task had begun.

@@ -127,6 +127,9 @@ func (h *hub) enforce() {
 		}
 		t.denied = !allowed
 		t.offerTasks(allowed && t.origin.matchesAny(now.TagTasks) && !t.isClosed())
+		if t.tasks.shown != nil && t.isClosed() {
+			h.host().EndTasksOf(t.id)
+		}
 	}
 }
 

@@ -108,8 +108,8 @@ func (h *hub) serveCall(p *peer, t *tab, msg message) {
 		}
 	case wire.StopTask.Name:
 		// The overlay's Stop button works on any task that is acting on this page.
-		err = decoded(msg, func(ref wire.TaskRef) error {
-			return h.ifShown(t, ref.ID, false, func() error { return tell(h, wire.StopTask, ref) })
+		err = decoded(msg, func(ref wire.TaskStop) error {
+			return h.ifShown(t, ref.ID, false, func() error { return tell(h, wire.StopTask, wire.TaskStop{ID: ref.ID}) })
 		})
 	case wire.AnswerTask.Name:
 		err = decoded(msg, func(reply wire.TaskAnswer) error {

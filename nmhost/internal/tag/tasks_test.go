@@ -86,11 +86,30 @@ func TestAPageLearnsNothingOfAnAgentsTask(t *testing.T) {
 	_, rest, _ := strings.Cut(p.heard.String(), `"showTask","params":{"id":"`)
 	p.mu.Unlock()
 	id, _, _ := strings.Cut(rest, `"`)
-	if id == "" || other.call("stopTask", wire.TaskRef{ID: id}) == nil || p.call("answerTask", wire.TaskAnswer{ID: id}) == nil {
+	if id == "" || other.call("stopTask", wire.TaskStop{ID: id}) == nil || p.call("answerTask", wire.TaskAnswer{ID: id}) == nil {
 		t.Errorf("task %q was stopped from another page, or answered from its own", id)
 	}
 	actions <- `{"done":{"text":"The salaries differ.","success":true}}`
 	if out := <-ended; !out.Success || p.hasHeard("salaries") || other.hasHeard("showTask") {
 		t.Errorf("result %+v, or a page heard of it", out)
+	}
+}
+
+func TestAnAgentsTaskEndsWithItsPage(t *testing.T) {
+	w := newWorld(t)
+	model, prompts, _ := startModel(t)
+	w.configure(model)
+	p := w.open(local, "worked on")
+	ended := make(chan error, 1)
+	go func() {
+		_, err := api.RunTask.Call(t.Context(), w.agent, &api.TaskInput{Target: api.Target{PageID: p.TabID}, Task: "Look"})
+		ended <- err
+	}()
+	<-prompts
+	p.tell("leaving", object{"forGood": true})
+	_ = p.conn.Close()
+	w.until("the task has ended", func() bool { return len(ended) > 0 })
+	if err := <-ended; !api.HasCode(err, api.PageGone) {
+		t.Errorf("it ended with %v", err)
 	}
 }

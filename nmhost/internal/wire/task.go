@@ -9,7 +9,7 @@ var (
 
 	// StartTask answers once the task has begun, or with why it cannot.
 	StartTask  = toHost[TaskOrder, Nothing]("startTask")
-	StopTask   = toHost[TaskRef, Nothing]("stopTask")
+	StopTask   = toHost[TaskStop, Nothing]("stopTask")
 	AnswerTask = toHost[TaskAnswer, Nothing]("answerTask")
 
 	GetModel = toHost[Nothing, ModelView]("getModel")
@@ -40,6 +40,8 @@ type TaskView struct {
 	// Target is the ref of the element that the task is about to act on.
 	Target   int    `json:"target,omitempty"`
 	Question string `json:"question,omitempty"`
+	// Unsettled says that its words may hold a password which is not known as one yet, so they must not be stored.
+	Unsettled bool `json:"unsettled,omitempty"`
 	// A task that has ended has either an Ending or an Error.
 	Ending  api.Ending `json:"ending,omitempty"`
 	Success bool       `json:"success"`
@@ -59,9 +61,11 @@ type TaskOrder struct {
 	Task  string `json:"task"`
 }
 
-// TaskRef names a task.
-type TaskRef struct {
+// TaskStop ends a task.
+type TaskStop struct {
 	ID string `json:"id"`
+	// Paused says that the user pressed Pause, and not Stop.
+	Paused bool `json:"paused,omitempty"`
 }
 
 // TaskAnswer answers a task's question.
