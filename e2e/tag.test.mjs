@@ -359,6 +359,7 @@ async function withPanel(t, html) {
     tab,
     session,
     pointOf,
+    inPanel,
     press: async (selector) => clickAt(session, await pointOf(selector)),
     shows: (text) => until(`the panel shows ${text}`, () => inPanel(`this.textContent.includes("${text}")`)),
     async type(text) {
@@ -376,6 +377,9 @@ const MODALS = {
   },
   "a MUI dialog": () => libraryPage("mui.jsx"),
   "showModal()": () => `<dialog id=box><input id=own></dialog><script>openModal = () => box.showModal()</script>`,
+  "a modal that makes all else inert": () => `<dialog id=box><input id=own></dialog><script>openModal = () => {
+    for (const other of document.querySelectorAll("html > :not(body)")) other.inert = true;
+    box.show() }</script>`,
   "a full screen": () =>
     `<div id=box style="background:#eee"><input id=own></div><script>openModal = () => box.requestFullscreen()</script>`,
 };
@@ -412,6 +416,97 @@ for (const [modal, html] of Object.entries(MODALS)) {
     assert.deepEqual(state, ["Ada!", true, []]);
   });
 }
+
+test("after an answer, a key goes to where the caret was in the page", async (t) => {
+  const { tab, press, shows, type } = await withPanel(
+    t,
+    `<form onsubmit="event.preventDefault(); window.sent = own.value"><input id=own aria-label=Name></form>
+    <div id=note contenteditable role=textbox aria-label=Note></div>`,
+  );
+  const askBetween = (name, key) => [
+    (prompt) => ({ input_text: { index: prompt.index(name), text: "Ada" } }),
+    () => ({ ask_user: `Is ${key} right?` }),
+    () => ({ press_key: { key } }),
+  ];
+  model.play(inTurn(...askBetween(/Name/, "Enter"), ...askBetween(/Note/, "!"), () => done("It is sent.")));
+  await press(".toggle");
+  await type("Send it\n");
+  for (const key of ["Enter", "!"]) {
+    await shows(`Is ${key} right?`);
+    await type("Yes\n");
+  }
+  await shows("It is sent.");
+  assert.deepEqual(await tab.outside("[window.sent, note.textContent]"), ["Ada", "Ada!"]);
+});
+
+test("the panel marks a failed step, and drops a half-typed answer with its question", async (t) => {
+  const { session, press, shows, type, inPanel } = await withPanel(t, "<p>Plain</p>");
+  model.play(
+    inTurn(
+      () => ({ scroll: { down: true } }),
+      () => ({ click_element_by_index: { index: 999 } }),
+      () => ({ ask_user: "Which word?" }),
+    ),
+  );
+  await press(".toggle");
+  await type("Look\n");
+  await shows("Which word?");
+  await type("swordf");
+  await keepPicture(session, "tag failed step");
+  const steps = await inPanel("[...this.querySelectorAll('li')].map((step) => step.textContent)");
+  assert.deepEqual(
+    steps.map((text) => text.includes("Failed: stale_ref")),
+    [false, true, false],
+  );
+  await press("[formnovalidate]");
+  await shows("Stopped");
+  assert.deepEqual(await inPanel("[this.querySelector('input').value]"), [""]);
+});
+
+test("the panel's text stays selected for a copy", chromiumOnly("BiDi has no triple click"), async (t) => {
+  const { tab, session, press, pointOf, shows, type, inPanel } = await withPanel(t, MODALS["showModal()"]());
+  model.play(() => done("It is 42."));
+  await tab.outside("openModal()");
+  await press(".toggle");
+  await type("Count\n");
+  await shows("It is 42.");
+  const point = await pointOf("[role=status] p");
+  for (const count of [1, 2, 3]) await clickAt(session, point, count);
+  await pressKey(session, "Control", { text: undefined });
+  const selected = await inPanel("[this.activeElement.localName, String(this.getSelection()).trim()]");
+  assert.deepEqual([selected, await tab.outside("heard")], [["section", "It is 42."], []]);
+});
+
+test("the button is dragged or keyed to another corner, and stays there over a reload", async (t) => {
+  const { tab, session, press, pointOf, inPanel } = await withPanel(
+    t,
+    "<iframe style='width:90vw;height:80vh'></iframe>",
+  );
+  const [width, height] = await tab.outside("[innerWidth, innerHeight]");
+  const corner = async () => {
+    const { x, y } = await pointOf(".toggle");
+    return `${y < height / 2 ? "top" : "bottom"} ${x < width / 2 ? "left" : "right"}`;
+  };
+  const [from, to] = [await pointOf(".toggle"), { x: 200, y: 150 }];
+  for (const [type, point] of [
+    ["mousePressed", from],
+    ["mouseMoved", { x: from.x - 10, y: from.y }],
+    ["mouseMoved", to],
+    ["mouseReleased", to],
+  ]) {
+    await session.send("Input.dispatchMouseEvent", { type, ...point, button: "left", clickCount: 1 });
+  }
+  assert.deepEqual(
+    [await corner(), await inPanel("this.querySelector('.toggle').ariaExpanded"), await tab.outside("heard")],
+    ["top left", "false", []],
+  );
+  await pressKey(session, "ArrowRight", { text: undefined });
+  await tab.leave("location.reload()");
+  assert.equal(await corner(), "top right");
+  await press(".toggle");
+  await pointOf("input");
+  await keepPicture(session, "tag top right");
+});
 
 test("a question ends a full screen above which nothing can be typed", async (t) => {
   const { tab, press, shows, type } = await withPanel(t, "<canvas id=game></canvas>");

@@ -2,6 +2,7 @@
 // listen everywhere.
 import { beforeAgentInput, claims, guardInput } from "../content/layer/input.ts";
 import type { Layer } from "../content/layer/layer.ts";
+import { deepActiveElement } from "../content/snapshot/tree.ts";
 
 const FOCUS_EVENTS = ["focus", "focusin", "blur", "focusout"];
 // biome-ignore format: a table
@@ -15,16 +16,29 @@ export function guardTyping(): void {
   guardInput([...FOCUS_EVENTS, ...TYPING_EVENTS]);
 }
 
+/** Gives the way to put the focus back on an element of the page. Unlike a field, an editor forgets its caret. */
+function wayBackTo(element: EventTarget | null | undefined): (() => void) | undefined {
+  if (!(element instanceof HTMLElement || element instanceof SVGElement)) return undefined;
+  const selection = getSelection();
+  const isEditor = element instanceof HTMLElement && element.isContentEditable;
+  const caret = isEditor && selection?.rangeCount ? selection.getRangeAt(0).cloneRange() : undefined;
+  return () => {
+    element.focus({ preventScroll: true });
+    if (caret)
+      selection?.setBaseAndExtent(caret.startContainer, caret.startOffset, caret.endContainer, caret.endOffset);
+  };
+}
+
 export class PanelFocus {
   /** Whether the user has gone to the field and not left it, whatever the page has done with the focus since. */
   private inField = false;
-  /** Where in the page the focus was before. */
-  private previous: EventTarget | undefined;
+  /** Puts the focus where it was in the page. */
+  private goBack: (() => void) | undefined;
 
   constructor(
     private readonly layer: Layer,
     private readonly field: HTMLInputElement,
-    private readonly onEscape: () => void,
+    private readonly onKey: (event: KeyboardEvent) => void,
   ) {
     guardTyping();
     claims.add(this.claim);
@@ -34,7 +48,9 @@ export class PanelFocus {
   /** Also where the window is not in front, and so sends no event. */
   enterField(): void {
     this.layer.raise();
+    const goBack = this.focused ? this.goBack : wayBackTo(deepActiveElement());
     this.field.focus({ preventScroll: true });
+    this.goBack = goBack;
     this.inField = true;
   }
 
@@ -53,17 +69,14 @@ export class PanelFocus {
 
   private readonly claim = (event: Event): boolean => {
     // The layer has taken the presses that are on the panel.
-    if (event.type === "pointerdown") this.inField = false;
+    if (event.type === "pointerdown") this.leave();
     if (event instanceof FocusEvent) return event.target !== window && this.claimFocus(event);
     if (!TYPING_EVENTS.includes(event.type)) return false;
     if (this.wasStolen) this.enterField();
     if (!this.focused) return false;
     if (!(event instanceof KeyboardEvent) || event.type !== "keydown" || event.isComposing) return true;
     if (event.key === "Tab") this.inField = false;
-    if (event.key === "Escape") {
-      event.preventDefault(); // It would close the page's dialog.
-      this.onEscape();
-    }
+    this.onKey(event);
     return true;
   };
 
@@ -72,7 +85,7 @@ export class PanelFocus {
     const { host } = this.layer;
     const path = event.composedPath();
     if (event.type === "blur" || event.type === "focusout") {
-      if (event.relatedTarget === host) [this.previous] = path;
+      if (event.relatedTarget === host) this.goBack = wayBackTo(path[0]);
       return event.relatedTarget === host || path.includes(host);
     }
     if (this.focused) this.inField = this.focused === this.field;
@@ -81,9 +94,15 @@ export class PanelFocus {
     return true;
   }
 
-  private readonly giveBack = (): void => {
+  private leave(): void {
     this.inField = false;
-    if (this.focused && this.previous instanceof HTMLElement) this.previous.focus({ preventScroll: true });
+    this.goBack = undefined;
+  }
+
+  private readonly giveBack = (): void => {
+    const { goBack } = this;
+    this.leave();
+    if (this.focused) goBack?.();
     if (this.focused instanceof HTMLElement) this.focused.blur();
   };
 }

@@ -78,6 +78,7 @@ export class Layer {
     restack ||= modal !== this.modal;
     this.modal = modal;
     this.element.classList.toggle("inert", this.isInert);
+    this.host.inert = false; // A modal of the page's own making sets this on all around it.
     // Everything outside a modal dialog or a full screen is inert, and the pointer goes through it.
     const parent = modal && !this.isInert ? (shadowRootOf(modal) ?? modal) : dom(document).documentElement;
     if (this.host.parentNode !== parent) dom(parent).append(this.host);
