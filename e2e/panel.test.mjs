@@ -220,9 +220,11 @@ test("a password that is known only once it is typed is in no write to the stora
     ),
     "/login",
   );
-  await panel.eval("writes = [], chrome.storage.onChanged.addListener((change) => writes.push(change))");
+  await panel.eval(
+    "window.writes = [], chrome.storage.onChanged.addListener((change) => window.writes.push(JSON.stringify(change)))",
+  );
   await send("Get in with marmalade");
-  const written = () => panel.eval("JSON.stringify(writes)");
+  const written = () => panel.eval("window.writes.join()");
   await until("the running task is kept", async () => (await written()).includes("Get in with [password]"));
   await panel.press("#stop");
   await panel.shows(/Stopped/);

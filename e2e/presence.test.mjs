@@ -164,7 +164,13 @@ test("Stop works over a frame in the modal dialog of a closed shadow root", asyn
     pane.attachShadow({ mode: "closed" }).append(inner);
     inner.showModal()`);
   await overlayGoes(tab); // Into the root.
+  await glows(user);
   await painted(tab);
+  await tab.outside("addEventListener('pointermove', () => (window.reached = true), true)");
+  await until("the browser sends the pointer past the frame", async () => {
+    await user.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...point });
+    return tab.outside("window.reached");
+  });
   await clickAt(user, point);
   await until("the task has ended", () => Promise.race([ended, false]));
   await assertUntouched(tab, user, point);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { bundle } from "./fixtures/bundle.mjs";
 import { begin, COUNTER, leaveBetweenClicks, leaveQueuedEval, leaveWhileTyping } from "./fixtures/callers.mjs";
-import { clickAt, keepPicture, pressKey } from "./fixtures/hands.mjs";
+import { clickAt, keepPicture, pressKey, SHIFT } from "./fixtures/hands.mjs";
 import { assertNamesAreHarmless } from "./fixtures/names.mjs";
 import { setPaused } from "./fixtures/panel.mjs";
 import { Connection } from "./harness/connection.mjs";
@@ -396,6 +396,7 @@ for (const [modal, html] of Object.entries(MODALS)) {
       ),
     );
     await press(".toggle");
+    for (const modifiers of [0, SHIFT]) await pressKey(session, "Tab", { modifiers });
     await type("Sen");
     // The page takes the focus in the middle of a word.
     await tab.outside("openModal()");

@@ -42,6 +42,8 @@ export class PanelFocus {
   ) {
     guardTyping();
     claims.add(this.claim);
+    // The window hears nothing of a move within the panel.
+    layer.root.addEventListener("focusin", () => (this.inField = this.focused === field));
     beforeAgentInput.add(this.giveBack);
   }
 
