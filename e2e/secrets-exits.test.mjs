@@ -81,8 +81,10 @@ test("snapshot, as text and as the names and values of controls", async () => {
 test("act", async () => {
   const tab = await world.open(`<button onclick="out.append(...next.map(paragraph))">Show</button><div id=out></div>
     <script>const paragraph = (textContent) => Object.assign(document.createElement("p"), { textContent })</script>`);
-  for (let first = 0; first < lines.length; first += 40) {
-    const some = lines.slice(first, first + 40);
+  // A reply holds only so many changes, and cuts a long line.
+  const short = lines.filter(({ text }) => text.length < 190);
+  for (let first = 0; first < short.length; first += 10) {
+    const some = short.slice(first, first + 10);
     await tab.eval(`window.next = ${texts(some)}`);
     const { changes } = await tab.call("act", { steps: [{ action: "click", selector: "button" }] });
     assertShown(

@@ -255,6 +255,67 @@ test("scope, selector, match and ref narrow a snapshot, and bad ones are refused
   }
 });
 
+test("what reacts only to hover has a ref, and so has each item of a list with one handler", async () => {
+  const lines =
+    await linesOf(`<style>.menu a, .tip { display: none } .menu:hover > a, .help:hover + .tip { display: block }
+      .nested { &:is(:where(.group):hover *) { visibility: hidden } } .tint:hover { color: red }</style>
+    <div id=a>Listener</div><div onmouseover="1">Inline</div><div class=menu>Menu <a href=/x>Entry</a></div>
+    <div class=help>Help</div><div class=tip>Tip</div><div class=group><i class=nested>Group</i></div><div class=tint>Tint</div>
+    <div id=b>Around <button>Inner</button></div><div style="cursor:grab">Handle</div>
+    <ul id=c><li>One<li>Two</ul><div id=d>${"<div class=card>Card</div>".repeat(3)}</div>
+    <script>for (const each of [a, b]) each.addEventListener("mouseenter", () => {});
+      for (const each of [c, d]) each.addEventListener("pointerdown", () => {})</script>`);
+  assert.deepEqual(lines, [
+    ...["Listener", "Inline", "Menu", "Help", "Group"].map((name) => `[#] hoverable "${name}"`),
+    "Tint",
+    "Around",
+    '[#] button "Inner"',
+    '[#] draggable "Handle"',
+    ...["One", "Two", "Card", "Card", "Card"].map((name) => `[#] clickable "${name}"`),
+  ]);
+});
+
+test("a table says how it is sorted, and a cell with a ref is masked by its column", async () => {
+  const key = "Zq81xKp3Lm92Vb7w";
+  const tab =
+    await world.open(`<table><tr><th><button>Name</button><th aria-sort=descending>API key<tr><td>A<td>${key}</table>
+    <div role=grid><div role=row><b role=columnheader>Name</b><b role=columnheader aria-sort=ascending onclick=1>API key</b></div>
+    <div role=row aria-selected=true><b role=gridcell>B</b><b role=gridcell onclick=1>${key}2</b></div></div>`);
+  const snapshot = await tab.call("snapshot");
+  assert.deepEqual(body(snapshot), [
+    "table",
+    '[#] button "Name" | API key sort=descending',
+    "A | ***",
+    "grid",
+    'Name | [#] columnheader "API key" sort=ascending',
+    'B | [#] gridcell "***" selected',
+  ]);
+  assert.ok(!JSON.stringify(snapshot).includes(key));
+});
+
+test("nesting of any depth is read, also within a name", async () => {
+  const tab = await world.open(`<div id=a></div><button id=b></button><script>
+    const nest = (at, tag) => { for (let i = 0; i < 900; i++) at = at.appendChild(document.createElement(tag)); return at };
+    nest(a, "div").innerHTML = "<label>Deep <input></label>";
+    nest(b, "span").innerHTML = "Name<i data-tabwire-ignore>private</i>"</script>`);
+  assert.deepEqual(await read(tab), ['[#] textbox "Deep"', '[#] button "Name"']);
+});
+
+test("names take a listbox's choice and a style's alternative text, and no label from a slot", async () => {
+  const tab =
+    await world.open(`<style>#a::before { content: "x" / "on " attr(data-alt) } #b::after { content: " of " attr(data-n) }</style>
+    <label><input type=checkbox>Flash <span role=listbox><i role=option>2</i><i role=option aria-selected=true>3</i></span> times</label>
+    <button id=a data-alt=sale>Tea</button><button id=b data-n=9>Page</button><button><span id=host>slotted</span></button>
+    <script>host.attachShadow({ mode: "open" }).innerHTML = "a <slot aria-label=label></slot> b"</script>`);
+  const { elements } = await tab.call("snapshot");
+  const names = (list) => list.filter(({ role }) => role === "checkbox" || role === "button").map(({ name }) => name);
+  assert.deepEqual(names(elements), ["Flash 3 times", "on sale Tea", "Page of 9", "a slotted b"]);
+  if (inFirefox) return;
+  const { nodes } = await (await world.host.browser.attach(tab.targetId)).send("Accessibility.getFullAXTree");
+  const theirs = nodes.map(({ role, name }) => ({ role: role?.value, name: name?.value.replace(/ +/g, " ").trim() }));
+  assert.deepEqual(names(theirs).sort(), names(elements).sort());
+});
+
 test("MCP replies keep to the budget, and their cursors reach every line while the page changes", async () => {
   const tab = await world.open(`${rows(700)}<p>${"😀".repeat(15_000)}</p><p>${"word ".repeat(6000)}</p>`);
   const whole = await tab.call("snapshot");
@@ -430,12 +491,12 @@ test("act's changes include those that no mutation announces, and are bounded", 
   assert.equal(await changes("click", "#inner"), "- Before\n+ After");
   // Only the debugger's pointer sets :hover.
   if (!inFirefox) {
-    assert.equal(await changes("hover", "#menu"), '+ *[#] link "Entry"');
-    assert.equal(await changes("hover", "#idle"), '- [#] link "Entry"');
+    assert.equal(await changes("hover", "#menu"), '~ [#] hoverable\n+ Menu\n+ *[#] link "Entry"');
+    assert.equal(await changes("hover", "#idle"), '- Menu\n- [#] link "Entry"\n~ [#] hoverable "Menu"');
   }
   const flood = await changes("click", "#flood");
-  assert.ok(flood.length < 6100);
-  assert.match(flood, /\d+ more changed lines/);
+  assert.ok(flood.length < 1600);
+  assert.match(flood, /\d+ more lines changed/);
 });
 
 test("act's changes include whatever a style sheet shows or hides, and a late shadow root", async () => {

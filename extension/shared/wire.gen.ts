@@ -50,6 +50,7 @@ export interface ActResult {
   tabId: string;
   url: string;
   active: boolean;
+  overlay?: string;
   changes: string;
   navigated?: boolean;
   opened?: OpenedTab[];
@@ -169,6 +170,7 @@ export const DOWNLOADSTATE_VALUES = ["requested","in_progress","complete","inter
 export type DownloadState = (typeof DOWNLOADSTATE_VALUES)[number];
 
 export interface Effects {
+  overlay?: string;
   changes: string;
   navigated?: boolean;
   opened?: OpenedTab[];
@@ -339,6 +341,7 @@ export interface NavigateResult {
   title: string;
   status: number;
   note: string;
+  overlay?: string;
   loading: boolean;
   from: number;
   to: number;

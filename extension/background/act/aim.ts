@@ -85,6 +85,7 @@ export async function find(batch: Batch, place: Place): Promise<Found> {
   const found = await (namesElement(place) ? findElement(batch, top, place) : findAtPoint(batch, top, place));
   batch.touch(top);
   batch.touch(found.frame);
+  batch.targets.add(found.ref);
   return found;
 }
 

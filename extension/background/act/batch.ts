@@ -51,6 +51,8 @@ export class Batch {
   readonly answered: string[] = [];
   /** The frames that the running step sent input to. */
   readonly touched = new Set<Frame>();
+  /** The refs that the steps were aimed at. */
+  readonly targets = new Set<number>();
   done = 0;
   progress: Progress = "none";
   /** What the running step has yet to verify, should the page not let it. */

@@ -2,6 +2,7 @@
 import { isOpen } from "../access.ts";
 import { FrameGone } from "../frame.ts";
 import { type Changed, watchChanges } from "../snapshot/changes.ts";
+import { awaitOverlay } from "../snapshot/devserver.ts";
 import type { Page } from "../tabs.ts";
 import { LATE } from "../time.ts";
 import type { Batch } from "./batch.ts";
@@ -23,7 +24,7 @@ export class Changes {
     if (!page || !watch) return;
     interrupted.delete(page);
     if (batch.dialogs.current) this.current = { page, watch };
-    else watch.finish().catch(() => {});
+    else watch.finish([]).catch(() => {});
   }
 
   /** Starts over if the tab shows another document than the one being watched. */
@@ -39,13 +40,19 @@ export class Changes {
 
   async finish(last: Page): Promise<Changed> {
     const { batch, current } = this;
-    if (current?.page !== last || batch.tab.closed || !isOpen(last.site)) return { changes: "" };
+    if (batch.tab.closed || !isOpen(last.site)) return { changes: "" };
+    if (current?.page !== last) {
+      return { changes: "", overlay: batch.dialogs.current ? "" : await awaitOverlay(last, batch.deadline) };
+    }
     if (batch.dialogs.current) {
       interrupted.set(last, current.watch);
       return { changes: "" };
     }
-    const diff = await batch.upTo(batch.deadline + OVERTIME_MS, current.watch.finish()).catch((): typeof LATE => LATE);
+    const reading = current.watch.finish([...batch.targets]);
+    const diff = await batch.upTo(batch.deadline + OVERTIME_MS, reading).catch((): typeof LATE => LATE);
     if (diff === LATE) batch.notes.push("What changed in the page could not be read.");
-    return diff === LATE ? { changes: "" } : diff;
+    if (diff === LATE) return { changes: "" };
+    // One that has just opened may still lack its source.
+    return diff.overlay ? { ...diff, overlay: (await awaitOverlay(last, batch.deadline)) || diff.overlay } : diff;
   }
 }

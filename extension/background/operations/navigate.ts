@@ -11,6 +11,7 @@ import { traverse } from "../navigate/history.ts";
 import { Hung, Journey } from "../navigate/journey.ts";
 import { requireMayAct, requireMayLoad } from "../navigate/permission.ts";
 import { noticeAddress, registerScripts } from "../registration.ts";
+import { awaitOverlay } from "../snapshot/devserver.ts";
 import { type Page, tabOf } from "../tabs.ts";
 import { currentPage, findPage, goneFailure, isGone, refOf, stuckFailure } from "../target.ts";
 
@@ -21,10 +22,20 @@ const CLOSE_MS = 4000;
 const closing = new Set<number>();
 
 export const navigateHandlers = {
-  navigate: (params: NavigateParams, caller: Caller) => navigate({ ...params, caller }),
+  navigate: (params: NavigateParams, caller: Caller) => navigateAndLook({ ...params, caller }),
 };
 
 type Order = NavigateParams & { caller: Caller };
+
+async function navigateAndLook(params: Order): Promise<NavigateResult> {
+  const result = await navigate(params);
+  if (params.action === "close" || result.loading) return result;
+  const page = await findPage(result.pageId).catch(() => undefined);
+  if (!page || !isOpen(page.site)) return result;
+  const overlay = await awaitOverlay(page, params.deadline);
+  // What brought the overlay up may have been logged after the load.
+  return overlay ? { ...result, overlay, to: page.tab.sequence.last } : result;
+}
 
 async function navigate(params: Order): Promise<NavigateResult> {
   if (params.action === "open") return open({ ...params, url: await destination(params.url) });

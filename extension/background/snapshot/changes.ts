@@ -1,62 +1,112 @@
 // What an action did to the page's text.
-import { shorten } from "../../shared/snapshot.ts";
+import { type Focused, quote, refsIn, shortenWords } from "../../shared/snapshot.ts";
+import type { Control } from "../../shared/wire.gen.ts";
 import { FrameGone } from "../frame.ts";
 import type { Page } from "../tabs.ts";
 import { dialogOf, isGone } from "../target.ts";
 import { LATE, within } from "../time.ts";
 import { contextOf } from "./context.ts";
+import { overlayText, splitOverlay } from "./devserver.ts";
 import { diffLines } from "./diff.ts";
-import { readPage } from "./read.ts";
+import { digest } from "./digest.ts";
+import { unlessGone } from "./frames.ts";
+import { controlsOf, readPage } from "./read.ts";
 
 const READ_MS = 5000;
-const MAX_CHARS = 6000;
-const MAX_LINE = 300;
+const MAX_NAME = 60;
 const UNKNOWN = "(the page could not be read, so its changes are unknown)";
+const GONE = Symbol("gone");
 
 /** The context is what the host needs to mask the changes. */
 export interface Changed {
   changes: string;
   context?: string;
+  overlay?: string;
 }
 
-/** `finish` gives the diff since this call, which is "" if there is none or the document has gone. Neither throws. */
-export async function watchChanges(page: Page): Promise<{ finish(): Promise<Changed> }> {
-  const before = await linesNow(page);
+interface View {
+  lines: string[];
+  overlay: string[];
+  announced: string[];
+  modal: boolean;
+  targets: number[];
+  focus: (Focused & Control) | undefined;
+  /** The last ref that had been given out. */
+  lastRef: number;
+}
+
+/** What each page showed before its modal opened. */
+const beneathModal = new WeakMap<Page, string[]>();
+
+/**
+ * `finish` gives the changes since this call, which are "" if there are none or the document has gone. It takes the
+ * refs that input was aimed at. Neither throws.
+ */
+export async function watchChanges(page: Page): Promise<{ finish(targets: number[]): Promise<Changed> }> {
+  const before = await viewOf(page, []);
   return {
-    async finish() {
-      const after = before && (await linesNow(page));
+    async finish(targets) {
+      const after = before && (await viewOf(page, targets));
       if (isGone(page) || after === GONE) return { changes: "" };
       if (!before || before === GONE || !after) return { changes: UNKNOWN };
-      const changes = bounded(diffLines(before, after));
-      return { changes, context: changes && contextOf(changes.split("\n"), before, after) };
+      return compare(page, before, after);
     },
   };
 }
 
-const GONE = Symbol("gone");
+function compare(page: Page, before: View, after: View): Changed {
+  const uncovered = new Set(after.modal ? [] : beneathModal.get(page)?.map((line) => line.trim()));
+  if (!after.modal) beneathModal.delete(page);
+  else if (!before.modal) beneathModal.set(page, before.lines);
 
-async function linesNow(page: Page): Promise<string[] | typeof GONE | undefined> {
+  const { focus } = after;
+  const hasMoved = focus && !focus.isTarget && focus.ref !== before.focus?.ref;
+  const { text, shown } = digest(diffLines(before.lines, after.lines, before.lastRef), {
+    targets: after.targets,
+    announced: new Set(after.announced),
+    focus: focus && { ref: focus.ref, line: hasMoved ? focusLine(focus) : "" },
+    uncovered,
+  });
+  // The name of a cell is masked by its column.
+  if (hasMoved) shown.push(after.lines.find((line) => refsIn(line).includes(focus.ref)) ?? "");
+  const closed = before.overlay.length > 0 && after.overlay.length === 0 ? `- ${before.overlay[0]}` : "";
+  return {
+    changes: [closed, text].filter(Boolean).join("\n"),
+    context: contextOf(shown, before.lines, after.lines),
+    overlay: overlayText(after.overlay),
+  };
+}
+
+function focusLine({ ref, role, name }: Control): string {
+  return `(the focus is on [${ref}] ${role}${name && ` ${quote(shortenWords(name, MAX_NAME))}`})`;
+}
+
+async function viewOf(page: Page, targets: number[]): Promise<View | typeof GONE | undefined> {
   if (isGone(page) || dialogOf(page)) return undefined;
   try {
-    const text = await within(READ_MS, readPage(page, { reuse: true }));
-    return text === LATE ? undefined : [text.title, ...text.lines];
+    const view = await within(READ_MS, read(page, targets));
+    return view === LATE ? undefined : view;
   } catch (thrown) {
     return thrown instanceof FrameGone ? GONE : undefined;
   }
 }
 
-/** What came matters more than what went, so that gets the room first. */
-function bounded(diff: string[]): string {
-  const lines = diff.map((line) => shorten(line, MAX_LINE));
-  const isRemoval = (index: number) => Number(lines[index]?.startsWith("-"));
-  const kept = new Set<number>();
-  let room = MAX_CHARS;
-  for (const index of [...lines.keys()].sort((a, b) => isRemoval(a) - isRemoval(b))) {
-    room -= (lines[index] as string).length + 1;
-    if (room < 0) break;
-    kept.add(index);
-  }
-  const shown = lines.filter((_, index) => kept.has(index));
-  if (shown.length < lines.length) shown.push(`(${lines.length - shown.length} more changed lines; take a snapshot)`);
-  return shown.join("\n");
+async function read(page: Page, targets: number[]): Promise<View> {
+  const text = await readPage(page, { reuse: true });
+  const { title, lines, parts } = text;
+  const { overlay, others } = splitOverlay(lines);
+  const lastRef = page.tab.refSequence.last;
+  const asked = parts.map(({ frame }) => unlessGone(frame, frame.ask("attentionAfter", { targets }), null));
+  const attention = (await Promise.all(asked)).filter((each) => each !== null);
+  const focus = attention.find((each) => each.focus)?.focus ?? undefined;
+  const control = focus && controlsOf(text).find(({ ref }) => ref === focus.ref);
+  return {
+    lines: [title, ...others],
+    overlay,
+    announced: parts.flatMap(({ reading }) => reading.announced),
+    modal: parts.some(({ reading }) => reading.modal),
+    targets: attention.flatMap((each) => each.targets),
+    focus: control && { ...control, ...focus },
+    lastRef,
+  };
 }

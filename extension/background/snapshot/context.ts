@@ -1,15 +1,9 @@
 // The host tells a secret by the line above it or by its table's first row, which a part of a snapshot may lack.
+import { withoutMarks } from "./diff.ts";
 
 /** Gives the lines of `texts` that are among `shown`, which may be a diff, each with the lines that introduce it. */
 export function contextOf(shown: string[], ...texts: string[][]): string {
-  const wanted = new Set(
-    shown.map((line) =>
-      line
-        .replace(/^[-+~] /, "")
-        .replace(/\*(?=\[\d)/g, "")
-        .trim(),
-    ),
-  );
+  const wanted = new Set(shown.map(withoutMarks));
   const context: string[] = [];
   for (const lines of wanted.size > 0 ? texts : []) {
     // The first row of a table, or the last line with words, such as the one that begins a PEM key.
@@ -32,6 +26,6 @@ export function contextOf(shown: string[], ...texts: string[][]): string {
   return context.join("\n");
 }
 
-function isRow(line = ""): boolean {
+export function isRow(line = ""): boolean {
   return line.includes(" | ");
 }

@@ -9,8 +9,11 @@ interface Edit {
   line: string;
 }
 
-/** Lines start with `-` if gone, `+` if new, and `~` if their controls changed or moved. A star marks a new control. */
-export function diffLines(before: string[], after: string[]): string[] {
+/**
+ * Lines start with `-` if gone, `+` if new, and `~` if their controls changed or moved. A star marks a new control:
+ * one whose ref is past `lastRef`, the last that had been given out before.
+ */
+export function diffLines(before: string[], after: string[], lastRef: number): string[] {
   const edits: Edit[] = [];
   if (before !== after) compare(before, after, 0, edits);
   const refsOf = (added: boolean) =>
@@ -20,9 +23,17 @@ export function diffLines(before: string[], after: string[]): string[] {
     const refs = refsIn(line);
     const text = line.trimStart();
     if (!added) return refs.length > 0 && refs.every((ref) => present.has(ref)) ? [] : `- ${text}`;
-    const marked = text.replace(REF_MARK, (mark, lead, ref) => (old.has(Number(ref)) ? mark : `${lead}*[${ref}]`));
+    const marked = text.replace(REF_MARK, (mark, lead, ref) => (Number(ref) <= lastRef ? mark : `${lead}*[${ref}]`));
     return `${refs.some((ref) => old.has(ref)) ? "~" : "+"} ${marked}`;
   });
+}
+
+/** A line of a diff as the snapshot has it, less its indent. */
+export function withoutMarks(line: string): string {
+  return line
+    .replace(/^[-+~] /, "")
+    .replace(/\*(?=\[\d)/g, "")
+    .trim();
 }
 
 function compare(wholeBefore: string[], wholeAfter: string[], depth: number, edits: Edit[]): void {

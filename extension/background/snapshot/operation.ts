@@ -26,7 +26,7 @@ interface Snapshot {
 type Source = Pick<Place, "site" | "ancestors">;
 
 const snapshots = new Memory<Snapshot>();
-const baselines = new Memory<Pick<Snapshot, "lines" | "sources">>();
+const baselines = new Memory<Pick<Snapshot, "lines" | "sources"> & { lastRef: number }>();
 
 export async function snapshot(params: SnapshotParams): Promise<SnapshotPart> {
   const page = await findLivePage(params);
@@ -67,11 +67,11 @@ async function take(page: Page, params: SnapshotParams): Promise<Snapshot> {
   const sources = text.parts.map(({ frame: { site, ancestors } }) => ({ site, ancestors }));
   const key = JSON.stringify([page.id, client, viewport, ref, selector]);
   const baseline = baselines.get(key);
-  baselines.set(key, { lines: text.lines, sources });
+  baselines.set(key, { lines: text.lines, sources, lastRef: page.tab.refSequence.last });
 
   let { lines } = text;
   if (params.diff && baseline && isAllowed(baseline.sources)) {
-    lines = diffLines(baseline.lines, lines);
+    lines = diffLines(baseline.lines, lines, baseline.lastRef);
     notes.push(lines.length > 0 ? "+ added, - removed, ~ changed, * new control" : "Nothing changed.");
   } else if (params.diff) notes.push("There is no earlier snapshot of this to compare with, so here is all of it.");
   else if (lines.length === 0) notes.push("Nothing here is visible.");

@@ -45,7 +45,7 @@ function takesClicks(element: Element): boolean {
   return (
     closest(element, isButton) !== null ||
     getComputedStyle(element).cursor === "pointer" ||
-    handledElements().has(element)
+    handledElements().pressed.has(element)
   );
 }
 

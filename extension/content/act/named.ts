@@ -11,7 +11,7 @@ import { elementOf, refOf, withRefs } from "../snapshot/refs.ts";
 import { roleOf } from "../snapshot/role.ts";
 import { isDotted } from "../snapshot/secrecy.ts";
 import { styleOf } from "../snapshot/style.ts";
-import { closest, forEachChild, isOffLimits, shadowRootOf } from "../snapshot/tree.ts";
+import { childrenOf, closest, isOffLimits, shadowRootOf } from "../snapshot/tree.ts";
 import { isVisible } from "./elements.ts";
 
 type Method = ActContentMethods["actNamed"];
@@ -36,9 +36,9 @@ class Search {
     const readable = style.visibility === "visible" && !isDotted(style);
     let text = "";
     if (!matches(element, LEAVES)) {
-      forEachChild(element, shadowRootOf(element), (child) => {
+      for (const child of childrenOf(element, shadowRootOf(element))) {
         text += typeof child === "string" ? (readable ? child : "") : this.visit(child);
-      });
+      }
     }
     const fit = this.fitOf(element, text);
     if (fit && isVisible(element) && !isCollapsed(element)) this.found.set(element, { fit, text });

@@ -3,7 +3,7 @@
 import { dom, matches } from "../snapshot/members.ts";
 import { isClickable } from "../snapshot/refs.ts";
 import { isControlRole, roleOf } from "../snapshot/role.ts";
-import { forEachChild, shadowRootOf } from "../snapshot/tree.ts";
+import { childrenOf, shadowRootOf } from "../snapshot/tree.ts";
 import { lineage } from "./elements.ts";
 
 export const CONTROLS =
@@ -42,10 +42,10 @@ export function rivalAt(hit: Element | null, element: Element): Element | undefi
 
 function ownText(item: Element, part: Element): string {
   let text = "";
-  forEachChild(part, shadowRootOf(part), (child) => {
+  for (const child of childrenOf(part, shadowRootOf(part))) {
     if (typeof child === "string") text += child;
     else if (!isBranchOf(item, child) && !matches(child, "style")) text += ownText(item, child);
-  });
+  }
   return text;
 }
 

@@ -2,6 +2,8 @@
 import { dom, matches } from "./members.ts";
 
 const PSEUDO = /::?(before|after)(?![\w-])/g;
+/** A string, an attr(), which only Firefox leaves unresolved, another function such as url(), or a slash. */
+const CONTENT_PART = /"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)[^)]*\)|[\w-]+\((?:"(?:[^"\\]|\\.)*"|[^")])*\)|\//g;
 /** Reading this many rules costs about what one question does, so style sheets of any size at most double that. */
 const RULES_PER_QUESTION = 2;
 /** Matching more selectors than this costs more than it saves. */
@@ -12,9 +14,21 @@ export function generatedText(element: Element, pseudo: "::before" | "::after"):
   const style = getComputedStyle(element, pseudo);
   const { content } = style;
   if (content === "none" || style.display === "none" || style.visibility !== "visible") return "";
-  const text = /"((?:[^"\\]|\\.)*)"$/.exec(content)?.[1] ?? "";
-  const plain = text.replace(/\\[\da-f]+ ?|\p{Private_Use}/gu, "").replace(/\\(.)/g, "$1");
-  return style.display === "inline" ? plain : ` ${plain} `;
+  const parts = [...content.matchAll(CONTENT_PART)];
+  // After a slash comes the text that stands in for what is drawn.
+  const slash = parts.findIndex(([part]) => part === "/");
+  const text = parts
+    .slice(slash + 1)
+    .map(([, string, attribute]) =>
+      attribute ? (dom(element).getAttribute(attribute) ?? "") : unescaped(string ?? ""),
+    )
+    .join("")
+    .replace(/\p{Private_Use}/gu, "");
+  return style.display === "inline" && (slash < 0 || !text) ? text : ` ${text} `;
+}
+
+function unescaped(string: string): string {
+  return string.replace(/\\(?:[\da-f]+ ?|(.))/g, "$1");
 }
 
 /** Learns, a few rules at a time, which elements the document's style sheets give such text. */
@@ -60,7 +74,7 @@ function* documentRules(): Generator<CSSRule> {
   for (const sheet of [...dom(document).styleSheets, ...dom(document).adoptedStyleSheets]) yield* rulesIn(sheet);
 }
 
-function* rulesIn(holder: Partial<Pick<CSSStyleSheet, "cssRules">> | null): Generator<CSSRule> {
+export function* rulesIn(holder: Partial<Pick<CSSStyleSheet, "cssRules">> | null): Generator<CSSRule> {
   for (const rule of holder?.cssRules ?? []) {
     yield rule;
     yield* rulesIn(rule instanceof CSSImportRule ? rule.styleSheet : (rule as Partial<CSSGroupingRule>));

@@ -1,13 +1,17 @@
-import { FIND_HANDLERS_EVENT } from "../../shared/snapshot.ts";
+import { FIND_HANDLERS_EVENT, type Reaction } from "../../shared/snapshot.ts";
 import { wire } from "../wire.ts";
+import { hoverTriggers } from "./hovering.ts";
 import { dom } from "./members.ts";
 import { shadowRootOf } from "./tree.ts";
 
+/** The elements that react to the pointer: to its buttons, and to its coming. */
+export type Handled = Record<Reaction, Set<Element>>;
+
 /**
- * The elements that have a handler for the pointer, which only the hook can see. Worlds share no objects, so it
- * points at each by sending it an event, of a type that the page cannot guess.
+ * Only the hook can see handlers. Worlds share no objects, so it points at each element by sending it an event, of
+ * a type that the page cannot guess.
  */
-export function handledElements(): Set<Element> {
+export function handledElements(): Handled {
   const type = `${Math.random()}${Math.random()}`;
   const targets = new Map<Event, Element>();
   const listening = new Set<EventTarget>();
@@ -25,5 +29,7 @@ export function handledElements(): Set<Element> {
   listen(document);
   wire.dispatchEvent(new CustomEvent(FIND_HANDLERS_EVENT, { detail: type }));
   for (const target of listening) dom(target).removeEventListener(type, note, true);
-  return new Set(targets.values());
+  const handled: Handled = { pressed: new Set(), hovered: new Set(hoverTriggers()) };
+  for (const [event, target] of targets) handled[(event as CustomEvent<Reaction>).detail].add(target);
+  return handled;
 }

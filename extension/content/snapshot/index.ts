@@ -1,5 +1,7 @@
 import type { Handlers } from "../../shared/messages.ts";
 import type { SnapshotContentMethods } from "../../shared/snapshot.ts";
+import { attentionAfter } from "./attention.ts";
+import { devOverlayState, watchScripts } from "./devserver.ts";
 import { expectKnock, frameOwner, framePath, knock, listenForKnocks, outOfFrame } from "./frames.ts";
 import { drawLabels, eraseLabels } from "./overlay.ts";
 import { readFrame } from "./read.ts";
@@ -10,6 +12,7 @@ import { closest, isOffLimits } from "./tree.ts";
 
 listenForKnocks();
 watchPasswords();
+watchScripts();
 
 export const snapshotHandlers: Handlers<SnapshotContentMethods> = {
   supplyRefs,
@@ -17,6 +20,8 @@ export const snapshotHandlers: Handlers<SnapshotContentMethods> = {
   isOffLimits: ({ ref }) => closest(elementOf(ref), isOffLimits) !== null,
   matchSelector,
   readFrame,
+  attentionAfter: ({ targets }) => attentionAfter(targets),
+  devOverlayState,
   framePath: () => framePath(),
   expectKnock: ({ token }) => expectKnock(token),
   knock: ({ token }) => knock(token),

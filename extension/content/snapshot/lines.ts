@@ -15,20 +15,25 @@ export type Token =
   | { kind: "join"; prefix: string }
   /** Words of our own, such as `dialog "Sign in"`. A title takes a line to itself, even in a row. */
   | { kind: "title" | "remark"; text: string }
+  /** Around what a user is meant to notice at once, such as an alert. */
+  | { kind: "announce" | "unannounce" }
   | { kind: "break" | "cell" | "unjoin" | "indent" | "outdent" | "nothing" };
 
-export function layOut(tokens: Token[]): Pick<Reading, "lines" | "controls" | "frames"> {
+export function layOut(tokens: Token[]): Pick<Reading, "lines" | "controls" | "frames" | "announced"> {
   const writer = new Writer();
   for (const token of tokens) writer.write(token);
   writer.endLine();
-  const { lines, controls, frames } = writer;
-  return { lines, controls, frames };
+  const { lines, controls, frames, announced } = writer;
+  return { lines, controls, frames, announced };
 }
 
 class Writer {
   readonly lines: string[] = [];
   readonly controls: Reading["controls"] = [];
   readonly frames: Reading["frames"] = [];
+  readonly announced: string[] = [];
+  private announcers = 0;
+  private isAnnounced = false;
   private prose = "";
   private line = "";
   /** What goes before the next content of this line, and is dropped if there is none. */
@@ -40,6 +45,7 @@ class Writer {
   write(token: Token): void {
     if (typeof token === "string") {
       this.prose += token;
+      if (this.announcers > 0 && token.trim()) this.isAnnounced = true;
       return;
     }
     switch (token.kind) {
@@ -72,6 +78,10 @@ class Writer {
         this.takeProse();
         if (this.cells++ > 0) this.lead += "| ";
         break;
+      case "announce":
+      case "unannounce":
+        this.announcers += token.kind === "announce" ? 1 : -1;
+        break;
       case "indent":
       case "outdent":
         this.separate();
@@ -84,8 +94,12 @@ class Writer {
     this.takeProse();
     if (this.line) {
       const indent = "  ".repeat(Math.min(this.depth, MAX_DEPTH));
-      for (const piece of wrap(this.line.toWellFormed())) this.lines.push(indent + piece);
+      for (const piece of wrap(this.line.toWellFormed())) {
+        this.lines.push(indent + piece);
+        if (this.isAnnounced) this.announced.push(piece);
+      }
     }
+    this.isAnnounced = false;
     this.line = this.lead = "";
     this.cells = 0;
   }
@@ -116,6 +130,7 @@ class Writer {
   private append(text: string): void {
     this.line += (this.line ? " " : "") + this.lead + text;
     this.lead = "";
+    this.isAnnounced ||= this.announcers > 0;
   }
 }
 

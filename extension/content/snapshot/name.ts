@@ -1,11 +1,11 @@
 // Accessible names, after the W3C's Accessible Name Computation, with Chromium's choices where it leaves any.
 
 import { generatedText } from "./generated.ts";
-import { dom, tagOf } from "./members.ts";
+import { dom, matches, tagOf } from "./members.ts";
 import { FIELDS, NAMED_BY_CONTENT, roleOf } from "./role.ts";
 import { isDotted, isSecret } from "./secrecy.ts";
 import { styleOf } from "./style.ts";
-import { forEachChild, isOffLimits, parentOf, shadowRootOf } from "./tree.ts";
+import { childrenOf, isOffLimits, parentOf, shadowRootOf } from "./tree.ts";
 import { dotted, fieldValue } from "./value.ts";
 
 const DEFAULT_CAPTIONS = new Map([
@@ -18,6 +18,8 @@ const CAPTION_TAGS = new Map([
   ["table", "caption"],
   ["svg", "title"],
 ]);
+/** Below this, a name takes only text, which needs no call stack. */
+const MAX_DEPTH = 100;
 const LABELABLE = new Set(["button", "input", "meter", "output", "progress", "select", "textarea"]);
 const UNSPOKEN = new Set(["script", "style", "noscript", "template", "desc", "title", "iframe"]);
 /** Containers whose content is no part of the name of what is around them. */
@@ -36,6 +38,9 @@ export class Namer {
   private readonly labelsByRoot = new Map<Node, Map<Element, HTMLLabelElement[]>>();
   private readonly offLimits = new Map<Element, boolean>();
   private readonly captionsByRoot = new Map<Node, Set<string>>();
+  private depth = 0;
+  /** How many labels and captions the text at hand is within. */
+  private labelling = 0;
 
   /** `mayGenerate` rules out text from ::before and ::after, for an element without a shadow root. */
   constructor(private readonly mayGenerate: (element: Element) => boolean = () => true) {}
@@ -98,10 +103,14 @@ export class Namer {
 
   /** Labels share their ancestors, and each step up asks the browser for a closed shadow root. */
   private isWithinOffLimits(element: Element | null): boolean {
-    if (!element) return false;
-    const within = this.offLimits.get(element) ?? (isOffLimits(element) || this.isWithinOffLimits(parentOf(element)));
-    this.offLimits.set(element, within);
-    return within;
+    const passed: Element[] = [];
+    let within: boolean | undefined;
+    for (let each = element; each && within === undefined; each = parentOf(each)) {
+      passed.push(each);
+      within = this.offLimits.get(each) ?? (isOffLimits(each) || undefined);
+    }
+    for (const each of passed) this.offLimits.set(each, within ?? false);
+    return within ?? false;
   }
 
   private referenced(element: Element, seen: Set<Element>): string {
@@ -114,9 +123,17 @@ export class Namer {
     const texts = (targets ?? []).map((target) => {
       if (!target || this.isWithinOffLimits(target)) return "";
       if (target === element) return this.declared(element, seen) || this.content(element, seen, false);
-      return seen.has(target) ? "" : this.spoken(target, seen, isHidden(target, styleOf(target)), false);
+      if (seen.has(target)) return "";
+      return this.asLabel(() => this.spoken(target, seen, isHidden(target, styleOf(target)), false));
     });
     return texts.join(" ");
+  }
+
+  private asLabel(read: () => string): string {
+    this.labelling++;
+    const text = read();
+    this.labelling--;
+    return text;
   }
 
   /** The name from an attribute, a label or a caption. */
@@ -124,7 +141,7 @@ export class Namer {
     const own = dom(element).getAttribute("aria-label")?.trim();
     if (own) return own;
     const labels = this.labelsOf(element).filter((label) => !seen.has(label) && !this.isWithinOffLimits(label));
-    const labelled = labels.map((label) => this.part(label, seen, false)).join(" ");
+    const labelled = labels.map((label) => this.asLabel(() => this.part(label, seen, false))).join(" ");
     if (labelled.trim()) return labelled;
     const tag = tagOf(element);
     if (tag === "img" || tag === "area") return dom(element).getAttribute("alt") ?? "";
@@ -141,13 +158,16 @@ export class Namer {
   }
 
   private content(element: Element, seen: Set<Element>, hiddenToo: boolean): string {
+    if (this.depth > MAX_DEPTH) return plainTextOf(element);
     const style = styleOf(element);
     const shown = (data: string) => (isDotted(style) ? dotted(data) : transformed(data, style.textTransform));
     let text = "";
     const root = shadowRootOf(element);
-    forEachChild(element, root, (child) => {
+    this.depth++;
+    for (const child of childrenOf(element, root)) {
       text += typeof child === "string" ? shown(child) : this.part(child, seen, hiddenToo);
-    });
+    }
+    this.depth--;
     if (!root && !this.mayGenerate(element)) return text;
     return generatedText(element, "::before") + text + generatedText(element, "::after");
   }
@@ -158,7 +178,8 @@ export class Namer {
     if (tagOf(element) === "br") return " ";
     const style = styleOf(element);
     if (!hiddenToo && isHidden(element, style)) return "";
-    if (APART.has(roleOf(element)) && tagOf(element) !== "select") return " ";
+    const role = roleOf(element);
+    if (APART.has(role) && tagOf(element) !== "select" && !(role === "listbox" && this.labelling > 0)) return " ";
     const text = this.spoken(element, seen, hiddenToo, true);
     return style.display === "inline" || style.display === "contents" ? text : ` ${text} `;
   }
@@ -169,12 +190,34 @@ export class Namer {
     if (FIELDS.has(roleOf(element)) || tagOf(element) === "select") {
       return ` ${fieldValue(element) ?? this.content(element, seen, hiddenToo)} `;
     }
+    if (roleOf(element) === "listbox") {
+      const chosen = [...dom(element).querySelectorAll('[role=option][aria-selected="true"]')];
+      const options = chosen.filter((option) => !this.isWithinOffLimits(option));
+      return ` ${options.map((option) => this.part(option, seen, hiddenToo)).join(" ")} `;
+    }
+    if (tagOf(element) === "slot") return this.content(element, seen, hiddenToo);
     const given = (followReferences && this.referenced(element, seen).trim()) || this.declared(element, seen);
     if (given) return ` ${given} `;
     const text = this.content(element, seen, hiddenToo);
     const title = text.trim() ? null : dom(element).getAttribute("title");
     return title ? ` ${title} ` : text;
   }
+}
+
+function plainTextOf(start: Element): string {
+  const pending: (Element | string)[] = [start];
+  let text = "";
+  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+    if (typeof next === "string") text += next;
+    else if (isPlain(next)) for (const child of childrenOf(next, shadowRootOf(next)).reverse()) pending.push(child);
+  }
+  return text;
+}
+
+function isPlain(element: Element): boolean {
+  if (UNSPOKEN.has(tagOf(element)) || matches(element, "textarea, select") || isOffLimits(element)) return false;
+  const style = styleOf(element);
+  return !isHidden(element, style) && !isDotted(style) && !isSecret(element);
 }
 
 function isHidden(element: Element, style: CSSStyleDeclaration): boolean {

@@ -1,6 +1,7 @@
 import { Failure } from "../../shared/failure.ts";
 import type { Numbered, Reading, ReadParams } from "../../shared/snapshot.ts";
 import { afterAnswer } from "../afterwards.ts";
+import { findDevOverlays } from "./devserver.ts";
 import { handledElements } from "./handled.ts";
 import { layOut } from "./lines.ts";
 import { dom } from "./members.ts";
@@ -21,6 +22,7 @@ export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Read
     roots: roots && outermost(roots.map(elementOf)),
     handled: handledElements(),
     modal: null,
+    overlays: roots ? [] : findDevOverlays(),
   };
   const { walk, note } = walkInFront(options);
   const version = `${Math.random()}`;
@@ -36,7 +38,14 @@ export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Read
       const hint = "Read it in parts, with selector or the scope viewport.";
       throw new Failure("too_large", `the page has more than ${MAX_CHARS} characters of text`, hint);
     }
-    return { ...content, version, title: dom(document).title.toWellFormed(), scroll: scrollText(), note };
+    return {
+      ...content,
+      version,
+      modal: walk.hidBehindModal,
+      title: dom(document).title.toWellFormed(),
+      scroll: scrollText(),
+      note,
+    };
   });
 }
 

@@ -1,7 +1,8 @@
 // Describes one control: its name and its live state.
 
-import { quote, shorten } from "../../shared/snapshot.ts";
+import { quote, shortenWords } from "../../shared/snapshot.ts";
 import type { Control } from "../../shared/wire.gen.ts";
+import { editorText } from "./editors.ts";
 import { hintOf } from "./label.ts";
 import { dom, matches, tagOf } from "./members.ts";
 import type { Namer } from "./name.ts";
@@ -14,6 +15,8 @@ const MAX_OPTIONS = 25;
 const CHECKABLE = new Set(["checkbox", "menuitemcheckbox", "menuitemradio", "radio", "switch"]);
 /** Input types that the role leaves unsaid, and that decide what the field takes. */
 const TELLING_TYPES = new Set(["datetime-local", "email", "file", "month", "week"]);
+
+const paneHints = new WeakMap<Element, string>();
 
 /** A control before it has a ref. */
 export interface Described extends Omit<Control, "ref"> {
@@ -47,8 +50,20 @@ export function describe(element: Element, role: string, namer: Namer, inFull: b
 }
 
 export function textOfControl({ element, role, name, states }: Described, ref: number, hasContent: boolean): string {
-  const title = name ? ` ${quote(name)}` : hasContent && role !== "scrollable" ? "" : ` hint=${quote(hintOf(element))}`;
+  const title = name
+    ? ` ${quote(name)}`
+    : hasContent && role !== "scrollable"
+      ? ""
+      : ` hint=${quote(steadyHintOf(element, role))}`;
   return `[${ref}] ${role}${title}${states.length > 0 ? ` ${states.join(" ")}` : ""}`;
+}
+
+/** A pane's classes come and go with the focus, which would make it look changed. */
+function steadyHintOf(element: Element, role: string): string {
+  if (role !== "scrollable") return hintOf(element);
+  const hint = paneHints.get(element) ?? hintOf(element);
+  paneHints.set(element, hint);
+  return hint;
 }
 
 function addValue(control: Described, namer: Namer, inFull: boolean): void {
@@ -64,11 +79,13 @@ function addValue(control: Described, namer: Namer, inFull: boolean): void {
   const value = fieldValue(element) ?? (input ? undefined : namer.textOf(element));
   if (value === undefined) return;
   control.value = value;
-  const shown = inFull ? value : shorten(value, MAX_VALUE);
+  const shown = inFull ? value : shortenWords(value, MAX_VALUE);
   const placeholder = dom(element).getAttribute("placeholder");
   if (value) states.push(`value=${quote(shown)}`);
   else if (placeholder?.trim() && placeholder !== control.name) states.push(`placeholder=${quote(placeholder)}`);
   if (shown !== value) states.push(`(${value.length} characters; snapshot its ref for all)`);
+  if (!input && editorText(element)?.partial)
+    states.push("(only the lines that are drawn; scroll or unfold for others)");
 }
 
 function addChecked(control: Described): void {

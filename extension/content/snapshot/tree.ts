@@ -39,20 +39,23 @@ export function parentOf(node: Node): Element | null {
   return dom(child).assignedSlot ?? slots.find((slot) => slot.assignedNodes().includes(child)) ?? parent;
 }
 
-/** Visits the rendered children, and gives text as a string. `root` is the element's shadow root. */
-export function forEachChild(element: Element, root: ShadowRoot | null, visit: (child: Element | string) => void) {
+/** The rendered children, with text as strings. `root` is the element's shadow root. */
+export function childrenOf(element: Element, root: ShadowRoot | null): (Element | string)[] {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
-  if (assigned?.length) for (const child of assigned) visitNode(child, visit);
-  else if (!root && elementCountOf(element) === 0) {
+  if (!assigned?.length && !root && elementCountOf(element) === 0) {
     // Touching a text node makes the browser build an object for it, and later collect that.
     const text = textContentOf(element);
-    if (text) visit(text);
-  } else for (let child = firstChildOf(root ?? element); child; child = nextSiblingOf(child)) visitNode(child, visit);
+    return text ? [text] : [];
+  }
+  const children: (Element | string)[] = [];
+  if (assigned?.length) for (const child of assigned) addChild(children, child);
+  else for (let child = firstChildOf(root ?? element); child; child = nextSiblingOf(child)) addChild(children, child);
+  return children;
 }
 
-function visitNode(node: Node, visit: (child: Element | string) => void): void {
-  if (node instanceof Element) visit(node);
-  else if (node instanceof Text) visit(node.data);
+function addChild(children: (Element | string)[], node: Node): void {
+  if (node instanceof Element) children.push(node);
+  else if (node instanceof Text) children.push(node.data);
 }
 
 /** The nearest of an element and its rendered ancestors that passes a test. */

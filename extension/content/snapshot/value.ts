@@ -1,8 +1,9 @@
 // What a field holds. Every reader of a value comes through here, so that none can leak a secret.
+import { editorText } from "./editors.ts";
 import { dom } from "./members.ts";
+import { richText } from "./richtext.ts";
 import { isEditor } from "./role.ts";
 import { isSecret } from "./secrecy.ts";
-import { IGNORE_ATTRIBUTE } from "./tree.ts";
 
 const VALUELESS = new Set(["button", "checkbox", "image", "radio", "reset", "submit"]);
 
@@ -14,15 +15,14 @@ export function dotted(text: string): string {
 export function fieldValue(element: Element): string | undefined {
   if (isSecret(element)) return undefined;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(", ");
+  const code = element instanceof HTMLInputElement ? undefined : editorText(element);
+  if (code) return code.text;
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLInputElement) {
     if (element.files) return [...element.files].map(({ name }) => name).join(", ");
     return VALUELESS.has(element.type) ? undefined : element.value;
   }
-  if (isEditor(element) && !dom(element).querySelector(`[${IGNORE_ATTRIBUTE}]`)) {
-    // biome-ignore lint/performance/useDomNodeTextContent: the line breaks are part of the value
-    return dom(element).innerText.trimEnd();
-  }
+  if (isEditor(element)) return richText(element);
   const declared = dom(element).getAttribute("aria-valuetext") || dom(element).getAttribute("aria-valuenow");
   if (declared) return declared;
   const isGauge = element instanceof HTMLProgressElement || element instanceof HTMLMeterElement;

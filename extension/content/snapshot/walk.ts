@@ -1,82 +1,91 @@
 // Goes through a document as it is rendered, and decides what is text, what is structure and what is a control.
 
 import { overlap } from "../../shared/rect.ts";
-import { quote } from "../../shared/snapshot.ts";
+import { DEV_OVERLAY, quote } from "../../shared/snapshot.ts";
+import { affordanceOf, type Content, isList, isWorthARef, type Signs } from "./affordance.ts";
 import { areasOf } from "./areas.ts";
+import type { DevOverlay } from "./devserver.ts";
 import { GeneratingRules } from "./generated.ts";
+import type { Handled } from "./handled.ts";
 import type { Token } from "./lines.ts";
-import { dom, matches, tagOf } from "./members.ts";
+import { dom, elementCountOf, matches, tagOf } from "./members.ts";
 import { declaresModal, risesAbove } from "./modal.ts";
 import { APART, Namer, squeeze } from "./name.ts";
 import { noteClickable } from "./refs.ts";
 import { bareRoleOf, FIELDS, isControlRole, NAMED_BY_CONTENT, roleOf } from "./role.ts";
 import { isDotted } from "./secrecy.ts";
 import { type Described, describe, scrollRoom } from "./state.ts";
+import { CELLS, INDENT, inGridOrder, isAnnounced, OUTDENT, openStructure, TABLES, tableStateOf } from "./structure.ts";
 import { styleOf } from "./style.ts";
-import { canHost, closest, forEachChild, isOffLimits, OVERLAY_TAG, shadowRootOf } from "./tree.ts";
-import { dotted, fieldValue } from "./value.ts";
+import { canHost, childrenOf, closest, isOffLimits, OVERLAY_TAG, shadowRootOf } from "./tree.ts";
+import { dotted } from "./value.ts";
 
 /** A clickable element with more text than this is shown around its text, not named by it. */
 const MAX_CLICKABLE_NAME = 100;
-/** A listener around more controls than this is there for them. */
-const MAX_INNER_CONTROLS = 2;
-const UNRENDERED = new Set([
-  "area",
-  "head",
-  "script",
-  "style",
-  "template",
-  "noscript",
-  "defs",
-  "title",
-  "desc",
-  "symbol",
-]);
+const UNRENDERED = new Set(["area", "head", "style", "template", "noscript", "defs", "title", "desc", "symbol"]);
 /** Their children are a value or a fallback. */
 const LEAVES = new Set(["audio", "frame", "iframe", "input", "meter", "progress", "select", "textarea", "video"]);
-/** The hook looks at the common inline handlers, which a script may also have set as properties. */
-const RARER_HANDLERS = "[onmouseup], [onpointerup], [oncontextmenu], [ontouchstart], [ondrop]";
-const CELLS = new Set(["cell", "columnheader", "gridcell", "rowheader"]);
 /** Neither overflow nor content-visibility applies to these, and each style that is read has its price. */
 const UNCLIPPED = new Set(["inline", "table-row", "table-row-group"]);
-const TABLES = new Set(["grid", "table", "treegrid"]);
-const SECTIONS = new Set(["alert", "alertdialog", "dialog", "menu", "radiogroup", "tooltip"]);
 
 const BREAK: Token = { kind: "break" };
 const CELL: Token = { kind: "cell" };
-const ROW: Token = { kind: "join", prefix: "" };
-const UNJOIN: Token = { kind: "unjoin" };
-const INDENT: Token = { kind: "indent" };
-const OUTDENT: Token = { kind: "outdent" };
 const NOTHING: Token = { kind: "nothing" };
+const ANNOUNCE: Token = { kind: "announce" };
+const UNANNOUNCE: Token = { kind: "unannounce" };
+const NO_CHILDREN: Visit["children"] = [];
 
 /** What an element's ancestors mean for it. */
-interface Context {
-  /** The nearest control whose name or value already has this text. */
-  owner?: Element;
-  pointer: boolean;
+interface Context extends Signs {
   /** Whether it is behind the modal. */
   behind: boolean;
   /** The position of an ancestor that is collapsed to nothing, and clips it. */
   collapsedBy?: string;
   /** With the scope `viewport`, the area that is in view. */
   view?: DOMRect;
+  /** Whether it is in a table that numbers its rows and columns. */
+  inGrid: boolean;
+  /** The header of a row or a column that it is in. */
+  header?: Visit;
 }
 
 /** With every field, so that all contexts have one shape and are quick to copy. */
 const OUTERMOST: Context = {
   owner: undefined,
-  pointer: false,
+  cursor: "",
+  delegates: false,
   behind: false,
   collapsedBy: undefined,
   view: undefined,
+  inGrid: false,
+  header: undefined,
 };
+
+/** An element whose children are being gone through. A page can be nested deeper than the call stack. */
+interface Visit {
+  element: Element;
+  role: string;
+  style: CSSStyleDeclaration;
+  context: Context;
+  children: (Element | string)[];
+  next: number;
+  wantsText: boolean;
+  visitedBefore: number;
+  /** What follows the content, the innermost last. */
+  closing: Token[];
+  /** A state that no control has told of yet. */
+  state: string;
+  /** Whether it is a control depends on its content, so it keeps two places among the tokens, at `index`. */
+  candidate?: Content & { affordance: string; room: string; index: number };
+}
 
 export interface WalkOptions {
   roots?: Set<Element>;
   viewport: boolean;
-  handled: Set<Element>;
+  handled: Handled;
   modal: Element | null;
+  /** These come first, wherever they are. */
+  overlays: DevOverlay[];
 }
 
 export class Walk {
@@ -101,26 +110,57 @@ export class Walk {
 
   constructor(private readonly options: WalkOptions) {
     const view = options.viewport ? new DOMRect(0, 0, innerWidth, innerHeight) : undefined;
+    for (const overlay of options.overlays) if (!overlay.idle) this.addOverlay(overlay);
     for (const root of options.roots ?? [dom(document).documentElement]) {
-      this.visit(root, { ...OUTERMOST, behind: options.modal !== null, view });
-      this.tokens.push(BREAK);
+      this.walk(root, { ...OUTERMOST, behind: options.modal !== null, view });
     }
   }
 
-  private visit(element: Element, outer: Context): void {
+  private addOverlay({ element, tool }: DevOverlay): void {
+    const { tokens, controls, characters } = this;
+    const start = tokens.length;
+    tokens.push({ kind: "title", text: `${DEV_OVERLAY} ${quote(tool)}` }, INDENT);
+    this.walk(element, OUTERMOST);
+    tokens.push(OUTDENT);
+    if (this.controls === controls && this.characters === characters) tokens.length = start;
+  }
+
+  private walk(root: Element, outermost: Context): void {
+    const apart = this.options.overlays.map(({ element }) => element);
+    const stack: Visit[] = [];
+    let visit = this.begin(root, outermost);
+    while (visit) {
+      const child: Element | string | undefined = visit.children[visit.next++];
+      if (child === undefined) {
+        this.end(visit);
+        visit = stack.pop();
+      } else if (typeof child === "string") {
+        if (child.trim()) this.telling.add(visit.element);
+        if (visit.wantsText) this.addText(child, visit.style);
+      } else if (apart.length === 0 || !apart.includes(child)) {
+        const inner: Visit | undefined = this.begin(child, visit.context);
+        if (inner) stack.push(visit);
+        visit = inner ?? visit;
+      }
+    }
+    this.tokens.push(BREAK);
+  }
+
+  /** Writes what goes before an element's content. Gives nothing for an element that is left out. */
+  private begin(element: Element, outer: Context): Visit | undefined {
     const tag = tagOf(element);
     // Each question to the browser has its price, and most elements of a long page can be spared these.
     const isBare = !dom(element).hasAttributes();
-    if (UNRENDERED.has(tag) || (isBare ? tag === OVERLAY_TAG : isOffLimits(element))) return;
+    if (UNRENDERED.has(tag) || (isBare ? tag === OVERLAY_TAG : isOffLimits(element))) return undefined;
+    if (tag === "script" && elementCountOf(element) === 0) return undefined;
     this.visited.push(element);
     const style = styleOf(element);
     const { display, visibility } = style;
     if (display === "none" || visibility !== "visible") this.telling.add(element);
-    if (display === "none" || (!isBare && this.isWithdrawn(element, style))) return;
+    if (display === "none" || (!isBare && this.isWithdrawn(element, style))) return undefined;
 
     const role = (isBare ? bareRoleOf(tag) : undefined) ?? roleOf(element);
-    const context = this.enter(element, role, style, outer);
-    if (APART.has(role)) context.owner = undefined;
+    const context = this.contextOf(element, role, style, outer);
     const visible = visibility === "visible" && !context.collapsedBy && inView(element, display, context.view);
     const shown = visible && !context.behind;
     if (visible && context.behind && isControlRole(role)) this.hidBehindModal = true;
@@ -128,25 +168,56 @@ export class Walk {
     const mayClip = !UNCLIPPED.has(display);
     const room = mayClip ? this.clip(element, style, context) : "";
 
+    const visit: Visit = {
+      element,
+      role,
+      style,
+      context,
+      children: NO_CHILDREN,
+      next: 0,
+      wantsText: false,
+      visitedBefore: this.visited.length,
+      closing: [],
+      state: "",
+      candidate: undefined,
+    };
     const isCell = CELLS.has(role);
     const isBlock = !isCell && display !== "contents" && display !== "inline";
     const edge = display.startsWith("inline") ? " " : BREAK;
     if (isCell) this.tokens.push(CELL);
     else if (tag === "br") this.tokens.push(BREAK);
-    else if (isBlock) this.tokens.push(edge);
-    const opaque = LEAVES.has(tag) || role === "iframe" || (isBlock && mayClip && style.contentVisibility === "hidden");
-    const children = () => opaque || this.visitChildren(element, tag, style, context, shown);
-    const visitedBefore = this.visited.length;
+    else if (isBlock) this.surround(visit, edge, edge);
+    if (shown) this.addOpening(visit, tag, isBare, outer, room);
 
-    if (!shown) children();
-    else if (isControlRole(role) || role === "iframe") this.addControl(element, role, room, context, children);
+    const opaque = LEAVES.has(tag) || role === "iframe" || (isBlock && mayClip && style.contentVisibility === "hidden");
+    if (!opaque) visit.children = this.renderedChildren(element, tag, context);
+    visit.wantsText = shown && !context.owner && tag !== "canvas";
+    return visit;
+  }
+
+  private surround({ closing }: Visit, before: Token, after: Token): void {
+    this.tokens.push(before);
+    closing.push(after);
+  }
+
+  private addOpening(visit: Visit, tag: string, isBare: boolean, outer: Context, room: string): void {
+    const { element, role, context } = visit;
+    if (isAnnounced(element, role, isBare)) this.surround(visit, ANNOUNCE, UNANNOUNCE);
+    if (isControlRole(role) || role === "iframe") this.addControl(visit, room);
     else if (tag === "caption" && !matches(dom(element).parentElement, "[aria-label], [aria-labelledby], [role]")) {
-      this.visitChildren(element, tag, style, { ...context, owner: element }, true); // Its text is the table's name.
-    } else if (tag === "label" && (element as HTMLLabelElement).control) this.addLabel(element, context, children);
-    else this.addOther(element, role, this.affordance(element, isBare, context, outer, room), room, context, children);
-    if (shown && tag === "img" && dom(element).hasAttribute("usemap")) this.addAreas(element as HTMLImageElement);
-    if (isBlock) this.tokens.push(edge);
-    if (this.visited.length === visitedBefore || (role && !isCell && role !== "row")) this.telling.add(element);
+      context.owner = element; // Its text is the table's name.
+    } else if (tag === "label" && (element as HTMLLabelElement).control) this.addLabel(element, context);
+    else this.addOther(visit, tag, isBare, outer, room);
+    if (tag === "img" && dom(element).hasAttribute("usemap")) this.addAreas(element as HTMLImageElement);
+  }
+
+  private end(visit: Visit): void {
+    const { element, role, closing, candidate } = visit;
+    if (candidate) this.decide(visit, candidate);
+    if (visit.state) this.tokens.push({ kind: "remark", text: visit.state });
+    while (closing.length > 0) this.tokens.push(closing.pop() as Token);
+    const isLeaf = this.visited.length === visit.visitedBefore;
+    if (isLeaf || (role && !CELLS.has(role) && role !== "row")) this.telling.add(element);
   }
 
   /** The document's rules are the only ones for an element that the walk came to past no shadow root. */
@@ -160,14 +231,19 @@ export class Walk {
     if (dom(element).hasAttribute("inert") || style.getPropertyValue("interactivity") === "inert") return true;
     if (dom(element).getAttribute("aria-hidden") !== "true") return false;
     // Icons are hidden from screen readers as a matter of habit, even those that are the only way to do something.
-    return !(this.options.handled.has(element) && (tagOf(element) === "svg" || !dom(element).firstElementChild));
+    if (!this.options.handled.pressed.has(element)) return true;
+    const inner = elementCountOf(element);
+    return !(tagOf(element) === "svg" || inner === 0 || (inner === 1 && isIconWrapper(element)));
   }
 
-  private enter(element: Element, role: string, style: CSSStyleDeclaration, outer: Context): Context {
+  private contextOf(element: Element, role: string, style: CSSStyleDeclaration, outer: Context): Context {
     const { modal } = this.options;
     // A control's cursor matters only to what is within it.
     const isBareControl = isControlRole(role) && !dom(element).firstElementChild && !canHost(tagOf(element));
-    const context = { ...outer, pointer: !isBareControl && style.cursor === "pointer" };
+    const cursor = isBareControl ? "" : style.cursor;
+    const context = { ...outer, cursor: cursor === "auto" ? "" : cursor, delegates: false };
+    if (APART.has(role)) context.owner = undefined;
+    if (TABLES.has(role)) context.inGrid = matches(element, "[aria-rowcount], [aria-colcount]");
     if (modal && outer.behind) context.behind = element !== modal && !risesAbove(modal, element, style);
     if (outer.collapsedBy || outer.view) {
       const { position } = style;
@@ -197,26 +273,15 @@ export class Walk {
     return scrollRoom(element, y === "auto" || y === "scroll", x === "auto" || x === "scroll");
   }
 
-  private visitChildren(
-    element: Element,
-    tag: string,
-    style: CSSStyleDeclaration,
-    context: Context,
-    shown: boolean,
-  ): void {
+  private renderedChildren(element: Element, tag: string, context: Context): Visit["children"] {
     if (tag === "details" && !dom(element).hasAttribute("open")) {
       const summary = dom(element).querySelector(":scope > summary");
-      if (summary) this.visit(summary, context);
-      return;
+      return summary ? [summary] : NO_CHILDREN;
     }
     const root = canHost(tag) ? shadowRootOf(element) : null;
     if (root) this.shadowRoots.push(root);
-    const wantsText = shown && !context.owner && tag !== "canvas";
-    forEachChild(element, root, (child) => {
-      if (typeof child !== "string") return this.visit(child, context);
-      if (child.trim()) this.telling.add(element);
-      if (wantsText) this.addText(child, style);
-    });
+    const children = childrenOf(element, root);
+    return context.inGrid && children.length > 1 ? inGridOrder(children) : children;
   }
 
   private addText(source: string, style: CSSStyleDeclaration): void {
@@ -234,15 +299,14 @@ export class Walk {
     return control;
   }
 
-  private addControl(element: Element, role: string, room: string, context: Context, children: () => void): void {
+  private addControl(visit: Visit, room: string): void {
+    const { element, role, context } = visit;
     this.foundControl = true;
     const isContainer = role === "listbox" || role === "iframe";
     this.tokens.push({ kind: "control", control: this.describe(element, role, room), hasContent: isContainer });
     this.controls++;
     context.owner = NAMED_BY_CONTENT.has(role) || FIELDS.has(role) ? element : undefined;
-    this.tokens.push(INDENT);
-    children();
-    this.tokens.push(OUTDENT);
+    this.surround(visit, INDENT, OUTDENT);
   }
 
   private addAreas(image: HTMLImageElement): void {
@@ -254,7 +318,7 @@ export class Walk {
   }
 
   /** A label's text is its control's name. Where a style hides the control, the label stands in for it. */
-  private addLabel(label: Element, context: Context, children: () => void): void {
+  private addLabel(label: Element, context: Context): void {
     const control = (label as HTMLLabelElement).control as HTMLElement;
     const role = roleOf(control);
     this.namer.noteReached(label);
@@ -274,46 +338,41 @@ export class Walk {
       const text = () => this.namer.textOf(label);
       if (!namedOtherwise || this.namer.nameOf(control, role).includes(text())) context.owner = label;
     }
-    children();
   }
 
-  /** The role of an element that can be operated although its tag and role do not say so. */
-  private affordance(element: Element, isBare: boolean, context: Context, outer: Context, room: string): string {
-    if (room && !context.owner) return "scrollable";
-    const handled = this.options.handled.has(element) || (!isBare && matches(element, RARER_HANDLERS));
-    if (context.owner) {
-      // Within a control, only an icon with a handler of its own is another, such as a tab's close button.
-      const isIcon = handled && !dom(element).textContent.trim() && dom(context.owner).textContent.trim() !== "";
-      return isIcon && matches(context.owner, "[role]:not(a, button, [contenteditable])") ? "clickable" : "";
+  private addOther(visit: Visit, tag: string, isBare: boolean, outer: Context, room: string): void {
+    const { tokens, controls, characters } = this;
+    const { element, role, context } = visit;
+    const { handled } = this.options;
+    context.delegates =
+      !context.owner && context.cursor !== "pointer" && handled.pressed.has(element) && isList(element);
+    let affordance = room && !context.owner ? "scrollable" : affordanceOf(element, isBare, context, outer, handled);
+    if (affordance === "clickable" && !context.owner && this.namer.captionsAField(element)) affordance = "";
+    if (role && !context.owner) {
+      const isCell = CELLS.has(role);
+      if (!isBare && (isCell || role === "row")) visit.state = tableStateOf(element);
+      if (isCell) context.header = tag === "th" || role.endsWith("header") ? visit : undefined;
+      const closing =
+        isCell || (role === "img" && affordance) ? undefined : openStructure(tokens, element, role, this.namer);
+      if (closing) visit.closing.push(closing);
     }
-    const beginsPointer = context.pointer && !outer.pointer;
-    if (!handled && !beginsPointer && isBare) return "";
-    if (element === dom(document).body || element === dom(document).documentElement) return "";
-    if (dom(element).getAttribute("draggable") === "true") return "draggable";
-    if (handled || beginsPointer) return this.namer.captionsAField(element) ? "" : "clickable";
-    return Number.parseInt(dom(element).getAttribute("tabindex") ?? "", 10) >= 0 ? "focusable" : "";
+    if (!affordance) return;
+    visit.candidate = { affordance, room, index: tokens.length, controls, characters };
+    tokens.push(NOTHING, NOTHING);
   }
 
-  private addOther(
-    element: Element,
-    role: string,
-    affordance: string,
-    room: string,
-    context: Context,
-    children: () => void,
-  ): void {
-    const { tokens } = this;
-    const closing = context.owner ? undefined : this.openStructure(element, role, affordance !== "");
-    if (affordance) {
-      const before = { index: tokens.length, controls: this.controls, characters: this.characters };
-      tokens.push(NOTHING, NOTHING);
-      children();
-      const inside = { controls: this.controls - before.controls, characters: this.characters - before.characters };
-      if (affordance === "scrollable" || isWorthARef(element, role, context.pointer, inside)) {
-        this.addAfforded(this.describe(element, affordance, room), role, before.index, inside);
-      }
-    } else children();
-    if (closing) tokens.push(closing);
+  private decide(visit: Visit, { affordance, room, index, ...before }: NonNullable<Visit["candidate"]>): void {
+    const { element, role, context } = visit;
+    const inside = { controls: this.controls - before.controls, characters: this.characters - before.characters };
+    if (!isWorthARef(element, role, affordance, context.cursor, inside)) return;
+    // What takes the clicks on a header's text stands for the header.
+    const cell = role === "gridcell" ? visit : inside.characters > 0 ? context.header : undefined;
+    const isCell = cell !== undefined && (affordance === "clickable" || affordance === "focusable");
+    const control = this.describe(element, isCell ? cellRoleOf(cell) : affordance, room);
+    if (isCell && cell.state) control.states.push(cell.state);
+    if (isCell || control.states.includes(visit.state)) (isCell ? cell : visit).state = "";
+    if (affordance === "clickable") noteClickable(element);
+    this.addAfforded(control, role, index, inside);
   }
 
   /** Puts a control into the two places kept at `index`, now that its content is known. */
@@ -321,7 +380,6 @@ export class Walk {
     const { tokens } = this;
     const isPlain = control.role !== "scrollable" && role !== "row" && inside.controls === 0;
     this.controls++;
-    if (control.role === "clickable") noteClickable(control.element);
     // Its text is spoken for, so that a wrapper around it counts as having none.
     this.characters -= inside.characters;
     if (isPlain && inside.characters <= MAX_CLICKABLE_NAME) {
@@ -337,47 +395,16 @@ export class Walk {
       tokens.push(OUTDENT);
     }
   }
-
-  /** Writes what a role adds before the content, and returns what has to follow it. */
-  private openStructure(element: Element, role: string, operable: boolean): Token | undefined {
-    if (!role || CELLS.has(role)) return undefined;
-    if (role === "row" || role === "heading") {
-      this.tokens.push(role === "row" ? ROW : { kind: "join", prefix: `${"#".repeat(levelOf(element))} ` });
-      return UNJOIN;
-    }
-    const isSection = SECTIONS.has(role) && (role !== "alert" || dom(element).textContent.trim() !== "");
-    const isGauge = role === "progressbar" || role === "meter";
-    if (!isSection && !isGauge && !TABLES.has(role) && (role !== "img" || operable)) return undefined;
-    const name = this.namer.nameOf(element, role);
-    const value = isGauge ? fieldValue(element) : undefined;
-    const text = `${role}${name ? ` ${quote(name)}` : ""}${value ? ` value=${quote(value)}` : ""}`;
-    if (isSection || TABLES.has(role)) this.tokens.push({ kind: "title", text });
-    else if (name || isGauge) this.tokens.push({ kind: "remark", text });
-    if (isSection) this.tokens.push(INDENT);
-    return isSection ? OUTDENT : undefined;
-  }
 }
 
-interface Content {
-  controls: number;
-  /** Of the text that belongs to no control. */
-  characters: number;
+function cellRoleOf({ element, role }: Visit): string {
+  if (role !== "cell") return role;
+  return matches(element, "[scope=row]") ? "rowheader" : "columnheader";
 }
 
-/** Tells a control from a wrapper around others, and from a root that handles events for all below it. */
-function isWorthARef(element: Element, role: string, pointer: boolean, inside: Content): boolean {
-  if (dom(element).getAttribute("draggable") === "true") return true;
-  if (SECTIONS.has(role) || TABLES.has(role)) return false;
-  if (inside.characters === 0 && inside.controls > 0) return false;
-  if (inside.controls > MAX_INNER_CONTROLS && !pointer && role !== "row") return false;
-  const { width, height } = dom(element).getBoundingClientRect();
-  if (inside.characters === 0) return width > 0 && height > 0;
-  return pointer || width * height < (innerWidth * innerHeight) / 2;
-}
-
-function levelOf(heading: Element): number {
-  const level = Number(dom(heading).getAttribute("aria-level") ?? tagOf(heading).slice(1));
-  return level >= 1 && level <= 6 ? level : 2;
+function isIconWrapper(element: Element): boolean {
+  const icon = dom(element).firstElementChild as Element;
+  return tagOf(icon) === "svg" || (matches(icon, "i, span, img") && !dom(element).textContent.trim());
 }
 
 function inView(element: Element, display: string, view: DOMRect | undefined): boolean {

@@ -1,4 +1,5 @@
 // Tells cheaply that a document still reads as it did, so that an action without effect costs no second walk.
+import { findDevOverlays } from "./devserver.ts";
 import { dom, matches, tagOf } from "./members.ts";
 import { canHost } from "./tree.ts";
 import type { Walk } from "./walk.ts";
@@ -45,6 +46,7 @@ export function watch(version: string, { visited, telling, clippers, shadowRoots
     JSON.stringify([
       innerWidth,
       innerHeight,
+      findDevOverlays().map(({ idle }) => idle),
       indexesWhere(awaitingDefinition, (element) => matches(element, ":defined")),
       indexesWhere(probed, isHidden),
       indexesWhere(hosts, (element) => dom(element).shadowRoot !== null),

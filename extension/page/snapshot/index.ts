@@ -1,10 +1,10 @@
 // Shows the content script which elements have handlers, since those exist in the main world alone.
-import { FIND_HANDLERS_EVENT } from "../../shared/snapshot.ts";
+import { FIND_HANDLERS_EVENT, type Reaction } from "../../shared/snapshot.ts";
 import { eventField, onWire } from "../channel.ts";
 import { append, apply, dictionary, NativeProxy, replace } from "../natives.ts";
 import { WeakTable } from "../weak.ts";
 import { getter } from "../wrappers.ts";
-import { hasListener, trackListeners } from "./listeners.ts";
+import { listensFor, trackListeners } from "./listeners.ts";
 import { frameworkRole } from "./props.ts";
 import { watchForReveals } from "./revealed.ts";
 
@@ -18,9 +18,10 @@ const rootElementOf = getter(Document.prototype, "documentElement");
 const detailOf = eventField(CustomEvent.prototype, "detail");
 const { dispatchEvent } = EventTarget.prototype;
 const { hasAttribute, hasAttributes } = Element.prototype;
-const NativeEvent = Event;
+const NativeEvent = CustomEvent;
 
-const HANDLER_PROPERTIES = ["onclick", "ondblclick", "onmousedown", "onpointerdown"] as const;
+const PRESS_PROPERTIES = ["onclick", "ondblclick", "onmousedown", "onpointerdown"] as const;
+const HANDLER_PROPERTIES = [...PRESS_PROPERTIES, "onmouseenter", "onmouseover"] as const;
 const handlerGetters = (prototype: GlobalEventHandlers) => HANDLER_PROPERTIES.map((name) => getter(prototype, name));
 const HANDLERS_BY_NAMESPACE = dictionary<((element: Element) => unknown)[]>();
 HANDLERS_BY_NAMESPACE["http://www.w3.org/1999/xhtml"] = handlerGetters(HTMLElement.prototype);
@@ -37,10 +38,12 @@ export function installSnapshot(): void {
   trackShadowRoots();
   watchForReveals(document);
   onWire(FIND_HANDLERS_EVENT, (request) => {
-    const found: Element[] = [];
-    collect(rootElementOf(document), found);
-    const init = { __proto__: null, composed: true };
-    for (let i = 0; i < found.length; i++) apply(dispatchEvent, found[i], [new NativeEvent(detailOf(request), init)]);
+    const found = handledElements();
+    for (let i = 0; i < found.length; i++) {
+      const { element, reaction } = found[i] as Found;
+      const init = { __proto__: null, composed: true, detail: reaction };
+      apply(dispatchEvent, element, [new NativeEvent(detailOf(request), init)]);
+    }
   });
 }
 
@@ -58,27 +61,42 @@ function trackShadowRoots(): void {
   replace(Element.prototype, "attachShadow", new NativeProxy(Element.prototype.attachShadow, traps));
 }
 
-function collect(first: Element | null, found: Element[]): void {
-  for (let element = first; element; element = nextOf(element)) {
-    if (OBVIOUS[tagOf(element)]) continue;
-    if (isHandled(element)) append(found, element);
-    const root = openRootOf(element) ?? shadowRoots.get(element);
-    if (root) collect(firstOfRoot(root), found);
-    collect(firstOf(element), found);
-  }
+interface Found {
+  element: Element;
+  reaction: Reaction;
 }
 
-function isHandled(element: Element): boolean {
+/** Without recursion, since a page can be nested deeper than the call stack. */
+function handledElements(): Found[] {
+  const found: Found[] = [];
+  const firsts: (Element | null)[] = [rootElementOf(document)];
+  for (let i = 0; i < firsts.length; i++) {
+    for (let element = firsts[i]; element; element = nextOf(element)) {
+      if (OBVIOUS[tagOf(element)]) continue;
+      const reaction = reactionOf(element);
+      if (reaction) append(found, { element, reaction });
+      const root = openRootOf(element) ?? shadowRoots.get(element);
+      if (root) append(firsts, firstOfRoot(root));
+      const first = firstOf(element);
+      if (first) append(firsts, first);
+    }
+  }
+  return found;
+}
+
+function reactionOf(element: Element): Reaction | undefined {
   const role = frameworkRole(element);
-  if (role === "root") return false;
-  if (role === "handler" || hasListener(element)) return true;
+  if (role === "root") return undefined;
+  const listened = listensFor(element);
+  if (role === "pressed" || listened === "pressed") return "pressed";
   // React leaves an empty onclick behind when the prop goes.
-  if (role === "plain") return false;
+  if (role) return role === "hovered" ? role : listened;
   const getters = HANDLERS_BY_NAMESPACE[namespaceOf(element) ?? ""] ?? [];
   const attributed = apply(hasAttributes, element, []);
   for (let i = 0; i < getters.length; i++) {
     // The attribute comes first: reading its property would compile it, and report a syntax error to the page.
-    if ((attributed && apply(hasAttribute, element, [HANDLER_PROPERTIES[i]])) || getters[i]?.(element)) return true;
+    if ((attributed && apply(hasAttribute, element, [HANDLER_PROPERTIES[i]])) || getters[i]?.(element))
+      return i < PRESS_PROPERTIES.length ? "pressed" : "hovered";
   }
-  return false;
+  return listened;
 }

@@ -1,4 +1,5 @@
 // Remembers which targets have listeners for the pointer, and what the window listens to. The browser tells that to DevTools alone.
+import type { Reaction } from "../../shared/snapshot.ts";
 import { append, apply, dictionary, isObject, NativeProxy, peek, replace } from "../natives.ts";
 import { WeakTable } from "../weak.ts";
 
@@ -12,10 +13,11 @@ interface Listening {
   signal: unknown;
 }
 
-const TYPES = dictionary<true>();
+const TYPES = dictionary<Reaction>();
 for (const type of "click dblclick contextmenu mousedown mouseup pointerdown pointerup touchstart drop".split(" ")) {
-  TYPES[type] = true;
+  TYPES[type] = "pressed";
 }
+for (const type of "mouseenter mouseover pointerenter pointerover".split(" ")) TYPES[type] = "hovered";
 
 const { addEventListener } = EventTarget.prototype;
 const listeners = new WeakTable<Listening[]>();
@@ -27,10 +29,14 @@ export function windowListensTo(type: string): boolean {
   return onWindow[type] === true;
 }
 
-export function hasListener(target: object): boolean {
+export function listensFor(target: object): Reaction | undefined {
   const list = listeners.get(target);
-  for (let i = 0; list && i < list.length; i++) if (isLive(list[i])) return true;
-  return false;
+  let found: Reaction | undefined;
+  for (let i = 0; list && i < list.length && found !== "pressed"; i++) {
+    const each = list[i];
+    if (isLive(each)) found = TYPES[each.type];
+  }
+  return found;
 }
 
 export function trackListeners(): void {

@@ -14,7 +14,8 @@ type Effects struct {
 
 // PageEffects is the part of Effects that the browser reports.
 type PageEffects struct {
-	Changes   string      `json:"changes" help:"The snapshot's diff, within the last document; empty for none"`
+	Overlay   string      `json:"overlay,omitempty" help:"What a dev server's error overlay says, while one shows"`
+	Changes   string      `json:"changes" help:"The snapshot's diff within the last document, what matters first and bulk counted; empty for none"`
 	Navigated bool        `json:"navigated,omitempty" help:"The tab has another document or URL now"`
 	Opened    []OpenedTab `json:"opened,omitempty" help:"New tabs"`
 	Downloads []Download  `json:"downloads,omitempty" help:"The files that the page began to save"`
@@ -37,10 +38,17 @@ type Dialog struct {
 }
 
 func (e *Effects) none() bool {
-	return e.Changes == "" && !e.Navigated && len(e.Opened)+len(e.Downloads)+len(e.Requests)+len(e.Notes) == 0 && e.Dialog == nil
+	return e.Changes+e.Overlay == "" && !e.Navigated && len(e.Opened)+len(e.Downloads)+len(e.Requests)+len(e.Notes) == 0 && e.Dialog == nil
+}
+
+func renderOverlay(text *Text, overlay string) {
+	if overlay != "" {
+		text.FromPage(Printable(overlay))
+	}
 }
 
 func (e *Effects) render(text *Text) {
+	renderOverlay(text, e.Overlay)
 	if e.Navigated {
 		text.Line("The tab navigated%s.", text.pointer(" to the URL above"))
 	}
@@ -58,6 +66,9 @@ func (e *Effects) render(text *Text) {
 		text.Note("Changed:")
 		whole := Printable(e.Changes)
 		shown := Cut(whole, text.Room()/2)
+		if end := strings.LastIndexByte(shown, '\n'); shown != whole && end > 0 {
+			shown = shown[:end] // Half a line may end in half a ref.
+		}
 		text.FromPage(shown)
 		if shown != whole {
 			e.Changes = shown

@@ -39,10 +39,11 @@ type NavigateInput struct {
 // NavigateResult is the result of Navigate.
 type NavigateResult struct {
 	PageRef
-	Title  string  `json:"title"`
-	Status int     `json:"status" help:"The document's HTTP status; 0 when it has none, and for activate and close"`
-	Logs   []Entry `json:"logs" help:"What the page logged while it loaded; of more than 30 entries, the warnings and errors"`
-	Note   string  `json:"note,omitempty" help:"What was unusual, such as a page that came back from the cache"`
+	Overlay string  `json:"overlay,omitempty" help:"What a dev server's error overlay says, while one shows"`
+	Title   string  `json:"title"`
+	Status  int     `json:"status" help:"The document's HTTP status; 0 when it has none, and for activate and close"`
+	Logs    []Entry `json:"logs" help:"What the page logged while it loaded; of more than 30 entries, the warnings and errors"`
+	Note    string  `json:"note,omitempty" help:"What was unusual, such as a page that came back from the cache"`
 }
 
 func checkNavigate(in *NavigateInput) error {
@@ -79,6 +80,7 @@ func renderNavigate(text *Text, in *NavigateInput, out *NavigateResult) {
 		return
 	}
 	text.Header(out.PageRef)
+	renderOverlay(text, out.Overlay)
 	line := "Loaded in " + out.TabID
 	if in.Action == "activate" {
 		line = "Showing " + out.TabID

@@ -54,7 +54,7 @@ type SnapshotResult struct {
 // Control is an element that can be operated.
 type Control struct {
 	Ref      int     `json:"ref" help:"Stable while the element lives, and never reused in its tab"`
-	Role     string  `json:"role" help:"The ARIA role, or clickable, focusable, draggable, scrollable or iframe"`
+	Role     string  `json:"role" help:"The ARIA role, or clickable, focusable, draggable, hoverable, scrollable or iframe"`
 	Name     string  `json:"name"`
 	Value    *string `json:"value,omitempty" help:"Never that of a password, a payment card or a one-time code"`
 	Checked  *bool   `json:"checked,omitempty"`

@@ -52,6 +52,7 @@ func (h *Host) loggedDuring(ctx context.Context, ran *wire.ActResult) (logs []ap
 func (h *Host) maskEffects(effects api.PageEffects, context string) api.PageEffects {
 	mask := h.mask()
 	effects.Changes = mask.Page(context).Text(effects.Changes)
+	effects.Overlay = mask.Page("").Text(effects.Overlay)
 	for i := range effects.Opened {
 		effects.Opened[i].URL = mask.URL(effects.Opened[i].URL)
 	}

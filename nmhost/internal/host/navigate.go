@@ -34,7 +34,7 @@ func (h *Host) navigate(ctx context.Context, target wire.Target, in *api.Navigat
 	}
 	return &api.NavigateResult{
 		PageRef: arrived.PageRef, Title: api.Cut(h.mask().Text(arrived.Title), api.MaxEntryChars), Status: arrived.Status,
-		Logs: logs, Note: strings.TrimSpace(arrived.Note + " " + note),
+		Overlay: h.mask().Page("").Text(arrived.Overlay), Logs: logs, Note: strings.TrimSpace(arrived.Note + " " + note),
 	}, nil
 }
 

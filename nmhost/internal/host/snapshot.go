@@ -30,7 +30,7 @@ func (h *Host) snapshot(ctx context.Context, target wire.Target, in *api.Snapsho
 		out.Notes[i] = mask.Text(note)
 	}
 	for i, control := range out.Elements {
-		out.Elements[i].Name = mask.Text(control.Name)
+		out.Elements[i].Name = page.Name(control.Name)
 		if control.Value != nil {
 			*control.Value = page.Value(control.Role, control.Name, *control.Value)
 		}

@@ -30,6 +30,14 @@ func (p *Page) Text(text string) string {
 	return pass.result()
 }
 
+// Name masks the name of a control, as Text has done.
+func (p *Page) Name(name string) string {
+	if p.found[name] {
+		return Mark
+	}
+	return p.masker.Text(name)
+}
+
 // Value masks what a control holds, as Text has done.
 func (p *Page) Value(role, name, value string) string {
 	if p.masker == nil || value == "" {
@@ -90,7 +98,7 @@ func (p *pass) pieces(start, end int) {
 		if control := refEnd(text, i); control > i {
 			p.prose(from, i, cell)
 			from = p.control(text, control, cell)
-			i, p.caption = from-1, ""
+			i = from - 1
 		} else if endsCell {
 			if p.prose(from, i, cell); isHeading {
 				p.headings = append(p.headings, kindOfField(p.caption))
@@ -119,6 +127,9 @@ func (p *pass) prose(from, to, cell int) {
 		to-- // It marks a new control.
 	}
 	to = max(from, skipBack(p.text, to, isBlank))
+	if state := strings.LastIndex(p.text[from:to], "sort="); state >= 0 && listed(" ascending descending other ", p.text[from+state+len("sort="):to]) {
+		to = max(from, skipBack(p.text, from+state, isBlank)) // It is no part of the column's heading.
+	}
 	piece := p.text[from:to]
 	if piece == "" {
 		return
@@ -161,6 +172,7 @@ func (p *pass) put(from, to int, masked string) {
 func (p *pass) control(text string, start, cell int) int {
 	end := skip(text, min(start+1, len(text)), isLower)
 	role, label := text[min(start+1, end):end], ""
+	isCell := listed(" gridcell columnheader rowheader ", role)
 	for i := end; i < len(text); {
 		quote := skip(text, i, func(c byte) bool { return isAlnum(c) || isOneOf(c, " =(),.-") })
 		lead := text[i:quote]
@@ -172,7 +184,9 @@ func (p *pass) control(text string, start, cell int) int {
 		l := jsonLiteralAt(text, quote)
 		raw, mask := text[l.from:l.to], p.masker.Text
 		if isName {
-			label = raw
+			if label = raw; isCell && p.isSecretHere(raw, cell) && mask(raw) == raw {
+				mask = func(string) string { return Mark }
+			}
 		} else if attribute == "value=" {
 			mask = func(value string) string {
 				if label == "" && p.masker.Text(value) == value && p.isSecretHere(value, cell) {
@@ -183,6 +197,9 @@ func (p *pass) control(text string, start, cell int) int {
 		}
 		p.put(l.from, l.to, throughJSON(raw, mask))
 		i, end = l.next, l.next
+	}
+	if p.caption = ""; isCell {
+		p.caption = label // A cell with a ref is a cell still.
 	}
 	return end
 }

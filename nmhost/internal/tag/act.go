@@ -67,6 +67,7 @@ func (h *hub) actIn(ctx context.Context, page found, params wire.ActParams, out 
 	case err == nil:
 		out.Done += min(max(ran.Done, 0), len(rest.Steps))
 		out.Changes, out.Navigated = api.Cut(ran.Changes, api.MaxSnapshotChars), out.Navigated || ran.Navigated
+		out.Overlay = api.Cut(ran.Overlay, api.MaxEntryChars)
 		out.Context, out.Notes = api.Cut(ran.Context, api.MaxSnapshotChars), append(out.Notes, vouchAll(ran.Notes)...)
 		out.Downloads = vetDownloads(append(out.Downloads, ran.Downloads...))
 		if ran.Failure != nil {

@@ -19,6 +19,8 @@ type NavigateResult struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	Note   string `json:"note"`
+	// Overlay is the text of a dev server's error overlay.
+	Overlay string `json:"overlay,omitempty"`
 	// Loading means that the document arrived, and was still loading at the deadline.
 	Loading bool `json:"loading"`
 	// The entries after From, up to To, were logged meanwhile.

@@ -1,0 +1,63 @@
+// What an act says of the changes: what comes first, and what is only counted.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { useWorld } from "./harness/index.mjs";
+
+const world = useWorld();
+
+const act = (tab, step) => tab.call("act", { steps: [step] });
+const click = async (tab, selector) => (await act(tab, { action: "click", selector })).changes;
+const bare = (changes) => changes.replace(/\[\d+\]/g, "[#]").split("\n");
+const links = (count) => Array.from({ length: count }, (_, i) => `<p><a href=/${i}>Item ${i}</a>`).join("");
+
+test("the target, alerts and the focus come before a flood, wherever they are", async () => {
+  const tab = await world.open(`<div id=out></div><input id=field aria-label=Name><p role=status id=said></p>
+    <button aria-pressed=false onclick="this.ariaPressed = true; out.innerHTML = '${links(300)}';
+      said.textContent = 'Saved'; field.focus()">Go</button>`);
+  const changes = await click(tab, "button");
+  assert.deepEqual(bare(changes).slice(0, 4), [
+    '~ [#] button "Go" pressed',
+    "+ Saved",
+    '(the focus is on [#] textbox "Name")',
+    '+ *[#] link "Item 0"',
+  ]);
+  assert.ok(changes.length < 1600);
+  const listed = changes.match(/link "Item/g).length;
+  assert.equal(bare(changes).at(-1), `(${300 - listed} more lines changed; take a snapshot for the rest)`);
+});
+
+test("a modal costs few characters each way, and what it uncovers is not new", async () => {
+  const tab = await world.open(`<button id=ask onclick="box.showModal()">Ask</button>${links(40)}<p id=out></p>
+    <dialog id=box aria-label=Sure><button id=yes onclick="box.close(); out.textContent = 'Done'">Yes</button></dialog>`);
+  assert.deepEqual(bare(await click(tab, "#ask")), [
+    '+ dialog "Sure"',
+    '+ *[#] button "Yes"',
+    '(the focus is on [#] button "Yes")',
+    "(41 lines went; take a snapshot for the rest)",
+  ]);
+  const closed = await click(tab, "#yes");
+  assert.match(closed, /^\+ Done$/m);
+  assert.match(closed, /40 lines came back as before/);
+  assert.ok(closed.length < 300 && !closed.includes("*"), closed);
+});
+
+test("a long row keeps its refs, and a cut leaves no half of a credential", async () => {
+  const words = "word ".repeat(36);
+  const tab = await world.open(`<button onclick="out.hidden = false">Show</button><div id=out hidden>
+    <table><tr><td>${words.repeat(5)}<td><a href=/a>${words.repeat(3)}</a><td><button disabled>Last</button></table>
+    <p>${words}ghp_${"a1B2c3".repeat(6)} end</div>`);
+  const changes = await click(tab, "body > button");
+  assert.match(bare(changes)[1], /^\+ word.*… \| \*\[#\] link "word.*…" \| \*\[#\] button "Last" disabled$/);
+  assert.doesNotMatch(changes, /ghp_/);
+});
+
+test("an overlay in a frame, as webpack-dev-server's is, comes first", async () => {
+  const tab = await world.open(`<h1>Shop</h1><button>Break</button><script>onclick = () => {
+    const frame = Object.assign(document.createElement("iframe"), { id: "webpack-dev-server-client-overlay", src: "about:blank" });
+    frame.style = "position:fixed;inset:0;width:100vw;height:100vh;border:none;z-index:9999999999";
+    frame.onload = () => { frame.contentDocument.body.textContent = "Compiled with problems" };
+    document.body.append(frame) }</script>`);
+  const { overlay } = await act(tab, { action: "click", selector: "button" });
+  assert.equal(overlay, 'dev overlay "webpack-dev-server"\n  Compiled with problems');
+  assert.equal((await tab.call("snapshot")).text.split("\n")[2], 'dev overlay "webpack-dev-server"');
+});
