@@ -72,6 +72,37 @@ test("the full page fits in 2,000 px, comes in legible parts, and leaves the pag
   assert.deepEqual(await tab.eval(GEOMETRY), before);
 });
 
+const CONTENT = `${block("a", GREEN, "height:100px")}<div style="height:1400px"></div>${block("b", BLUE, "height:100px")}`;
+const HEAD = block("head", RED, "height:48px;flex:none");
+for (const [layout, html] of Object.entries({
+  flex: `<div style="height:100vh;display:flex;flex-direction:column;overflow:hidden">${HEAD}<main style="flex:1;overflow:auto">${CONTENT}</main></div>`,
+  grid: `<style>html, body { height: 100%; overflow: hidden } body { display: grid; grid-template-rows: 48px 1fr }</style>${HEAD}<main style="overflow:auto">${CONTENT}</main>`,
+  fixed: `${HEAD}<main style="position:fixed;inset:48px 0 0;overflow:auto">${CONTENT}</main>`,
+  body: `<style>html { overflow: hidden } body { height: 100vh; overflow: auto }</style>${HEAD}${CONTENT}`,
+})) {
+  test(`the full page of an app whose pane scrolls is whole, and left as it was: ${layout}`, async () => {
+    const tab = await world.open(`<!doctype html>${flat("fff")}${html}`);
+    await tab.eval(`window.pane = document.querySelector("main") ?? document.body; pane.scrollTop = 300; window.mutations = 0;
+      new MutationObserver(() => mutations++).observe(document, { subtree: true, attributes: true, childList: true })`);
+    const state = `[${GEOMETRY}, pane.scrollTop, pane.clientWidth, innerHeight - pane.clientHeight, mutations, document.getAnimations().length]`;
+    const before = await tab.eval(state);
+    const shot = await shoot(tab, { fullPage: true });
+    assert.deepEqual(
+      [shot.height, shot.at(5, 5), shot.at(5, 50), shot.at(5, 1645), shot.notes],
+      [1648, RED, GREEN, BLUE, []],
+    );
+    assert.deepEqual(await tab.eval(state), before);
+  });
+}
+
+test("the full page names the panes and frames that it does not unroll", async () => {
+  const tab =
+    await world.open(`<!doctype html><div id=side style="height:100px;overflow:auto"><div style="height:500px"></div></div>
+    <iframe height=100 srcdoc="<body style='margin:0;height:300px'>"></iframe>`);
+  const { notes } = await shoot(tab, { fullPage: true });
+  assert.match(notes.join(), /div#side \(400 px of its height\), a frame \(200 px of its height\)/);
+});
+
 test("an element taller than the viewport is whole, also in a zoomed tab", async () => {
   const tab = await world.open(
     `${flat("fff")}<div style="height:300px"></div>${block("tower", GREEN, "width:100px;height:1200px;margin:auto")}${block("chip", RED, "width:40px;height:20px")}`,

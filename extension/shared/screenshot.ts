@@ -10,6 +10,13 @@ export interface Stage {
   visible: boolean;
 }
 
+export interface Shortfall {
+  label: string;
+  /** In CSS pixels. Both are 0 for an editor that does not say how much it holds. */
+  height: number;
+  width: number;
+}
+
 export interface ScreenshotContentMethods {
   measureStage: { params: null; result: Stage };
   /**
@@ -24,6 +31,10 @@ export interface ScreenshotContentMethods {
   veilFrames: { params: { keep: number[]; undoAt: number }; result: number };
   /** Blanks the parts that the page has marked to be ignored, and says how many that were. */
   veilIgnored: { params: { undoAt: number }; result: number };
+  /** Makes the page as tall as the content of the panes that scroll in its place. */
+  unrollPanes: { params: { undoAt: number }; result: null };
+  /** What the panes that scroll by themselves keep out of sight, the largest first. With `own`, the frame is one. */
+  hiddenInPanes: { params: { own: boolean }; result: Shortfall[] };
   /** Keeps the layout as it is through a capture beyond the viewport. */
   holdLayout: { params: { fromTop: boolean; undoAt: number }; result: null };
   /** Answers once what has changed is on the screen. */

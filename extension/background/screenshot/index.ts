@@ -1,8 +1,10 @@
 import { Failure, NO_SIZE } from "../../shared/failure.ts";
+import { inFirefox } from "../../shared/family.ts";
 import type { Rect } from "../../shared/rect.ts";
 import type { ScreenshotParams, ScreenshotReply } from "../../shared/wire.gen.ts";
 import type { Frame } from "../frame.ts";
 import { chooseElement } from "../inspect/choose.ts";
+import { settings } from "../settings.ts";
 import { frameChain, type Located } from "../snapshot/frames.ts";
 import { withLabels } from "../snapshot/labels.ts";
 import type { Tab } from "../tabs.ts";
@@ -11,6 +13,7 @@ import { Turns } from "../turns.ts";
 import { capture } from "./capture.ts";
 import { encode, type Shot } from "./encode.ts";
 import { foreignFrameNotes } from "./foreign.ts";
+import { paneNotes } from "./panes.ts";
 import { planShot } from "./plan.ts";
 import { Staging } from "./staging.ts";
 
@@ -56,6 +59,8 @@ async function shoot(top: Frame, staging: Staging, params: ScreenshotParams): Pr
   if (veiled > 0) notes.push(`Frames that are not allowed are blanked: ${veiled}.`);
   const ignored = await staging.veilIgnoredParts();
   if (ignored > 0) notes.push(`Parts marked data-tabwire-ignore are blanked: ${ignored}.`);
+  // Without the debugger, Chromium could not picture what that adds.
+  if (params.fullPage && (inFirefox || settings.debugger)) await staging.unrollPanes();
   const stage = await top.ask("measureStage", null);
   const plan = planShot(stage, box, params);
   if (plan.beyondViewport) await staging.holdLayout(params.fullPage);
@@ -67,6 +72,7 @@ async function shoot(top: Frame, staging: Staging, params: ScreenshotParams): Pr
   const raw = await (params.labels ? withLabels(page, take, { fullPage: plan.beyondViewport }) : take());
   if (!raw || !(await staging.held())) return null;
   if (plan.beyondViewport) notes.push(...(await foreignFrameNotes(top, plan.area)));
+  if (params.fullPage) notes.push(...(await paneNotes(top)));
   await staging.restore();
   return { ...(await encode(raw, plan, params)), parts: plan.parts, notes: [...notes, ...plan.notes] };
 }

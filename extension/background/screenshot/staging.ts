@@ -26,6 +26,11 @@ export class Staging {
     return frame.ask("reveal", { ref, inner, undoAt: this.undoAt });
   }
 
+  unrollPanes(): Promise<null> {
+    this.changed.add(this.top);
+    return this.top.ask("unrollPanes", { undoAt: this.undoAt });
+  }
+
   holdLayout(fromTop: boolean): Promise<null> {
     this.changed.add(this.top);
     return this.top.ask("holdLayout", { fromTop, undoAt: this.undoAt });

@@ -3,6 +3,7 @@ import type { ScreenshotContentMethods, Stage } from "../../shared/screenshot.ts
 import { dom } from "../snapshot/members.ts";
 import { elementOf } from "../snapshot/refs.ts";
 import { holdLayout } from "./layout.ts";
+import { hiddenInPanes, unrollPanes } from "./panes.ts";
 import { reveal, scrollToTop } from "./reveal.ts";
 import { undoAll, undoBy } from "./undo.ts";
 import { veilFrames, veilIgnored } from "./veil.ts";
@@ -26,6 +27,12 @@ export const screenshotHandlers: Handlers<ScreenshotContentMethods> = {
     undoBy(undoAt);
     return veilIgnored();
   },
+  unrollPanes({ undoAt }) {
+    undoBy(undoAt);
+    unrollPanes();
+    return null;
+  },
+  hiddenInPanes: ({ own }) => hiddenInPanes(own),
   holdLayout({ fromTop, undoAt }) {
     undoBy(undoAt);
     if (fromTop) scrollToTop();

@@ -72,7 +72,7 @@ function holds(style: CSSStyleDeclaration, position: string): boolean {
   return holdsFixed || (position === "absolute" && style.position !== "static");
 }
 
-function givesOverflowToViewport(element: Element): boolean {
+export function givesOverflowToViewport(element: Element): boolean {
   const root = dom(document).documentElement;
   return element === root || (element === dom(document).body && getComputedStyle(root).overflow === "visible");
 }

@@ -16,5 +16,8 @@ func (h *Host) screenshot(ctx context.Context, target wire.Target, in *api.Scree
 	if err != nil {
 		return nil, err
 	}
+	for i, note := range reply.Notes {
+		reply.Notes[i] = h.mask().Text(note)
+	}
 	return &api.ScreenshotResult{PageRef: reply.PageRef, Shot: reply.Shot}, nil
 }

@@ -1,0 +1,26 @@
+// Says what a picture of the full page lacks, since it lies in a pane or a frame that scrolls by itself.
+import type { Shortfall } from "../../shared/screenshot.ts";
+import type { Frame } from "../frame.ts";
+import { isOffLimits, openFrames, unlessGone, unlessStalled } from "../snapshot/frames.ts";
+import { LATE } from "../time.ts";
+
+const MAX_NAMED = 3;
+
+export async function paneNotes(top: Frame): Promise<string[]> {
+  const inFrame = async (frame: Frame) =>
+    (await isOffLimits(frame)) ? [] : frame.ask("hiddenInPanes", { own: frame !== top });
+  const ask = (frame: Frame) => unlessGone(frame, inFrame(frame), []);
+  const answers = await Promise.all(
+    openFrames(top.page).map((frame) => (frame === top ? ask(frame) : unlessStalled(frame, () => ask(frame)))),
+  );
+  const panes = answers.flatMap((answer) => (answer === LATE ? [] : answer));
+  if (panes.length === 0) return [];
+  const named = panes.slice(0, MAX_NAMED).map(describe);
+  if (panes.length > MAX_NAMED) named.push(`${panes.length - MAX_NAMED} more`);
+  return [`The picture lacks what is scrolled out of sight in ${named.join(", ")}. Scroll there and take another.`];
+}
+
+function describe({ label, height, width }: Shortfall): string {
+  const amounts = [height > 0 && `${height} px of its height`, width > 0 && `${width} px of its width`].filter(Boolean);
+  return amounts.length > 0 ? `${label} (${amounts.join(" and ")})` : label;
+}
