@@ -491,7 +491,7 @@ test("act's changes include those that no mutation announces, and are bounded", 
   assert.equal(await changes("click", "#inner"), "- Before\n+ After");
   // Only the debugger's pointer sets :hover.
   if (!inFirefox) {
-    assert.equal(await changes("hover", "#menu"), '~ [#] hoverable\n+ Menu\n+ *[#] link "Entry"');
+    assert.equal(await changes("hover", "#menu"), '~ [#] hoverable\n+ *[#] link "Entry"\n+ Menu');
     assert.equal(await changes("hover", "#idle"), '- Menu\n- [#] link "Entry"\n~ [#] hoverable "Menu"');
   }
   const flood = await changes("click", "#flood");

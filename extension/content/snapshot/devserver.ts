@@ -17,7 +17,8 @@ const NEXT_DIALOG = "[data-nextjs-dialog-overlay]";
 const NEXT_SOURCE = "[data-nextjs-codeframe], [data-nextjs-call-stack-container], [data-nextjs-terminal]";
 /** What is left of Next's dialog while it is closed. */
 const NEXT_ERROR_BADGE = '[data-next-badge][data-error="true"], .nextjs-toast-errors';
-const NEXT_CLIENT = 'script[src*="/_next/"]:is([src*="hmr-client"], [src*="/webpack.js"])';
+const NEXT_CLIENT =
+  'script[src*="/_next/"]:is([src*="hmr-client"], [src*="/webpack.js"], [src*="/static/development/"])';
 /** How long Next takes from hydrating to showing what went wrong. */
 const NEXT_REPORT_MS = 250;
 const VITE_CLIENT = 'script[src$="/@vite/client"]';
