@@ -40,6 +40,7 @@ func TestABadStepIsNamedWithItsCause(t *testing.T) {
 		`{"action":"click","x":5}`:                                   "both x and y",
 		`{"action":"drag","ref":1,"to":{"y":5}}`:                     "both x and y",
 		`{"action":"click","name":" "}`:                              "name is empty",
+		`{"action":"click","role":" "}`:                              "role is empty",
 		`{"action":"fill","name":"Email","text":"a","x":1}`:          "takes no x",
 		`{"action":"fill","ref":1}`:                                  "needs text",
 		`{"action":"type","text":"` + tooLong + `"}`:                 "more than 2000",

@@ -36,6 +36,8 @@ func (e Element) check() *Error {
 		return Errorf(InvalidInput, "give ref or selector, not both")
 	case e.Name != "" && strings.TrimSpace(e.Name) == "":
 		return Errorf(InvalidInput, "name is empty")
+	case e.Role != "" && strings.TrimSpace(e.Role) == "":
+		return Errorf(InvalidInput, "role is empty")
 	}
 	return nil
 }
