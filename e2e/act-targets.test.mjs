@@ -24,6 +24,29 @@ test("inspect and screenshot take a role and a name", async () => {
   await tab.fails("invalid_input", "screenshot", { name: "Save", fullPage: true });
 });
 
+test("a list of several matches holds nothing that the snapshot masks", async () => {
+  const keys = ["q7Zp2LmX9vRt4KwB8nYc3HdF", "u5Gj8SaE1oTx6NbV4iMz7CrW"];
+  const rows = (cell) => keys.map((key) => `<tr><td>Shop<td ${cell}>${key}`).join("");
+  const token = `ghp_${"a1B2c3".repeat(6)}`;
+  const tab = await world.open(`<table><tr><th>Name<th>API key${rows("")}</table>
+    <table role=grid><tr><th>Name<th>API key${rows("role=gridcell tabindex=0")}</table>
+    ${`<button>${"Copy ".repeat(12)}${token}</button>`.repeat(2)}`);
+  const secret = /q7Zp2|u5Gj8|a1B2c3/;
+  assert.doesNotMatch((await tab.call("snapshot")).text, new RegExp(keys.join("|")));
+  for (const target of [{ role: "cell" }, { role: "gridcell" }, { role: "row" }, { name: "7" }, { role: "button" }]) {
+    for (const [operation, input] of [
+      ["act", { steps: [{ action: "click", ...target }] }],
+      ["inspect", target],
+      ["screenshot", target],
+    ]) {
+      const { message } = await tab.fails("invalid_input", operation, input);
+      assert.match(message, /matches \d+ elements\n\[\d+\] \w+/);
+      assert.doesNotMatch(message, secret);
+    }
+  }
+  assert.match((await tab.fails("invalid_input", "inspect", { name: "Shop" })).message, /\] cell "Shop"/);
+});
+
 onBothPaths(world, ({ trusted, act, refused }) => {
   test("a role and a name find the best fit, without a snapshot", async () => {
     const tab = await world.open(SHOP);

@@ -1,5 +1,5 @@
 import type { Fit } from "./naming.ts";
-import type { Match, Numbered } from "./snapshot.ts";
+import type { Numbered } from "./snapshot.ts";
 import type { Direction, MouseButton, Upload } from "./wire.gen.ts";
 
 /** The content script hands the hook, on the wire, the files for the next file chooser. Without any it takes them back. */
@@ -119,8 +119,8 @@ type Input<Params, Result = null> = { params: Params & { deadline: number }; res
 export interface ActContentMethods {
   /** Gives the best matches among all that is shown. Only the first `labels` get a label. */
   actNamed: {
-    params: { role?: string; name?: string; roots?: number[]; labels: number };
-    result: Numbered<(Match & { fit: Fit })[]>;
+    params: { role?: string; name?: string; roots?: number[] };
+    result: Numbered<{ ref: number; role: string; fit: Fit }[]>;
   };
   actElementAt: { params: { point: Point }; result: Numbered<number | null> };
   /** Each further `attempt` scrolls the element to another place, out from under what is fixed. */

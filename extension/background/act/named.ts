@@ -1,7 +1,7 @@
 // Finds elements by role and name. Controls come from the snapshot's own reading, so both say the same.
 import { Failure } from "../../shared/failure.ts";
 import { type Fit, fitOf, isBetter } from "../../shared/naming.ts";
-import { quote, shorten } from "../../shared/snapshot.ts";
+import { quote, shorten, shortenWords } from "../../shared/snapshot.ts";
 import type { ElementObject } from "../../shared/wire.gen.ts";
 import type { Frame } from "../frame.ts";
 import { isOffLimits, type Located, openFrames, unlessGone, unlessStalled } from "../snapshot/frames.ts";
@@ -15,8 +15,11 @@ const MAX_LISTED = 10;
 const MAX_NAME = 80;
 /** Such a control may be a whole list, and a part of its name then means the item that says it. */
 const NAMED_BY_ALL_WITHIN = new Set(["clickable", "draggable", "focusable"]);
+/** The snapshot may mask their text by its column or its caption, and a list of matches has neither. */
+const NAMED_BY_DATA = new Set([...NAMED_BY_ALL_WITHIN, "cell", "gridcell", "columnheader", "rowheader", "row"]);
 
-type Candidate = Located & { label: string; fit: Fit };
+/** `name` is left out where it is not safe to print. */
+type Candidate = Located & { role: string; name?: string; fit: Fit };
 
 export function namesElement({ ref, selector, role, name }: ElementObject): boolean {
   return Boolean(ref || selector || role || name);
@@ -34,12 +37,17 @@ export async function findOne(page: Page, element: ElementObject): Promise<Locat
   if (!element.role && !element.name) return locate(page, element);
   const matches = await findNamed(page, element);
   if (matches.length <= 1) return matches[0] ?? null;
-  const list = matches.slice(0, MAX_LISTED).map(({ ref, label }) => `[${ref}] ${label}`);
+  const list = matches.slice(0, MAX_LISTED).map((match) => lineFor(match, element));
   if (matches.length > MAX_LISTED) list.push(`and ${matches.length - MAX_LISTED} more`);
   const message = `${wordsFor(element)} matches ${matches.length} elements\n${list.join("\n")}`;
   const hint =
     "Use one of these refs, or narrow the search with role, or with the ref or selector of what is around it.";
   throw new Failure("invalid_input", message.toWellFormed(), hint, page.details);
+}
+
+function lineFor({ ref, role, name, fit }: Candidate, wanted: ElementObject): string {
+  const shown = name ?? (isBetter(fit, "words") ? wanted.name : undefined);
+  return `[${ref}] ${role}${shown === undefined ? "" : ` ${quote(shortenWords(shown, MAX_NAME))}`}`;
 }
 
 /** All that fit equally well. */
@@ -73,9 +81,8 @@ async function controlsNamed(page: Page, { role, name }: ElementObject, roots: L
     reading.controls.flatMap((control): Candidate[] => {
       const own = !role || control.role === role ? fitOf(control.name, name) : undefined;
       const fit = own === "words" && NAMED_BY_ALL_WITHIN.has(control.role) ? "letters" : own;
-      return fit
-        ? [{ frame, ref: control.ref, fit, label: `${control.role} ${quote(shorten(control.name, MAX_NAME))}` }]
-        : [];
+      const safeName = NAMED_BY_DATA.has(control.role) ? undefined : control.name;
+      return fit ? [{ frame, ref: control.ref, fit, role: control.role, name: safeName }] : [];
     }),
   );
 }
@@ -83,7 +90,7 @@ async function controlsNamed(page: Page, { role, name }: ElementObject, roots: L
 async function shownNamed(page: Page, { role, name }: ElementObject, roots?: Located[]): Promise<Candidate[]> {
   const inFrame = async (frame: Frame) => {
     const within = roots?.filter((root) => root.frame === frame).map(({ ref }) => ref);
-    const matches = await numbered(frame, frame.ask("actNamed", { role, name, roots: within, labels: MAX_LISTED }));
+    const matches = await numbered(frame, frame.ask("actNamed", { role, name, roots: within }));
     return matches.length === 0 || (await isOffLimits(frame)) ? [] : matches.map((match) => ({ frame, ...match }));
   };
   const ask = (frame: Frame) => unlessGone(frame, inFrame(frame), []);

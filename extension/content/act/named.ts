@@ -2,11 +2,9 @@
 
 import type { ActContentMethods } from "../../shared/act.ts";
 import { type Fit, fitOf, isBetter } from "../../shared/naming.ts";
-import { quote, shorten } from "../../shared/snapshot.ts";
 import { isCollapsed } from "../snapshot/clipping.ts";
-import { labelOf } from "../snapshot/label.ts";
 import { dom, matches } from "../snapshot/members.ts";
-import { Namer, squeeze } from "../snapshot/name.ts";
+import { Namer } from "../snapshot/name.ts";
 import { elementOf, refOf, withRefs } from "../snapshot/refs.ts";
 import { roleOf } from "../snapshot/role.ts";
 import { isDotted } from "../snapshot/secrecy.ts";
@@ -18,10 +16,9 @@ type Method = ActContentMethods["actNamed"];
 
 /** Their children are a value or a fallback. */
 const LEAVES = "audio, canvas, iframe, select, textarea, video";
-const MAX_QUOTED = 80;
 
 class Search {
-  readonly found = new Map<Element, { fit: Fit; text: string }>();
+  readonly found = new Map<Element, Fit>();
   private readonly namer = new Namer();
 
   constructor(
@@ -41,7 +38,7 @@ class Search {
       }
     }
     const fit = this.fitOf(element, text);
-    if (fit && isVisible(element) && !isCollapsed(element)) this.found.set(element, { fit, text });
+    if (fit && isVisible(element) && !isCollapsed(element)) this.found.set(element, fit);
     // What is around a match is none itself.
     if (fit && (!this.role || this.found.has(element))) return "\0";
     return style.display === "inline" && !matches(element, "br") ? text : ` ${text} `;
@@ -56,27 +53,15 @@ class Search {
   }
 }
 
-export function findNamed({ role, name, roots, labels }: Method["params"]): Method["result"] {
+export function findNamed({ role, name, roots }: Method["params"]): Method["result"] {
   const search = new Search(role, name);
   for (const root of roots?.map(elementOf) ?? [dom(document).documentElement]) {
     if (!closest(root, isOffLimits)) search.visit(root);
   }
   const all = [...search.found];
-  const top = all.reduce<Fit>((best, [, { fit }]) => (isBetter(fit, best) ? fit : best), "letters");
-  const best = all.filter(([, { fit }]) => fit === top);
-  return withRefs(
-    best.map(([element]) => element),
-    () =>
-      best.map(([element, { text }], index) => ({
-        ref: refOf(element),
-        fit: top,
-        label: index < labels ? labelWith(element, text) : "",
-      })),
+  const top = all.reduce<Fit>((best, [, fit]) => (isBetter(fit, best) ? fit : best), "letters");
+  const best = all.filter(([, fit]) => fit === top).map(([element]) => element);
+  return withRefs(best, () =>
+    best.map((element) => ({ ref: refOf(element), role: roleOf(element) || "text", fit: top })),
   );
-}
-
-function labelWith(element: Element, text: string): string {
-  const label = labelOf(element);
-  const shown = shorten(squeeze(text.replaceAll("\0", " ")), MAX_QUOTED);
-  return label.endsWith('"') || !shown ? label : `${label} ${quote(shown)}`;
 }
