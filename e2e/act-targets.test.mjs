@@ -84,6 +84,14 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     ]);
   });
 
+  test("a name is found within 900 nested elements", async () => {
+    const tab = await world.open(`${record("click", "event.target.id")}<body><script>let inmost = document.body;
+      for (let depth = 0; depth < 900; depth++) inmost = inmost.appendChild(document.createElement("div"));
+      inmost.innerHTML = "<h2 id=title>Far down</h2>"</script>`);
+    await act(tab, { action: "click", name: "Far down" }, { action: "click", role: "heading" });
+    assert.deepEqual(await tab.eval("seen"), ["title", "title"]);
+  });
+
   test("x and y count from the element, or from the viewport and into frames", async () => {
     const tab = await world.open(`${record("click", "[event.target.id, event.offsetX, event.offsetY]")}
       <body style="margin:0"><canvas id=pad width=200 height=3000 style="position:absolute;left:50px;top:40px"></canvas>
