@@ -178,6 +178,24 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     assert.match((await typed("() => {}"))[1][0], /holds "4"/);
   });
 
+  test("a note on a long text does not cut a secret off from its name", async () => {
+    const tab = await world.open(`<textarea oninput="this.value = this.value.replace('!', '?')"></textarea>`);
+    const key = "q7Zp2LmX9vRt4KwB8nYc3HdF".repeat(3);
+    const lines = "DEBUG=1\n".repeat(40);
+    for (const [old, expected] of [
+      [`${lines}API_KEY=${key} `, /API_KEY=/],
+      [`${"word ".repeat(60)}API_KEY=${key} `, /other text than was filled in|holds "…\?"/],
+      [`${lines}-----BEGIN PRIVATE KEY-----\n${key}\n${key}`, /other text than was filled in|holds "…\?"/],
+    ]) {
+      for (const step of [type("textarea", "!"), { action: "fill", selector: "textarea", text: `${old}!` }]) {
+        await tab.eval(`document.querySelector("textarea").value = ${JSON.stringify(old)}`);
+        const { notes } = await act(tab, step);
+        assert.match(notes[0], expected);
+        assert.doesNotMatch(notes[0], /q7Zp2|8nYc3/);
+      }
+    }
+  });
+
   test("upload serves a button that opens a file input, wherever that is", async () => {
     const tab = await world.open(`<input type=file id=far hidden>
       <button onclick="make().click()">Detached</button> <button onclick="make().showPicker()">Picker</button>

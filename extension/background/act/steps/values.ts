@@ -1,17 +1,19 @@
 // Holds what a field has against what a step put there, and words the difference.
 import type { Field, Typed } from "../../../shared/act.ts";
+import { shortenWords } from "../../../shared/snapshot.ts";
 
 const SHOWN_CHARS = 200;
+/** How much of an excerpt may come before the edit. */
+const LEAD_CHARS = 150;
 
 export function differenceIn(field: Field, text: string): string {
   const [held, wanted] = [comparable(field, field.value), comparable(field, text)];
   if (held === wanted) return "";
-  if (field.secret) {
+  // Two long texts may begin alike.
+  const from = Math.max(held.length, wanted.length) > SHOWN_CHARS ? excerptStart(held, sharedStart(held, wanted)) : 0;
+  if (field.secret || from === undefined) {
     return `${field.label} holds other text than was filled in (${field.value.length} characters for ${text.length})`;
   }
-  // Two long texts may begin alike.
-  const from =
-    Math.max(held.length, wanted.length) > SHOWN_CHARS ? Math.max(0, sharedStart(held, wanted) - SHOWN_CHARS / 4) : 0;
   if (from > 0) return `${field.label} holds ${shown(`…${held.slice(from)}`)}, not ${shown(`…${wanted.slice(from)}`)}`;
   return `${field.label} holds ${shown(field.value)}, not ${shown(text)}`;
 }
@@ -30,10 +32,24 @@ export function differenceAfterKeys(fields: Typed[], text: string): string {
   if (isInserted(plain(before), plain(text), plain(after)))
     return before === after ? `the keys left the value of ${subject} as it was` : "";
   const verb = `${first.kind === "code" ? "show" : "hold"}${fields.length > 1 ? "" : "s"}`;
-  if (fields.some(({ secret }) => secret))
+  const edit = sharedStart(before, after);
+  // What follows all of the old text came from the keys.
+  const from =
+    after.length > SHOWN_CHARS ? (excerptStart(after, edit) ?? (edit === before.length ? edit : undefined)) : 0;
+  if (from === undefined || fields.some(({ secret }) => secret))
     return `${subject} ${verb} other text than was typed (${after.length} characters after ${text.length} keys)`;
-  const from = after.length > SHOWN_CHARS ? Math.max(0, sharedStart(before, after) - SHOWN_CHARS / 4) : 0;
   return `${subject} ${verb} ${shown(from > 0 ? `…${after.slice(from)}` : after)}`;
+}
+
+/**
+ * A credential is masked by its name or its prefix, so an excerpt takes the edit's line from the break before it.
+ * Gives undefined if that is too far back, or within a PEM block, whose lines do not say what they are.
+ */
+function excerptStart(text: string, edit: number): number | undefined {
+  if (edit <= LEAD_CHARS) return 0;
+  const start = text.lastIndexOf("\n", edit - 1);
+  const isInBlock = text.lastIndexOf("-----BEGIN ", start) > text.lastIndexOf("-----END ", start);
+  return edit - start > LEAD_CHARS || isInBlock ? undefined : start;
 }
 
 /** Whether `after` is `before` with `text` put in at one place, perhaps over a selection. */
@@ -63,5 +79,5 @@ function comparable({ kind }: Field, text: string): string {
 }
 
 function shown(text: string): string {
-  return JSON.stringify((text.length > SHOWN_CHARS ? `${text.slice(0, SHOWN_CHARS)}…` : text).toWellFormed());
+  return JSON.stringify(shortenWords(text, SHOWN_CHARS).toWellFormed());
 }
