@@ -218,6 +218,29 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     );
   });
 
+  test("a download in a new tab is still listed after a later step's", async () => {
+    await world.host.browser.saveDownloadsIn(world.user.project);
+    let sent;
+    const answered = new Promise((resolve) => (sent = resolve));
+    const first = world.site.route("/first.zip", (_, response) =>
+      response.writeHead(200, { "content-type": "application/zip" }).end("PK1", sent),
+    );
+    const second = world.site.route("/second.zip", (_, response) =>
+      answered.then(() => response.writeHead(200, { "content-type": "application/zip" }).end("PK2")),
+    );
+    const tab = await world.open(`<a href="${first}" target=_blank>First</a> <a href="${second}">Second</a>`);
+    const { downloads } = await act(
+      tab,
+      { action: "click", name: "First" },
+      { action: "wait", timeoutMs: 500 },
+      { action: "click", name: "Second" },
+    );
+    assert.deepEqual(downloads.map((each) => [each.filename, each.state]).sort(), [
+      ["first.zip", "requested"],
+      ["second.zip", trusted ? "complete" : "requested"],
+    ]);
+  });
+
   test("a click that saves a file says so", async () => {
     await world.host.browser.saveDownloadsIn(world.user.project);
     const zip = world.site.file("/all.zip", "application/zip", "PK123");

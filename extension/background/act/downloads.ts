@@ -78,7 +78,8 @@ export class Downloads {
 
   private add(seen: Download & { guid?: string }): void {
     // The debugger and another witness tell of one file in either order, and a redirect may lie between them.
-    const others = this.all.filter((each) => !each.guid !== !seen.guid && !this.paired.has(each));
+    const isSingle = (each: Download) => !this.paired.has(each) && !this.elsewhere.has(each);
+    const others = isSingle(seen) ? this.all.filter((each) => !each.guid !== !seen.guid && isSingle(each)) : [];
     const twin = others.find(({ url }) => url === seen.url) ?? others[0];
     if (twin) {
       const [followed, asked] = seen.guid ? [seen, twin] : [twin, seen];
