@@ -218,6 +218,21 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     );
   });
 
+  test("upload tells a drop zone from a page's guard against stray drops", async () => {
+    for (const guarded of ["window", "document", "document.body"]) {
+      const tab = await world.open(`<button>Dead</button> <p>Text</p> <p id=zone>Zone</p> <p id=far>Delegated</p>
+        <script>got = []; for (const type of ["dragover", "drop"]) ${guarded}.addEventListener(type, (event) => event.preventDefault());
+          zone.addEventListener("drop", (event) => got.push(event.dataTransfer.files[0].name));
+          document.addEventListener("drop", (event) => event.target === far && got.push(event.dataTransfer.items[0].getAsFile().name))</script>`);
+      const upload = (name) => ({ action: "upload", name, files: [{ name }], ...BRIEFLY });
+      for (const name of ["Dead", "Text"]) {
+        assert.match((await refused("not_actionable", tab, upload(name))).message, /takes no dropped files/);
+      }
+      await act(tab, upload("Zone"), upload("Delegated"));
+      assert.deepEqual(await tab.eval("got"), ["Zone", "Delegated"]);
+    }
+  });
+
   test("a download in a new tab is still listed after a later step's", async () => {
     await world.host.browser.saveDownloadsIn(world.user.project);
     let sent;

@@ -1,6 +1,7 @@
 // The hook: runs in the page's main world, before the page's own scripts.
 import { type Handlers, HOOK_PROPERTY, type PageMethods, type ToFrame } from "../shared/messages.ts";
 import { standInForChooser } from "./act/chooser.ts";
+import { watchDrops } from "./act/drop.ts";
 import { actHandlers } from "./act/index.ts";
 import { blindSpots, watchBlindSpots } from "./blind.ts";
 import { closeChannel, onWindow, openChannel, restoreListeners, send } from "./channel.ts";
@@ -97,6 +98,7 @@ function install(): void {
   installInspect();
   installSnapshot();
   standInForChooser();
+  watchDrops();
   onWindow("pagehide", (event) => event.isTrusted && setLeaving(true));
   onWindow("pageshow", () => setLeaving(false));
   openChannel(attached, receive);

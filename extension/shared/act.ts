@@ -4,6 +4,8 @@ import type { Direction, MouseButton, Upload } from "./wire.gen.ts";
 
 /** The content script hands the hook, on the wire, the files for the next file chooser. Without any it takes them back. */
 export const OFFER_FILES_EVENT = "offer-files";
+/** Shows the hook the files that are about to be dropped. Without any, the hook cancels it if the page has read them. */
+export const WATCH_DROP_EVENT = "watch-drop";
 
 /** In CSS pixels, within a frame's viewport. */
 export interface Point {

@@ -1,6 +1,6 @@
 // Gives files to a file input, to the chooser that a button opens, or to a drop zone.
 
-import { type Obstacle, OFFER_FILES_EVENT } from "../../shared/act.ts";
+import { type Obstacle, OFFER_FILES_EVENT, WATCH_DROP_EVENT } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import type { Upload } from "../../shared/wire.gen.ts";
 import { handledElements } from "../snapshot/handled.ts";
@@ -56,9 +56,13 @@ export function offerFiles(files: Upload[] | null): void {
 function dropFiles(zone: Element, files: Upload[]): Obstacle | true {
   const spot = aim(zone, { enabled: true, onTop: true }, 0);
   if ("obstacle" in spot) return spot;
-  const drag = new HtmlDrag(transferOf(files));
+  const dataTransfer = transferOf(files);
+  const drag = new HtmlDrag(dataTransfer);
   drag.moveTo(zone, spot.point);
-  if (drag.drop(spot.point)) return true;
+  wire.dispatchEvent(new DragEvent(WATCH_DROP_EVENT, { dataTransfer }));
+  const accepted = drag.drop(spot.point);
+  const wasRead = !wire.dispatchEvent(new DragEvent(WATCH_DROP_EVENT, { cancelable: true }));
+  if (accepted && wasRead) return true;
   const hint = "Name the button that asks for the file, or the file input, even a hidden one, as in input[type=file].";
   throw new Failure("not_actionable", `${labelOf(zone)} is no file input, and takes no dropped files`, hint);
 }
