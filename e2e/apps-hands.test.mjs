@@ -37,6 +37,13 @@ onBothPaths(world, ({ act, refused }) => {
     });
   }
 
+  test("a line that Monaco wraps is read back as one", async () => {
+    const tab = await app.open(world.host, "/monaco.html");
+    await tab.outside("void app.editor.updateOptions({ wordWrap: 'wordWrapColumn', wordWrapColumn: 16 })");
+    const more = " 1111 2222 3333 4444";
+    assert.deepEqual(await leaves(tab, `old text${more}`, type("#editor", more)), []);
+  });
+
   test("a read-only Monaco is no success", async () => {
     const tab = await app.open(world.host, "/monaco.html");
     await tab.outside("void app.editor.updateOptions({ readOnly: true })");

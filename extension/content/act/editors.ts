@@ -1,15 +1,8 @@
 // Code editors keep their text in a model. What has the focus is often a hidden stand-in, what they render is only a
 // part, and what is typed they indent and close. The clipboard's events are the one way in and out that all of them share.
 
+import { EDITOR_FIELDS, EDITOR_ROOTS, editorText } from "../snapshot/editors.ts";
 import { dom, matches } from "../snapshot/members.ts";
-
-/** What takes the keys in Monaco, CodeMirror 6 and 5, and Ace. */
-export const CODE_INPUT =
-  ".monaco-editor :is(textarea.inputarea, .native-edit-context), .cm-content, .CodeMirror > div > textarea, .ace_text-input";
-const CODE_EDITOR = ".monaco-editor, .cm-editor, .CodeMirror, .ace_editor";
-const LINE = ".view-line, .cm-line, .CodeMirror-line, .ace_line";
-/** What an editor draws among its text. */
-const DECORATION = ".cm-placeholder, [class*=ghost-text]";
 
 interface EditContext extends EventTarget {
   text: string;
@@ -27,41 +20,32 @@ export function editContextOf(element: Element | null): EditContext | undefined 
 }
 
 export function isCodeInput(element: Element | null): boolean {
-  return matches(element, CODE_INPUT) || editContextOf(element) !== undefined;
+  return matches(element, EDITOR_FIELDS) || editContextOf(element) !== undefined;
 }
 
 /** The input of the code editor that an element is, or is a part of. A control there, such as a search box, is its own. */
 export function codeInputOf(element: Element): HTMLElement | undefined {
   if (isCodeInput(element)) return element as HTMLElement;
   if (matches(element, "input, textarea, button, [role=button]")) return undefined;
-  return dom(element).closest(CODE_EDITOR)?.querySelector<HTMLElement>(CODE_INPUT) ?? undefined;
+  return dom(element).closest(EDITOR_ROOTS)?.querySelector<HTMLElement>(EDITOR_FIELDS) ?? undefined;
 }
 
 export function editorOf(input: Element): Element {
-  return input.closest(CODE_EDITOR) ?? input;
+  return input.closest(EDITOR_ROOTS) ?? input;
 }
 
 /** What the user sees of an element: of a hidden stand-in, its editor. */
 export function faceOf(element: Element): Element {
-  const isStandIn = matches(element, CODE_INPUT) && !matches(element, ".cm-content");
+  const isStandIn = matches(element, EDITOR_FIELDS) && !matches(element, ".cm-content");
   return isStandIn ? editorOf(element) : element;
 }
 
-/** The lines that an editor has rendered. Monaco keeps them in any order. */
+/** The lines that an editor has rendered. */
 export function renderedCode(input: HTMLElement): string {
-  const editor = input.closest(CODE_EDITOR);
-  if (!editor) return editContextOf(input)?.text ?? "";
-  const lines = [...editor.querySelectorAll(LINE)].map((line) => ({ line, top: line.getBoundingClientRect().top }));
-  const text = lines.sort((a, b) => a.top - b.top).map(({ line }) => textIn(line));
-  return text
-    .join("\n")
-    .replaceAll("\u00a0", " ")
+  const drawn = editorText(input)
+    ?.text.replaceAll("\u00a0", " ")
     .replace(/[\u200b\u200c]/g, "");
-}
-
-function textIn(node: Node): string {
-  if (!(node instanceof Element)) return node.textContent ?? "";
-  return matches(node, DECORATION) ? "" : [...node.childNodes].map(textIn).join("");
+  return drawn ?? editContextOf(input)?.text ?? "";
 }
 
 /** Gives the event's data if the page took the event. The system's clipboard has no part in it. */

@@ -1,8 +1,9 @@
 import type { Focus } from "../../shared/act.ts";
 import { inFirefox } from "../../shared/family.ts";
+import { EDITOR_FIELDS } from "../snapshot/editors.ts";
 import { dom, matches } from "../snapshot/members.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
-import { CODE_INPUT, codeInputOf, editorOf, isCodeInput } from "./editors.ts";
+import { codeInputOf, editorOf, isCodeInput } from "./editors.ts";
 import { controlOf, findDeep, holds, isFrame, isVisible, lineage } from "./elements.ts";
 import { keysSeen } from "./witness.ts";
 
@@ -29,7 +30,7 @@ export function isField(element: Element | null): element is HTMLElement {
 export function fieldOf(element: Element): HTMLElement | undefined {
   const own = codeInputOf(element) ?? (isEditable(element) ? element : undefined);
   if (own || matches(element, FIELD)) return own ?? (element as HTMLElement);
-  const code = controlOf(element, CODE_INPUT);
+  const code = controlOf(element, EDITOR_FIELDS);
   const isAlone = code && findDeep(element, FIELD).every((each) => holds(editorOf(code), each));
   return (isAlone ? code : controlOf(element, FIELD)) as HTMLElement | undefined;
 }

@@ -18,9 +18,15 @@ interface Kind {
 
 /** What an editor draws within a line that is not in its document. */
 const ADORNMENTS = `.cm-placeholder, .cm-widgetBuffer, [class*="ghost-text"], [class*="dyn-rule-"], [${IGNORE_ATTRIBUTE}]`;
+const MAX_PADDING = 32;
 
 const KINDS: Kind[] = [
-  { field: ".native-edit-context, textarea.inputarea", root: ".monaco-editor", lines: ".view-lines", read: readMonaco },
+  {
+    field: ".monaco-editor :is(.native-edit-context, textarea.inputarea)",
+    root: ".monaco-editor",
+    lines: ".view-lines",
+    read: readMonaco,
+  },
   {
     field: ".cm-content",
     root: ".cm-editor",
@@ -30,8 +36,32 @@ const KINDS: Kind[] = [
       partial: lines.querySelector(".cm-gap, .cm-foldPlaceholder") !== null,
     }),
   },
+  {
+    field: ".CodeMirror > div > textarea",
+    root: ".CodeMirror",
+    lines: ".CodeMirror-code",
+    read: (root, lines) => ({
+      // An empty line holds a space without width.
+      text: textOfLines(lines, ".CodeMirror-line").replaceAll("\u200b", "").replaceAll("\u00a0", " "),
+      partial:
+        isShorter(lines, root.querySelector(".CodeMirror-sizer")) ||
+        root.querySelector(".CodeMirror-foldmarker") !== null,
+    }),
+  },
+  {
+    field: ".ace_text-input",
+    root: ".ace_editor",
+    lines: ".ace_text-layer",
+    read: (root, lines) => ({
+      // Each child is a line, or the group of rows that one is wrapped into.
+      text: [...lines.children].map(textOfAceLine).join("\n"),
+      partial: scrolls(root.querySelector(".ace_scrollbar-v")) || lines.querySelector(".ace_fold") !== null,
+    }),
+  },
 ];
+/** What takes the keys in Monaco, CodeMirror 6 and 5, and Ace. */
 export const EDITOR_FIELDS = KINDS.map(({ field }) => field).join();
+export const EDITOR_ROOTS = KINDS.map(({ root }) => root).join();
 
 /** Undefined for an element that is not the field of a code editor. */
 export function editorText(field: Element): EditorText | undefined {
@@ -53,6 +83,21 @@ function textOfLine(line: Element): string {
     if (!walker.currentNode.parentElement?.closest(ADORNMENTS)) text += (walker.currentNode as Text).data;
   }
   return text;
+}
+
+function textOfAceLine(line: Element): string {
+  const rows = matches(line, ".ace_line_group") ? [...line.children] : [line];
+  const pieces = rows.map((row, index) => (index === 0 ? textOfLine(row) : textOfLine(row).trimStart()));
+  return pieces.join("").replaceAll("\u00a0", " ");
+}
+
+/** Whether the drawn lines fall short of the room for all, by more than its padding. */
+function isShorter(lines: Element, room: HTMLElement | null): boolean {
+  return Number.parseFloat(room?.style.minHeight ?? "") - lines.clientHeight > MAX_PADDING;
+}
+
+function scrolls(bar: Element | null): boolean {
+  return bar !== null && bar.scrollHeight > bar.clientHeight;
 }
 
 /** Its rows are in the order in which they were drawn. One that goes on from the row above has no number. */
