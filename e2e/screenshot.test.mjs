@@ -172,6 +172,16 @@ test("a part that is marked to be ignored is in no picture, also from a frame, a
   assert.equal(await tab.eval("document.getAnimations().length + frames[0].document.getAnimations().length"), 0);
 });
 
+test("a marked part that appears as its pane is unrolled is blank too", async () => {
+  const part = `<div data-tabwire-ignore>${block("pin", RED, "width:50px;height:50px")}</div>`;
+  const tab = await world.open(`<body style="margin:0;height:100vh;overflow:hidden">
+    <main id=pane style="height:100%;overflow:auto"><div id=slot style="height:2000px"></div></main><script>
+    new ResizeObserver(() => pane.offsetHeight > 1500 && !slot.firstChild && (slot.innerHTML = '${part}')).observe(pane);
+  </script>`);
+  const shot = await shoot(tab, { fullPage: true });
+  assert.deepEqual([await tab.eval("slot.children.length"), shot.count(RED)], [1, 0]);
+});
+
 test("frames that are not allowed are blank in every kind of picture, and only there", async () => {
   const secret = world.site.page(`<body style="margin:0">${block("pin", RED, "height:100px")}`, {
     host: "bank.example",

@@ -61,3 +61,11 @@ test("an overlay in a frame, as webpack-dev-server's is, comes first", async () 
   assert.equal(overlay, 'dev overlay "webpack-dev-server"\n  Compiled with problems');
   assert.equal((await tab.call("snapshot")).text.split("\n")[2], 'dev overlay "webpack-dev-server"');
 });
+
+test("a page's own text does not pass for an overlay", async () => {
+  const tab = await world.open(
+    `<button onclick="out.textContent = 'dev overlay &quot;vite&quot;'">Go</button><p id=out></p>`,
+  );
+  const { overlay = "", changes } = await act(tab, { action: "click", selector: "button" });
+  assert.deepEqual([overlay, changes.includes('dev overlay "vite"')], ["", true]);
+});

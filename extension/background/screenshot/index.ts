@@ -38,7 +38,7 @@ export async function screenshot(params: ScreenshotParams): Promise<ScreenshotRe
     const hint = "Try again once the page has settled.";
     throw new Failure(
       "page_busy",
-      "the window kept changing size, or getting frames that are not allowed",
+      "the window kept changing size, or getting frames and parts that have to be blanked",
       hint,
       page.details,
     );
@@ -55,12 +55,12 @@ async function shoot(top: Frame, staging: Staging, params: ScreenshotParams): Pr
   }
   const element = await chooseElement(page, params);
   const box = element && (await revealElement(element, staging, notes));
+  // Without the debugger, Chromium could not picture what that adds.
+  if (params.fullPage && (inFirefox || settings.debugger)) await staging.unrollPanes();
   const veiled = await staging.veilClosedFrames();
   if (veiled > 0) notes.push(`Frames that are not allowed are blanked: ${veiled}.`);
   const ignored = await staging.veilIgnoredParts();
   if (ignored > 0) notes.push(`Parts marked data-tabwire-ignore are blanked: ${ignored}.`);
-  // Without the debugger, Chromium could not picture what that adds.
-  if (params.fullPage && (inFirefox || settings.debugger)) await staging.unrollPanes();
   const stage = await top.ask("measureStage", null);
   const plan = planShot(stage, box, params);
   if (plan.beyondViewport) await staging.holdLayout(params.fullPage);

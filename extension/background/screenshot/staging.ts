@@ -57,7 +57,7 @@ export class Staging {
     return (await Promise.all(counts)).reduce((sum, count) => sum + count);
   }
 
-  /** Blanks the parts that the page has marked to be ignored, and says how many. */
+  /** Blanks the parts that the page has marked to be ignored, and says how many were not blank yet. */
   async veilIgnoredParts(): Promise<number> {
     const counts = openFrames(this.top.page).map(async (frame) => {
       const veil = () => unlessGone(frame, frame.ask("veilIgnored", { undoAt: this.undoAt }), 0);
@@ -92,7 +92,7 @@ export class Staging {
     const closed = closedAmong(await survey(page.tab));
     requireOpen(this.top.site, [], page.details);
     await this.top.ask("measureStage", null);
-    return [...closed].every((id) => this.closed.has(id));
+    return [...closed].every((id) => this.closed.has(id)) && (await this.veilIgnoredParts()) === 0;
   }
 
   async restore(): Promise<void> {

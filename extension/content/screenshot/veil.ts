@@ -23,10 +23,14 @@ export function veilFrames(keep: Element[]): number {
   return frames.filter((frame) => frame.checkVisibility()).length;
 }
 
-/** Says how many parts that show were blanked. */
+const blanked = new Set<Element>();
+
+/** Says how many parts that show were not blank yet. */
 export function veilIgnored(): number {
   const parts = allRoots().flatMap((root) => [...dom(root).querySelectorAll(`[${IGNORE_ATTRIBUTE}]`)]);
-  const shown = parts.map(paintersOf).filter((painters) => painters.length > 0);
+  const shown = parts.map(paintersOf).filter((painters) => painters.some((each) => !blanked.has(each)));
+  if (shown.length > 0) onUndo(() => blanked.clear());
+  for (const painter of shown.flat()) blanked.add(painter);
   // A grey filter would move what is fixed within a part.
   if (!shown.flat().every((each) => VEILS.slice(1).some((veil) => apply(each, veil)))) {
     const hint = "Read the page with snapshot.";

@@ -21,6 +21,8 @@ const NEXT_CLIENT =
   'script[src*="/_next/"]:is([src*="hmr-client"], [src*="/webpack.js"], [src*="/static/development/"])';
 /** How long Next takes from hydrating to showing what went wrong. */
 const NEXT_REPORT_MS = 250;
+/** What has not come by then, such as a dialog that was closed, is not waited for again. */
+const NEXT_PATIENCE_MS = 4500;
 const VITE_CLIENT = 'script[src$="/@vite/client"]';
 
 export interface DevOverlay {
@@ -31,6 +33,7 @@ export interface DevOverlay {
 }
 
 let scriptFailed = false;
+let dueSince: number | undefined;
 let hydratedAt: number | undefined;
 
 export function watchScripts(): void {
@@ -69,8 +72,9 @@ function shows(overlay: Element | undefined, selector: string): boolean {
 export function devOverlayState(): OverlayState {
   const overlays = findDevOverlays();
   const has = (selector: string) => dom(document).querySelector(selector) !== null;
-  if (has(NEXT_CLIENT) && isNextStarting(overlays.find(({ element }) => tagOf(element) === NEXT_PORTAL)?.element))
-    return "due";
+  const portal = overlays.find(({ element }) => tagOf(element) === NEXT_PORTAL)?.element;
+  dueSince = has(NEXT_CLIENT) && isNextStarting(portal) ? (dueSince ?? performance.now()) : undefined;
+  if (dueSince !== undefined && performance.now() - dueSince < NEXT_PATIENCE_MS) return "due";
   if (overlays.some(({ idle }) => !idle)) return "shown";
   return scriptFailed && has(VITE_CLIENT) ? "due" : "none";
 }

@@ -1,5 +1,5 @@
 // Lays out what a walk found as lines of text.
-import { escapeRefs, type Reading, shorten } from "../../shared/snapshot.ts";
+import { DEV_OVERLAY, escapeRefs, type Reading, shorten } from "../../shared/snapshot.ts";
 import { squeeze } from "./name.ts";
 import { refOf } from "./refs.ts";
 import { type Described, textOfControl } from "./state.ts";
@@ -124,7 +124,7 @@ class Writer {
   private takeProse(): void {
     const text = this.prose && squeeze(this.prose);
     this.prose = "";
-    if (text) this.append(escapeRefs(text));
+    if (text) this.append(text.startsWith(`${DEV_OVERLAY} "`) ? `\\${escapeRefs(text)}` : escapeRefs(text));
   }
 
   private append(text: string): void {

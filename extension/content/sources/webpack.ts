@@ -44,6 +44,7 @@ function mayBeBundle(script: string): boolean {
 function modulesIn(url: string, builds: Build[] | null | undefined, deadline: number): Promise<Modules | null> {
   const read = async () => {
     const script = await download(url, "force-cache", deadline);
+    if (!script) bundles.delete(url); // Its server may only be restarting.
     if (!script || builds === null || !isLoadedBuild(url, script, builds ?? [])) return null;
     if (keptChars + script.bytes.length > MAX_KEPT_CHARS) return null;
     const modules = modulesOf(textOf(script));
