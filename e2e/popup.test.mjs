@@ -138,10 +138,12 @@ for (const [place, raise] of Object.entries(PLACES)) {
     if (!isFull) await tab.outside(raise);
     const user = await startPicking(tab);
     if (isFull) await tab.outside(raise);
-    await user.send("Input.dispatchMouseEvent", { type: "mouseMoved", x: 300, y: 300 });
-    await until("the frame is outlined", async () =>
-      /Checkout/.test(await user.inShadowRoot("tabwire-overlay", "this.textContent")),
-    );
+    // Until the browser has drawn the shield, it sends the pointer to the frame. A hand keeps moving.
+    let moves = 0;
+    await until("the frame is outlined", async () => {
+      await user.send("Input.dispatchMouseEvent", { type: "mouseMoved", x: 300 + (moves++ % 2), y: 300 });
+      return /Checkout/.test(await user.inShadowRoot("tabwire-overlay", "this.textContent"));
+    });
     await keepPicture(user, `picker ${place}`);
     for (const count of [1, 2]) await clickAt(user, { x: 300, y: 300 }, count);
     await pickerGone(tab);
