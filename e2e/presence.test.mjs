@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { assertUntouched, checkout, PLACES, REAL_POINTER } from "./fixtures/checkout.mjs";
+import { assertUntouched, checkout, movePastFrame, PLACES, REAL_POINTER } from "./fixtures/checkout.mjs";
 import { clickAt, look } from "./fixtures/hands.mjs";
 import { chromiumOnly, inFirefox, until, useWorld } from "./harness/index.mjs";
 import { done, gate, inTurn, Model } from "./harness/model.mjs";
@@ -147,6 +147,7 @@ for (const [place, raise] of Object.entries(PLACES)) {
     await glows(user, `stop ${place}`);
     await painted(tab);
     const point = await stopPoint();
+    await movePastFrame(tab, user, point);
     for (const count of [1, 2]) await clickAt(user, point, count);
     await until("the task has ended", () => Promise.race([ended, false]));
     assert.equal((await ended).ending, "stopped");
@@ -166,11 +167,7 @@ test("Stop works over a frame in the modal dialog of a closed shadow root", asyn
   await overlayGoes(tab); // Into the root.
   await glows(user);
   await painted(tab);
-  await tab.outside("addEventListener('pointermove', () => (window.reached = true), true)");
-  await until("the browser sends the pointer past the frame", async () => {
-    await user.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...point });
-    return tab.outside("window.reached");
-  });
+  await movePastFrame(tab, user, point);
   await clickAt(user, point);
   await until("the task has ended", () => Promise.race([ended, false]));
   await assertUntouched(tab, user, point);
