@@ -1,6 +1,6 @@
 // Short descriptions of elements, for when a name is missing or a message needs one.
 
-import { shorten } from "../../shared/snapshot.ts";
+import { shorten, shortenWords } from "../../shared/snapshot.ts";
 import { dom, tagOf } from "./members.ts";
 import { Namer, squeeze } from "./name.ts";
 import { roleOf } from "./role.ts";
@@ -14,7 +14,7 @@ const ICON_CLASS = /icon|^(fa|bi|mdi|ri|ti|pi|lucide)-/i;
 export function labelOf(element: Element): string {
   const role = roleOf(element);
   const name = role && !closest(element, isOffLimits) ? new Namer().nameOf(element, role) : "";
-  return name ? `${role} ${JSON.stringify(shorten(name, MAX_LABEL))}` : selectorLike(element);
+  return name ? `${role} ${JSON.stringify(shortenWords(name, MAX_LABEL))}` : selectorLike(element);
 }
 
 function selectorLike(element: Element): string {
