@@ -94,8 +94,11 @@ test("a failure of json() names its call and its response, also in what a click 
     const load = () => fetch("/api/cart")
       .then((response) => response.json());
   </script>`);
-  const { logs } = await tab.call("act", { steps: [{ action: "click", selector: "button" }] });
-  assert.equal(logs.length, 1);
+  let logs;
+  for (let round = 0; round < 25; round++) {
+    ({ logs } = await tab.call("act", { steps: [{ action: "click", selector: "button" }] }));
+    assert.equal(logs.length, 1, `round ${round}`);
+  }
   assert.match(logs[0].text, /^Uncaught \(in promise\) SyntaxError: .*\nThe body is from .*cart \(200, text\/html\)$/);
   assert.equal(logs[0].source.line, 3);
 });

@@ -1,5 +1,6 @@
 // Gets the failure of `json()` reported. Chromium takes an error that no script made for another origin's, and fires
 // no event when nobody handles it. So the page gets an equal error that the hook made, and is spared the event.
+import { noteReading } from "./act/reading.ts";
 import { isError } from "./kinds.ts";
 import { cut, indexOf, peek, setProperty, startedLate } from "./natives.ts";
 import { isCapturing } from "./outbox.ts";
@@ -43,7 +44,9 @@ export function followParsing(parsing: unknown, body: unknown, callee: unknown):
   const failed = (reason: unknown) => {
     throw attempt(() => audible(reason, body, caller)) ?? reason;
   };
-  return attempt(() => then(parsing, undefined, failed)) ?? parsing;
+  const followed = attempt(() => then(parsing, undefined, failed));
+  if (followed) noteReading(parsing);
+  return followed ?? parsing;
 }
 
 function audible(reason: unknown, body: unknown, caller: Trace): unknown {

@@ -181,6 +181,8 @@ export interface ActContentMethods {
 export interface ActPageMethods {
   /** Notes for `ms` what input sets off. The next dialogs get `answers`, and don't open. */
   actWatch: { params: { ms: number; answers: Answer[] }; result: null };
+  /** Resolves once the page has read the responses that it got, and a rejection has been reported. */
+  actReadings: { params: null; result: null };
   actUnwatch: { params: null; result: null };
   /** Says whether the input left timers running, `brief` ones among them, or asked for a frame, and when the page last used fetch or an XHR. */
   actPending: { params: null; result: { timers: boolean; brief: boolean; frames: boolean; lastCall: number } };

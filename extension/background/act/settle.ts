@@ -31,6 +31,9 @@ export async function settle(batch: Batch): Promise<void> {
     if (!(await batch.when(activity.changed, () => idle() || !parsed(), giveUpAt))) break;
     await pause(REACTION_MS);
   }
+  if (activity.lastRequestAt > activity.startedAt && idle()) {
+    await Promise.all(framesToAsk(batch).map((frame) => ignoringGone(batch.guard(frame.call("actReadings", null)))));
+  }
   const { downloads } = activity;
   if (batch.trusted && downloads.takeNews()) await batch.when(downloads.changed, () => !downloads.unfinished, giveUpAt);
   if (!parsed()) batch.note("the tab is still loading");

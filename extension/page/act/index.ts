@@ -5,6 +5,7 @@ import { later } from "../natives.ts";
 import { lastCallTime } from "../network/calls.ts";
 import { choiceMade } from "./chooser.ts";
 import { cancelTimer, startWatching, stopWatching, takePending, timersDone } from "./deferred.ts";
+import { readingsDone, watchReadings } from "./reading.ts";
 
 let expiry = 0;
 
@@ -12,6 +13,7 @@ function unwatch(): null {
   cancelTimer(expiry);
   answerAhead([]);
   stopWatching();
+  watchReadings(false);
   return null;
 }
 
@@ -21,10 +23,12 @@ export const actHandlers: Handlers<ActPageMethods> = {
     expiry = later(unwatch, ms);
     answerAhead(answers);
     startWatching();
+    watchReadings(true);
     return null;
   },
   actUnwatch: unwatch,
   actPending: () => ({ ...takePending(), lastCall: lastCallTime() }),
   actTimers: timersDone,
+  actReadings: readingsDone,
   actChoice: choiceMade,
 };

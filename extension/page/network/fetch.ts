@@ -1,4 +1,5 @@
 // Watches fetch. The page's arguments reach the browser untouched, and none of its getters run twice.
+import { noteReading } from "../act/reading.ts";
 import { isError } from "../kinds.ts";
 import {
   apply,
@@ -52,7 +53,9 @@ function onFetch(original: Original, self: unknown, args: unknown[]): unknown {
   const call = isCapturing() && attempt(() => begin(args[0], args[1]));
   const promise = apply(original, self, args);
   // The page gets a promise that fails in turn, so a rejection that it ignores still counts as unhandled.
-  return (call && attempt(() => follow(call, promise))) || promise;
+  const followed = call && attempt(() => follow(call, promise));
+  if (followed) noteReading(promise);
+  return followed || promise;
 }
 
 /** Reads an option, and throws if only the page's own code could tell its value. */
