@@ -139,23 +139,7 @@ test("a page cannot press Stop or be rid of it, and the user can press it above 
   assert.equal(await tab.eval("clicks"), 0);
 });
 
-for (const [place, raise] of Object.entries(PLACES)) {
-  test(`a double click on Stop over a frame ${place} stops the task, and presses nothing`, async () => {
-    const tab = await world.open(checkout(world.site));
-    const { ended, user, stopPoint } = await start(tab);
-    await tab.outside(raise);
-    await glows(user, `stop ${place}`);
-    await painted(tab);
-    const point = await stopPoint();
-    await movePastFrame(tab, user, point);
-    for (const count of [1, 2]) await clickAt(user, point, count);
-    await until("the task has ended", () => Promise.race([ended, false]));
-    assert.equal((await ended).ending, "stopped");
-    await overlayGoes(tab);
-    await assertUntouched(tab, user, point);
-  });
-}
-
+// Before the full screens: a window that is leaving one changes size, and this test cannot find Stop again.
 test("Stop works over a frame in the modal dialog of a closed shadow root", async () => {
   const tab = await world.open(checkout(world.site));
   const { ended, user, stopPoint } = await start(tab);
@@ -167,11 +151,27 @@ test("Stop works over a frame in the modal dialog of a closed shadow root", asyn
   await overlayGoes(tab); // Into the root.
   await glows(user);
   await painted(tab);
-  await movePastFrame(tab, user, point);
+  await movePastFrame(tab, user, () => point);
   await clickAt(user, point);
   await until("the task has ended", () => Promise.race([ended, false]));
   await assertUntouched(tab, user, point);
 });
+
+for (const [place, raise] of Object.entries(PLACES)) {
+  test(`a double click on Stop over a frame ${place} stops the task, and presses nothing`, async () => {
+    const tab = await world.open(checkout(world.site));
+    const { ended, user, stopPoint } = await start(tab);
+    await tab.outside(raise);
+    await glows(user, `stop ${place}`);
+    await painted(tab);
+    const point = await movePastFrame(tab, user, stopPoint);
+    for (const count of [1, 2]) await clickAt(user, point, count);
+    await until("the task has ended", () => Promise.race([ended, false]));
+    assert.equal((await ended).ending, "stopped");
+    await overlayGoes(tab);
+    await assertUntouched(tab, user, point);
+  });
+}
 
 test("it follows the task to other documents and tabs, and enters no site that is not allowed", async () => {
   const [next, closed] = [world.site.page("next"), world.site.page("private", { host: "bank.example" })];
