@@ -165,7 +165,9 @@ for (const [place, raise] of Object.entries(PLACES)) {
     await glows(user, `stop ${place}`);
     await painted(tab);
     const point = await movePastFrame(tab, user, stopPoint);
-    for (const count of [1, 2]) await clickAt(user, point, count);
+    await clickAt(user, point, 1);
+    await painted(tab); // What the first half changes must not let the second through.
+    await clickAt(user, point, 2);
     await until("the task has ended", () => Promise.race([ended, false]));
     assert.equal((await ended).ending, "stopped");
     await overlayGoes(tab);

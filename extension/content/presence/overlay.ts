@@ -40,7 +40,8 @@ export class Overlay {
   remove(): void {
     this.glow.end();
     const rest = this.bar.end();
-    this.layer.element.classList.add("concealed");
+    // Firefox sends the pointer through what is wholly transparent to a frame beneath.
+    this.layer.element.style.opacity = "0.01";
     if (rest > 0) setTimeout(() => this.layer.remove(), rest);
     else this.layer.remove();
   }
