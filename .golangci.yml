@@ -74,6 +74,16 @@ linters:
             - tabwire/nmhost/internal/redact
             - tabwire/nmhost/internal/api
             - tabwire/nmhost/internal/journal
+        repro:
+          list-mode: lax
+          files: ["**/nmhost/internal/repro/**", "!$test"]
+          deny: *others
+          allow:
+            - tabwire/internal
+            - tabwire/nmhost/internal/config
+            - tabwire/nmhost/internal/api
+            - tabwire/nmhost/internal/journal
+            - tabwire/nmhost/internal/repro
         agent:
           list-mode: lax
           files: ["**/nmhost/internal/agent/**", "!$test"]

@@ -274,6 +274,7 @@ export interface Emulation {
   geolocation?: Geolocation;
   network?: Link;
   cpu?: number;
+  shown?: boolean;
 }
 
 export const ENDING_VALUES = ["done","max_steps","stopped","stuck","question"] as const;

@@ -53,6 +53,9 @@ func syntaxError(text string, err error) error {
 	return errors.New(message)
 }
 
+// Root returns a copy of the parsed text, whose values know their offsets in it.
+func (d *Document) Root() hujson.Value { return d.root.Clone() }
+
 // String returns the text with the edits so far.
 func (d *Document) String() string { return d.text }
 

@@ -4,7 +4,7 @@ import { Queues } from "../../shared/queues.ts";
 import { CHILD_MS, within } from "../../shared/time.ts";
 import type { AlterParams, Ownership, PageRef, Target } from "../../shared/wire.gen.ts";
 import { browser, isActive } from "../browser/index.ts";
-import { isOpen, requireOpen, siteOf } from "../core/access.ts";
+import { isOpen, requireOpen, requireUnpaused, siteOf } from "../core/access.ts";
 import type { Caller } from "../core/caller.ts";
 import { withDebugger } from "../core/debugger.ts";
 import { settingsChanged } from "../core/enforce.ts";
@@ -28,9 +28,15 @@ const queues = new Queues<Tab>();
 export async function withAlterable<T>(target: Target, work: (page: Page) => Promise<T>): Promise<PageRef & T> {
   const page = await findPage(target.id);
   if (isGone(page)) throw await goneFailure(page);
-  requireOpen(page.site, [], page.details);
+  requireAlterable(page);
   const result = await queues.run(page.tab, () => work(page));
   return { ...(await refOf(page.tab.current ?? page)), ...result };
+}
+
+/** A blank tab holds nothing of the user's, and altering it is the way to have a first load under new conditions. */
+function requireAlterable(page: Page): void {
+  if (page.site === "about:blank") requireUnpaused();
+  else requireOpen(page.site, [], page.details);
 }
 
 export interface Change {
@@ -67,7 +73,7 @@ export async function alter(page: Page, params: AlterParams, caller: Caller, cha
 
 async function put(page: Page, { add, verify }: Change): Promise<void> {
   const { tab } = page;
-  requireOpen((tab.current ?? page).site, [], page.details);
+  requireAlterable(tab.current ?? page);
   if (drivers.get(tab)?.leaving) throw page.failure("page_busy", "the tab is going to a site that is not allowed");
   alterations.set(tab, [...allIn(tab).filter(({ name }) => !add.some((each) => each.name === name)), ...add]);
   const driver = drivers.get(tab) ?? new Driver(tab, (loss) => lose(tab, loss));

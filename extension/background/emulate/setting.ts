@@ -27,7 +27,7 @@ export class Setting implements Alteration {
     readonly device?: Device,
   ) {
     const shown = typeof value === "object" ? Object.values(value).join(name === "viewport" ? "×" : ",") : value;
-    this.text = `${name} ${shown}${name === "cpu" ? "×" : ""}`;
+    this.text = name === "shown" ? "kept awake" : `${name} ${shown}${name === "cpu" ? "×" : ""}`;
   }
 }
 
@@ -47,7 +47,7 @@ export function sizeOf(tab: Tab): Viewport | undefined {
 }
 
 function setups(tab: Tab, { parent, target }: Session): Setup[] {
-  const { colorScheme, reducedMotion, media, locale, timezone, geolocation, network, cpu } = emulationOf(tab);
+  const { colorScheme, reducedMotion, media, locale, timezone, geolocation, network, cpu, shown } = emulationOf(tab);
   const [device, size] = [deviceOf(tab), sizeOf(tab)];
   const all: Setup[] = [];
   /** `off` is the parameters that undo it, or the method that does. */
@@ -84,6 +84,7 @@ function setups(tab: Tab, { parent, target }: Session): Setup[] {
   if (geolocation && !parent) {
     add("Emulation.setGeolocationOverride", { ...geolocation, accuracy: 10 }, "Emulation.clearGeolocationOverride");
   }
+  if (shown && !parent) add("Emulation.setFocusEmulationEnabled", { enabled: true }, { enabled: false });
   if (cpu) add("Emulation.setCPUThrottlingRate", { rate: cpu }, { rate: 1 });
   return all;
 }

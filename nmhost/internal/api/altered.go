@@ -46,6 +46,12 @@ func inBrief(texts []string) string {
 // caution has the lines follow the header.
 func (a Alterations) caution(text *render.Text) { text.Cautions = a.lines() }
 
+// Render writes the lines, for a result that has no PageRef.
+func (a Alterations) Render(text *render.Text) {
+	a.caution(text)
+	text.WriteCautions()
+}
+
 // Restore ends all that alters a tab, on the user's behalf.
 var Restore = &Op[RestoreInput, RestoreResult]{Spec: Spec{Name: "restore"}}
 

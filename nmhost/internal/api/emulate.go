@@ -45,6 +45,7 @@ type Emulation struct {
 	Geolocation   *Geolocation   `json:"geolocation,omitempty"`
 	Network       Link           `json:"network,omitempty"`
 	CPU           float64        `json:"cpu,omitempty" help:"Times slower"`
+	Shown         bool           `json:"shown,omitempty" wire:"true" help:"A hidden tab acts as if it were shown and had the focus"`
 }
 
 // ColorScheme is a value of prefers-color-scheme.

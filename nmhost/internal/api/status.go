@@ -9,7 +9,7 @@ import (
 )
 
 // hostOperations serve Tabwire's own parts, and are neither commands nor tools.
-var hostOperations = []Operation{Status, Reload, Hold, Restore, ServerOutput}
+var hostOperations = []Operation{Status, Reload, Hold, Restore, ServerOutput, Trail}
 
 // Status makes a round trip to the extension, after handing it any change of the settings.
 var Status = &Op[StatusInput, HostStatus]{Spec: Spec{Name: "status", ReadOnly: true}}

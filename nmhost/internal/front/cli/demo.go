@@ -2,17 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"tabwire/install/launch"
-	"tabwire/nmhost/internal/config/home"
+	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/front/demo"
-	"tabwire/nmhost/internal/ipc/client"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -27,26 +22,17 @@ func (a *app) demoCommand() *cobra.Command {
 	return cmd
 }
 
-// runDemo has a home of its own, so the user's settings and browsers play no part.
-func (a *app) runDemo(ctx context.Context, options launch.Options) (err error) {
-	dir, err := os.MkdirTemp("", "tabwire-demo-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	apart := *a
-	apart.home, apart.client = home.Dir(dir), client.New(home.Dir(dir))
-	options.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TABWIRE_") })
-
+// runDemo leaves the user's settings and browsers out of it.
+func (a *app) runDemo(ctx context.Context, options launch.Options) error {
 	url, stop, err := demo.Serve()
 	if err != nil {
 		return err
 	}
 	defer stop()
-	return apart.withBrowser(ctx, options, func(ctx context.Context, browser *launch.Browser) error {
+	return a.withThrowaway(ctx, options, false, func(ctx context.Context, caller api.Caller, browser *launch.Browser) error {
 		if err := browser.Open(ctx, url); err != nil {
 			return err
 		}
-		return demo.Tour(ctx, apart.client, url, a.printText)
+		return demo.Tour(ctx, caller, url, a.printText)
 	})
 }

@@ -27,7 +27,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options.HasModel = a.hasModel()
+			options.HasModel, options.Repros = a.hasModel(), a.repros(browsers)
 			if browsers != client.Browsers(a.client) {
 				options.HasModel = hasModelElsewhere(ctx, browsers)
 			}

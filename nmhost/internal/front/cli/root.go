@@ -72,6 +72,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if err == nil {
 		return 0
 	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
 	if ended, ok := errors.AsType[dev.Ending](err); ok {
 		return ended.Repeat()
 	}
@@ -106,7 +109,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("The browser", a.operationCommands()...)
+	group("The browser", append(a.operationCommands(), a.reproCommand())...)
 	group("Agents", a.mcpCommand(), a.connectCommand(), a.devCommand(), a.serveCommand(), a.snippetCommand(), a.tokenCommand(), a.dashboardCommand())
 	group("The journal", a.whyCommand(), a.journalCommand())
 	group("Set-up", a.demoCommand(), a.installCommand(), a.uninstallCommand(), a.launchCommand(),

@@ -86,7 +86,7 @@ func placeNew(folder *os.Root, draft, name string) error {
 }
 
 func (c *Connection) checkOwn(path string) error {
-	const hint = "Give saveTo a new name. Over MCP it replaces only what this connection saved."
+	const hint = "Use a new name. Over MCP only what this connection saved is replaced."
 	wrote, ok := c.written.Get(path)
 	switch {
 	case !ok:

@@ -22,8 +22,8 @@ func (s *Server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 	return s.perform(ctx, request, api.Watcher{}), nil
 }
 
-func (s *Server) perform(ctx context.Context, request *mcp.CallToolRequest, watcher api.Watcher) *mcp.CallToolResult {
-	session := api.Session{Client: "mcp", Tab: s.memory.currentTab(), Errors: new(api.PageErrors), Watcher: watcher}
+func (s *Server) session(request *mcp.CallToolRequest) api.Session {
+	session := api.Session{Client: "mcp", Tab: s.memory.currentTab()}
 	if client := request.ClientInfo(); client != nil {
 		session.Client += ":" + plaintext.Cut(client.Name, 60)
 	}
@@ -32,6 +32,12 @@ func (s *Server) perform(ctx context.Context, request *mcp.CallToolRequest, watc
 	if !s.options.sessionless {
 		session.Owner = s.id
 	}
+	return session
+}
+
+func (s *Server) perform(ctx context.Context, request *mcp.CallToolRequest, watcher api.Watcher) *mcp.CallToolResult {
+	session := s.session(request)
+	session.Errors, session.Watcher = new(api.PageErrors), watcher
 	// Looking for the repository takes place while the browser works.
 	found, started := make(chan *recording, 1), time.Now()
 	go func() { found <- s.startRecording(request, started) }()

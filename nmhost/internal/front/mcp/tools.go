@@ -45,13 +45,7 @@ func Tools(options Options) []*mcp.Tool {
 
 func tool(name string, ops []api.Operation, schemaOf func(reflect.Type) *jsonschema.Schema) *mcp.Tool {
 	first := ops[0].Describe()
-	input := schemaOf(ops[0].Input())
-	if first.Set == api.SetExperiment { // These go with the other tools, which explain the common fields.
-		for _, field := range codec.Fields(reflect.TypeFor[api.Target]()) {
-			input.Properties[field.Name].Description = ""
-		}
-	}
-	t := &mcp.Tool{Name: name, Description: first.Summary + ".", InputSchema: input}
+	t := &mcp.Tool{Name: name, Description: first.Summary + ".", InputSchema: schemaOf(ops[0].Input())}
 	if first.Name != name {
 		t.Description, t.InputSchema = describeActions(ops, schemaOf)
 	}
@@ -93,6 +87,7 @@ func describeActions(ops []api.Operation, schemaOf func(reflect.Type) *jsonschem
 		}
 		lines = append(lines, spec.Name+"("+strings.Join(own, ", ")+"): "+spec.Summary+".")
 	}
+	merged.Properties["pageId"].Description = codec.Fields(reflect.TypeFor[api.Target]())[0].Help // Not every client shows the instructions.
 	return strings.Join(lines, "\n"), merged
 }
 
@@ -107,7 +102,13 @@ func (o Options) lists(field codec.Field) bool {
 }
 
 func (o Options) inputSchema(t reflect.Type) *jsonschema.Schema {
-	return schema.Writer{Lists: o.lists}.Of(t)
+	input := schema.Writer{Lists: o.lists}.Of(t)
+	for _, field := range codec.Fields(reflect.TypeFor[api.Target]()) { // Explained once, not in every tool.
+		if common := input.Properties[field.Name]; common != nil {
+			common.Description = ""
+		}
+	}
+	return input
 }
 
 // addTool encodes the schema first. The SDK would do so three times, which is a fifth of the server's start.

@@ -8,7 +8,7 @@ import (
 
 func TestToolsFitWhatClientsTake(t *testing.T) {
 	all := Options{Sets: []string{allSets}}
-	tools := append(Tools(all), journalToolList(all)...)
+	tools := append(append(Tools(all), reproTool(all)), journalToolList(all)...)
 	for _, tool := range tools {
 		if schema, _ := codec.Marshal(tool.InputSchema); len(schema) > 5000 || len(tool.Description) > 2000 {
 			t.Errorf("%s has a schema of %d bytes and a description of %d", tool.Name, len(schema), len(tool.Description))

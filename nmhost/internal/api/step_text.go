@@ -1,0 +1,57 @@
+package api
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tabwire/internal/plaintext"
+)
+
+// Words says on one line what a step does. They quote the page.
+func (s Step) Words() string {
+	words := []string{string(s.Action), s.Key, string(s.Direction), string(s.Button), strings.Join(s.Modifiers, "+")}
+	add := func(given bool, format string, args ...any) {
+		if given {
+			words = append(words, fmt.Sprintf(format, args...))
+		}
+	}
+	add(s.Count > 1, "×%d", s.Count)
+	words = append(words, placeWords(s.Element, s.X, s.Y))
+	if s.To != nil {
+		words = append(words, "to", placeWords(Element{Selector: s.To.Selector, Role: s.To.Role, Name: s.To.Name}, s.To.X, s.To.Y))
+		add(s.To.DX != 0 || s.To.DY != 0, "%+g,%+g", s.To.DX, s.To.DY)
+	}
+	add(s.Accept != nil && *s.Accept, "accept")
+	add(s.Accept != nil && !*s.Accept, "dismiss")
+	add(s.Checked != nil && !*s.Checked, "off")
+	if s.Text != nil {
+		words = append(words, fmt.Sprintf("text %q", plaintext.Cut(*s.Text, 100)))
+	}
+	add(s.Options != nil, "%q", s.Options)
+	add(s.Paths != nil, "%q", s.Paths)
+	add(s.URL != "", "url %s", s.URL)
+	add(s.Gone, "gone")
+	add(s.IsPause(), "%d ms", s.TimeoutMs)
+	return plaintext.OneLine(joinWords(words), 300)
+}
+
+// IsPause reports whether the step only lets time pass.
+func (s Step) IsPause() bool {
+	return s.Action == "wait" && s.Text == nil && s.URL == "" && s.Element == Element{}
+}
+
+func placeWords(element Element, x, y *float64) string {
+	words := []string{element.Selector, element.Role}
+	if element.Name != "" {
+		words = append(words, fmt.Sprintf("%q", element.Name))
+	}
+	if x != nil && y != nil {
+		words = append(words, fmt.Sprintf("at %g,%g", *x, *y))
+	}
+	return joinWords(words)
+}
+
+func joinWords(words []string) string {
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+}
