@@ -94,6 +94,14 @@ export interface AlteredTab {
   ended: string[];
 }
 
+export interface Ancestor {
+  role?: string;
+  name?: string;
+  text?: string;
+  selector?: string;
+  frame?: boolean;
+}
+
 export interface Batch {
   tabId: string;
   pageId: string;
@@ -175,6 +183,8 @@ export interface Destination {
   selector?: string;
   role?: string;
   name?: string;
+  within?: Ancestor[];
+  nth?: number;
   x?: number;
   y?: number;
   dx?: number;
@@ -844,6 +854,8 @@ export interface Step {
   selector?: string;
   role?: string;
   name?: string;
+  within?: Ancestor[];
+  nth?: number;
   x?: number;
   y?: number;
   text?: string;

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -36,6 +37,8 @@ func (Direction) Enum() []string { return []string{"up", "down", "left", "right"
 type Step struct {
 	Action StepAction `json:"action"`
 	Element
+	Within    []Ancestor   `json:"within,omitempty" wire:"true" help:"What the element is in, outermost first"`
+	Nth       int          `json:"nth,omitempty" wire:"true" help:"Which of several matches, from 1"`
 	X         *float64     `json:"x,omitempty" help:"click, hover, drag: px from the element's or viewport's top left"`
 	Y         *float64     `json:"y,omitempty" help:"For a corner give 1,1"`
 	Text      *string      `json:"text,omitempty" help:"fill (replaces), type (key by key), dialog, wait"`
@@ -59,21 +62,48 @@ type Step struct {
 
 // Destination is where a drag ends. X and Y are as in a Step. DX and DY go from there, or else from the start.
 type Destination struct {
-	Ref      int      `json:"ref,omitempty"`
-	Selector string   `json:"selector,omitempty"`
-	Role     string   `json:"role,omitempty"`
-	Name     string   `json:"name,omitempty"`
-	X        *float64 `json:"x,omitempty"`
-	Y        *float64 `json:"y,omitempty"`
-	DX       float64  `json:"dx,omitempty" signed:"true"`
-	DY       float64  `json:"dy,omitempty" signed:"true"`
+	Ref      int        `json:"ref,omitempty"`
+	Selector string     `json:"selector,omitempty"`
+	Role     string     `json:"role,omitempty"`
+	Name     string     `json:"name,omitempty"`
+	Within   []Ancestor `json:"within,omitempty" wire:"true"`
+	Nth      int        `json:"nth,omitempty" wire:"true"`
+	X        *float64   `json:"x,omitempty"`
+	Y        *float64   `json:"y,omitempty"`
+	DX       float64    `json:"dx,omitempty" signed:"true"`
+	DY       float64    `json:"dy,omitempty" signed:"true"`
 }
 
 func (d *Destination) check() *errs.Error {
-	if *d == (Destination{}) {
+	if reflect.ValueOf(*d).IsZero() {
 		return errs.Errorf(errs.InvalidInput, "to needs ref, selector, role, name, x and y, dx or dy")
 	}
-	return checkPlace(Element{Ref: d.Ref, Selector: d.Selector, Role: d.Role, Name: d.Name}, d.X, d.Y)
+	return cmp.Or(checkPlace(d.element(), d.X, d.Y), checkNarrowing(d.element(), d.Within, d.Nth))
+}
+
+func (d *Destination) element() Element {
+	return Element{Ref: d.Ref, Selector: d.Selector, Role: d.Role, Name: d.Name}
+}
+
+// Ancestor narrows the search for an element to what lies within it. All that it gives must hold.
+type Ancestor struct {
+	Role     string `json:"role,omitempty"`
+	Name     string `json:"name,omitempty"`
+	Text     string `json:"text,omitempty" help:"A text that it contains"`
+	Selector string `json:"selector,omitempty"`
+	Frame    bool   `json:"frame,omitempty" help:"It is the iframe that selector matches, and the search goes on in its document"`
+}
+
+func checkNarrowing(element Element, within []Ancestor, nth int) *errs.Error {
+	if (len(within) > 0 || nth > 0) && (element == Element{} || element.Ref != 0) {
+		return errs.Errorf(errs.InvalidInput, "within and nth narrow a selector, a role or a name")
+	}
+	for _, ancestor := range within {
+		if strings.TrimSpace(ancestor.Selector) == "" && (ancestor.Frame || strings.TrimSpace(ancestor.Role) == "") {
+			return errs.Errorf(errs.InvalidInput, "each of within needs a role or a selector, and a frame a selector")
+		}
+	}
+	return nil
 }
 
 // checkPlace lets an element do with one coordinate, since the other is then its middle.
@@ -106,7 +136,7 @@ type Upload struct {
 	Data     []byte `json:"data,omitempty" help:"In base64"`
 }
 
-// fields names what an action takes besides timeoutMs. Of each group in needs, a step must have one.
+// fields names what an action takes besides timeoutMs, within and nth. Of each group in needs, a step must have one.
 func (a StepAction) fields() (needs [][]string, optional []string) {
 	target := []string{"ref", "selector", "role", "name"}
 	place := slices.Concat(target, []string{"x", "y"})
@@ -159,7 +189,7 @@ func (s *Step) check() *errs.Error {
 	needs, _ := s.Action.fields()
 	takes, given := s.Action.takes(), s.given()
 	for _, name := range given {
-		if name != "timeoutMs" && !slices.Contains(takes, name) {
+		if !slices.Contains(takes, name) && !slices.Contains([]string{"timeoutMs", "within", "nth"}, name) {
 			return errs.Errorf(errs.InvalidInput, "it takes no %s", name).WithHint("Its fields are: " + strings.Join(takes, ", ") + ".")
 		}
 	}
@@ -168,7 +198,7 @@ func (s *Step) check() *errs.Error {
 			return errs.Errorf(errs.InvalidInput, "it needs %s", strings.Join(group, " or "))
 		}
 	}
-	if failure := checkPlace(s.Element, s.X, s.Y); failure != nil {
+	if failure := cmp.Or(checkPlace(s.Element, s.X, s.Y), checkNarrowing(s.Element, s.Within, s.Nth)); failure != nil {
 		return failure
 	}
 	if s.To != nil {

@@ -17,9 +17,9 @@ func (s Step) Words() string {
 		}
 	}
 	add(s.Count > 1, "×%d", s.Count)
-	words = append(words, placeWords(s.Element, s.X, s.Y))
+	words = append(words, placeWords(s.Element, s.X, s.Y), narrowingWords(s.Within, s.Nth))
 	if s.To != nil {
-		words = append(words, "to", placeWords(Element{Selector: s.To.Selector, Role: s.To.Role, Name: s.To.Name}, s.To.X, s.To.Y))
+		words = append(words, "to", placeWords(s.To.element(), s.To.X, s.To.Y), narrowingWords(s.To.Within, s.To.Nth))
 		add(s.To.DX != 0 || s.To.DY != 0, "%+g,%+g", s.To.DX, s.To.DY)
 	}
 	add(s.Accept != nil && *s.Accept, "accept")
@@ -48,6 +48,25 @@ func placeWords(element Element, x, y *float64) string {
 	}
 	if x != nil && y != nil {
 		words = append(words, fmt.Sprintf("at %g,%g", *x, *y))
+	}
+	return joinWords(words)
+}
+
+// narrowingWords names the nearest ancestor first, as in: in row with "Tea" in frame iframe[title="Cart"].
+func narrowingWords(within []Ancestor, nth int) string {
+	var words []string
+	if nth > 0 {
+		words = append(words, fmt.Sprintf("(match %d)", nth))
+	}
+	for _, ancestor := range slices.Backward(within) {
+		words = append(words, "in")
+		if ancestor.Frame {
+			words = append(words, "frame")
+		}
+		words = append(words, placeWords(Element{Selector: ancestor.Selector, Role: ancestor.Role, Name: ancestor.Name}, nil, nil))
+		if ancestor.Text != "" {
+			words = append(words, fmt.Sprintf("with %q", ancestor.Text))
+		}
 	}
 	return joinWords(words)
 }
