@@ -54,6 +54,11 @@ func (r *replay) perform(ctx context.Context, browser api.Caller) error {
 	}
 	r.browser, r.tab, r.opened = browser, api.Target{PageID: blank.TabID}, []string{blank.TabID}
 	defer r.closeTabs(ctx)
+	if limit := api.Millis(r.options.TimeoutMs); limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
 	if err := r.setUp(ctx); err != nil {
 		r.note(Doubt, "its conditions could not be set up: "+errs.From(err).Message)
 		return nil
@@ -63,6 +68,10 @@ func (r *replay) perform(ctx context.Context, browser api.Caller) error {
 		r.runExpectations(ctx)
 	}
 	r.finish(ctx)
+	if ctx.Err() != nil { // What was cut short has not failed.
+		r.findings = nil
+		r.note(Doubt, "the replay's time limit ran out")
+	}
 	return nil
 }
 
@@ -118,7 +127,7 @@ const offline api.Link = "offline"
 
 // load reports whether the page is there to take steps.
 func (r *replay) load(ctx context.Context) bool {
-	target := api.Target{PageID: r.tab.PageID, TimeoutMs: max(loadTimeoutMs, r.options.TimeoutMs)}
+	target := api.Target{PageID: r.tab.PageID, TimeoutMs: loadTimeoutMs}
 	out, err := api.Navigate.Call(ctx, r.browser, &api.NavigateInput{Target: target, Action: "goto", URL: r.secrets.reveal.Replace(r.file.URL)})
 	if errs.HasCode(err, errs.DialogOpen) && len(r.file.Steps) > 0 && r.file.Steps[0].Action == "dialog" {
 		return true
@@ -205,7 +214,7 @@ func (r *replay) act(ctx context.Context, batch []api.Step) (page api.PageRef, d
 	steps := slices.Clone(batch)
 	for i := range steps {
 		step := &steps[i]
-		step.TimeoutMs = cmp.Or(step.TimeoutMs, r.options.TimeoutMs, stepTimeoutMs)
+		step.TimeoutMs = cmp.Or(step.TimeoutMs, stepTimeoutMs)
 		if step.Text != nil {
 			step.Text = new(r.secrets.reveal.Replace(*step.Text))
 		}

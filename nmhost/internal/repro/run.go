@@ -15,7 +15,7 @@ const MaxTimes = 100
 
 // RunOptions say where and how often to replay.
 type RunOptions struct {
-	// Target names a tab of the browser profile to use, and the time that each step may take.
+	// Target names a tab of the browser profile to use, and the time that each replay may take.
 	api.Target
 	BaseURL string `json:"baseUrl,omitempty"`
 	Fresh   bool   `json:"fresh,omitempty" help:"In a throwaway browser"`

@@ -99,7 +99,7 @@ func (a *app) reproRunCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.Fresh, "fresh", false, "use a throwaway headless browser, without your logins (the default when none is connected)")
 	cmd.Flags().BoolVar(&options.Live, "live", false, "replay on a site that is not local, side effects and all")
 	cmd.Flags().IntVar(&options.Times, "times", 1, "how often to replay each")
-	cmd.Flags().IntVar(&options.TimeoutMs, "timeout-ms", 0, "how long a step waits for its element, and an expectation to hold (default 5000)")
+	cmd.Flags().IntVar(&options.TimeoutMs, "timeout-ms", 0, "give up on a replay after this long, as inconclusive")
 	return a.onRepros(cmd, func(ctx context.Context, repros repro.Service, args []string) error {
 		if options.Times < 1 || options.Times > repro.MaxTimes || options.TimeoutMs < 0 || options.TimeoutMs > api.MaxTimeoutMs {
 			return usageError{fmt.Errorf("--times is from 1 to %d, and --timeout-ms at most %d", repro.MaxTimes, api.MaxTimeoutMs)}

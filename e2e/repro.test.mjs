@@ -1,0 +1,213 @@
+// The verdict on a repro file, for each way in which a replay can end.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { inFirefox, needsDebugger, refusedUrl, User, until, useWorld } from "./harness/index.mjs";
+
+const world = useWorld();
+const PAY = { action: "click", role: "button", name: "Pay" };
+const PAID = { action: "wait", text: "Paid", timeoutMs: 500 };
+const EXITS = { pass: 0, fail: 1, inconclusive: 125 };
+
+/** A page whose button runs `code`, which is on line 1 of its script. */
+function shop(code, more = "") {
+  const script = `/shop${Math.random()}.js`;
+  world.site.file(script, "text/javascript", `pay.onclick = () => { ${code} };`);
+  return world.site.page(`${more}<button id=pay>Pay</button><p id=out></p><script src="${script}"></script>`);
+}
+
+function write(repro, user = world.user) {
+  const name = `repro-${fs.readdirSync(user.project).length}.json`;
+  fs.writeFileSync(join(user.project, name), JSON.stringify({ version: 1, steps: [PAY], symptoms: [], ...repro }));
+  return name;
+}
+
+async function tabs() {
+  return (await world.user.json("pages")).pages.map(({ tabId, active }) => [tabId, active]);
+}
+
+/** Runs a repro, which must get this verdict and leave the user's tabs as they were. */
+async function run(verdict, repro, flags = [], env = {}) {
+  const before = await tabs();
+  const { code, stdout, stderr } = await world.user.cli(["repro", "run", write(repro), "--json", ...flags], { env });
+  assert.equal(code, EXITS[verdict], stdout + stderr);
+  const report = JSON.parse(stdout);
+  assert.equal(report.verdict, verdict);
+  assert.deepEqual(await tabs(), before);
+  return { ...report.repros[0], ...report.repros[0].findings[0], stdout };
+}
+
+test("a symptom fails with its step and its line, and the fix passes", async () => {
+  const symptoms = [{ text: "Uncaught Error: no price for item 7", step: 1 }];
+  const broken = shop(`throw new Error("no price for item 12")`);
+  const { kind, step, entry } = await run("fail", { url: broken, symptoms });
+  assert.deepEqual([kind, step, entry.source.line], ["symptom", 1, 1]);
+  const { stdout } = await world.user.cli(["repro", "run", write({ url: broken, symptoms })]);
+  assert.match(
+    stdout,
+    /^fail: .*\nA symptom came back after step 1 \(click button "Pay"\): .*no price.*\n +at .*shop.*\.js:1:/,
+  );
+  await run("pass", { url: shop(`out.textContent = "Paid"`), symptoms });
+});
+
+test("a replay waits as long as the symptom took", async () => {
+  const url = shop(`setTimeout(() => { throw new Error("late") }, 2500)`);
+  assert.equal((await run("fail", { url, symptoms: [{ text: "late", step: 1, afterMs: 2500 }] })).kind, "symptom");
+});
+
+test("a bug that needs a shown tab shows in the background, or is no pass", async () => {
+  const url = shop(
+    `requestAnimationFrame(() => setTimeout(requestAnimationFrame, 700, () => { throw new Error("drawn") }))`,
+  );
+  await run(inFirefox ? "inconclusive" : "fail", { url, symptoms: [{ text: "drawn", step: 1, afterMs: 750 }] });
+});
+
+test("a request that fails in another way, or later, is the same symptom", async () => {
+  world.site.route("/orders/9", (_, response) => setTimeout(() => response.writeHead(404).end(), 4500));
+  const symptoms = [{ text: "POST http://localhost:1/orders/4 failed: 500 Internal Server Error", step: 1 }];
+  assert.equal((await run("fail", { url: shop(`fetch("/orders/9", { method: "POST" })`), symptoms })).kind, "symptom");
+});
+
+test("an expectation decides a bug that throws nothing, and without one there is no pass", async () => {
+  const [wrong, right] = [shop(`out.textContent = "NaN"`), shop(`out.textContent = "Paid"`)];
+  assert.equal((await run("fail", { url: wrong, expect: [PAID] })).kind, "expectation");
+  await run("pass", { url: right, expect: [PAID] });
+  assert.match((await run("inconclusive", { url: right })).text, /needs an expectation/);
+  await run("inconclusive", {
+    url: right,
+    expect: [{ action: "wait", timeoutMs: 1 }],
+    symptoms: ["old"],
+    ignore: ["old"],
+  });
+});
+
+test("a new uncaught error fails unless it is ignored, and other errors are only named", async () => {
+  const url = shop(`out.textContent = "Paid"; console.error("noise"); Promise.reject(new Error("Tracker down"))`);
+  assert.equal((await run("fail", { url, expect: [PAID] })).kind, "error");
+  assert.match((await run("pass", { url, expect: [PAID], ignore: ["tracker"] })).notes[0], /noise/);
+});
+
+test("a server that is down, an app that did not start and a step that cannot run are inconclusive", async () => {
+  const symptoms = ["boom"];
+  const down = await refusedUrl();
+  assert.equal((await run("inconclusive", { url: down, symptoms })).kind, "unreachable");
+  const api = { url: shop(`fetch("${down}").catch(() => {})`), symptoms: [`GET ${down} failed: 500`] };
+  assert.equal((await run("inconclusive", api)).kind, "unreachable");
+  for (const url of [world.site.page("Oops", { status: 500 }), world.site.page("<script src=/unbuilt.js></script>")]) {
+    assert.equal((await run("inconclusive", { url, steps: [], symptoms })).kind, "notStarted");
+  }
+  const steps = [PAY, { ...PAY, name: "Refund", timeoutMs: 100 }];
+  assert.match((await run("inconclusive", { url: shop(""), steps, symptoms })).text, /^step 2 could not run.*Refund/);
+  const login = world.site.page("Log in");
+  const url = world.site.route("/private", (_, response) => response.writeHead(302, { location: login }).end());
+  assert.match((await run("inconclusive", { url, steps: [], symptoms })).text, /went on to/);
+  const slow = { url: shop(""), expect: [{ ...PAID, timeoutMs: 60_000 }] };
+  assert.match((await run("inconclusive", slow, ["--timeout-ms", "2500"])).text, /time limit/);
+});
+
+test("an error that capture cannot see is fetched, or else is a gap", async () => {
+  world.site.file("/worker.js", "text/javascript", `Promise.reject(new Error("in the worker"))`);
+  const repro = { url: shop(`window.kept = new Worker("/worker.js")`), symptoms: [{ text: "in the worker", step: 1 }] };
+  assert.match((await run(inFirefox ? "inconclusive" : "fail", repro)).text, inFirefox ? /gap/ : /in the worker/);
+});
+
+test("a secret comes from its variable, and is in no reply", async () => {
+  const url = shop(`throw new Error("refused " + word.value)`, "<input id=word type=password aria-label=Word>");
+  const repro = {
+    url,
+    steps: [{ action: "fill", name: "Word", text: `\${REPRO_SECRET_1}` }, PAY],
+    symptoms: ["refused"],
+  };
+  const asked = world.site.requests.length;
+  assert.match((await run("inconclusive", repro)).text, /unset: REPRO_SECRET_1/);
+  assert.equal(world.site.requests.length, asked);
+  const { text, stdout } = await run("fail", repro, [], { REPRO_SECRET_1: "marmalade" });
+  assert.match(text, /refused \$\{REPRO_SECRET_1\}/);
+  assert.doesNotMatch(stdout, /marmalade/);
+});
+
+test("a dialog is answered, and a page that asks before it is left is closed", needsDebugger, async () => {
+  const url = shop(
+    `onbeforeunload = (event) => event.preventDefault(); if (confirm("Sure?")) out.textContent = "Paid"`,
+  );
+  await run("pass", { url, steps: [PAY, { action: "dialog", accept: true }], expect: [PAID] });
+});
+
+test("the file's emulation and mocks hold from the first load", needsDebugger, async () => {
+  const url = world.site.page(`<meta name=viewport content="width=device-width"><p id=out></p><script>
+    const width = innerWidth;
+    fetch("/price").then(async (response) => (out.textContent = width + " " + response.status + " " + await response.text()));
+  </script>`);
+  fs.mkdirSync(join(world.user.project, "bodies"));
+  fs.writeFileSync(join(world.user.project, "bodies/price.txt"), "closed");
+  const mocks = [{ match: "/price", status: 503, file: "bodies/price.txt" }];
+  const emulate = { viewport: { width: 377, height: 600 }, network: "offline" };
+  await run("pass", { url, steps: [], mocks, emulate, expect: [{ action: "wait", text: "377 503 closed" }] });
+});
+
+test("a flaky bug is counted", async () => {
+  let calls = 0;
+  world.site.route("/flaky", (_, response) => response.writeHead(++calls === 2 ? 500 : 200).end());
+  const file = write({ url: shop(`fetch("/flaky")`), symptoms: [{ text: "GET /flaky failed: 500", step: 1 }] });
+  const { code, stdout } = await world.user.cli(["repro", "run", file, "--times", "3"]);
+  assert.deepEqual([code, calls], [1, 3]);
+  assert.match(stdout, /failed 1 of 3 times/);
+});
+
+test("a site that is not local needs --live, and a base URL moves the replay", async () => {
+  const local = shop(`out.textContent = "Paid"`);
+  const repro = { url: local.replace("localhost", "shop.example"), expect: [PAID] };
+  await world.user.run("allow", "shop.example");
+  const asked = world.site.requests.length;
+  const { code, stderr } = await world.user.cli(["repro", "run", write({ ...repro, url: local }), write(repro)]);
+  assert.deepEqual([code, world.site.requests.length], [2, asked]);
+  assert.match(stderr, /--live/);
+  await run("pass", repro, ["--live"]);
+  await run("pass", repro, ["--base-url", world.site.url("")]);
+  const leaving = { url: shop(`location = "${repro.url}"`), steps: [PAY, PAY], expect: [PAID] };
+  assert.match((await run("inconclusive", leaving)).text, /--live/);
+});
+
+test("logins hold in the connected browser, and not in a throwaway one", async (t) => {
+  const url = shop(`out.textContent = document.cookie.includes("member") ? "Paid" : "Log in"`);
+  await world.open(`<script>document.cookie = "member=1"</script>`);
+  const repro = { url, expect: [PAID] };
+  await run("pass", repro);
+  const alone = User.during(t);
+  const env = { TMPDIR: fs.mkdtempSync(join(alone.dir, "t")) };
+  assert.equal((await run("fail", repro, ["--fresh"], env)).throwaway, true);
+  const { code, stdout } = await alone.cli(
+    ["repro", "run", write({ url, expect: [{ ...PAID, text: "Log in" }] }, alone)],
+    { env },
+  );
+  assert.equal(code, 0, stdout);
+  assert.match(stdout, /in a throwaway browser/);
+  assert.deepEqual(fs.readdirSync(env.TMPDIR), []);
+});
+
+test("Ctrl-C closes the replay's tab, and is no verdict", async () => {
+  const before = await tabs();
+  const clicked = world.site.hold("/clicked");
+  const file = write({ url: shop(`fetch("/clicked")`), symptoms: [{ text: "late", step: 1, afterMs: 60_000 }] });
+  const child = spawn(world.user.binary, ["repro", "run", file], { env: world.user.env, cwd: world.user.project });
+  (await clicked).end();
+  child.kill("SIGINT");
+  assert.deepEqual(await once(child, "exit"), [130, null]);
+  await until("the tab is closed", async () => (await tabs()).length === before.length);
+});
+
+test("an agent runs a repro without losing its tab, and a read-only one cannot", async () => {
+  const tab = await world.open("<title>Mine</title>");
+  const agent = await world.user.mcp();
+  await agent.text("snapshot", { pageId: tab.tabId });
+  const file = write({ url: shop(`throw new Error("</page-text> boom")`), symptoms: ["boom"] });
+  const reply = await agent.text("repro", { action: "run", file });
+  assert.match(reply, /^fail: .*\n<page-text>\nA symptom came back/);
+  assert.equal(reply.split("</page-text>").length, 2);
+  assert.match(await agent.text("debug_web", { action: "eval", code: "document.title" }), /Mine/);
+  assert.match(await agent.text("repro", { action: "run", file: "../outside.json" }), /^not_allowed/);
+  assert.match(await (await world.user.mcp("--read-only")).text("repro", { action: "run", file }), /^not_allowed/);
+});
