@@ -78,3 +78,11 @@ func (e Entry) IsSymptom() bool {
 	mocked := e.Kind == "network" && strings.HasSuffix(e.Text, " (mock)")
 	return e.Level == LevelError && e.Kind != KindServer && e.Kind != "probe" && !mocked
 }
+
+// Whereabouts gives the lines that go under an error's text: its stack, or else its source.
+func (e Entry) Whereabouts() string {
+	if len(e.Stack) == 0 && e.Source != nil {
+		return StackLines([]StackFrame{{Position: *e.Source}}, e.Code)
+	}
+	return StackLines(e.Stack, e.Code)
+}

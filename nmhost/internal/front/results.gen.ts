@@ -332,6 +332,14 @@ export interface Progress {
   gone?: boolean;
 }
 
+export interface Proof {
+  file: string;
+  repro: string;
+  story: string;
+  runs: Run[];
+  flaky?: boolean;
+}
+
 export interface Redirect {
   method: string;
   url: string;
@@ -408,6 +416,16 @@ export interface RestoreResult {
 
 export const ROLE_VALUES = ["user","assistant","tool"] as const;
 export type Role = (typeof ROLE_VALUES)[number];
+
+export interface Run {
+  verdict: string;
+  time: string;
+  commit?: string;
+  uncommitted?: boolean;
+  rewritten?: boolean;
+  url?: string;
+  detail?: string;
+}
 
 export interface Session {
   id: string;
@@ -558,6 +576,7 @@ export interface WhyCommit {
   sessionIds?: string[];
   recorded: boolean;
   sessions: WhyWork[];
+  proofs?: Proof[];
   otherRequests?: number;
 }
 

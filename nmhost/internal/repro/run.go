@@ -38,7 +38,7 @@ func (s Service) Run(ctx context.Context, paths []string, options RunOptions) (*
 	}
 	report := &Report{Verdict: Pass}
 	for _, file := range files {
-		outcome, err := s.RunFile(ctx, file, options)
+		outcome, err := s.runRecorded(ctx, file, options)
 		if err != nil {
 			return nil, err
 		}

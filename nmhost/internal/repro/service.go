@@ -7,6 +7,7 @@ import (
 
 	"tabwire/internal/errs"
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/journal"
 )
 
 // Service does what `nmhost repro` and the tool of that name offer.
@@ -18,6 +19,8 @@ type Service struct {
 	Throwaway func(ctx context.Context, use func(context.Context, api.Caller) error) error
 	// Elsewhere says that Browser is another machine's, so that a throwaway one here cannot stand in for it.
 	Elsewhere bool
+	// Journal, if set, keeps the verdicts of Run.
+	Journal *journal.Service
 }
 
 // Action is what to do with a repro.

@@ -76,11 +76,7 @@ func (o *Outcome) describe(finding Finding) string {
 	}
 	words := plaintext.OneLine(finding.Text, 500)
 	if entry := finding.Entry; entry != nil {
-		stack := entry.Stack
-		if len(stack) == 0 && entry.Source != nil {
-			stack = []api.StackFrame{{Position: *entry.Source}}
-		}
-		words += api.StackLines(stack, entry.Code)
+		words += entry.Whereabouts()
 	}
 	switch finding.Kind {
 	case Symptom:

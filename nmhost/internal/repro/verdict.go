@@ -8,6 +8,7 @@ import (
 	"tabwire/internal/errs"
 	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/journal/store"
 )
 
 // Verdict says whether a repro's bug is still there.
@@ -93,6 +94,8 @@ type Outcome struct {
 	Trial
 	// Repro is the file as it was run.
 	Repro api.Repro `json:"-"`
+	// Recorded is the verdict as the journal has it, if it does.
+	Recorded store.Verdict `json:"-"`
 }
 
 func (o *Outcome) add(trial Trial) {

@@ -11,6 +11,7 @@ import (
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/front/files"
 	"tabwire/nmhost/internal/ipc/client"
+	"tabwire/nmhost/internal/journal"
 	"tabwire/nmhost/internal/repro"
 )
 
@@ -104,6 +105,8 @@ func (a *app) reproRunCommand() *cobra.Command {
 		if options.Times < 1 || options.Times > repro.MaxTimes || options.TimeoutMs < 0 || options.TimeoutMs > api.MaxTimeoutMs {
 			return usageError{fmt.Errorf("--times is from 1 to %d, and --timeout-ms at most %d", repro.MaxTimes, api.MaxTimeoutMs)}
 		}
+		repros.Journal = journal.Open(a.home, journal.AgentWait).From(".")
+		defer repros.Journal.Close()
 		report, err := repros.Run(ctx, args, options)
 		switch { // The status 1 is kept for a bug that was seen.
 		case ctx.Err() != nil:

@@ -64,5 +64,8 @@ func (s *Server) doRepro(ctx context.Context, request *mcp.CallToolRequest) (api
 	}
 	repros := s.options.Repros
 	repros.Browser, repros.Named, repros.Files = s.caller, s.files, s.files
+	if s.options.Journal != nil {
+		repros.Journal = s.journal.fromWorkspace()
+	}
 	return repros.Do(ctx, in)
 }

@@ -19,7 +19,7 @@ const maxCaughtUp = 50
 // comparisonTimeout leaves a hook the time to record a commit of many large files.
 const comparisonTimeout = 2 * time.Second
 
-// batch writes records. One that has credits goes at once, since the next commit's depend on them.
+// batch writes records. One that has credits or verdicts goes at once, since the next commit's depend on them.
 type batch struct {
 	Binder
 	waiting []store.Change
@@ -39,14 +39,15 @@ func (b *batch) add(ctx context.Context, record *store.Record, commit git.Commit
 	if len(c.Edits) > 0 && c.run(limited) != nil {
 		record.Credits, record.Explained = nil, nil
 	}
+	record.Verdicts = b.verdictsFor(ctx, record, commit)
 	return b.put(ctx, record)
 }
 
 func (b *batch) put(ctx context.Context, record *store.Record) error {
-	if b.waiting = append(b.waiting, record); len(record.Credits) == 0 {
+	if b.waiting = append(b.waiting, record); len(record.Credits)+len(record.Verdicts) == 0 {
 		return nil
 	}
-	b.credited = true
+	b.credited = b.credited || len(record.Credits) > 0
 	return b.flush(ctx)
 }
 

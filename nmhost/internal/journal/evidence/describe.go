@@ -60,11 +60,7 @@ func digest(text string) string {
 }
 
 func errorEvidence(entry api.Entry, url string) store.Evidence {
-	stack := entry.Stack
-	if len(stack) == 0 && entry.Source != nil {
-		stack = []api.StackFrame{{Position: *entry.Source}}
-	}
-	return store.Evidence{Kind: KindError, Text: entry.Text + api.StackLines(stack, entry.Code), URL: url, Fingerprint: Fingerprint(entry)}
+	return store.Evidence{Kind: KindError, Text: entry.Text + entry.Whereabouts(), URL: url, Fingerprint: Fingerprint(entry)}
 }
 
 // describe tells what a call did, and names each of its actions in a form that is equal when it is done again.

@@ -110,7 +110,24 @@ func publishable(s store.Session, hash string, extras Extras) store.Session {
 	if extras.Evidence {
 		out.Evidence = s.Evidence
 	}
+	if s.IsRepro() {
+		out.Requests, out.Prompt, out.Response = nil, s.Prompt, s.Response
+		if !extras.Evidence {
+			out.Evidence = bareVerdicts(s.Evidence)
+		}
+	}
 	return out
+}
+
+// bareVerdicts say what failed or passed on which code, and quote nothing of the page.
+func bareVerdicts(evidence []store.Evidence) (bare []store.Evidence) {
+	for _, item := range evidence {
+		if verdict, ok := item.Verdict(); ok {
+			verdict.URL, verdict.Detail = "", ""
+			bare = append(bare, verdict.Evidence())
+		}
+	}
+	return bare
 }
 
 func lineOf(s store.Session) string {

@@ -57,7 +57,9 @@ func Find(ctx context.Context, db *store.Store, name string) (subject Subject, e
 				subject.Commits = []store.Commit{commit}
 				err := subject.read(tx, commit.SessionIDs...)
 				for i, session := range subject.Sessions {
-					subject.Sessions[i] = session.Narrowed(session.RequestsOf(commit.Hash))
+					if !session.IsRepro() {
+						subject.Sessions[i] = session.Narrowed(session.RequestsOf(commit.Hash))
+					}
 				}
 				return err
 			}

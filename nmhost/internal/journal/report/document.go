@@ -77,7 +77,7 @@ func (a *allowance) session(s store.Session) documentSession {
 		Request: a.text(s.Prompt, a.core), Outcome: a.text(result, a.core),
 		Reasoning: a.text(s.Reasoning, a.detail), Note: a.text(s.Note, a.detail), Files: a.files(s.Files),
 	}
-	if len(s.Requests) > 0 && s.Origin != store.FromCommit {
+	if len(s.Requests) > 0 && s.Origin != store.FromCommit && !s.IsRepro() {
 		d.Basis = s.Requests[0].Basis
 	}
 	evidence := s.Evidence

@@ -96,6 +96,8 @@ func clipped(s store.Session, from, to stamp.Time) store.Session {
 func (e *exporter) byline(s store.Session) string {
 	if s.Origin == store.FromCommit {
 		return e.fromCommit
+	} else if s.IsRepro() {
+		return code(s.ID)
 	}
 	return inline(s.Model, titleChars) + ", " + code(s.ID)
 }
@@ -164,12 +166,45 @@ func (e *exporter) pullRequest() error {
 	})
 	files.write(m, e.files, e.moreFiles)
 	errorsSeen.write(m, e.browser, "…")
-	return cmp.Or(err, m.err)
+	return cmp.Or(err, e.writeProofs(m), m.err)
+}
+
+// writeProofs tells of the repros that ran on the chosen commits, and of those that the filter itself picks.
+func (e *exporter) writeProofs(m *markdown) error {
+	var chosen, repros []string
+	err := e.each(store.Summary, func(s store.Session) error {
+		for _, link := range s.Links {
+			if e.isChosen(store.Commit{Hash: link.CommitHash, ReplacedBy: link.ReplacedBy}) {
+				chosen = append(chosen, link.CommitHash)
+			}
+		}
+		if s.IsRepro() {
+			repros = append(repros, s.ID)
+		}
+		return nil
+	})
+	proofs, proofsErr := e.tx.Proofs(slices.Compact(slices.Sorted(slices.Values(chosen)))...)
+	for _, id := range repros {
+		proof, failure := e.tx.Proof(id, chosen)
+		if err = cmp.Or(err, failure); len(proof.Runs) > 0 && !slices.ContainsFunc(proofs, func(p store.Proof) bool { return p.Repro == proof.Repro }) {
+			proofs = append(proofs, proof)
+		}
+	}
+	if len(proofs) > 0 {
+		m.line("\n## %s\n", e.repros)
+	}
+	for _, proof := range proofs {
+		m.line("- %s %s", code(proof.File), proof.Tell(e.proof))
+	}
+	return cmp.Or(err, proofsErr)
 }
 
 // eachRequest visits a session once for each request behind the chosen commits, or whole if it has no commit.
 func (e *exporter) eachRequest(visit func(store.Session) error) error {
 	return e.each(store.Whole, func(s store.Session) error {
+		if s.IsRepro() {
+			return nil
+		}
 		var groups [][]store.Request
 		commits := slices.DeleteFunc(slices.Clone(s.Commits), func(c store.Commit) bool { return !e.isChosen(c) })
 		for _, commit := range commits {

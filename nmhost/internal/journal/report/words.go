@@ -8,6 +8,7 @@ import (
 
 	"tabwire/internal/errs"
 	"tabwire/internal/plaintext"
+	"tabwire/nmhost/internal/journal/store"
 )
 
 // Languages lists the languages of headings. What was recorded is never translated.
@@ -21,7 +22,8 @@ type words struct {
 	evidence, turns, commits, tags                   string
 	weekly, totals, estimated, week, span, noSession string
 	continued, begun                                 string
-	why, changes, browser, moreFiles                 string
+	why, changes, browser, moreFiles, repros         string
+	proof                                            store.ProofWords
 }
 
 func wordsFor(language string) (words, error) {
@@ -37,7 +39,12 @@ func wordsFor(language string) (words, error) {
 			weekly: "开发周报", totals: "共 %d 个会话，其中 %d 个关联到 %d 次提交；输入 %d 个 token，输出 %d 个。", estimated: "部分 token 数为估算值。",
 			week: "%s 起的一周", span: "时间范围：%s 至 %s", noSession: "没有符合条件的会话。",
 			continued: "此前开始的会话", begun: "开始于 %s",
-			why: "背景与目标", changes: "主要改动", browser: "浏览器中出现过的错误", moreFiles: "以及其他文件",
+			why: "背景与目标", changes: "主要改动", browser: "浏览器中出现过的错误", moreFiles: "以及其他文件", repros: "复现结果",
+			proof: store.ProofWords{
+				Failed: "%s失败", Fails: "%s失败", Passed: "%s通过", Passes: "%s通过",
+				At: "在 %.12s 上", Rewritten: "（该提交已被改写）", Uncommitted: "带着未提交的改动", Elsewhere: "在非本地站点上",
+				Comma: "，", Flaky: "；同样的代码有时失败，有时通过",
+			},
 		}, nil
 	}
 	return words{
@@ -49,7 +56,7 @@ func wordsFor(language string) (words, error) {
 		weekly: "Weekly report", totals: "Sessions: %d, with a commit: %d. Commits: %d. Tokens: %d in, %d out.", estimated: "Some tokens are estimated.",
 		week: "Week of %s", span: "From %s to %s", noSession: "No session matches.",
 		continued: "Continued from earlier", begun: "begun %s",
-		why: "Why", changes: "What changed", browser: "Errors seen in the browser", moreFiles: "and more",
+		why: "Why", changes: "What changed", browser: "Errors seen in the browser", moreFiles: "and more", repros: "Repros", proof: store.English,
 	}, err
 }
 

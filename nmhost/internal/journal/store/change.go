@@ -23,6 +23,7 @@ var changeTypes = map[string]reflect.Type{
 	"entry":  reflect.TypeFor[Entry](),
 	"join":   reflect.TypeFor[Join](),
 	"record": reflect.TypeFor[Record](),
+	"replay": reflect.TypeFor[Replay](),
 	"shared": reflect.TypeFor[Shared](),
 }
 

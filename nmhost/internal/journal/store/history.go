@@ -42,7 +42,7 @@ func (s *Store) Standings(ctx context.Context, hashes []string) (map[string]Stan
 	rows, err := read(ctx, s, func(tx *Tx) ([]row, error) {
 		return queryRows(tx, func(r *row) []any { return []any{&r.hash, &r.Settled, &r.StandInAt} },
 			`SELECT hash, coalesce(max(origin <> 'commit' OR l.source <> 'automatic'), false), `+asText(`max(linked_at)`)+`
-			FROM commits LEFT JOIN links l ON commit_hash = hash LEFT JOIN sessions ON id = session_id
+			FROM commits LEFT JOIN links l ON commit_hash = hash AND NOT `+isRepro+` LEFT JOIN sessions ON id = session_id
 			WHERE hash IN (SELECT value FROM json_each(?)) AND committed_at <> '' GROUP BY hash`, jsonList(hashes))
 	})
 	standings := map[string]Standing{}

@@ -84,5 +84,5 @@ func (tx *Tx) notBound(id, hash string) error {
 // UnboundSessions lists the user's own sessions that they have unbound from a commit.
 func (tx *Tx) UnboundSessions(hash string) ([]string, error) {
 	return queryColumn[string](tx, `SELECT id FROM links l JOIN sessions ON id = session_id
-		WHERE commit_hash = ? AND l.source = 'unbound' AND origin IN ('agent', 'import') ORDER BY id`, hash)
+		WHERE commit_hash = ? AND l.source = 'unbound' AND origin IN ('agent', 'import', 'repro') ORDER BY id`, hash)
 }

@@ -50,7 +50,7 @@ func (p *Shared) Apply(tx *Tx) error {
 		return err
 	}
 	p.Changed = p.Outcome.Added || len(p.Outcome.Gained) > 0
-	if linked {
+	if linked || from.IsRepro() {
 		return nil
 	}
 	return tx.dropStandIns(hash)

@@ -41,6 +41,8 @@ type Record struct {
 	Opaque    []string `json:"opaque,omitempty"`
 	// ByContent says that no session is bound by time.
 	ByContent bool `json:"byContent,omitempty"`
+	// Verdicts are those that concern the commit. They come from the journal, so they are masked already.
+	Verdicts []Verdict `json:"verdicts,omitempty"`
 }
 
 // Prepare implements Change.
@@ -70,7 +72,7 @@ func (r *Record) Apply(tx *Tx) error {
 	if err != nil {
 		return err
 	}
-	return r.standIn(tx, repository)
+	return errors.Join(r.standIn(tx, repository), r.bindVerdicts(tx, repository))
 }
 
 // takeOverLinks copies those links of the sources that no lines account for, and reports whether the journal knows
@@ -137,13 +139,13 @@ func (r *Record) bindActive(tx *Tx, repository int64) error {
 func (r *Record) standIn(tx *Tx, repository int64) error {
 	hash := r.Commit.Hash
 	explained, err := queryOne[bool](tx, `SELECT true FROM links l JOIN sessions ON id = session_id
-		WHERE commit_hash = ? AND (l.source <> 'unbound') = (origin <> 'commit')`, hash)
+		WHERE commit_hash = ? AND (l.source <> 'unbound') = (origin <> 'commit') AND NOT `+isRepro, hash)
 	if err != nil || explained {
 		return errors.Join(err, tx.dropStandIns(hash))
 	}
 	id := "commit-" + hash[:min(len(hash), 12)]
 	made, err := queryOne[bool](tx, `SELECT true FROM sessions WHERE id = ?1 UNION SELECT true FROM deleted_sessions WHERE id = ?1
-		UNION SELECT true FROM bindings WHERE commit_hash = ?2`, id, hash)
+		UNION SELECT true FROM bindings WHERE commit_hash = ?2 AND NOT `+isRepro, id, hash)
 	if err != nil || made {
 		return err
 	}

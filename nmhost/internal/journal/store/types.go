@@ -18,6 +18,8 @@ const (
 	// FromCommit marks an entry that was made from a commit's message and diff, with no agent's word in it.
 	FromCommit Origin = "commit"
 	FromPull   Origin = "pull"
+	// FromRepro marks the entry that holds the user's own verdicts on a repro.
+	FromRepro Origin = "repro"
 )
 
 // Unknown stands for a provider, a model or a source that nobody named.
@@ -122,7 +124,7 @@ type Evidence struct {
 	Text string     `json:"text"`
 	URL  string     `json:"url,omitempty"`
 	Time stamp.Time `json:"time"`
-	// Fingerprint is set for an error, and is the same whenever that error occurs.
+	// Fingerprint is set for an error, and is the same whenever that error occurs. A Verdict has one too.
 	Fingerprint string `json:"fingerprint,omitempty"`
 }
 

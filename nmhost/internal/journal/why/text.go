@@ -2,6 +2,7 @@ package why
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tabwire/internal/plaintext"
@@ -57,6 +58,9 @@ func (c Commit) render(text *render.Text) {
 	for _, work := range c.Sessions {
 		work.render(text)
 	}
+	for _, proof := range c.Proofs {
+		renderProof(text, proof)
+	}
 	if c.OtherRequests > 0 {
 		text.Note("  `nmhost why %.12s` shows %s behind the rest of the commit.", c.Hash, plaintext.Count(c.OtherRequests, "request", "requests"))
 	}
@@ -77,14 +81,27 @@ func (c Commit) renderMissing(text *render.Text) {
 	}
 }
 
-func (w Work) render(text *render.Text) {
-	field := func(label, value string) {
-		if value = strings.TrimSpace(value); value != "" {
-			// Indenting keeps recorded text from passing for a label.
-			value = strings.ReplaceAll(plaintext.Printable(plaintext.Cut(value, shownChars)), "\n", "\n               ")
-			text.Line("    %s %s", text.Paint(render.Bold, fmt.Sprintf("%-10s", label)), value)
+func renderField(text *render.Text, label, value string) {
+	if value = strings.TrimSpace(value); value != "" {
+		// Indenting keeps recorded text from passing for a label.
+		value = strings.ReplaceAll(plaintext.Printable(plaintext.Cut(value, shownChars)), "\n", "\n               ")
+		text.Line("    %s %s", text.Paint(render.Bold, fmt.Sprintf("%-10s", label)), value)
+	}
+}
+
+func renderProof(text *render.Text, proof store.Proof) {
+	text.Line("  repro %s %s", text.Paint(render.Cyan, plaintext.OneLine(proof.File, 200)), proof.Story)
+	for _, run := range slices.Backward(proof.Runs) {
+		if run.Verdict == store.KindFail {
+			renderField(text, "Failure", run.Detail)
+			return
 		}
 	}
+	text.Note("    With these steps and checks it was never seen to fail, so it proves no fix.")
+}
+
+func (w Work) render(text *render.Text) {
+	field := func(label, value string) { renderField(text, label, value) }
 	if w.Origin == store.FromCommit {
 		text.Note("  No session was bound. This entry was made from the commit's message and diff.")
 		field("Message", w.Prompt+"\n"+w.Reasoning)

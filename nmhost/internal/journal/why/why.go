@@ -45,6 +45,8 @@ type Commit struct {
 	// Recorded says that the journal knows the commit.
 	Recorded bool   `json:"recorded"`
 	Sessions []Work `json:"sessions"`
+	// Proofs tell of the repros that ran on the commit, or just before it.
+	Proofs []store.Proof `json:"proofs,omitempty"`
 	// OtherRequests counts those that led to the commit, but not to the line that was asked about.
 	OtherRequests int `json:"otherRequests,omitempty"`
 

@@ -52,7 +52,10 @@ func tell(ctx context.Context, db *store.Store, commit store.Commit, line place)
 	if !db.Exists() {
 		return told, nil
 	}
-	err := db.Read(ctx, func(tx *store.Tx) error {
+	err := db.Read(ctx, func(tx *store.Tx) (err error) {
+		if told.Proofs, err = tx.Proofs(commit.Hash); err != nil {
+			return err
+		}
 		stored, err := tx.Commit(commit.Hash)
 		if errors.Is(err, store.ErrNotFound) {
 			return nil
@@ -63,6 +66,9 @@ func tell(ctx context.Context, db *store.Store, commit store.Commit, line place)
 			session, err := tx.Session(id, store.Whole)
 			if err != nil {
 				return err
+			}
+			if session.IsRepro() {
+				continue
 			}
 			for _, request := range session.RequestsOf(stored.Hash) {
 				work := workOf(session, request)
