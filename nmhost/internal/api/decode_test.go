@@ -1,9 +1,6 @@
 package api
 
 import (
-	"encoding/json"
-	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -97,49 +94,6 @@ func TestOnlyAWellFormedIDNamesAProfile(t *testing.T) {
 	} {
 		if got, ok := ProfileOf(id); got != want || ok != (want != "") {
 			t.Errorf("%s: %q, %v", id, got, ok)
-		}
-	}
-}
-
-// fill gives every field a value that is not zero, and text that needs escapes.
-func fill(value reflect.Value, depth int) {
-	switch {
-	case value.Type() == reflect.TypeFor[json.RawMessage]():
-		value.SetBytes([]byte(`{"a":["<b>"]}`))
-	case value.Kind() == reflect.String:
-		value.SetString("<é\"\n\x1b\u2028\xff>")
-	case value.Kind() == reflect.Bool:
-		value.SetBool(true)
-	case value.CanInt():
-		value.SetInt(-7)
-	case value.CanFloat():
-		value.SetFloat(1.5)
-	case value.Kind() == reflect.Struct:
-		for _, field := range reflect.VisibleFields(value.Type()) {
-			if field.IsExported() && len(field.Index) == 1 {
-				fill(value.Field(field.Index[0]), depth)
-			}
-		}
-	case depth == 0:
-	case value.Kind() == reflect.Pointer:
-		value.Set(reflect.New(value.Type().Elem()))
-		fill(value.Elem(), depth-1)
-	case value.Kind() == reflect.Slice:
-		value.Set(reflect.MakeSlice(value.Type(), 2, 2))
-		fill(value.Index(0), depth-1)
-	}
-}
-
-func TestResultsEncodeAsTheStandardEncoderWould(t *testing.T) {
-	for _, op := range slices.Concat(Operations, hostOperations) {
-		empty, full := reflect.New(op.Output()), reflect.New(op.Output())
-		fill(full.Elem(), 5)
-		for _, result := range []any{empty.Interface(), full.Interface()} {
-			want, wantErr := codec.Marshal(result)
-			got, err := codec.MarshalResult(result)
-			if err != nil || wantErr != nil || string(got) != string(want) {
-				t.Errorf("%s:\n got %s, %v\nwant %s, %v", op.Describe().Name, got, err, want, wantErr)
-			}
 		}
 	}
 }

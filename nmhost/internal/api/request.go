@@ -8,7 +8,6 @@ import (
 
 	"tabwire/internal/plaintext"
 	"tabwire/internal/stamp"
-	"tabwire/nmhost/internal/api/codec"
 	"tabwire/nmhost/internal/api/render"
 )
 
@@ -72,12 +71,6 @@ type Request struct {
 	ResponseBodyNote string     `json:"responseBodyNote,omitempty" help:"The same; the word empty if the response has none"`
 	Truncated        bool       `json:"truncated,omitempty" help:"A body is cut"`
 	Conversation
-}
-
-// MarshalJSON keeps a request from the encoder of results, which ignores omitzero and would give it null for messages.
-func (r *Request) MarshalJSON() ([]byte, error) {
-	type fields Request
-	return codec.Marshal((*fields)(r))
 }
 
 const shownURLChars = 200

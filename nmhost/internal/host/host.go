@@ -142,7 +142,7 @@ func (h *Host) Call(ctx context.Context, operation string, input json.RawMessage
 		about.Page().Alterations = h.alterationsFor(ctx, about.Page().TabID)
 	}
 	h.maskResult(out)
-	return codec.MarshalResult(out)
+	return codec.Marshal(out)
 }
 
 // Receive handles what the browser sends of its own accord. A result that takes time comes as a function.

@@ -26,17 +26,6 @@ func Marshal(value any) ([]byte, error) {
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }
 
-// MarshalResult is Marshal for what an operation returns, which can be long. Its encoder ignores omitzero, which
-// only inputs and a Request have.
-func MarshalResult(result any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := fastjson.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetAppendNewline(false)
-	err := encoder.Encode(result)
-	return out.Bytes(), err
-}
-
 // Unmarshal is json.Unmarshal for what Tabwire itself wrote. The standard decoder would be most of the cost of a
 // long answer, so it only gets what the fast one refuses, and words the error.
 func Unmarshal(data []byte, into any) error {
