@@ -158,10 +158,15 @@ func (f *fingerprinter) name(p Print) {
 }
 
 func (f *fingerprinter) keep(p Print, blocks []lines.Block) {
-	if content := &f.entry.Content; len(blocks) > 0 {
+	if len(blocks) > 0 {
 		p.Patch = lines.Fingerprint(blocks, f.mask)
-		content.Prints, content.Known = append(content.Prints, p), append(content.Known, p.file())
+		f.entry.Content.Prints = append(f.entry.Content.Prints, p)
+		f.know(p)
 	}
+}
+
+func (f *fingerprinter) know(p Print) {
+	f.entry.Content.Known = append(f.entry.Content.Known, p.file())
 }
 
 func (f *fingerprinter) readEdit(edit Edit, turn int, at stamp.Time) error {
@@ -239,46 +244,82 @@ func (f *fingerprinter) readWhole(p Print, text string) error {
 
 // readWorktree takes for the request's work whatever the file has that neither HEAD, an edit nor the baseline had.
 func (f *fingerprinter) readWorktree(p Print) error {
-	content := &f.entry.Content
-	own, err := queryRows(f.tx, func(p *Print) []any { return []any{&p.Time, &p.Basis} },
-		`SELECT time, basis FROM edits WHERE session_id = ? AND path = ? ORDER BY id DESC LIMIT 1`, f.entry.SessionID, p.Path)
+	last, err := f.lastEdit(p)
 	if err != nil {
 		return err
 	}
-	inRequest := len(own) > 0 && own[0].Time >= f.begunAt
 	// A summary repeats the names of files whose patches are known. What else they hold is somebody else's.
-	if inRequest && own[0].Basis == ByPatch && p.Turn == noTurn {
-		content.Known = append(content.Known, p.file())
+	if f.inRequest(last) && last.Basis == ByPatch && p.Turn == noTurn {
+		f.know(p)
 		return nil
 	}
-	now := checkout.Read(p.file())
-	if now.Opaque {
-		return nil
-	}
-	old := checkout.Stored(f.ctx, p.Worktree.Root, "HEAD:"+p.Path)[0]
-	if old.Opaque {
+	blocks, readable := f.uncommitted(p)
+	if !readable {
 		return nil
 	}
 	p.Basis, p.Since = ByWorktree, p.Time
-	blocks := lines.Diff(old.Content, now.Content)
 	fresh, unowned, err := f.unknown(p, blocks)
-	rivals, rivalsErr := queryColumn[int64](f.tx, `SELECT id FROM (SELECT * FROM edits WHERE `+ofRepository+` AND path = ?2 ORDER BY id DESC LIMIT ?3) e
-		WHERE worktree = ?4 AND session_id <> ?5 AND time > ?6 AND basis = 'worktree' AND reporter = 'agent'
-			AND NOT EXISTS (SELECT 1 FROM credits WHERE edit_id = e.id)`,
-		p.Worktree.GitDir, p.Path, recentEdits, p.Worktree.Root, f.entry.SessionID, f.begunAt)
-	switch err = errors.Join(err, rivalsErr); {
+	switch {
 	case len(fresh) > 0:
 		f.keep(p, fresh)
-	case len(rivals) > 0 && len(blocks) > 0 && f.askedAt != "" && !inRequest && !slices.Contains(content.Known, p.file()):
+	case f.inRequest(last), slices.Contains(f.entry.Content.Known, p.file()):
+		f.know(p)
+	default:
+		return errors.Join(err, f.explainNoChange(p, last != nil, blocks, unowned))
+	}
+	return err
+}
+
+// explainNoChange is for a file that the request names, and that shows no work of the request's.
+func (f *fingerprinter) explainNoChange(p Print, editedBefore bool, blocks, unowned []lines.Block) error {
+	content := &f.entry.Content
+	rivals, err := f.rivals(p)
+	switch {
+	case len(rivals) > 0 && len(blocks) > 0 && f.askedAt != "":
 		content.Contested = append(content.Contested, rivals...)
-	case inRequest, slices.Contains(content.Known, p.file()), len(unowned) == 0 && len(own) > 0:
-		content.Known = append(content.Known, p.file())
-	case len(own) == 0 && len(unowned) > 0:
+	case editedBefore:
+		if len(unowned) == 0 {
+			f.know(p)
+		}
+	case len(unowned) > 0:
 		f.keep(p, unowned) // The agent logged the request itself only after the work.
-	case len(own) == 0:
+	default:
 		content.Unchanged = append(content.Unchanged, p.file())
 	}
 	return err
+}
+
+// lastEdit gives the time and basis of the session's latest edit of a file, or nil.
+func (f *fingerprinter) lastEdit(p Print) (*Print, error) {
+	own, err := queryRows(f.tx, func(p *Print) []any { return []any{&p.Time, &p.Basis} },
+		`SELECT time, basis FROM edits WHERE session_id = ? AND path = ? ORDER BY id DESC LIMIT 1`, f.entry.SessionID, p.Path)
+	if len(own) == 0 {
+		return nil, err
+	}
+	return &own[0], err
+}
+
+func (f *fingerprinter) inRequest(edit *Print) bool { return edit != nil && edit.Time >= f.begunAt }
+
+// uncommitted compares a file with HEAD.
+func (f *fingerprinter) uncommitted(p Print) (blocks []lines.Block, readable bool) {
+	now := checkout.Read(p.file())
+	if now.Opaque {
+		return nil, false
+	}
+	old := checkout.Stored(f.ctx, p.Worktree.Root, "HEAD:"+p.Path)[0]
+	if old.Opaque {
+		return nil, false
+	}
+	return lines.Diff(old.Content, now.Content), true
+}
+
+// rivals are the uncommitted edits that other sessions have read from a file since the request began.
+func (f *fingerprinter) rivals(p Print) ([]int64, error) {
+	return queryColumn[int64](f.tx, `SELECT id FROM (SELECT * FROM edits WHERE `+ofRepository+` AND path = ?2 ORDER BY id DESC LIMIT ?3) e
+		WHERE worktree = ?4 AND session_id <> ?5 AND time > ?6 AND basis = 'worktree' AND reporter = 'agent'
+			AND NOT EXISTS (SELECT 1 FROM credits WHERE edit_id = e.id)`,
+		p.Worktree.GitDir, p.Path, recentEdits, p.Worktree.Root, f.entry.SessionID, f.begunAt)
 }
 
 // unknown gives the part of a file's change that is new since the baseline, and the part that no edit has made.
