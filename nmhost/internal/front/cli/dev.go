@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -29,9 +28,6 @@ func (a *app) devCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if named, _ := strconv.Atoi(os.Getenv("PORT")); port == 0 && named > 0 && named <= maxPort {
-				port = named
-			}
 			browsers := a.client
 			if socket := os.Getenv(socketVariable); socket != "" {
 				browsers = client.Forwarded(socket)

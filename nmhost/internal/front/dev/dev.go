@@ -11,12 +11,14 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"strconv"
 	"sync"
 	"syscall"
 	"time"
 
 	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/api"
+	"tabwire/nmhost/internal/front/dev/output"
 	"tabwire/nmhost/internal/ipc/client"
 )
 
@@ -49,9 +51,13 @@ func (e Ending) Repeat() int {
 	return 128 + int(e.signal)
 }
 
-// Run returns once the command has ended. With port 0, the output names the port.
+// Run returns once the command has ended. With port 0, PORT and the output name the port.
 func Run(ctx context.Context, browsers *client.Client, port int, command []string) error {
-	feed := startFeed(context.WithoutCancel(ctx), browsers, port)
+	variable, err := strconv.ParseUint(os.Getenv("PORT"), 10, 16)
+	if err != nil {
+		variable = 0
+	}
+	feed := startFeed(context.WithoutCancel(ctx), browsers, output.NewPorts(port, int(variable)))
 	defer feed.close()
 	streams, err := openStreams()
 	if err != nil {

@@ -250,6 +250,14 @@ func TestTheFlagOverrulesTheVariableAndTheOutput(t *testing.T) {
 	h.await(t, `[8000] log "Local`)
 }
 
+func TestAServerThatIgnoresTheVariableReachesItsTabs(t *testing.T) {
+	r := prepare(t, `echo "listening on port 9"; echo "Local: http://localhost:5173/"; read x`)
+	r.Env = append(r.Env, "PORT=3000")
+	h := r.listen("a", new(host))
+	r.start()
+	h.await(t, `[3000 5173] log "Local`)
+}
+
 func TestAStuckHostHoldsUpNothingAndAFloodIsCounted(t *testing.T) {
 	const lines = 30_000
 	r := prepare(t, fmt.Sprintf(`read x; seq -f "%%0200g" %d; echo "Error: the last"; read x`, lines-1), "--port", "3000")

@@ -40,8 +40,8 @@ type outbox struct {
 	news chan struct{}
 }
 
-func startFeed(ctx context.Context, browsers *client.Client, port int) *feed {
-	f := &feed{ctx: ctx, browsers: browsers, ports: output.NewPorts(port), closed: make(chan struct{}), hosts: map[string]*outbox{}}
+func startFeed(ctx context.Context, browsers *client.Client, ports output.Ports) *feed {
+	f := &feed{ctx: ctx, browsers: browsers, ports: ports, closed: make(chan struct{}), hosts: map[string]*outbox{}}
 	f.sending.Go(func() {
 		for open := true; open; {
 			f.findHosts()

@@ -22,7 +22,7 @@ var (
 	// runnerPrefix is what concurrently, Turborepo and Compose put before each line.
 	runnerPrefix = pattern(`^(?:\[[\w:.-]{1,20}\]|[a-z@][\w@/-]*:[a-z][\w:-]*:|[a-z][\w.-]* +\|)(?: |$)`)
 	// dependent lines mean nothing alone: indented ones, closing brackets and excerpts of code.
-	dependent  = pattern(`^(?:  |\t| ?[\])}]+[,;]?$|[> ]*\d* ?[|│]|[ ─]*[╭╰╯]|\^+$|Caused by|Node\.js v\d|Require stack:|Import traces?\b)`)
+	dependent  = pattern(`^(?:  |\t| ?[\])}]+[,;]?$|[> ]*\d* ?[|│]|[ ─]*[╭╰╯]|\^+$|Caused by|Node\.js v\d|Require stack:|Stack trace:$|#\d+ (?:\S+\(\d+\): |\[internal|\{main\})|\S+\.rb:\d+:in [^:]*(?:::\w[^:]*)*$|Import traces?\b)`)
 	frame      = pattern(`^\s+(?:at .*(?::\d+\)?|<anonymous>\)?)(?: \{)?$|File ".*", line \d)|^goroutine \d+ .*\]:$`)
 	place      = pattern(`^ ?(?:⨯ )?(?:\S*[/\\]\S*|\[\w+\]):\d+(?::\d+)?$`)
 	goLine     = pattern(`^(?:goroutine \d+ .*\]:$|\S+\(.*\)$|created by |\[signal |exit status \d|\.\.\..*elided)`)

@@ -18,8 +18,8 @@ var (
 	echo = pattern(`^\[browser\] |\[vite\] \(client\) \[(?:console\.|Unhandled )`)
 	// A level that the line names wins over the words of its message.
 	namedLevel = pattern(`\b(DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|(?i:\blevel"?[=:] ?"?(\w+)|\[(debug|info|warn|warning|error)\])`)
-	errorWords = pattern(`^\s*(?:[⨯✘✖×]|npm (?:ERR!|error)|(?i:error|fatal|uncaught|unhandled|failed to)\b|Traceback \(most|Exception )` +
-		`|(?:Error|Exception)(?: \[\w+\])?(?::|$)|(?:^|[^/\w])(?i:error)(?::| TS\d)|\bpanic(?::| serving| recovered)|^\S+\.go:\d+:\d+: `)
+	errorWords = pattern(`^\s*(?:[⨯✘✖×]|npm (?:ERR!|error)|fail: |(?i:error|fatal|uncaught|unhandled|failed to)\b|Traceback \(most|Exception )` +
+		`|(?:Error|Exception)(?: \[\w+\]| \(.*\)|\)$)?(?::|$)|(?:^|[^/\w])(?i:error)(?::| TS\d)|\bpanic(?::| serving| recovered|ked at )|^\S+\.go:\d+:\d+: `)
 	warningWords = pattern(`^\s*(?:⚠|\(!\)|npm warn|(?i:warn|warning|deprecated)\b)|(?i:warning):`)
 )
 

@@ -40,6 +40,12 @@ var whole = map[api.Level][]string{
 		"[2026-01-02 10:00:00,000] ERROR in app: Exception on /pay [GET]\n" + pythonTrace,
 		"panic: nil map\n[signal SIGSEGV: segmentation violation]\n\ngoroutine 1 [running]:\nmain.pay(...)\n\t/shop/main.go:9\nmain.main()\n\t/shop/main.go:4 +0x1d\nexit status 2",
 		"2026/01/02 10:00:00 http: panic serving 127.0.0.1:5: no\ngoroutine 6 [running]:\nnet/http.(*conn).serve.func1()\n\t/go/src/net/http/server.go:1 +0xbe\npanic({0x6, 0x7})\n\t/go/src/runtime/panic.go:7\ncreated by net/http.(*Server).Serve in goroutine 1\n\t/go/src/net/http/server.go:3",
+		"app.rb:2:in 'pay': no total (RuntimeError)\n\tfrom app.rb:5:in '<main>'",
+		"NoMethodError (undefined method 'total' for nil):\n\napp/models/cart.rb:3:in 'Shop::Cart#pay'\napp/controllers/carts_controller.rb:9:in 'update'",
+		"PHP Fatal error:  Uncaught Exception: no in /shop/pay.php:2\nStack trace:\n#0 /shop/index.php(5): pay()\n#1 {main}\n  thrown in /shop/pay.php on line 2",
+		"java.lang.IllegalStateException: no\n\tat shop.Cart.pay(Cart.java:3)\nCaused by: java.io.IOException: shut\n\t... 4 more",
+		"fail: Shop.Cart[1]\n      System.Exception: no\n         at Shop.Cart.Pay() in /shop/Cart.cs:line 3",
+		"thread 'main' panicked at src/main.rs:2:5:\nno total",
 		`{"level":50,"msg":"no"}`, "./main.go:4:2: undefined: pay", "src/a.ts(1,2): error TS2322: no",
 	},
 	api.LevelWarn: {

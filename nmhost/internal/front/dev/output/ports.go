@@ -33,12 +33,16 @@ type Ports struct {
 	certainty int
 }
 
-// NewPorts takes a port that overrules the output, or 0.
-func NewPorts(port int) Ports {
-	if port == 0 {
-		return Ports{}
+// NewPorts takes the port of the flag, which overrules the output, and that of the variable PORT. Either may be 0.
+// Some servers ignore PORT, as Vite does, so a labelled port counts beside it.
+func NewPorts(flag, variable int) Ports {
+	switch {
+	case flag != 0:
+		return Ports{[]int{flag}, given}
+	case variable != 0:
+		return Ports{[]int{variable}, labelled}
 	}
-	return Ports{[]int{port}, given}
+	return Ports{}
 }
 
 // List is empty until a port is known.
