@@ -11,6 +11,7 @@ import type { PromptLine } from "./memory.ts";
 /** A flood is drawn in batches, and what a batch would push out again is never drawn. */
 const BATCH_MS = 50;
 const MAX_PROMPT_LINES = 200;
+const LIBRARY_FRAME = /^\s+(at .*(node_modules|node:)|File ".*-packages|… library frames)/;
 
 export class EntryList {
   #waiting: Entry[] = [];
@@ -95,7 +96,7 @@ export class EntryList {
 
   #draw(entry: Entry): void {
     this.#divide(entry.pageId);
-    const key = JSON.stringify([entry.level, entry.text, entry.source]);
+    const key = JSON.stringify([entry.kind, entry.level, entry.text, entry.source]);
     if (this.#last?.key === key) {
       showText(this.#last.badge, `×${count(++this.#last.times)}`);
       return;
@@ -110,11 +111,11 @@ export class EntryList {
       level,
       time,
       mark,
-      [h("pre", "", failedLoad ? readable(text) : text), trace(entry)],
+      [kind === "server" ? printed(text) : h("pre", "", failedLoad ? readable(text) : text), trace(entry)],
       badge,
       origin,
     );
-    drawn.dataset.pageId = entry.pageId;
+    Object.assign(drawn.dataset, { pageId: entry.pageId, kind });
     this.feed.rows.append(drawn);
   }
 }
@@ -128,6 +129,12 @@ function row(className: string, time: string, mark: string, body: Child[], ...re
     h("div", "", ...body),
     h("span", "origin", ...remarks),
   );
+}
+
+/** A server's stack is part of its text. The libraries' frames are greyed, as in a page's. */
+function printed(text: string): Child {
+  const line = (each: string) => (LIBRARY_FRAME.test(each) ? h("span", "muted", each) : each);
+  return h("pre", "", ...text.split(/(?<=\n)/).map(line));
 }
 
 function place({ url, line, column }: NonNullable<Entry["source"]>): string {
