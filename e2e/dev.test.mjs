@@ -86,6 +86,34 @@ test("what is printed while a document is made belongs to that document", async 
   }
 });
 
+test("a load that cuts another short gets its own output, and no earlier document does", async (t) => {
+  const server = await startServer(t);
+  const slow = "/?delay=20000";
+  const ways = {
+    "before its answer": `location.href = "${slow}"`,
+    // A busy page holds up the commit of the next.
+    "while it commits": `location.href = "/"; setTimeout(() => { for (const end = Date.now() + 700; Date.now() < end; ); })`,
+  };
+  for (const [way, script] of Object.entries(ways)) {
+    const [tab, witness] = [await server.open(), await server.open()];
+    const { next } = await witness.call("logs");
+    await tab.outside(`setTimeout(() => { ${script} }); 0`);
+    await until("the first is asked for", async () => (await witness.entries({ since: next, match: "GET / " }))[0]);
+    await tab.call("navigate", { action: "goto", url: server.url("/fail?delay=1000") }).catch(() => {});
+    await until("the second has loaded", async () => (await tab.outside("location.pathname")) === "/fail");
+    const { pageId } = await tab.call("logs", { pageId: tab.tabId });
+    const stacks = await tab.entries({ pageId: tab.tabId, match: "the shelf fell" });
+    assert.deepEqual(
+      stacks.map((entry) => entry.pageId),
+      [pageId],
+      way,
+    );
+    await server.say(way);
+    assert.equal((await awaited(tab, way)).pageId, pageId);
+    for (const each of [tab, witness]) await each.call("navigate", { action: "close" });
+  }
+});
+
 test("output reaches only the allowed tabs on its own port of this machine", async (t) => {
   const [one, two] = [await startServer(t), await startServer(t)];
   const [first, second] = [await one.open(), await two.open()];
@@ -128,6 +156,10 @@ test("a subscriber and the dashboard see it", async (t) => {
   t.after(() => world.host.browser.close(page.targetId));
   await page.click("Stockroom");
   await page.shows(/server\s+stock is low/i);
+  await server.say("Error: no\n    at pay (/shop/pay.js:2:9)\n    at run (/shop/node_modules/a.js:1:1)");
+  await page.lists("[data-kind=server] pre .muted", ["    at run (/shop/node_modules/a.js:1:1)"]);
+  await page.audit("a server's entries");
+  assert.deepEqual(page.faults, []);
 });
 
 test("Vite: a build error shows without a reload", async (t) => {

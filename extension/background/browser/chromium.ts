@@ -20,6 +20,7 @@ export const CHROMIUM_TRAITS: Traits = {
   leavePromptBlocks: true,
   discardEndsHang: true,
   animatesBetweenFrames: true,
+  endsEachLoad: true,
   loadsFiles: true,
   fileAccessSwitch: `"Allow access to file URLs" on the extension's details page`,
 };

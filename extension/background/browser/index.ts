@@ -60,6 +60,8 @@ export interface Traits {
   discardEndsHang: boolean;
   /** Firefox moves an animation on only when it draws a frame, so two looks between frames find any element still. */
   animatesBetweenFrames: boolean;
+  /** Each start of a load has its commit or failure. Firefox announces a load twice, and ends none that another replaces. */
+  endsEachLoad: boolean;
   /** An extension may send a tab to a file. */
   loadsFiles: boolean;
   /** Where the user lets the extension into files. */

@@ -15,22 +15,23 @@ const MAX_RECENT = 1000;
 const THIS_MACHINE = /(^|\.)localhost\.?$|^127(\.\d+){3}$|^\[::1]$|^0\.0\.0\.0$/;
 
 type Output = ServerBatch & { arrivedAt: number; givenTo: WeakSet<Page> };
+type Load = { since: number; until: number };
 
 /**
  * What a server prints while it makes a document belongs to that document, which is not there yet. It is kept for
  * all tabs, since Chromium tells of a new tab's load only when that commits.
  */
 const recent: Output[] = [];
-/** The loads under way, by tab number. */
-const loads = new Map<number, { since: number }>();
+/** The loads under way, by tab number, oldest first. A load can begin while the one before it is committing. */
+const loads = new Map<number, Load[]>();
 
 export function serverOutput(batch: ServerBatch): Record<string, never> {
   if (batch.entries.length + batch.dropped === 0) return {};
   const output = { ...batch, arrivedAt: Date.now(), givenTo: new WeakSet<Page>() };
   remember(output);
   for (const number of tabs.keys()) {
-    const load = loads.get(number);
-    if (load) setTimeout(() => loads.get(number) === load && deliver(number, output), HOLD_MS);
+    const load = loads.get(number)?.at(-1);
+    if (load) setTimeout(() => loads.get(number)?.includes(load) && deliver(number, output), HOLD_MS);
     else deliver(number, output);
   }
   return {};
@@ -60,10 +61,22 @@ function isOn(site: string, ports: number[]): boolean {
   return ports.includes(Number(url.port || (url.protocol === "https:" ? 443 : 80)));
 }
 
-function endLoad(number: number): void {
-  const load = loads.get(number);
-  loads.delete(number);
-  if (load) for (const output of recent) if (output.arrivedAt >= load.since) deliver(number, output);
+function beginLoad(number: number, since: number): void {
+  const earlier = loads.get(number) ?? [];
+  const last = earlier.at(-1);
+  if (last && !browser.traits.endsEachLoad) return;
+  if (last) last.until = since;
+  loads.set(number, [...earlier, { since, until: Infinity }]);
+}
+
+/** Takes the load off the list at once, so that the next event is not mistaken for its end. */
+async function endLoad(number: number, failed = false): Promise<void> {
+  const load = loads.get(number)?.shift();
+  if (!load) return;
+  const held = recent.filter(({ arrivedAt }) => arrivedAt >= load.since && arrivedAt < load.until);
+  // The browser's error page comes without a commit.
+  if (failed && held.length > 0) await listFrames(tabOf(number));
+  for (const output of held) deliver(number, output);
 }
 
 /** Must follow `followNavigation`, so that a tab has its new document by the time of `endLoad`. */
@@ -71,17 +84,14 @@ export function startServer(ready: Promise<unknown>): void {
   const { events } = browser;
   events.navigationStarted.listen(({ tabId, frameId, timeStamp = Date.now(), documentLifecycle }) => {
     if (frameId !== 0 || documentLifecycle === "prerender") return;
-    // Firefox announces a load again when its answer comes.
-    void ready.then(() => loads.has(tabId) || loads.set(tabId, { since: Math.min(timeStamp, Date.now()) }));
+    void ready.then(() => beginLoad(tabId, Math.min(timeStamp, Date.now())));
   });
   events.committed.listen(({ tabId, frameId }) => frameId === 0 && void ready.then(() => endLoad(tabId)));
-  events.navigationFailed.listen(async ({ tabId, frameId }) => {
+  events.navigationFailed.listen(async ({ tabId, frameId, documentId, error }) => {
     await ready;
-    const load = frameId === 0 && loads.get(tabId);
-    if (!load) return;
-    // The browser's error page comes without a commit.
-    if (recent.some(({ arrivedAt }) => arrivedAt >= load.since)) await listFrames(tabOf(tabId));
-    if (loads.get(tabId) === load) endLoad(tabId);
+    // The same event tells of a document that has committed, and is stopped before it has all its parts.
+    const stopped = error === "net::ERR_ABORTED" && documentId === tabs.get(tabId)?.current?.documentId;
+    if (frameId === 0 && !stopped) await endLoad(tabId, true);
   });
   events.tabRemoved.listen((number) => loads.delete(number));
 }

@@ -23,6 +23,7 @@ export function firefox(): Browser {
       leavePromptBlocks: false,
       discardEndsHang: false,
       animatesBetweenFrames: false,
+      endsEachLoad: false,
       loadsFiles: false,
       fileAccessSwitch: `"Access local files on your computer" among the add-on's permissions, at about:addons`,
     },
