@@ -1,7 +1,7 @@
 // The props, state and profiles of real apps, judged against what was planted in them.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { STORES } from "./fixtures/inside.mjs";
+import { REACT_KINDS, STORES, VUE_KINDS } from "./fixtures/inside.mjs";
 import { useApp } from "./harness/apps.mjs";
 import { inFirefox, useWorld } from "./harness/index.mjs";
 
@@ -21,7 +21,7 @@ const componentsOf = async (tab, selector) =>
 
 for (const [kind, { files, file, name }] of Object.entries(STORES)) {
   describe(kind, () => {
-    const app = useApp(kind, files);
+    const app = useApp(kind, { ...files, ...{ react: REACT_KINDS, vue: VUE_KINDS }[kind] });
     const isVue = kind === "vue";
     const open = () => app.open(world.host);
 
@@ -55,6 +55,39 @@ for (const [kind, { files, file, name }] of Object.entries(STORES)) {
       if (isVue) assert.equal(before.getter, 0);
     });
 
+    if (kind === "react")
+      test("contexts, providers and wrapped components go by the names in the source", async () => {
+        const tab = await app.open(world.host, "/kinds.html");
+        const steps = [{ action: "click", selector: "#total" }];
+        const renders = rendersOf((await tab.call("act", { steps, profile: true, timeoutMs: 30_000 })).profile);
+        assert.deepEqual(renders.CartProvider, [1, "state: cart"]);
+        assert.deepEqual(renders.Price, [1, "context: <CartProvider>"]);
+        const [total, ...above] = await componentsOf(tab, "#total");
+        // Only the debugger finds the line that names a function which has no name.
+        if (!inFirefox) assert.equal(total.name, "Total");
+        assert.deepEqual(renders[total.name], [1, "context: <CartProvider>"]);
+        assert.deepEqual(total.state, { note: "'none'", hoped: "'none'" });
+        assert.match(total.context["<CartProvider>"], /^\{cart: \['tea'\], add: .*, apiToken: '\*\*\*'\}$/);
+        assert.deepEqual(
+          above.map(({ name, state }) => [name, state]),
+          [
+            ["Page", undefined],
+            ["CartProvider", { cart: "['tea']" }],
+          ],
+        );
+        assert.equal((await componentsOf(tab, "#named"))[0].name, "Price");
+      });
+
+    if (isVue)
+      test("a computed option is its own component's state, and is not run", async () => {
+        const tab = await app.open(world.host, "/kinds.html");
+        const { profile } = await tab.call("act", { steps: [ADD], profile: true, timeoutMs: 30_000 });
+        assert.deepEqual(rendersOf(profile), { Kinds: [1, "state: twice"], Box: [1, "state: half"] });
+        const [box, kinds] = await componentsOf(tab, "#add");
+        assert.deepEqual([box.props, box.state, kinds.state], [{ size: "3" }, undefined, { count: "1", twice: "2" }]);
+        assert.equal(await tab.state(), 0);
+      });
+
     const assertSlow = (profile, caller, ms) => {
       if (inFirefox) return assert.match(profile.missing.join(), /functions, layout and style: .*debugger/);
       const crunch = profile.functions.find((each) => each.function === "crunch");
@@ -73,7 +106,7 @@ for (const [kind, { files, file, name }] of Object.entries(STORES)) {
             Panel: [2, "props: label, onAdd, icon"],
             Field: [2, "parent rendered"],
             Row: [6, "props: count"],
-            Badge: [2, "context: unnamed"],
+            Badge: [2, "context: <Store>"],
           };
       const profileOf = async (...steps) =>
         (await tab.call("act", { steps, profile: true, timeoutMs: 30_000 })).profile;

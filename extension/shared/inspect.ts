@@ -57,6 +57,7 @@ export interface FoundComponent extends HeldFunction {
   column: number;
   props: FoundValue[];
   state: FoundValue[];
+  context: FoundValue[];
 }
 
 export interface Examination {

@@ -162,6 +162,7 @@ export interface Component {
   library?: boolean;
   props?: Record<string, string>;
   state?: Record<string, string>;
+  context?: Record<string, string>;
 }
 
 export interface Control {

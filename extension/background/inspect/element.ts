@@ -88,12 +88,13 @@ function listenersOf(
 }
 
 function componentsOf({ components }: Examination, findings: DebuggerFindings | null): Component[] {
-  return components.map(({ framework, name, file, line, column, index, props, state }) => ({
+  return components.map(({ framework, name, file, line, column, index, props, state, context }) => ({
     framework,
     name,
     source: file ? { url: file, line, column } : findings?.positions[index],
     props: byName(props),
     state: byName(state),
+    context: byName(context),
   }));
 }
 

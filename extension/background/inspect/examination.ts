@@ -23,7 +23,7 @@ export function checkExamination(said: Examination | null): Examination {
       code: textOf(code, 300),
     })),
     components: listOf(said?.components, MAX_COMPONENTS).map(
-      ({ index, name, framework, file, line, column, props, state }) => ({
+      ({ index, name, framework, file, line, column, props, state, context }) => ({
         index: countOf(index),
         name: textOf(name, 100),
         framework: framework === "vue" || framework === "svelte" ? framework : "react",
@@ -32,6 +32,7 @@ export function checkExamination(said: Examination | null): Examination {
         column: countOf(column),
         props: checkValues(props),
         state: checkValues(state),
+        context: checkValues(context),
       }),
     ),
     creation: textOf(said?.creation, MAX_STACK),

@@ -3,10 +3,10 @@ import { append, indexOf, linesOf, slice, sourceOf } from "../natives.ts";
 import { isName } from "../plain.ts";
 import { WeakTable } from "../weak.ts";
 
-const STATEFUL = " useState useReducer useActionState ";
+const STATEFUL = " useState useReducer useActionState useOptimistic ";
 const STATELESS =
   " useEffect useLayoutEffect useInsertionEffect useEffectEvent useMemo useCallback useRef useContext useId" +
-  " useImperativeHandle useDebugValue useTransition useDeferredValue useSyncExternalStore useOptimistic ";
+  " useImperativeHandle useDebugValue useTransition useDeferredValue useSyncExternalStore ";
 /** What follows a hook's name where it is called: as written, and as webpack and Turbopack rewrite it. */
 const CALLS = ["(", ")(", '"])('];
 

@@ -1,7 +1,7 @@
 // Reads what a React component holds, from its fiber.
 
-import { append, isObject } from "../natives.ts";
-import { field, fieldsOf, type Named } from "./fields.ts";
+import { append, includes, isObject } from "../natives.ts";
+import { field, fieldsOf, type Named, textField } from "./fields.ts";
 import { stateNames } from "./hook-names.ts";
 
 const CLASS_TAG = 1;
@@ -13,6 +13,13 @@ export function functionOf(fiber: unknown): unknown {
   const type = field(fiber, "type");
   const fn = typeof type === "function" ? type : field(type, "render");
   return typeof fn === "function" ? fn : undefined;
+}
+
+/** A `displayName` can be on the function, on its forwardRef or on its memo. */
+export function componentName(fiber: unknown): string {
+  const fn = functionOf(fiber);
+  const given = textField(field(fiber, "elementType"), "displayName") || textField(field(fiber, "type"), "displayName");
+  return given || textField(fn, "displayName") || textField(fn, "name");
 }
 
 /** React keeps two fibers for each component, and any link but `child` may lead to that of the render before. */
@@ -39,11 +46,41 @@ export function stateOf(fiber: unknown): Named[] {
     const queue = field(hook, "queue");
     const value = field(hook, "memoizedState");
     if (field(queue, "getSnapshot")) append(stores, value);
-    // useTransition has a hook of state too, which has no setter.
-    else if (field(queue, "lastRenderedReducer") && field(queue, "dispatch")) append(state, { name: "", value });
+    // useTransition has a hook of state too, which has no setter. useOptimistic's reducer is null at first.
+    else if (field(queue, "lastRenderedReducer") !== undefined && field(queue, "dispatch"))
+      append(state, { name: "", value });
   }
   const names = state.length > 0 ? stateNames(functionOf(fiber) as object, state.length) : [];
   for (let i = 0, each = state[0]; each; each = state[++i]) each.name = names[i] || `#${i + 1}`;
   for (let i = 0; i < stores.length; i++) append(state, { name: `#store${i + 1}`, value: stores[i] });
   return state;
+}
+
+/** The contexts that a component read in its last render, each once. */
+export function contextsOf(fiber: unknown): { context: unknown; value: unknown }[] {
+  const found: { context: unknown; value: unknown }[] = [];
+  const seen: unknown[] = [];
+  let link = field(field(fiber, "dependencies"), "firstContext");
+  for (let hops = 0; isObject(link) && hops < MAX_HOOKS; hops++, link = field(link, "next")) {
+    const context = field(link, "context");
+    if (includes(seen, context)) continue;
+    append(seen, context);
+    append(found, { context, value: field(link, "memoizedValue") });
+  }
+  return found;
+}
+
+/** Few contexts have a `displayName`. The others go by the component that provides them, such as "<CartProvider>". */
+export function contextName(fiber: unknown, context: unknown): string {
+  const given = textField(context, "displayName");
+  if (given) return given;
+  let provider: unknown;
+  for (let hops = 0, each = fiber; isObject(each) && hops < MAX_DEPTH; hops++, each = field(each, "return")) {
+    const type = field(each, "type");
+    // Before React 19, a provider is an object of its own.
+    if (type === context || field(type, "_context") === context) provider ??= each;
+    const owner = provider && (field(provider, "_debugOwner") ?? each);
+    if (functionOf(owner)) return `<${componentName(owner) || "Anonymous"}>`;
+  }
+  return "unnamed";
 }

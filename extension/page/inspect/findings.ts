@@ -19,6 +19,7 @@ interface Component extends Partial<Pick<FoundComponent, "file" | "line" | "colu
   fn?: unknown;
   props?: Named[];
   state?: Named[];
+  context?: Named[];
 }
 
 export class Findings {
@@ -45,7 +46,8 @@ export class Findings {
     return this.examination.components.length >= MAX_COMPONENTS;
   }
 
-  addComponent({ framework, name, fn, file = "", line = 0, column = 0, props = [], state = [] }: Component): void {
+  addComponent(component: Component): void {
+    const { framework, name, fn, file = "", line = 0, column = 0, props = [], state = [], context = [] } = component;
     if (this.hasAllComponents) return;
     append(this.examination.components, {
       index: this.hold(fn),
@@ -56,6 +58,7 @@ export class Findings {
       column,
       props: describeValues(props, this.secrets),
       state: describeValues(state, this.secrets),
+      context: describeValues(context, this.secrets),
     });
   }
 

@@ -1,8 +1,9 @@
 // Reads React's fibers. It hangs them on each element under a key with a random ending.
 
-import { field, fieldStarting, fieldsOf, textField } from "../frameworks/fields.ts";
-import { currentOf, functionOf, stateOf } from "../frameworks/react-state.ts";
-import { append, indexOf, isObject, keys, slice, toLowerCase } from "../natives.ts";
+import { creationOf } from "../frameworks/fibers.ts";
+import { field, fieldStarting, fieldsOf, type Named, textField } from "../frameworks/fields.ts";
+import { componentName, contextName, contextsOf, currentOf, functionOf, stateOf } from "../frameworks/react-state.ts";
+import { append, includes, indexOf, isObject, keys, slice, toLowerCase } from "../natives.ts";
 import { stackOf, withPlainTraces } from "../stacks.ts";
 import type { Findings } from "./findings.ts";
 
@@ -18,22 +19,52 @@ export function findReact(path: object[], findings: Findings): void {
   }
   findings.examination.creation = withPlainTraces(() => stackOf([field(fiber, "_debugStack")]));
   findings.examination.production ||= isObject(fiber) && !("_debugOwner" in fiber);
-  for (let hops = 0; isObject(fiber) && hops < MAX_HOPS && !findings.hasAllComponents; hops++) {
+  addWrappers(fiber, addOwners(fiber, findings), findings);
+}
+
+/** Adds the component whose JSX made an element, the one that made that, and so on. Returns their fibers. */
+function addOwners(element: unknown, findings: Findings): unknown[] {
+  const owners: unknown[] = [];
+  for (let hops = 0, fiber = element; isObject(fiber) && hops < MAX_HOPS && !findings.hasAllComponents; hops++) {
     // Only a development build knows who made an element. Others know what it ended up in.
     fiber = field(fiber, "_debugOwner") ?? field(fiber, "owner") ?? field(fiber, "return");
     // A server component has no fiber. A record of its name and its owner stands for it.
     if (textField(fiber, "env")) findings.addComponent({ framework: "react", name: textField(fiber, "name") });
-    const fn = functionOf(fiber);
-    if (!fn) continue;
-    const current = currentOf(fiber);
-    findings.addComponent({
-      framework: "react",
-      name: textField(field(fiber, "type"), "displayName") || textField(fn, "name"),
-      fn,
-      props: fieldsOf(field(current, "memoizedProps")),
-      state: stateOf(current),
-    });
+    if (functionOf(fiber)) addComponent(currentOf(fiber), findings);
+    append(owners, fiber);
   }
+  return owners;
+}
+
+/** Adds those that only got the element as a child, such as providers, if the app put them there and they have state. */
+function addWrappers(element: unknown, owners: unknown[], findings: Findings): void {
+  for (let hops = 0, fiber = element; isObject(fiber) && hops < MAX_HOPS && !findings.hasAllComponents; hops++) {
+    fiber = field(fiber, "return");
+    if (!functionOf(fiber) || stateOf(fiber).length === 0) continue;
+    if (includes(owners, fiber) || includes(owners, field(fiber, "alternate") ?? fiber)) continue;
+    const usedAt = withPlainTraces(() => creationOf(fiber));
+    if (indexOf(usedAt, "node_modules") < 0 && indexOf(usedAt, "next_dist") < 0)
+      addComponent(currentOf(fiber), findings);
+  }
+}
+
+function addComponent(fiber: unknown, findings: Findings): void {
+  const context: Named[] = [];
+  const names: string[] = [];
+  const read = contextsOf(fiber);
+  for (let i = 0, each = read[0]; each; each = read[++i]) {
+    const name = contextName(fiber, each.context);
+    append(context, { name: includes(names, name) ? `${name}#${i + 1}` : name, value: each.value });
+    append(names, name);
+  }
+  findings.addComponent({
+    framework: "react",
+    name: componentName(fiber),
+    fn: functionOf(fiber),
+    props: fieldsOf(field(fiber, "memoizedProps")),
+    state: stateOf(fiber),
+    context,
+  });
 }
 
 function addHandlers(props: unknown, depth: number, findings: Findings): void {

@@ -1,7 +1,7 @@
 // Counts React's renders. Each commit assigns its root's `current`, in every build, so DevTools' hook is left alone.
 import { creationOf } from "../frameworks/fibers.ts";
-import { field, fieldsOf, textField } from "../frameworks/fields.ts";
-import { functionOf, stateOf } from "../frameworks/react-state.ts";
+import { field, fieldsOf } from "../frameworks/fields.ts";
+import { componentName, contextName, contextsOf, functionOf, stateOf } from "../frameworks/react-state.ts";
 import { append, includes, indexOf, is } from "../natives.ts";
 import { withPlainTraces } from "../stacks.ts";
 import { changedNames, reasonOf, type Tally } from "./tally.ts";
@@ -59,11 +59,11 @@ function whyRendered(before: Fiber, after: Fiber): string {
 
 function changedContexts(before: Fiber, after: Fiber): string[] {
   const names: string[] = [];
-  let was = field(field(before, "dependencies"), "firstContext");
-  let now = field(field(after, "dependencies"), "firstContext");
-  for (; was && now; was = field(was, "next"), now = field(now, "next")) {
-    if (is(field(was, "memoizedValue"), field(now, "memoizedValue"))) continue;
-    const name = textField(field(now, "context"), "displayName") || "unnamed";
+  const was = contextsOf(before);
+  const now = contextsOf(after);
+  for (let i = 0, each = now[0]; each; each = now[++i]) {
+    if (each.context !== was[i]?.context || is(each.value, was[i]?.value)) continue;
+    const name = contextName(after, each.context);
     if (!includes(names, name)) append(names, name);
   }
   return names;
@@ -76,7 +76,7 @@ function describe(fiber: Fiber, fn: unknown) {
   const render = "_debugOwner" in fiber ? field(field(fn, "prototype"), "render") : undefined;
   return {
     fn: render ?? fn,
-    name: textField(field(fiber, "type"), "displayName") || textField(fn, "name"),
+    name: componentName(fiber),
     file: "",
     inside: ownsChild ? placeOf(fiber.child) : "",
     usedAt: placeOf(fiber),

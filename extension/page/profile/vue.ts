@@ -1,13 +1,12 @@
 // Counts Vue's renders. Each assigns its instance's `subTree`, in every build.
 import { field, fieldsOf, type Named, textField } from "../frameworks/fields.ts";
-import { vueFunctionOf, vueNameOf, vuePropsOf } from "../frameworks/vue-state.ts";
+import { computedOptionName, dependenciesOf, vueFunctionOf, vueNameOf, vuePropsOf } from "../frameworks/vue-state.ts";
 import { append, defineProperty, includes, isArray, isObject, peek } from "../natives.ts";
 import { WeakTable } from "../weak.ts";
 import { changedNames, reasonOf, type Tally } from "./tally.ts";
 
 /** Vue tells each function in this list of the instance that it is setting up, so that copies of Vue work together. */
 const SETTERS = "__VUE_INSTANCE_SETTERS__";
-const MAX_DEPENDENCIES = 1000;
 const { deleteProperty } = Reflect;
 
 /** What a render was made from. A dependency's version counts its changes. */
@@ -79,12 +78,8 @@ export class VueWatcher {
 
 function inputsOf(instance: object): Inputs {
   const dependencies: Inputs["dependencies"] = [];
-  let link = field(field(instance, "effect"), "deps");
-  for (; link && dependencies.length < MAX_DEPENDENCIES; link = field(link, "nextDep")) {
-    const dep = field(link, "dep");
-    // A link that this render did not use is about to be dropped.
-    if (field(link, "version") !== -1) append(dependencies, { dep, version: field(dep, "version") });
-  }
+  const used = dependenciesOf(instance);
+  for (let i = 0; i < used.length; i++) append(dependencies, { dep: used[i], version: field(used[i], "version") });
   return { props: vuePropsOf(instance), dependencies };
 }
 
@@ -104,5 +99,5 @@ function dependencyName(instance: object, dep: unknown): string {
   const bindings = fieldsOf(field(instance, "setupState"));
   for (let i = 0, each = bindings[0]; each; each = bindings[++i])
     if (field(each.value, "dep") === dep) return each.name;
-  return textField(dep, "key") || (field(dep, "map") ? "a list or map" : "a ref");
+  return computedOptionName(dep) || textField(dep, "key") || (field(dep, "map") ? "a list or map" : "a ref");
 }

@@ -87,6 +87,7 @@ type Component struct {
 	Library   bool              `json:"library,omitempty" help:"Its source is a library's"`
 	Props     map[string]string `json:"props,omitempty" help:"Each value as the console would print it"`
 	State     map[string]string `json:"state,omitempty" help:"The same. A hook whose name is not known has its number, such as #2"`
+	Context   map[string]string `json:"context,omitempty" help:"The same, for React's contexts that it reads. One without a name has its provider's, such as <CartProvider>"`
 }
 
 // Vitals is how fast a page has been. Times are milliseconds; a measure that has none yet is absent.

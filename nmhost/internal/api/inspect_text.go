@@ -141,7 +141,8 @@ func (c Component) line(rank int) string {
 	if rank < fullComponents {
 		room = fullValuesChars
 	}
-	return c.Framework + " <" + c.Name + ">" + placeSuffix(c.Source) + valuesSuffix("props", c.Props, room) + valuesSuffix("state", c.State, room)
+	return c.Framework + " <" + c.Name + ">" + placeSuffix(c.Source) +
+		valuesSuffix("props", c.Props, room) + valuesSuffix("state", c.State, room) + valuesSuffix("context", c.Context, room)
 }
 
 // valuesSuffix shortens the longest values first, so that one large object does not crowd out the rest.

@@ -14,10 +14,11 @@ func TestValuesAreMaskedByNameByFieldAndByLook(t *testing.T) {
 	}
 	given := map[string]string{
 		"password": "'plain words'", "form": "{user: 'ann', password: 'plain'}", "type": "'password'", "value": "'plain'",
-		"#1": "'hunter22'", "#2": "'tea'", "count": "3", "showPassword": "false", "onChange": "ƒ set()", "empty": "{}",
+		"#1": "'hunter22'", "#2": "'tea'", "<Shop>": "'hunter22'", "count": "3", "showPassword": "false", "onChange": "ƒ set()", "empty": "{}",
 	}
 	want := maps.Clone(given)
 	want["password"], want["value"], want["#1"], want["form"] = "'***'", "'***'", "'***'", "{user: 'ann', password: '***'}"
+	want["<Shop>"] = "'***'"
 	if got := maskValues(mask, given); !maps.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/host/source"
 	"tabwire/nmhost/internal/host/source/sourcemap"
@@ -20,11 +19,12 @@ func (h *Host) inspect(ctx context.Context, target wire.Target, in *api.InspectI
 		return nil, err
 	}
 	if element := reply.Element; element != nil {
+		var jsx *api.Position
 		// The first frame is React's own, and the second is the JSX.
 		if frames := stack.Parse(reply.Creation); len(frames) > 1 && len(element.Components) > 0 {
-			element.Components[0].Source = &frames[1].Position
+			jsx = &frames[1].Position
 		}
-		h.mapInspection(ctx, reply.PageRef, element)
+		h.mapInspection(ctx, reply.PageRef, element, jsx)
 		maskInspection(h.Mask(), element)
 	}
 	if reply.Vitals != nil {
@@ -34,7 +34,8 @@ func (h *Host) inspect(ctx context.Context, target wire.Target, in *api.InspectI
 }
 
 // mapInspection moves positions to their original source, and undoes what minifying did to code and names.
-func (h *Host) mapInspection(ctx context.Context, page api.PageRef, element *api.Inspection) {
+// The first component takes the place of the element's jsx, if that is known.
+func (h *Host) mapInspection(ctx context.Context, page api.PageRef, element *api.Inspection, jsx *api.Position) {
 	var frames []api.StackFrame
 	var positions []*api.Position
 	add := func(position *api.Position) {
@@ -48,6 +49,7 @@ func (h *Host) mapInspection(ctx context.Context, page api.PageRef, element *api
 	for _, component := range element.Components {
 		add(component.Source)
 	}
+	add(jsx)
 	ofCode := len(frames)
 	for _, rule := range element.Rules {
 		if rule.Source != nil && strings.Contains(rule.Source.URL, ".css") {
@@ -68,17 +70,18 @@ func (h *Host) mapInspection(ctx context.Context, page api.PageRef, element *api
 			element.Listeners[i].Code = line
 		}
 	}
-	for i, component := range element.Components {
-		// Vue names a file and no line, so its place was not mapped.
-		element.Components[i].Library = ofLibrary[component.Source] || component.Source != nil && sourcemap.IsLibrary(component.Source.URL)
-		if name := declaredComponent().FindStringSubmatch(lines[component.Source]); name != nil && component.Framework == "react" {
-			element.Components[i].Name = cmp.Or(name[1], name[2])
+	for i := range element.Components {
+		component := &element.Components[i]
+		if component.Framework == "react" {
+			component.Name = nameInLine(component.Name, lines[component.Source])
 		}
+		if i == 0 {
+			component.Source = cmp.Or(jsx, component.Source)
+		}
+		// Vue names a file and no line, so its place was not mapped.
+		component.Library = ofLibrary[component.Source] || component.Source != nil && sourcemap.IsLibrary(component.Source.URL)
 	}
 }
-
-// declaredComponent matches a line that starts a component, and not one that keeps some JSX in a variable.
-var declaredComponent = plaintext.Pattern(`^(?:export (?:default )?)?(?:(?:function|class) ([A-Z][\w$]*)|const ([A-Z][\w$]*).*(?:=>|function))`)
 
 func maskInspection(mask *redact.Masker, element *api.Inspection) {
 	maskSource := func(position *api.Position) {
@@ -107,6 +110,7 @@ func maskInspection(mask *redact.Masker, element *api.Inspection) {
 	for i, component := range element.Components {
 		maskSource(component.Source)
 		element.Components[i].Props, element.Components[i].State = maskValues(mask, component.Props), maskValues(mask, component.State)
+		element.Components[i].Context = maskValues(mask, component.Context)
 	}
 }
 

@@ -3,8 +3,6 @@ package host
 import (
 	"cmp"
 	"context"
-	"regexp"
-	"sync"
 	"time"
 
 	"tabwire/internal/plaintext"
@@ -16,12 +14,8 @@ import (
 	"tabwire/nmhost/internal/wire"
 )
 
-const (
-	// profileMapWait is longer than other replies wait, since a profile cannot be asked for again.
-	profileMapWait = 5 * time.Second
-	// minifiedChars is the longest name that a minifier makes up.
-	minifiedChars = 3
-)
+// profileMapWait is longer than other replies wait, since a profile cannot be asked for again.
+const profileMapWait = 5 * time.Second
 
 // profileOf maps, folds and masks a recording.
 func (h *Host) profileOf(ctx context.Context, page api.PageRef, raw *wire.RawProfile) *api.Profile {
@@ -131,18 +125,10 @@ func (h *Host) locateAll(ctx context.Context, page api.PageRef, places []api.Pos
 	return func(place api.Position) api.StackFrame { return located[place] }, final || len(frames) == 0
 }
 
-// originalName undoes minifying, by the line on which a function starts.
+// originalName is nameInLine for a place in running code.
 func (h *Host) originalName(ctx context.Context, page api.PageRef, name string, running api.Position) string {
-	if name == "" || len(name) > minifiedChars || running.Line == 0 {
+	if !madeUpName().MatchString(name) || running.Line == 0 {
 		return name
 	}
-	code := h.mapping.Trace(source.Frame{PageID: page.PageID}, []api.StackFrame{{Position: running}}).Await(ctx).Code
-	if match := declaredFunction().FindStringSubmatch(code); match != nil {
-		return cmp.Or(match[1], match[2])
-	}
-	return name
+	return nameInLine(name, h.mapping.Trace(source.Frame{PageID: page.PageID}, []api.StackFrame{{Position: running}}).Await(ctx).Code)
 }
-
-var declaredFunction = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:export (?:default )?)?(?:(?:(?:async )?function\*?|class) ([\w$]+)|(?:const|let|var) ([\w$]+).*(?:=>|function))`)
-})
