@@ -5,6 +5,7 @@ import { field, fieldsOf, type Named, textField } from "./fields.ts";
 import { stateNames } from "./hook-names.ts";
 
 const CLASS_TAG = 1;
+const PROVIDER_TAG = 10;
 const MAX_HOOKS = 500;
 const MAX_DEPTH = 5000;
 
@@ -70,17 +71,29 @@ export function contextsOf(fiber: unknown): { context: unknown; value: unknown }
   return found;
 }
 
+/** The fiber from which a component gets a context, if any. */
+export function providerOf(fiber: unknown, context: unknown): unknown {
+  // Before React 19, a provider is an object of its own.
+  return above(
+    fiber,
+    (each) =>
+      field(each, "tag") === PROVIDER_TAG &&
+      (field(field(each, "type"), "_context") ?? field(each, "type")) === context,
+  );
+}
+
 /** Few contexts have a `displayName`. The others go by the component that provides them, such as "<CartProvider>". */
 export function contextName(fiber: unknown, context: unknown): string {
   const given = textField(context, "displayName");
   if (given) return given;
-  let provider: unknown;
-  for (let hops = 0, each = fiber; isObject(each) && hops < MAX_DEPTH; hops++, each = field(each, "return")) {
-    const type = field(each, "type");
-    // Before React 19, a provider is an object of its own.
-    if (type === context || field(type, "_context") === context) provider ??= each;
-    const owner = provider && (field(provider, "_debugOwner") ?? each);
-    if (functionOf(owner)) return `<${componentName(owner) || "Anonymous"}>`;
-  }
-  return "unnamed";
+  const provider = providerOf(fiber, context);
+  const owner = field(provider, "_debugOwner") ?? above(provider, functionOf);
+  return provider ? `<${componentName(owner) || "Anonymous"}>` : "<no provider>";
+}
+
+function above(fiber: unknown, matches: (each: unknown) => unknown): unknown {
+  let each = field(fiber, "return");
+  for (let hops = 0; isObject(each) && hops < MAX_DEPTH; hops++, each = field(each, "return"))
+    if (matches(each)) return each;
+  return undefined;
 }

@@ -2,7 +2,15 @@
 
 import { creationOf } from "../frameworks/fibers.ts";
 import { field, fieldStarting, fieldsOf, type Named, textField } from "../frameworks/fields.ts";
-import { componentName, contextName, contextsOf, currentOf, functionOf, stateOf } from "../frameworks/react-state.ts";
+import {
+  componentName,
+  contextName,
+  contextsOf,
+  currentOf,
+  functionOf,
+  providerOf,
+  stateOf,
+} from "../frameworks/react-state.ts";
 import { append, includes, indexOf, isObject, keys, slice, toLowerCase } from "../natives.ts";
 import { stackOf, withPlainTraces } from "../stacks.ts";
 import type { Findings } from "./findings.ts";
@@ -42,10 +50,14 @@ function addWrappers(element: unknown, owners: unknown[], findings: Findings): v
     fiber = field(fiber, "return");
     if (!functionOf(fiber) || stateOf(fiber).length === 0) continue;
     if (includes(owners, fiber) || includes(owners, field(fiber, "alternate") ?? fiber)) continue;
-    const usedAt = withPlainTraces(() => creationOf(fiber));
-    if (indexOf(usedAt, "node_modules") < 0 && indexOf(usedAt, "next_dist") < 0)
-      addComponent(currentOf(fiber), findings);
+    if (!isPlacedByLibrary(fiber)) addComponent(currentOf(fiber), findings);
   }
+}
+
+/** Judges by the address of the code with the JSX, which only a development build of React 19 records. */
+function isPlacedByLibrary(fiber: unknown): boolean {
+  const place = withPlainTraces(() => creationOf(fiber));
+  return indexOf(place, "node_modules") >= 0 || indexOf(place, "next_dist") >= 0;
 }
 
 function addComponent(fiber: unknown, findings: Findings): void {
@@ -53,6 +65,7 @@ function addComponent(fiber: unknown, findings: Findings): void {
   const names: string[] = [];
   const read = contextsOf(fiber);
   for (let i = 0, each = read[0]; each; each = read[++i]) {
+    if (isPlacedByLibrary(providerOf(fiber, each.context))) continue;
     const name = contextName(fiber, each.context);
     append(context, { name: includes(names, name) ? `${name}#${i + 1}` : name, value: each.value });
     append(names, name);

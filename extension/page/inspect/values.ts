@@ -70,7 +70,10 @@ class ValueDescription extends Description {
 
 function standInFor(value: object): string {
   if (value === UNREAD) return "(...)";
-  if ((field(value, "$$typeof") && field(value, "props")) || field(value, "__v_isVNode")) {
+  if (
+    (field(value, "$$typeof") && (field(value, "props") || field(value, "_payload"))) ||
+    field(value, "__v_isVNode")
+  ) {
     const name = textField(value, "type") || textField(functionOf(value) ?? field(value, "type"), "name");
     return `<${name || "…"} />`;
   }

@@ -39,7 +39,7 @@ func maskValues(mask *redact.Masker, values map[string]string) map[string]string
 	for name, text := range values {
 		masked, ok := strings.CutPrefix(mask.Text("{"+name+": "+text+"}"), "{"+name+": ")
 		// A hook that is known only by its number has no name to go by, nor has a context that is known by its provider.
-		unnamed := strings.IndexAny(name, "#<") == 0 || strings.HasPrefix(name, "unnamed")
+		unnamed := strings.IndexAny(name, "#<") == 0
 		secret := ofSecretField && slices.Contains(valueProps, name) || unnamed && redact.IsMadeUp(strings.Trim(text, `'"`))
 		if !ok || mask != nil && secret && len(text) > len("''") && strings.ContainsAny(text[:1], `'"`) {
 			masked = "'" + redact.Mark + "'}"
