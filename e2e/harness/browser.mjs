@@ -6,7 +6,7 @@ import CDP from "chrome-remote-interface";
 import { findProgram, killGroup } from "./processes.mjs";
 import { until } from "./wait.mjs";
 
-function findChromium() {
+export function findChromium() {
   const onMac = "/Applications/Chromium.app/Contents/MacOS/Chromium";
   return findProgram("Chromium", "TABWIRE_BROWSER_PATH", ["chromium", "chromium-browser"], onMac);
 }

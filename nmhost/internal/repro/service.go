@@ -27,13 +27,14 @@ type Service struct {
 type Action string
 
 // Enum lists the values.
-func (Action) Enum() []string { return []string{"show", "save", "run"} }
+func (Action) Enum() []string { return []string{"show", "save", "run", "export"} }
 
 // Input is the input of the MCP tool.
 type Input struct {
 	Action Action `json:"action"`
 	File   string `json:"file,omitempty"`
 	Expect string `json:"expect,omitempty" help:"save: text shown once it is fixed"`
+	Output string `json:"output,omitempty" help:"export: a Playwright spec"`
 	RunOptions
 }
 
@@ -47,6 +48,8 @@ func (s Service) Do(ctx context.Context, in Input) (api.Result, error) {
 		return resultOf(s.Show(ctx, in.Target))
 	case "save":
 		return resultOf(s.Save(ctx, in.Target, in.File, in.Expect))
+	case "export":
+		return resultOf(s.Export(in.File, in.Output))
 	default:
 		return resultOf(s.Run(ctx, []string{in.File}, in.RunOptions))
 	}
