@@ -1,8 +1,11 @@
 package repro
 
 import (
+	"net"
+	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tabwire/internal/errs"
@@ -104,4 +107,13 @@ func readSecrets(repro api.Repro) (found secrets, unset []string) {
 	slices.Reverse(pairs)
 	found.conceal = strings.NewReplacer(pairs...)
 	return found, unset
+}
+
+// OnPort gives the base URL of a server on this machine. It keeps a local host's name, which its cookies go by.
+func (f File) OnPort(port int) string {
+	origin, _, _ := split(f.URL)
+	if own, err := url.Parse(origin); err == nil && own.Host != "" && isLocal(f.URL) {
+		return own.Scheme + "://" + net.JoinHostPort(own.Hostname(), strconv.Itoa(port))
+	}
+	return "http://localhost:" + strconv.Itoa(port)
 }

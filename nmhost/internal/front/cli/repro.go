@@ -27,7 +27,7 @@ func (a *app) reproCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.reproShowCommand(), a.reproSaveCommand(), a.reproRunCommand())
+	cmd.AddCommand(a.reproShowCommand(), a.reproSaveCommand(), a.reproRunCommand(), a.reproBisectCommand(), a.reproExportCommand())
 	return cmd
 }
 
@@ -97,13 +97,11 @@ func (a *app) reproRunCommand() *cobra.Command {
 		Args:  cobra.MinimumNArgs(1),
 	}
 	cmd.Flags().StringVar(&options.BaseURL, "base-url", "", "replay on the server at this `URL`")
-	cmd.Flags().BoolVar(&options.Fresh, "fresh", false, "use a throwaway headless browser, without your logins (the default when none is connected)")
 	cmd.Flags().BoolVar(&options.Live, "live", false, "replay on a site that is not local, side effects and all")
-	cmd.Flags().IntVar(&options.Times, "times", 1, "how often to replay each")
-	cmd.Flags().IntVar(&options.TimeoutMs, "timeout-ms", 0, "give up on a replay after this long, as inconclusive")
+	replayFlags(cmd, &options)
 	return a.onRepros(cmd, func(ctx context.Context, repros repro.Service, args []string) error {
-		if options.Times < 1 || options.Times > repro.MaxTimes || options.TimeoutMs < 0 || options.TimeoutMs > api.MaxTimeoutMs {
-			return usageError{fmt.Errorf("--times is from 1 to %d, and --timeout-ms at most %d", repro.MaxTimes, api.MaxTimeoutMs)}
+		if err := checkReplayFlags(options); err != nil {
+			return err
 		}
 		repros.Journal = journal.Open(a.home, journal.AgentWait).From(".")
 		defer repros.Journal.Close()
@@ -120,4 +118,17 @@ func (a *app) reproRunCommand() *cobra.Command {
 		}
 		return exitCode(report.Verdict.ExitCode())
 	})
+}
+
+func replayFlags(cmd *cobra.Command, options *repro.RunOptions) {
+	cmd.Flags().BoolVar(&options.Fresh, "fresh", false, "use a throwaway headless browser, without your logins (the default when none is connected)")
+	cmd.Flags().IntVar(&options.Times, "times", 1, "how often to replay each")
+	cmd.Flags().IntVar(&options.TimeoutMs, "timeout-ms", 0, "give up on a replay after this long, as inconclusive")
+}
+
+func checkReplayFlags(options repro.RunOptions) error {
+	if options.Times < 1 || options.Times > repro.MaxTimes || options.TimeoutMs < 0 || options.TimeoutMs > api.MaxTimeoutMs {
+		return usageError{fmt.Errorf("--times is from 1 to %d, and --timeout-ms at most %d", repro.MaxTimes, api.MaxTimeoutMs)}
+	}
+	return nil
 }
