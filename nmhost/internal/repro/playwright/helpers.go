@@ -35,6 +35,7 @@ func (w *writer) helperSource(typed bool) (string, error) {
 		return symptom.Kind == "resource" || symptom.Kind == "csp" ||
 			strings.Contains(symptom.Text, "Failed to load <") || strings.Contains(symptom.Text, "Content Security Policy")
 	})}
+	data["LendsRoles"] = slices.ContainsFunc(slices.Concat(w.Steps, w.Expect), func(step api.Step) bool { return step.Role == "button" || step.Role == "textbox" })
 	var source strings.Builder
 	for i, name := range w.helpers {
 		source.WriteString(when(i > 0, "\n"))

@@ -27,7 +27,7 @@ func (w *writer) step(step api.Step) {
 	case "select":
 		w.await(w.helper("selectOptions", w.document(t).String(), w.locate(t).String(), list(mapped(step.Options, quote))))
 	case "check":
-		w.await(w.locate(t).then(when(step.Checked != nil && !*step.Checked, "un")+"check", timeout))
+		w.await(w.helper("setChecked", w.locate(t).String(), fmt.Sprint(step.Checked == nil || *step.Checked)))
 	case "scroll":
 		w.scroll(step, timeout)
 	case "drag":
