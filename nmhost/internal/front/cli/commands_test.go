@@ -19,7 +19,7 @@ func TestThePageOfCommandsIsCurrent(t *testing.T) {
 	page.WriteString("<!-- Generated from each command's help by `go generate ./...`. Do not edit. -->\n\n# Commands\n\n" +
 		"The commands that work on a page are in [the reference](reference.md).\n")
 	for _, cmd := range new(app).rootCommand().Commands() {
-		if cmd.GroupID != "The browser" {
+		if cmd.GroupID != "The browser" || cmd.HasSubCommands() {
 			writeHelp(&page, cmd)
 		}
 	}
