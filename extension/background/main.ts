@@ -37,6 +37,7 @@ import { storage } from "./storage/index.ts";
 import { showTask, startTasks } from "./tasks/index.ts";
 import { servePanel } from "./tasks/panel.ts";
 import { withoutPresence } from "./tasks/presence.ts";
+import { startTrail, syncTrail, trailContext } from "./trail/index.ts";
 
 /** An operation is a folder whose index.ts exports its handler, and a `start` function if it has to listen. */
 const handlers: HostHandlers = {
@@ -57,6 +58,8 @@ const handlers: HostHandlers = {
   storage,
   sync,
   syncRequests,
+  syncTrail,
+  trailContext,
   used,
   status: async () => ({ focusedAt: await lastFocused(), paused: settings.paused, debuggerHolds: debuggerHolds() }),
   configure: (change) => changeSettings({ problem: "", ...change }).then(() => ({})),
@@ -90,6 +93,7 @@ startAlter(ready);
 startEmulate();
 startServer(ready);
 startTasks();
+startTrail(ready);
 keepBadge();
 chrome.runtime.onConnect.addListener((port) => {
   // A content script's sender has the page's origin, so it cannot pass for the popup or the panel.

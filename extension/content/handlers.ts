@@ -7,6 +7,7 @@ import { screenshotHandlers } from "./screenshot/index.ts";
 import { snapshotHandlers } from "./snapshot/index.ts";
 import { sourcesHandlers } from "./sources/index.ts";
 import { storageHandlers } from "./storage/index.ts";
+import { trailHandlers, withTrail } from "./trail/agent.ts";
 
 export const handlers: Handlers<ContentMethods> = {
   ...sourcesHandlers,
@@ -16,5 +17,6 @@ export const handlers: Handlers<ContentMethods> = {
   ...screenshotHandlers,
   ...snapshotHandlers,
   ...storageHandlers,
-  ...aimingPastStop(actHandlers),
+  ...trailHandlers,
+  ...aimingPastStop(withTrail(actHandlers)),
 };

@@ -10,8 +10,10 @@ import {
   TO_PAGE_EVENT,
   type ToFrame,
 } from "../shared/messages.ts";
+import type { TrailMessage } from "../shared/trail.ts";
 import { finishAfterAnswer } from "./afterwards.ts";
 import { handlers } from "./handlers.ts";
+import { switchTrail } from "./trail/index.ts";
 import { wire } from "./wire.ts";
 
 const FIRST_RETRY_MS = 50;
@@ -22,7 +24,7 @@ export interface Runtime {
   id: string | undefined;
   lastError?: unknown;
   connect(info: { name: string }): Port;
-  sendMessage(text: string): Promise<unknown>;
+  sendMessage(message: unknown): Promise<unknown>;
 }
 
 interface Port {
@@ -66,6 +68,17 @@ export class Relay {
     this.dismissed = false;
     if (this.port) this.offer();
     else this.connect();
+  }
+
+  /** Sends the content script's own word. Nothing is sent from a frame that was dismissed. */
+  tell(message: TrailMessage, leaving: boolean): void {
+    try {
+      if (!this.alive) switchTrail(false);
+      else if (leaving && this.port) this.runtime.sendMessage(message).catch(() => {});
+      else this.port?.postMessage(message);
+    } catch {
+      // The background has stopped, and its host with it. The next one says that its trail began late.
+    }
   }
 
   private reconnect(): void {
@@ -120,6 +133,7 @@ export class Relay {
     wire.dispatchEvent(new CustomEvent(TO_PAGE_EVENT, { detail: JSON.stringify(message) }));
     if (message.type === "dismiss") {
       this.dismissed = true;
+      switchTrail(false);
       this.port?.disconnect();
       this.port = null;
     }

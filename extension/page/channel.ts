@@ -81,6 +81,12 @@ export function send(message: FromPage, leaving = false): boolean {
   return !apply(dispatchEvent, wire, [new NativeCustomEvent(leaving ? LAST_WORDS_EVENT : FROM_PAGE_EVENT, init)]);
 }
 
+/** Tells the content script something that is not for the background. */
+export function tellContent(type: string, news: object): void {
+  const init = { __proto__: null, detail: toJson(news) };
+  if (wire) apply(dispatchEvent, wire, [new NativeCustomEvent(type, init)]);
+}
+
 function hasToJson(): boolean {
   return "toJSON" in [];
 }

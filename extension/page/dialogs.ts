@@ -1,5 +1,6 @@
 import type { Answer } from "../shared/act.ts";
-import { send } from "./channel.ts";
+import { DIALOG_EVENT, type DialogNews } from "../shared/trail.ts";
+import { send, tellContent } from "./channel.ts";
 import { format } from "./format.ts";
 import { apply, NativeProxy, replace } from "./natives.ts";
 import { flush } from "./outbox.ts";
@@ -28,20 +29,28 @@ function announce(kind: Kind): void {
     apply(original: () => unknown, self: unknown, args: unknown[]) {
       flush();
       const message = args.length > 0 ? format([args[0]]) : "";
+      tellContent(DIALOG_EVENT, { message } satisfies DialogNews);
       const answer = taken < answers.length ? answers[taken++] : undefined;
       if (answer) {
         send({ type: "answered", kind, message });
-        return resultOf(kind, answer, args[1]);
+        return told(message, resultOf(kind, answer, args[1]));
       }
       send({ type: "dialog", open: true, kind, message });
       try {
-        return apply(original, self, args);
+        return told(message, apply(original, self, args));
       } finally {
         send({ type: "dialog", open: false, kind, message: "" });
       }
     },
   };
   if (typeof window[kind] === "function") replace(window, kind, new NativeProxy(window[kind], traps));
+}
+
+/** Passes on what a dialog returned. */
+function told(message: string, result: unknown): unknown {
+  const text = typeof result === "string" ? result : undefined;
+  tellContent(DIALOG_EVENT, { message, accept: result !== false && result !== null, text } satisfies DialogNews);
+  return result;
 }
 
 function resultOf(kind: Kind, { accept, text }: Answer, suggested: unknown): unknown {

@@ -1,6 +1,6 @@
 import type { Fit } from "./naming.ts";
 import type { Numbered } from "./snapshot.ts";
-import type { Direction, MouseButton, Upload } from "./wire.gen.ts";
+import type { Ancestor, Direction, MouseButton, Upload } from "./wire.gen.ts";
 
 /** The content script hands the hook, on the wire, the files for the next file chooser. Without any it takes them back. */
 export const OFFER_FILES_EVENT = "offer-files";
@@ -120,6 +120,8 @@ type Input<Params, Result = null> = { params: Params & { deadline: number }; res
 
 export interface ActContentMethods {
   /** Gives the best matches among all that is shown. Only the first `labels` get a label. */
+  /** Finds what fits an ancestor below the roots, or else in the whole document. */
+  actWithin: { params: { roots?: number[]; ancestor: Ancestor }; result: Numbered<number[]> };
   actNamed: {
     params: { role?: string; name?: string; roots?: number[] };
     result: Numbered<{ ref: number; role: string; fit: Fit }[]>;

@@ -11,6 +11,7 @@ import type { ScreenshotContentMethods } from "./screenshot.ts";
 import type { SnapshotContentMethods } from "./snapshot.ts";
 import type { SourcesContentMethods, SourcesPageMethods } from "./sources.ts";
 import type { StorageContentMethods } from "./storage.ts";
+import type { TrailContentMethods } from "./trail.ts";
 import type { BlindSpot, ErrorObject, EvalResult, RawEntry } from "./wire.gen.ts";
 
 /** The content script hands the hook a detached node in this event. All later events go through that node. */
@@ -47,6 +48,7 @@ export type ContentMethods = SourcesContentMethods &
   SnapshotContentMethods &
   StorageContentMethods &
   PresenceContentMethods &
+  TrailContentMethods &
   ActContentMethods;
 
 export type ContentAnswer = { id: number; result?: unknown; error?: ErrorObject };

@@ -9,6 +9,8 @@ export interface PopupState {
   /** Why there is no connection, or what is wrong with it. */
   problem: string;
   paused: boolean;
+  /** Whether what is done on allowed sites is kept. */
+  trail: boolean;
   site: { origin: string; standing: Standing };
   /** Sites that an agent was refused. */
   requests: string[];

@@ -16,6 +16,8 @@ export interface ToBrowser {
   sourceMap: { params: SourceMapParams; result: SourceMaps };
   storage: { params: StorageParams; result: StorageResult };
   showTask: { params: TaskView; result: TaskAudience };
+  syncTrail: { params: Target; result: TrailSync };
+  trailContext: { params: TrailSpan; result: TrailContext };
   configure: { params: Settings; result: Record<string, never> };
   status: { params: Record<string, never>; result: BrowserStatus };
   reload: { params: Record<string, never>; result: Record<string, never> };
@@ -37,6 +39,7 @@ export interface ToHost {
   getModel: { params: Record<string, never>; result: ModelView };
   setModel: { params: ModelChoice; result: ModelView };
   testModel: { params: ModelChoice; result: ModelCheck };
+  marked: { params: Mark; result: Record<string, never> };
   version: { params: Record<string, never>; result: Release };
   hello: { params: Identity; result: Record<string, never> };
   entries: { params: Batch; result: Record<string, never> };
@@ -177,6 +180,19 @@ export interface Control {
 export interface Decision {
   origin: string;
   allow: boolean;
+}
+
+export interface Deed {
+  kind: MarkKind;
+  time: number;
+  end?: number;
+  ways?: Step[];
+  secret?: boolean;
+  label?: string;
+  run?: string;
+  aside?: boolean;
+  idle?: boolean;
+  gap?: string;
 }
 
 export interface Destination {
@@ -410,6 +426,17 @@ export interface Listener {
   source?: Position;
   library?: boolean;
 }
+
+export interface Mark {
+  deed: Deed;
+  tabId: string;
+  pageId: string;
+  url: string;
+  sites: string[];
+}
+
+export const MARKKIND_VALUES = ["step","gap","load","jump","arrival"] as const;
+export type MarkKind = (typeof MARKKIND_VALUES)[number];
 
 export interface Measure {
   value: number;
@@ -791,6 +818,7 @@ export interface ServerBatch {
 export interface Settings {
   policy: Policy;
   debugger: boolean;
+  trail: boolean;
   host: Release;
   problem?: string;
 }
@@ -1033,6 +1061,30 @@ export interface TaskView {
   success: boolean;
   text: string;
   error?: ErrorObject;
+}
+
+export interface TrailContext {
+  emulation: Emulation;
+  mocks: MockRule[];
+  gaps: string[];
+}
+
+export interface TrailSpan {
+  id: string;
+  deadline: number;
+  pageIds: string[];
+  times: number[];
+}
+
+export interface TrailSync {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+  altered?: string[];
+  ended?: string[];
+  site: string;
+  gaps: string[];
 }
 
 export interface Upload {

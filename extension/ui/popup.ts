@@ -24,6 +24,7 @@ function show(state: PopupState): void {
     button.onclick = () => send({ type: "decide", origin, allow });
   }
 
+  element("#trail").hidden = standing !== "allowed" || state.paused || !state.trail;
   element("#picker").hidden = standing !== "allowed" || state.paused;
   element("#waiting").hidden = state.requests.length === 0;
   element("#requests").replaceChildren(...state.requests.map((asked) => requestRow(asked, state.connected)));

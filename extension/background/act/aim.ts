@@ -2,7 +2,7 @@
 import { type Aim, type Arming, isObstacle, type Needs, type Obstacle, type Point } from "../../shared/act.ts";
 import { Failure } from "../../shared/failure.ts";
 import { LATE, pause } from "../../shared/time.ts";
-import type { ElementObject, Step } from "../../shared/wire.gen.ts";
+import type { Step } from "../../shared/wire.gen.ts";
 import { browser } from "../browser/index.ts";
 import { originOf } from "../core/access.ts";
 import { type Frame, FrameGone } from "../core/frame.ts";
@@ -19,7 +19,7 @@ import {
 import { numbered } from "../snapshot/refs.ts";
 import type { Batch } from "./batch.ts";
 import type { Spot } from "./devices.ts";
-import { findOne, namesElement, wordsFor } from "./named.ts";
+import { findOne, namesElement, type Sought, wordsFor } from "./named.ts";
 
 export const MAX_WAIT_MS = 2000;
 const RETRY_MS = [0, 20, 50];
@@ -78,7 +78,7 @@ export async function withRetries<T>(batch: Batch, step: Step, attempt: (tries: 
 }
 
 /** An element, a point of one, or a point of the viewport. */
-export type Place = ElementObject & Partial<Point>;
+export type Place = Sought & Partial<Point>;
 
 export interface Found extends Located {
   at?: Needs["at"];
@@ -94,10 +94,10 @@ export async function find(batch: Batch, place: Place): Promise<Found> {
 }
 
 async function findElement(batch: Batch, top: Frame, place: Place): Promise<Found> {
-  const { ref, selector, role, name, x, y } = place;
+  const { ref, role, name, x, y } = place;
   // In a page of one frame there is no other to ask, and the next question about a stale ref fails by itself.
   const isTops = ref && !role && !name && ref <= batch.tab.refSequence.last && openFrames(top.page).length === 1;
-  const found = isTops ? { frame: top, ref } : await batch.guard(findOne(top.page, { ref, selector, role, name }));
+  const found = isTops ? { frame: top, ref } : await batch.guard(findOne(top.page, place));
   if (!found) throw new NotYet(`nothing matches ${wordsFor(place)}`);
   return { frame: found.frame, ref: found.ref, at: (x ?? y) === undefined ? undefined : { x, y } };
 }

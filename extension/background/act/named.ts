@@ -1,13 +1,14 @@
 // Finds elements by role and name. Controls come from the snapshot's own reading, so both say the same.
 import { type Fit, fitOf, isBetter } from "../../shared/naming.ts";
 import { quote, shorten, shortenWords } from "../../shared/snapshot.ts";
-import type { ElementObject } from "../../shared/wire.gen.ts";
+import type { ElementObject, Step } from "../../shared/wire.gen.ts";
 import type { Frame } from "../core/frame.ts";
 import type { Page } from "../core/tabs.ts";
 import { gather, isOffLimits, type Located } from "../snapshot/frames.ts";
 import { locate, locateAll, onlyMatch } from "../snapshot/locate.ts";
 import { readPage } from "../snapshot/read.ts";
 import { numbered } from "../snapshot/refs.ts";
+import { findWithin } from "./within.ts";
 
 const MAX_NAME = 80;
 /** Such a control may be a whole list, and a part of its name then means the item that says it. */
@@ -18,20 +19,29 @@ const NAMED_BY_DATA = new Set([...NAMED_BY_ALL_WITHIN, "cell", "gridcell", "colu
 /** `name` is left out where it is not safe to print. */
 type Candidate = Located & { role: string; name?: string; fit: Fit };
 
+export type Sought = ElementObject & Pick<Step, "within" | "nth">;
+
+/** Whether it takes more than a ref or a selector to find. */
+export function isNamedOrNarrowed({ role, name, within, nth }: Sought): boolean {
+  return Boolean(role || name || within?.length || nth);
+}
+
 export function namesElement({ ref, selector, role, name }: ElementObject): boolean {
   return Boolean(ref || selector || role || name);
 }
 
 /** Such as `button "Save" in #form`. */
-export function wordsFor({ ref, selector, role, name }: ElementObject): string {
+export function wordsFor({ ref, selector, role, name, within = [], nth }: Sought): string {
   const own = [role, name && JSON.stringify(shorten(name, 200))].filter(Boolean).join(" ");
   const scope = ref ? `[${ref}]` : shorten(selector ?? "", 200);
-  return [own, scope].filter(Boolean).join(" in ").toWellFormed();
+  const outer = within.map((each) => wordsFor(each) + (each.text ? ` with ${quote(shorten(each.text, 200))}` : ""));
+  const words = [own, scope, ...outer.reverse()].filter(Boolean).join(" in ");
+  return (nth ? `${words} (match ${nth})` : words).toWellFormed();
 }
 
 /** Gives null when nothing matches. */
-export async function findOne(page: Page, element: ElementObject): Promise<Located | null> {
-  if (!element.role && !element.name) return locate(page, element);
+export async function findOne(page: Page, element: Sought): Promise<Located | null> {
+  if (!isNamedOrNarrowed(element)) return locate(page, element);
   const matches = await findNamed(page, element);
   const hint =
     "Use one of these refs, or narrow the search with role, or with the ref or selector of what is around it.";
@@ -44,11 +54,26 @@ function lineFor({ ref, role, name, fit }: Candidate, wanted: ElementObject): st
 }
 
 /** All that fit equally well. */
-export async function findNamed(page: Page, element: ElementObject): Promise<Candidate[]> {
-  const { ref, selector, name } = element;
-  const role = element.role?.trim().toLowerCase();
-  const roots = await (selector ? locateAll(page, selector) : ref ? scopeOf(page, ref) : undefined);
-  if (roots?.length === 0) return [];
+export async function findNamed(page: Page, element: Sought): Promise<Candidate[]> {
+  const { ref, selector, within = [], nth } = element;
+  const roots = await (within.length > 0
+    ? findWithin(page, selector ? [...within, { selector }] : within)
+    : selector
+      ? locateAll(page, selector)
+      : ref
+        ? scopeOf(page, ref)
+        : undefined);
+  const all = await namedIn(page, element, roots);
+  // A reading goes on into the frames below its roots.
+  const frames = new Set(roots?.map(({ frame }) => frame));
+  const matches = within.length > 0 ? all.filter(({ frame }) => frames.has(frame)) : all;
+  return nth ? matches.slice(nth - 1, nth) : matches;
+}
+
+async function namedIn(page: Page, element: ElementObject, roots: Located[] | undefined): Promise<Candidate[]> {
+  const [role, name] = [element.role?.trim().toLowerCase(), element.name];
+  if (roots && (roots.length === 0 || !(role || name)))
+    return roots.map((root) => ({ ...root, role: "element", fit: "exact" }));
   let controls = best(await controlsNamed(page, { role, name }, roots, true));
   // An earlier reading misses a new listener.
   if (controls.length === 0 && !roots) controls = best(await controlsNamed(page, { role, name }, roots, false));

@@ -2,6 +2,7 @@ import { Calls } from "../../shared/calls.ts";
 import { errorObject, Failure } from "../../shared/failure.ts";
 import type { ContentAnswer, ContentMethods, FromPage, PageMethods, ToFrame } from "../../shared/messages.ts";
 import { Signal } from "../../shared/signal.ts";
+import { isTrailMessage, type News } from "../../shared/trail.ts";
 import type { Page } from "./tabs.ts";
 
 /** Where a frame is, as the browser and the content script say. The page has no part in it. */
@@ -30,6 +31,8 @@ export class Frame implements Place {
   readonly ancestors!: string[];
   /** Everything that the page sends but answers. Its fields are whatever the page put there. */
   readonly messages = new Signal<FromPage>();
+  /** What the content script says was done in the frame. */
+  readonly trail = new Signal<News>();
   /** The dialog that blocks the frame, if any. */
   dialog = "";
   heardAt = Date.now();
@@ -80,7 +83,8 @@ export class Frame implements Place {
   receive(text: unknown): void {
     this.heardAt = Date.now();
     const message = typeof text === "string" ? parse(text) : null;
-    if (typeof text !== "string") this.settle(text as ContentAnswer);
+    if (isTrailMessage(text)) for (const news of text.trail) this.trail.emit(news);
+    else if (typeof text !== "string") this.settle(text as ContentAnswer);
     else if (message?.type === "answer") {
       const said = (typeof message.error === "string" && message.error.slice(0, 2000).toWellFormed()) || NO_REASON;
       const error = message.error === undefined ? undefined : errorObject(new Failure("eval_error", said));

@@ -1,5 +1,6 @@
 // Admits the content scripts that connect.
 import type { Greeting, ToFrame } from "../../shared/messages.ts";
+import { isTrailMessage } from "../../shared/trail.ts";
 import { trim } from "../../shared/trim.ts";
 import { isActive } from "../browser/index.ts";
 import { isOpen, siteOf } from "./access.ts";
@@ -16,7 +17,8 @@ const departed = new Map<string, Frame>();
 export function acceptLastWords(text: unknown, { tab, documentId = "" }: chrome.runtime.MessageSender): void {
   const connected = [...(tabs.get(tab?.id ?? -1)?.frames ?? [])].find((each) => each.documentId === documentId);
   const frame = connected ?? departed.get(documentId);
-  if (frame && typeof text === "string" && isOpen(frame.site, frame.ancestors)) frame.receive(text);
+  if (frame && (typeof text === "string" || isTrailMessage(text)) && isOpen(frame.site, frame.ancestors))
+    frame.receive(text);
 }
 
 function depart(frame: Frame): void {

@@ -7,6 +7,7 @@ export const settings: Settings & { paused: boolean } = {
   // Until a host has said which sites are denied, all are.
   policy: { all: false, allow: [], deny: [{}] },
   debugger: false,
+  trail: false,
   host: { version: "", build: "" },
   paused: false,
 };

@@ -16,6 +16,7 @@ import {
   stuckFailure,
   tooSlowFailure,
 } from "../core/target.ts";
+import { disown } from "../trail/causes.ts";
 import { isStrict, markStrict } from "./strictness.ts";
 
 export { followPolicies as startEval } from "./strictness.ts";
@@ -25,6 +26,7 @@ const PENDING: Evaluation = { outcome: "pending", text: "", type: "", stack: "",
 export async function evaluate(params: EvalParams, caller: Caller): Promise<EvalResult> {
   const frame = await findFrame(params, params.frame);
   if (dialogOf(frame.page)) throw await stuckFailure(frame.page, ", so the code did not run");
+  disown(frame.page.tab);
   const run = new Run(frame, params, caller);
   const evaluation = await run.finish();
   const to = frame.page.tab.sequence.last;

@@ -10,6 +10,7 @@ import { type Page, tabOf } from "../core/tabs.ts";
 import { currentPage, findPage, goneFailure, isGone, refOf, stuckFailure } from "../core/target.ts";
 import { profiled } from "../profile/index.ts";
 import { awaitOverlay } from "../snapshot/devserver.ts";
+import { disown } from "../trail/causes.ts";
 import { NavigationEvents } from "./events.ts";
 import { leaveDialogFailure } from "./failures.ts";
 import { traverse } from "./history.ts";
@@ -100,6 +101,7 @@ async function leave(page: Page, params: NavigateCall): Promise<NavigateResult> 
   const { action, url, deadline, caller } = params;
   const { number } = page.tab;
   await caller.confirm();
+  if (action !== "activate") disown(page.tab);
   return withEvents(async (events) => {
     const wait = new NavigationWait(events, page.tab, params, page);
     if (action === "back" || action === "forward") await traverse(page, action, deadline, caller);

@@ -67,6 +67,7 @@ async function state(outcome: Outcome): Promise<PopupState> {
     connected: link.up,
     problem: problem(),
     paused: settings.paused,
+    trail: settings.trail,
     site: { origin: ruleFor(site), standing: standingOf(site) },
     requests: [...requests.origins],
     altered: [...reported].map(([{ current }, all]) => ({

@@ -2,6 +2,7 @@
 
 import type { Point } from "../../shared/act.ts";
 import { dom } from "../snapshot/members.ts";
+import { own } from "../trail/own.ts";
 import { ancestry } from "./elements.ts";
 
 export class HtmlDrag {
@@ -45,6 +46,6 @@ export class HtmlDrag {
 
   private fire(target: Element, type: string, { x: clientX, y: clientY }: Point): boolean {
     const init = { bubbles: true, cancelable: true, composed: true, view: window, clientX, clientY };
-    return dom(target).dispatchEvent(new DragEvent(type, { ...init, dataTransfer: this.data }));
+    return dom(target).dispatchEvent(own(new DragEvent(type, { ...init, dataTransfer: this.data })));
   }
 }

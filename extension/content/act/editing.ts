@@ -8,6 +8,7 @@ import { labelOf } from "../snapshot/label.ts";
 import { dom, matches } from "../snapshot/members.ts";
 import { isSecret } from "../snapshot/secrecy.ts";
 import { closest, IGNORE_ATTRIBUTE, isOffLimits } from "../snapshot/tree.ts";
+import { own } from "../trail/own.ts";
 import { copy, editContextOf, editInContext, isCodeInput, renderedCode } from "./editors.ts";
 import { isDisabled, quoted } from "./elements.ts";
 import { fieldOf, isEditable, isTextControl } from "./focus.ts";
@@ -53,7 +54,7 @@ export function commit(target: Element): void {
 }
 
 export function announceChange(target: Element): void {
-  dom(target).dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  dom(target).dispatchEvent(own(new Event("input", { bubbles: true, composed: true })));
   dom(target).dispatchEvent(new Event("change", { bubbles: true }));
 }
 
@@ -143,7 +144,9 @@ export async function fill(element: Element, text: string): Promise<void> {
     announceChange(field);
   } else if (mayInput(field, inputType, text || null)) {
     field.value = field.maxLength >= 0 && field.type !== "number" ? text.slice(0, field.maxLength) : text;
-    dom(field).dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType, data: text || null }));
+    dom(field).dispatchEvent(
+      own(new InputEvent("input", { bubbles: true, composed: true, inputType, data: text || null })),
+    );
     uncommitted.add(field);
     commit(field);
   }

@@ -21,6 +21,7 @@ import { findNamed } from "./named.ts";
 import { scroll } from "./scroll.ts";
 import { beforeKey, boxState, typedInto } from "./typed.ts";
 import { followNavigation, nextPaint, showsText, takeAsked, yieldTasks } from "./waiting.ts";
+import { findWithin } from "./within.ts";
 
 listen();
 
@@ -63,6 +64,7 @@ function surviving(refs: number[]): Map<Element, number> {
 
 export const actHandlers: Handlers<ActContentMethods> = {
   actNamed: findNamed,
+  actWithin: findWithin,
   actElementAt({ point }) {
     const hit = pointerTargetAt(point.x, point.y);
     return hit ? withRefs([hit], () => refOf(hit)) : { value: null };

@@ -3,6 +3,7 @@
 import type { Key } from "../../shared/act.ts";
 import { dom, matches } from "../snapshot/members.ts";
 import { deepActiveElement } from "../snapshot/tree.ts";
+import { own } from "../trail/own.ts";
 import { moveCaret } from "./caret.ts";
 import { announceChange, commit, edit } from "./editing.ts";
 import { editContextOf } from "./editors.ts";
@@ -26,7 +27,7 @@ function fire(target: Element, type: string, { key, code, keyCode, text, modifie
   const charCode = type === "keypress" ? (text.codePointAt(0) ?? 0) : 0;
   const codes = { charCode, keyCode: charCode || keyCode, which: charCode || keyCode };
   const init = { bubbles: true, cancelable: true, composed: true, view: window, key, code, ...codes, ...modifiers };
-  return dom(target).dispatchEvent(new KeyboardEvent(type, init));
+  return dom(target).dispatchEvent(own(new KeyboardEvent(type, init)));
 }
 
 function active(): Element {

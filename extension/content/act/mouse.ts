@@ -3,6 +3,7 @@
 import type { Click, Point } from "../../shared/act.ts";
 import { pointerTargetAt } from "../snapshot/areas.ts";
 import { dom } from "../snapshot/members.ts";
+import { own } from "../trail/own.ts";
 import { HtmlDrag } from "./dragging.ts";
 import { ancestry } from "./elements.ts";
 import { focusableAt, moveFocus } from "./focus.ts";
@@ -33,12 +34,14 @@ function fire(target: Element, type: string, init: PointerEventInit = {}): boole
   const Kind = /^mouse|dblclick/.test(type) ? MouseEvent : PointerEvent;
   const buttons = press?.buttons ?? 0;
   return dom(target).dispatchEvent(
-    new Kind(type, {
-      ...{ bubbles: spreads, cancelable: spreads, composed: spreads, view: window },
-      ...{ clientX: position.x, clientY: position.y, screenX: screenX + position.x, screenY: screenY + position.y },
-      ...{ pointerId: 1, pointerType: "mouse", isPrimary: true, buttons, pressure: buttons ? 0.5 : 0 },
-      ...init,
-    }),
+    own(
+      new Kind(type, {
+        ...{ bubbles: spreads, cancelable: spreads, composed: spreads, view: window },
+        ...{ clientX: position.x, clientY: position.y, screenX: screenX + position.x, screenY: screenY + position.y },
+        ...{ pointerId: 1, pointerType: "mouse", isPrimary: true, buttons, pressure: buttons ? 0.5 : 0 },
+        ...init,
+      }),
+    ),
   );
 }
 

@@ -15,8 +15,25 @@ interface Reveal {
 const known = new WeakMap<CSSStyleSheet, { length: number; reveals: Reveal[] }>();
 
 export function hoverTriggers(): Element[] {
-  const sheets = [...dom(document).styleSheets, ...dom(document).adoptedStyleSheets];
-  return sheets.flatMap(revealsOf).flatMap(triggersOf);
+  return allReveals().flatMap((reveal) =>
+    triggersOf(reveal, () => [...dom(document).querySelectorAll(reveal.subject)]),
+  );
+}
+
+/** Those that an element is shown by, outermost first. */
+export function hoverTriggersOf(element: Element): Element[] {
+  const around = (subject: string) => ancestorsOf(element).filter((each) => matches(each, subject));
+  const triggers = allReveals().flatMap((reveal) => triggersOf(reveal, () => around(reveal.subject)));
+  const follows = (a: Element, b: Element) => dom(b).compareDocumentPosition(a) & Node.DOCUMENT_POSITION_FOLLOWING;
+  return [...new Set(triggers)].sort((a, b) => (follows(a, b) ? 1 : -1));
+}
+
+function ancestorsOf(element: Element | null): Element[] {
+  return element ? [element, ...ancestorsOf(dom(element).parentElement)] : [];
+}
+
+function allReveals(): Reveal[] {
+  return [...dom(document).styleSheets, ...dom(document).adoptedStyleSheets].flatMap(revealsOf);
 }
 
 function revealsOf(sheet: CSSStyleSheet): Reveal[] {
@@ -49,9 +66,9 @@ function selectorOf(rule: CSSRule | null): string {
     : rule.selectorText;
 }
 
-function triggersOf({ trigger, subject }: Reveal): Element[] {
+function triggersOf({ trigger }: Reveal, subjects: () => Element[]): Element[] {
   try {
-    return [...dom(document).querySelectorAll(subject)].flatMap((shown) => {
+    return subjects().flatMap((shown) => {
       const { previousElementSibling: before, parentElement: parent } = dom(shown);
       return (matches(before, trigger) ? before : dom(parent)?.closest(trigger)) ?? [];
     });

@@ -86,7 +86,7 @@ export class Namer {
   }
 
   /** The `labels` property searches the whole document for each element, which is quadratic on a long page. */
-  private labelsOf(element: Element): HTMLLabelElement[] {
+  protected labelsOf(element: Element): HTMLLabelElement[] {
     if (!LABELABLE.has(tagOf(element)) && !tagOf(element).includes("-")) return [];
     const root = dom(element).getRootNode() as Document | ShadowRoot;
     let labels = this.labelsByRoot.get(root);

@@ -14,7 +14,7 @@ export function matchSelector({ selector, labels }: { selector: string; labels: 
   );
 }
 
-function query(root: Document | ShadowRoot, selector: string): Element[] {
+export function query(root: Document | DocumentFragment, selector: string): Element[] {
   try {
     return [...dom(root).querySelectorAll(selector)];
   } catch {

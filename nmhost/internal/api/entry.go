@@ -215,6 +215,14 @@ func codeLine(code string) string {
 
 // short leaves out the origin and the query, which repeat on every line and locate no file.
 func (p Position) short() string {
+	if p.Line == 0 {
+		return p.FileAndLine()
+	}
+	return p.FileAndLine() + ":" + strconv.Itoa(p.Column)
+}
+
+// FileAndLine is short without the column.
+func (p Position) FileAndLine() string {
 	file, _, _ := strings.Cut(p.URL, "?")
 	if scheme, rest, ok := strings.Cut(file, "://"); ok && strings.HasPrefix(scheme, "http") {
 		if slash := strings.Index(rest, "/"); slash >= 0 {
@@ -224,7 +232,7 @@ func (p Position) short() string {
 	if p.Line == 0 {
 		return plaintext.OneLine(file, 160)
 	}
-	return plaintext.OneLine(file, 160) + ":" + strconv.Itoa(p.Line) + ":" + strconv.Itoa(p.Column)
+	return plaintext.OneLine(file, 160) + ":" + strconv.Itoa(p.Line)
 }
 
 func (c Capture) render(text *render.Text) {

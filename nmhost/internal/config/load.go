@@ -195,5 +195,5 @@ func blank() Settings {
 
 // closed stands in for settings that can't be read, whose deny list is therefore unknown.
 func closed() Settings {
-	return Settings{Access: "ask", Policy: access.Closed(), Debugger: "never", Roots: []string{}}
+	return Settings{Access: "ask", Policy: access.Closed(), Debugger: "never", TrailOff: true, Roots: []string{}}
 }

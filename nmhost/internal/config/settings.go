@@ -20,7 +20,8 @@ import (
 type Settings struct {
 	Access   string // "ask" or "all"
 	Policy   access.Policy
-	Debugger string            // "auto" or "never"
+	Debugger string // "auto" or "never"
+	TrailOff bool
 	Roots    []string          // absolute
 	Names    map[string]string // of browser profiles, by id
 	LogLevel slog.Level
@@ -98,6 +99,11 @@ func coreSettings() []Setting {
 			Key: "debugger", Type: Choice, Default: "auto", Choices: []string{"auto", "never"},
 			Help:  "Whether the browser's debugger may be attached when a call needs it",
 			store: func(s *Settings, v string) error { s.Debugger = v; return nil },
+		},
+		{
+			Key: "trail", Type: Choice, Default: "true", Choices: []string{"true", "false"},
+			Help:  "Whether what is done on allowed sites is kept in memory, for `nmhost repro`",
+			store: func(s *Settings, v string) error { s.TrailOff = v == "false"; return nil },
 		},
 		{
 			Key: "roots", Type: Folders,

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"tabwire/nmhost/internal/api"
@@ -18,6 +19,9 @@ func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*
 	ran, err := wire.Act.Call(ctx, h.Browser, wire.ActParams{Target: target, Steps: in.Steps, Profile: in.Profile})
 	if err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(in.Steps[:min(ran.Done, len(in.Steps))], func(step api.Step) bool { return step.Action == "upload" }) {
+		h.trails.AddGap(ran.PageRef, "a file was chosen: add an upload step for it")
 	}
 	out := &api.ActResult{PageRef: ran.PageRef, Done: ran.Done, Input: ran.Input}
 	out.Requests = h.requestsBetween(ran.TabID, ran.Requests.From, ran.Requests.To)

@@ -17,6 +17,9 @@ func (h *Host) clear(ctx context.Context, target wire.Target, in *api.ClearInput
 	if _, err := wire.SyncRequests.Call(ctx, h.Browser, wire.RequestSyncParams{Target: target, WholeTab: whole}); err != nil {
 		return nil, err
 	}
+	cleared := page.PageRef
+	cleared.URL = h.Mask().URL(cleared.URL)
+	h.trails.Clear(cleared)
 	h.connections.Clear(page.scope)
 	return &api.ClearResult{
 		PageRef: page.PageRef, Cleared: h.entries.Clear(page.scope), ClearedRequests: h.requests.Clear(page.scope),

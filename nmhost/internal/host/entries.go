@@ -39,6 +39,9 @@ func (h *Host) addEntries(batch wire.Batch) error {
 				urgent[traces] = true
 			}
 		}
+		if entry.IsSymptom() {
+			h.trails.AddSymptom(batch.TabID, batch.Site, entry, raw.Time)
+		}
 		items[i] = &buffer.Item[api.Entry]{
 			Seq: entry.Seq, Site: batch.Site, Bytes: entryBytes(entry, caller.Frames),
 			Important: entry.Level == api.LevelError, Value: entry,

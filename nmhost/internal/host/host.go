@@ -13,6 +13,7 @@ import (
 	"tabwire/nmhost/internal/api/codec"
 	"tabwire/nmhost/internal/host/altered"
 	"tabwire/nmhost/internal/host/buffer"
+	"tabwire/nmhost/internal/host/trail"
 	"tabwire/nmhost/internal/redact"
 	"tabwire/nmhost/internal/wire"
 )
@@ -58,6 +59,7 @@ type Host struct {
 	maskers     redact.Cache
 	repeats     repeats
 	altered     *altered.Tabs
+	trails      trail.Store
 	servers     devServers
 	handlers    map[string]handler
 	receivers   map[string]func(json.RawMessage) (any, error)
@@ -96,6 +98,7 @@ func New(options Options) *Host {
 	Handle(h, api.Navigate, h.navigate)
 	Handle(h, api.Storage, h.storage)
 	h.addAlterations()
+	h.addTrails()
 	h.Tasks = options.AddTasks(h)
 	return h
 }
@@ -178,6 +181,7 @@ func Answer[Params, Result any](h *Host, method wire.Method[Params, Result], use
 func (h *Host) tabClosed(tab wire.Tab) error {
 	h.pool.Close(tab.TabID)
 	h.altered.Close(tab.TabID)
+	h.trails.Close(tab.TabID)
 	h.Tasks.TabClosed(tab.TabID)
 	return nil
 }

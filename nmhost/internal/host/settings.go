@@ -84,10 +84,11 @@ func (h *Host) SyncSettings(ctx context.Context) error {
 		h.Log.Error("settings", "problem", problem)
 	}
 	_, err := wire.Configure.Call(ctx, h.Browser, wire.Settings{
-		Policy: current.Policy, Debugger: current.Debugger != "never", Host: api.ThisRelease(), Problem: problem,
+		Policy: current.Policy, Debugger: current.Debugger != "never", Trail: !current.TrailOff, Host: api.ThisRelease(), Problem: problem,
 	})
 	s.synced = err == nil
 	h.pool.Purge(current.Policy.Allows)
+	h.trails.Enforce(!current.TrailOff, current.Policy.Allows)
 	return err
 }
 

@@ -26,6 +26,9 @@ func (h *Host) storage(ctx context.Context, target wire.Target, in *api.StorageI
 	if err != nil {
 		return nil, err
 	}
+	if in.Action != api.ListStorage {
+		h.trails.AddGap(found.PageRef, "an agent changed the page's storage")
+	}
 	mask := h.Mask()
 	out := &api.StorageResult{
 		PageRef: found.PageRef, More: found.More, Gaps: found.Gaps,

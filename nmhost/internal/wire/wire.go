@@ -96,6 +96,7 @@ type Identity struct {
 type Settings struct {
 	Policy   access.Policy `json:"policy"`
 	Debugger bool          `json:"debugger"`
+	Trail    bool          `json:"trail"`
 	Host     api.Release   `json:"host"`
 	Problem  string        `json:"problem,omitempty"`
 }

@@ -149,6 +149,8 @@ export function hover(batch: Batch, step: Step): Promise<void> {
     const devices = devicesAt(batch, aimed, attempt);
     if (devices.real) await batch.paint(aimed.frame);
     else batch.note("a synthetic pointer sends events, but does not match :hover in CSS");
+    const spot = aimed.at && aimed.offset;
+    await batch.ask(aimed.frame, "trailHover", { ref: aimed.ref, ...spot });
     batch.lastInput();
     await batch.commit(aimed.frame, () => devices.move(aimed));
   });

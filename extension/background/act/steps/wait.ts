@@ -7,7 +7,7 @@ import { currentPage, goneFailure, refOf } from "../../core/target.ts";
 import { isOffLimits, type Located, openFrames, ownerOf } from "../../snapshot/frames.ts";
 import { locateAll } from "../../snapshot/locate.ts";
 import type { Batch } from "../batch.ts";
-import { findNamed, namesElement, wordsFor } from "../named.ts";
+import { findNamed, isNamedOrNarrowed, namesElement, wordsFor } from "../named.ts";
 
 const POLL_MS = 25;
 /** Looking takes at most a fifth of a large page's time. */
@@ -62,7 +62,7 @@ function noneIfStale(thrown: unknown): Located[] {
 /** Says which condition does not hold, if any. */
 async function unmetIn(batch: Batch, step: Step): Promise<string> {
   const { url, text, selector, ref, gone = false } = step;
-  const byName = Boolean(step.role || step.name);
+  const byName = isNamedOrNarrowed(step);
   const onlyUrl = text === undefined && !namesElement(step);
   const page = await currentPage(batch.tab);
   if (batch.tab.closed) throw await goneFailure(page);

@@ -1,0 +1,156 @@
+// Makes one fill of all that is typed, pasted or composed into a field, and a select of a choice.
+import { editContextOf, isCodeInput, renderedCode } from "../act/editors.ts";
+import { squeezed } from "../act/elements.ts";
+import { isEditable, isField, isTextControl } from "../act/focus.ts";
+import { editorText } from "../snapshot/editors.ts";
+import { dom, matches } from "../snapshot/members.ts";
+import { richText } from "../snapshot/richtext.ts";
+import { isEditor } from "../snapshot/role.ts";
+import { isSecret } from "../snapshot/secrecy.ts";
+import { closest, deepActiveElement, shadowRootOf } from "../snapshot/tree.ts";
+import { deedOf, finish, gapOf, later, newRun, noteGap, unfinished } from "./outbox.ts";
+import { Sighting } from "./sighting.ts";
+
+/** After such a pause the text so far is sent, since it may be the one that brings an error. */
+const PAUSE_MS = 400;
+const MAX_TEXT = 50_000;
+const MAX_SECRETS = 20;
+/** A shorter secret, such as a digit of a code, is in too many other texts. */
+const MIN_SECRET = 4;
+const CARD_FIELD = "[autocomplete*=cc- i]";
+
+/** The work on one field, until another step ends it. */
+interface Visit {
+  field: Element;
+  run: string;
+  on?: Sighting;
+  /** How many lines the field had when Enter was pressed in it. With more, that key was only typing. */
+  linesAtEnter?: number;
+}
+
+interface Edit {
+  visit: Visit;
+  time: number;
+  end: number;
+  /** Unset while the page has yet to put it into its editor. */
+  text?: string;
+}
+
+let visit: Visit | undefined;
+let edit: Edit | undefined;
+let timer: ReturnType<typeof setTimeout> | undefined;
+const secretFields = new WeakSet<Element>();
+/** The last of each secret field, so that one is known again where it is typed or pasted in the open. */
+const secrets = new Map<string, string>();
+
+unfinished.add(endEdit);
+
+function visitTo(field: Element): Visit {
+  if (visit?.field !== field) visit = { field, run: newRun() };
+  return visit;
+}
+
+export function runOf(field: Element): string {
+  return visitTo(field).run;
+}
+
+export function isSecretField(field: Element): boolean {
+  if (isSecret(field) || matches(field, CARD_FIELD)) secretFields.add(field);
+  return secretFields.has(field);
+}
+
+export function repeatsSecret(text: string): boolean {
+  return [...secrets.values()].some((secret) => secret.length >= MIN_SECRET && text.includes(secret));
+}
+
+/** The element of an event that goes to the focus, also within a closed shadow root. */
+export function targetOf(event: Event): Element | undefined {
+  const [first] = event.composedPath();
+  if (!(first instanceof Element)) return undefined;
+  return shadowRootOf(first) ? (deepActiveElement() ?? first) : first;
+}
+
+function textOf(field: Element): string {
+  if (isCodeInput(field)) return renderedCode(field as HTMLElement);
+  return isTextControl(field) ? field.value : richText(field);
+}
+
+/** Gives the run of an Enter in a field of many lines, which a later fill may replace. */
+export function noteEnter(field: Element): string {
+  const current = visitTo(field);
+  current.linesAtEnter = textOf(field).split("\n").length;
+  return current.run;
+}
+
+/** Says that a field is about to change, or has, and then to what. */
+export function noteEdit(target: Element, text?: string): void {
+  const field = isEditable(target) && !isCodeInput(target) ? (closest(target, isEditor) ?? target) : target;
+  if (edit?.visit.field !== field) finish();
+  const current = visitTo(field);
+  current.on ??= new Sighting(field);
+  const now = Date.now();
+  edit = { visit: current, time: edit?.time ?? now, end: now, text };
+  isSecretField(field);
+  clearTimeout(timer);
+  timer = setTimeout(endEdit, PAUSE_MS);
+}
+
+function endEdit(): void {
+  if (!edit) return;
+  const { visit: current, time, end } = edit;
+  const { field, on } = current;
+  const text = (edit.text ?? textOf(field)).toWellFormed();
+  const isPart = edit.text === undefined && editorText(field)?.partial;
+  edit = undefined;
+  if (text.split("\n").length <= (current.linesAtEnter ?? 0)) current.run = newRun();
+  current.linesAtEnter = undefined;
+  const { run } = current;
+  const secret = text !== "" && (isSecretField(field) || repeatsSecret(text));
+  if (isSecretField(field) && (secrets.size < MAX_SECRETS || secrets.has(run))) secrets.set(run, text);
+  later(() => {
+    if (isPart || text.length > MAX_TEXT) return gapOf("a text was edited that is too long to be kept", time);
+    const label = on?.name || (dom(field).getAttribute("name") ?? "");
+    return deedOf({ action: "fill", text: secret ? undefined : text }, on, { time, end, run, secret, label });
+  });
+}
+
+/** An editor may take these events itself, and then no `input` follows. */
+export function onEditorEvent(event: Event): void {
+  const target = targetOf(event);
+  // Formatting is a command's doing, which is a step of its own.
+  const formats = event instanceof InputEvent && /^(format|insert\w*List)/.test(event.inputType);
+  if (target && (isEditable(target) || isCodeInput(target)) && !formats) noteEdit(target);
+}
+
+/** An editor with an EditContext gets its text past the DOM. */
+export function onFocus(event: Event): void {
+  editContextOf(targetOf(event) ?? null)?.addEventListener("textupdate", onTextUpdate);
+}
+
+function onTextUpdate(event: Event): void {
+  const field = event.isTrusted ? deepActiveElement() : null;
+  if (field) noteEdit(field);
+}
+
+export function onInput(event: Event): void {
+  const target = targetOf(event) ?? null;
+  if (target instanceof HTMLSelectElement) noteChoice(target);
+  else if (matches(target, "input[type=file i]")) noteGap("a file was chosen: add an upload step for it");
+  else if (isTextControl(target) && !isCodeInput(target)) noteEdit(target, target.value);
+  else if (isField(target) && edit?.visit.field === target) noteEdit(target);
+}
+
+function noteChoice(select: HTMLSelectElement): void {
+  finish();
+  if (matches(select, CARD_FIELD)) {
+    noteGap("a choice in a card's field is left out");
+    return;
+  }
+  const labels = [...select.options].map(({ label }) => squeezed(label));
+  const options = [...select.selectedOptions].map(({ index, value }) => {
+    const label = labels[index] ?? "";
+    return (labels.indexOf(label) === index ? label : value).toWellFormed();
+  });
+  const [on, time] = [new Sighting(select), Date.now()];
+  later(() => deedOf({ action: "select", options }, on, { time }));
+}

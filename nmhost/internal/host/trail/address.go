@@ -1,0 +1,49 @@
+package trail
+
+import (
+	"slices"
+	"strings"
+
+	"tabwire/internal/plaintext"
+)
+
+var (
+	addressParts = plaintext.Pattern(`(?s)^(\w+://[^/?#]*)?([^?#]*)(?:\?[^#]*)?(#!?/[^?]*)?`)
+	// changing matches a segment of a path that may be another in the next run: a number, an id or a secret.
+	changing = plaintext.Pattern(`^\d|\d\d|\d.*\d|[-_]\d|\*\*\*|[a-z][A-Z].*[a-z][A-Z]|^\w{20,}$`)
+	// markInURL matches the masker's mark, with what it says of a token.
+	markInURL = plaintext.Pattern(`\*\*\*(\([^()]*\))?`)
+)
+
+// accessKey keeps as much of a site as the access rules look at, and so no secret of its query.
+func accessKey(site string) string {
+	parts := addressParts().FindStringSubmatch(site)
+	if parts[1] == "file://" || parts[1] == "" {
+		return parts[1] + parts[2]
+	}
+	return parts[1]
+}
+
+// routeOf gives an address's path, with the fragment if that is a path too.
+func routeOf(address string) string {
+	parts := addressParts().FindStringSubmatch(address)
+	return parts[2] + parts[3]
+}
+
+// stablePart finds a part of an address that has no id in it, and that the address before lacks.
+func stablePart(from, to string) string {
+	parts := []string{""}
+	for segment := range strings.SplitAfterSeq(routeOf(to), "/") {
+		if changing().MatchString(strings.TrimSuffix(segment, "/")) {
+			parts = append(parts, "/")
+		} else {
+			parts[len(parts)-1] += segment
+		}
+	}
+	for _, part := range slices.Backward(parts) {
+		if !strings.Contains(strings.ToLower(from), strings.ToLower(part)) {
+			return part
+		}
+	}
+	return ""
+}
