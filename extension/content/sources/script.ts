@@ -1,9 +1,10 @@
 // Finds the source map of a script file, and makes sure that it belongs to the build which this document runs.
+
+import { keptSections } from "../../shared/sections.ts";
 import { type Build, isStyleSheet } from "../../shared/sources.ts";
 import type { SourceMaps } from "../../shared/wire.gen.ts";
 import { type Download, download, textOf } from "./download.ts";
 import { digestOf, isLoadedBuild, wasLoaded } from "./identity.ts";
-import { keptSections } from "./sections.ts";
 
 export async function scriptMap(
   url: string,
