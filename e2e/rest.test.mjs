@@ -56,6 +56,7 @@ test("a real browser's answers under /v1 are as the OpenAPI document says", asyn
   await call("storage", { pageId, action: "list" });
   await call("emulate", { pageId, device: "iPhone 16" }, inFirefox ? 501 : 200);
   await call("mock", { pageId, match: "/missing", status: 500 }, inFirefox ? 501 : 200);
+  await call("probe", { pageId, at: "src/cart.ts:42", log: "sum", errors: true }, inFirefox ? 501 : 200);
   await call("clear", { pageId });
   await call("run_task", { pageId: "page-none-1-1", task: "Pay" }, 404);
   assert.deepEqual(

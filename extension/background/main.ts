@@ -29,6 +29,7 @@ import { navigate, startNavigate } from "./navigate/index.ts";
 import { startNetwork, syncRequests } from "./network/index.ts";
 import { listPages } from "./pages/index.ts";
 import { keepBadge, servePopup } from "./popup/index.ts";
+import { probe, startProbes } from "./probe/index.ts";
 import { screenshot } from "./screenshot/index.ts";
 import { serverOutput, startServer } from "./server/index.ts";
 import { snapshot } from "./snapshot/index.ts";
@@ -48,6 +49,7 @@ const handlers: HostHandlers = {
   mock,
   navigate,
   pages: listPages,
+  probe,
   release,
   restore,
   screenshot: (params) => withoutPresence(params, () => screenshot(params)),
@@ -91,6 +93,7 @@ startSources(ready);
 startAct();
 startAlter(ready);
 startEmulate();
+startProbes();
 startServer(ready);
 startTasks();
 startTrail(ready);

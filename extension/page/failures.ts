@@ -5,6 +5,7 @@ import { eventField, onWindow } from "./channel.ts";
 import { format } from "./format.ts";
 import { hydrationFrames } from "./frameworks/hydration.ts";
 import { callNative, nodeProperty } from "./kinds.ts";
+import { takeLocals } from "./locals.ts";
 import { keepUnheard, parseFailureOf, takeProbe } from "./muted.ts";
 import { cut, indexOf, isObject, now, peek, slice, startedLate, toLowerCase } from "./natives.ts";
 import { reportBrokenElement } from "./network/resources.ts";
@@ -48,9 +49,10 @@ function fail(event: Event, kind: Kind, thrown: unknown, message: string, lastPl
   const stack = parsing?.caller ?? hydrationFrames([thrown]) + stackOf([thrown]);
   // A syntax error has a stack without frames, so the event's own position comes last.
   const caller = parsing || !lastPlace ? "" : `${stack}\n${lastPlace}`;
+  const locals = takeLocals(thrown);
   const draft = (): Draft => {
     const text = `${start} ${isCancelled(event) ? `${CANCELLED} ` : ""}${message}${parsing?.remark ?? ""}`;
-    return { time, level: "error", kind, text, stack, caller };
+    return { time, level: "error", kind, text, stack, caller, locals };
   };
   const type = typeOf(event);
   if (startedLate || windowListensTo(type) || peek(window, `on${type}`)) recordAfter(event, draft);

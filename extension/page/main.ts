@@ -14,10 +14,12 @@ import { captureServerErrors } from "./frameworks/next.ts";
 import { followHotUpdates, turbopackHandlers } from "./frameworks/turbopack.ts";
 import { inspectHandlers, installInspect } from "./inspect/index.ts";
 import { watchLoading } from "./loading.ts";
+import { keepLocals } from "./locals.ts";
 import { defineProperty, getOwnPropertyDescriptor, now, startedLate } from "./natives.ts";
 import { installNetwork, networkHandlers } from "./network/index.ts";
 import { countsSoFar, flush, setCapturing, setLeaving } from "./outbox.ts";
 import { blameCallers } from "./own-frames.ts";
+import { probe, reportProbes } from "./probes.ts";
 import { profileHandlers } from "./profile/index.ts";
 import { outliveReopening } from "./reopen.ts";
 import { installSnapshot } from "./snapshot/index.ts";
@@ -32,6 +34,8 @@ const hook = {
   mark: "",
   stage,
   wasReported,
+  probe,
+  keepLocals,
   /** Called when the hook is injected into a window that has it already. */
   revive: restoreListeners,
   /** Makes way for the hook of another build. The wrappers stay, since the page may hold them, but go quiet. */
@@ -73,6 +77,7 @@ async function receive(message: ToFrame): Promise<void> {
   try {
     const handle = handlers[message.method] as (params: unknown) => unknown;
     const result = await handle(message.params);
+    reportProbes();
     flush();
     if (!send({ type: "answer", id: message.id, result })) throw "the answer is too large to send";
   } catch (thrown) {
@@ -108,6 +113,7 @@ function install(): void {
   installSnapshot();
   standInForChooser();
   watchDrops();
+  onWindow("pagehide", reportProbes);
   onWindow("pagehide", (event) => event.isTrusted && setLeaving(true));
   onWindow("pageshow", () => setLeaving(false));
   openChannel(attached, receive);

@@ -26,6 +26,7 @@ export interface Draft {
   text: string;
   caller: Trace | string;
   stack: Trace | string;
+  locals?: Record<string, string>;
 }
 
 let queue: Draft[] = [];
@@ -161,8 +162,8 @@ function sendBatch(): boolean {
 function finish(drafts: Draft[]): RawEntry[] {
   const entries: RawEntry[] = [];
   for (let i = 0, draft = drafts[0]; draft && i < MAX_BATCH; draft = drafts[++i]) {
-    const { time, level, kind, text, caller, stack } = draft;
-    append(entries, { time, level, kind, text, caller: traceText(caller), stack: traceText(stack) });
+    const { time, level, kind, text, caller, stack, locals } = draft;
+    append(entries, { time, level, kind, text, caller: traceText(caller), stack: traceText(stack), locals });
   }
   return entries;
 }

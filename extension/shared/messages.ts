@@ -95,6 +95,8 @@ export type FromPage =
   | { type: "attached"; since: number; late: boolean; sent: number; dropped: number }
   /** `first` counts the frame's entries before these, so repeats and losses show. `dropped` is a running total. */
   | { type: "entries"; first: number; entries: RawEntry[]; dropped: number }
+  /** How often a probe was hit since the last such message. */
+  | { type: "probed"; id: number; hits: number; skipped: number }
   | { type: "started"; key: string }
   | { type: "dialog"; open: boolean; kind: string; message: string };
 

@@ -1,4 +1,4 @@
-// What alters a tab: a setting of `emulate`, or a mock. A new kind implements the two interfaces here and calls
+// What alters a tab: a setting of `emulate`, a mock or a probe. A new kind implements `Kind` and `Alteration` and calls
 // `alter`; how it shows and how it ends are then seen to.
 import type { CommandName, Session } from "../core/debugger.ts";
 import type { Tab } from "../core/tabs.ts";
@@ -22,11 +22,20 @@ export interface PausedRequest {
   send(...command: Command): Promise<boolean>;
 }
 
+/** Looks after a session, for a kind that needs more than fixed commands. */
+export interface Follower {
+  /** Brings the session in line with the alterations. What a new frame needs is sent before it returns. */
+  sync(): Promise<void>;
+  stop(): Promise<void>;
+}
+
 export interface Kind {
   /** What the kind's alterations need of the page, or of one of its allowed frames or workers. */
   setups(tab: Tab, session: Session): Setup[];
   /** Reports whether it takes over the request. */
   intercept?(tab: Tab, request: PausedRequest): boolean;
+  /** Starts on the page, or on one of its allowed frames. `isOpen` judges the frames that share its process. */
+  follow?(tab: Tab, session: Session, isOpen: (frameId: string) => boolean): Follower;
 }
 
 export interface Alteration {

@@ -4,7 +4,7 @@ import { messageOf } from "../../shared/failure.ts";
 import { CHILD_MS, within } from "../../shared/time.ts";
 import { type Attachment, detachWhere, holdDebugger, type ProtocolEvent, type Session } from "../core/debugger.ts";
 import type { Tab } from "../core/tabs.ts";
-import { alterations, type Command, type PausedRequest, type Setup } from "./alteration.ts";
+import { alterations, type Command, type Follower, type Kind, type PausedRequest, type Setup } from "./alteration.ts";
 import { FrameSites } from "./frames.ts";
 import { ownHeaders } from "./headers.ts";
 
@@ -24,6 +24,7 @@ export class Driver {
   private readonly ready: Promise<void>;
   private readonly frames = new FrameSites();
   private readonly applied = new WeakMap<Session, Map<string, Setup & { done: Promise<void> }>>();
+  private readonly followers = new WeakMap<Session, Map<Kind, Follower | undefined>>();
   private readonly stops: (() => void)[];
   private stopped = false;
 
@@ -59,6 +60,7 @@ export class Driver {
     if (this.stopped) return;
     this.stopped = true;
     const undone = this.attachment.alive && Promise.all([this.sync(), this.attachment.holdNewChildren(false)]);
+    for (const session of this.attachment.sessions.values()) this.syncFollowers(session);
     for (const stop of this.stops) stop();
     await undone;
   }
@@ -103,11 +105,30 @@ export class Driver {
       if (JSON.stringify(applied.get(method)?.set) === JSON.stringify(setup.set)) continue;
       applied.set(method, { ...setup, done: session.send(...setup.set) });
     }
-    const set = [...applied.values()].map(({ done }) => done);
+    const set = [...[...applied.values()].map(({ done }) => done), ...this.syncFollowers(session)];
     const settled = Promise.allSettled([...undone, ...set]);
     // A worker lacks most domains, and a frame's process may be stuck.
     if (session !== this.attachment.root) await within(CHILD_MS, settled);
     else await Promise.all([settled, ...set]);
+  }
+
+  private syncFollowers(session: Session): (Promise<void> | undefined)[] {
+    const followers = this.followers.get(session) ?? new Map<Kind, Follower | undefined>();
+    this.followers.set(session, followers);
+    const isFollowed = !this.stopped && this.frames.topId && ["page", "iframe"].includes(session.target.type);
+    const kinds = isFollowed && this.isOpen(session) ? this.kinds() : [];
+    for (const kind of kinds) {
+      if (!followers.has(kind))
+        followers.set(
+          kind,
+          kind.follow?.(this.tab, session, (id) => this.frames.isOpen(id)),
+        );
+    }
+    return [...followers].map(([kind, follower]) => {
+      if (kinds.includes(kind)) return follower?.sync();
+      followers.delete(kind);
+      return follower?.stop();
+    });
   }
 
   private setupsFor(session: Session): Setup[] {

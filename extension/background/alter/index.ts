@@ -6,7 +6,7 @@ import type { AlterParams, Ownership, PageRef, Target } from "../../shared/wire.
 import { browser, isActive } from "../browser/index.ts";
 import { isOpen, requireOpen, requireUnpaused, siteOf } from "../core/access.ts";
 import type { Caller } from "../core/caller.ts";
-import { withDebugger } from "../core/debugger.ts";
+import { type Session, withDebugger } from "../core/debugger.ts";
 import { settingsChanged } from "../core/enforce.ts";
 import { tabNumberIn } from "../core/identity.ts";
 import { webUrl } from "../core/policy.ts";
@@ -83,6 +83,11 @@ async function put(page: Page, { add, verify }: Change): Promise<void> {
   if (driver.leaving || !driver.attachment.alive) {
     throw page.failure("page_gone", "the tab left the site or lost the debugger meanwhile, so nothing is in force");
   }
+}
+
+/** Those of an altered tab, the page's own first. */
+export function sessionsOf(tab: Tab): Session[] {
+  return [...(drivers.get(tab)?.attachment.sessions.values() ?? [])];
 }
 
 function allIn(tab: Tab): Alteration[] {

@@ -1,4 +1,5 @@
 // Numbers entries and sends them to the host.
+import { MAX_VALUE_CHARS, MAX_VALUES } from "../../shared/inspect.ts";
 import { MAX_BATCH, MAX_STACK, MAX_TEXT } from "../../shared/messages.ts";
 import { timeText } from "../../shared/time.ts";
 import { type Batch, KIND_VALUES, LEVEL_VALUES, type RawEntry } from "../../shared/wire.gen.ts";
@@ -52,7 +53,13 @@ export function checkedEntry(claim: Partial<RawEntry> | null): RawEntry {
     text: textOf(claim?.text, MAX_TEXT),
     caller: textOf(claim?.caller, MAX_STACK),
     stack: textOf(claim?.stack, MAX_STACK),
+    locals: claim?.locals ? checkedLocals(claim.locals) : undefined,
   };
+}
+
+function checkedLocals(claim: object): Record<string, string> {
+  const pairs = Object.entries(claim).slice(0, MAX_VALUES + 1);
+  return Object.fromEntries(pairs.map(([name, text]) => [textOf(name, 100), textOf(text, MAX_VALUE_CHARS)]));
 }
 
 /** Passes on a frame's entries, each once, and counts those that never arrived. */

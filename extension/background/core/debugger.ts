@@ -27,6 +27,8 @@ export type ProtocolEvent = { [M in keyof EventParams]: { method: M; params: Eve
 /** One process's share of a tab: the page itself, a cross-site frame or a worker. */
 export class Session {
   readonly events = new Signal<ProtocolEvent>();
+  /** By id, while somebody keeps the Debugger domain enabled. Nobody else may then disable it. */
+  scripts: ReadonlyMap<string, { url: string; frameId: string }> | undefined;
 
   constructor(
     private readonly debuggee: { tabId: number; sessionId?: string },

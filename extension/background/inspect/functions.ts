@@ -35,6 +35,10 @@ export class Scripts {
   /** Only the Debugger domain names scripts. It is switched off in the same breath, so that nothing stays paused. */
   static async list(session: Session, onlyOfFrame?: string): Promise<Scripts> {
     const urls = new Map<string, string>();
+    for (const [id, { url, frameId }] of session.scripts ?? []) {
+      if (!onlyOfFrame || frameId === onlyOfFrame) urls.set(id, url);
+    }
+    if (session.scripts) return new Scripts(session, urls);
     const stop = session.events.listen(({ method, params }) => {
       if (method !== "Debugger.scriptParsed") return;
       const { scriptId, url, executionContextAuxData: context } = params;

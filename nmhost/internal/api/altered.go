@@ -14,7 +14,7 @@ const SetExperiment = "experiment"
 
 // Alterations is part of every result and error about a tab whose conditions were changed.
 type Alterations struct {
-	Altered []string `json:"altered,omitempty" help:"The emulation and mocks in force in the tab"`
+	Altered []string `json:"altered,omitempty" help:"The emulation, mocks and probes in force in the tab"`
 	Ended   []string `json:"ended,omitempty" help:"Those that have ended by themselves since the last reply, and why"`
 }
 

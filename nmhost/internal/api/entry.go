@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,7 +49,7 @@ const KindServer Kind = "server"
 
 // Enum lists the values.
 func (Kind) Enum() []string {
-	return []string{"console", "exception", "rejection", "resource", "network", "csp", "navigation", "browser", "server"}
+	return []string{"console", "exception", "rejection", "resource", "network", "csp", "navigation", "browser", "server", "probe"}
 }
 
 // Position is a place in a source file. Lines and columns count from 1.
@@ -73,16 +74,17 @@ func FirstOwn(frames []StackFrame) int {
 
 // Entry is one thing that a page logged or suffered.
 type Entry struct {
-	Seq    int64        `json:"seq" help:"Counts up per tab, across reloads"`
-	Time   stamp.Time   `json:"time"`
-	PageID string       `json:"pageId"`
-	Level  Level        `json:"level"`
-	Kind   Kind         `json:"kind"`
-	Text   string       `json:"text" help:"At most 2,000 characters"`
-	Source *Position    `json:"source,omitempty" help:"The call site: the first frame that is not a library's"`
-	Stack  []StackFrame `json:"stack,omitempty" help:"For errors, warnings and traces"`
-	Frame  int          `json:"frame,omitempty" help:"The frameId, when a frame logged it"`
-	Code   string       `json:"code,omitempty" help:"For an error, the original line of the stack's first frame that is not a library's"`
+	Seq    int64             `json:"seq" help:"Counts up per tab, across reloads"`
+	Time   stamp.Time        `json:"time"`
+	PageID string            `json:"pageId"`
+	Level  Level             `json:"level"`
+	Kind   Kind              `json:"kind"`
+	Text   string            `json:"text" help:"At most 2,000 characters"`
+	Source *Position         `json:"source,omitempty" help:"The call site: the first frame that is not a library's"`
+	Stack  []StackFrame      `json:"stack,omitempty" help:"For errors, warnings and traces"`
+	Frame  int               `json:"frame,omitempty" help:"The frameId, when a frame logged it"`
+	Code   string            `json:"code,omitempty" help:"For an error, the original line of the stack's first frame that is not a library's"`
+	Locals map[string]string `json:"locals,omitempty" help:"Under a probe for errors, the variables of the app's own frame when the error was thrown"`
 	// Unmapped is the host's means to find the original positions, while the entry is in its buffer.
 	Unmapped any `json:"-"`
 }
@@ -128,7 +130,7 @@ func RenderEntries(text *render.Text, entries []Entry) int {
 func sameMessage(a, b Entry) bool {
 	sameSource := a.Source == b.Source || a.Source != nil && b.Source != nil && *a.Source == *b.Source
 	return sameSource && a.Text == b.Text && a.Level == b.Level && a.Kind == b.Kind &&
-		a.PageID == b.PageID && a.Frame == b.Frame
+		a.PageID == b.PageID && a.Frame == b.Frame && maps.Equal(a.Locals, b.Locals)
 }
 
 func entryLines(text *render.Text, entry Entry, repeats int) string {
@@ -146,12 +148,12 @@ func entryLines(text *render.Text, entry Entry, repeats int) string {
 	line := text.Paint(render.Dim, "#"+strconv.FormatInt(entry.Seq, 10)) + " " + text.Paint(entry.Level.color(), label) + ": " +
 		strings.ReplaceAll(plaintext.Printable(entry.Text), "\n", "\n  ")
 	if len(entry.Stack) > 0 {
-		return line + text.Paint(render.Dim, StackLines(entry.Stack, entry.Code))
+		return line + text.Paint(render.Dim, StackLines(entry.Stack, entry.Code)) + localsLine(entry.Locals)
 	}
 	if entry.Source != nil {
 		line += text.Paint(render.Dim, "  ("+entry.Source.short()+")"+codeLine(entry.Code))
 	}
-	return line
+	return line + localsLine(entry.Locals)
 }
 
 // StackLines writes a stack, each line after a line break, with code under the first of the developer's own

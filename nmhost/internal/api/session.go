@@ -12,7 +12,7 @@ type Session struct {
 	Errors *PageErrors
 	// Watcher follows a task.
 	Watcher Watcher
-	// Owner names a connection whose emulation and mocks end with it; see Hold. Without one they stay.
+	// Owner names a connection whose emulation, mocks and probes end with it; see Hold. Without one they stay.
 	Owner string
 	// Watching marks a call that a program makes by itself, such as a poll. It keeps no alteration from ending for
 	// want of use, and does not count as telling anybody that one has ended.

@@ -119,6 +119,7 @@ export interface Entry {
   stack?: StackFrame[];
   frame?: number;
   code?: string;
+  locals?: Record<string, string>;
 }
 
 export interface ErrorObject {
@@ -187,7 +188,7 @@ export interface Intent {
   time: string;
 }
 
-export const KIND_VALUES = ["console","exception","rejection","resource","network","csp","navigation","browser","server"] as const;
+export const KIND_VALUES = ["console","exception","rejection","resource","network","csp","navigation","browser","server","probe"] as const;
 export type Kind = (typeof KIND_VALUES)[number];
 
 export const LEVEL_VALUES = ["debug","log","info","warn","error"] as const;

@@ -23,6 +23,9 @@ func (h *Host) addEntries(batch wire.Batch) error {
 			Seq: batch.FirstSeq + int64(i), Time: stamp.At(raw.Time), PageID: batch.PageID, Frame: batch.Frame,
 			Level: raw.Level, Kind: raw.Kind, Text: plaintext.Cut(mask.Text(raw.Text), api.MaxEntryChars),
 		}
+		if len(raw.Locals) > 0 {
+			entry.Locals = maskValues(mask, raw.Locals)
+		}
 		key := [2]string{raw.Stack, raw.Caller}
 		traces := shared[key]
 		if traces == nil {
@@ -78,6 +81,9 @@ func entryBytes(entry api.Entry, caller []api.StackFrame) int {
 	frames := framesBytes(entry.Stack) + framesBytes(caller)
 	if entry.Unmapped != nil {
 		frames *= 2 // They are held both as they came and as they are mapped.
+	}
+	for name, text := range entry.Locals {
+		frames += len(name) + len(text)
 	}
 	return int(unsafe.Sizeof(buffer.Item[api.Entry]{})) + len(entry.Time) + len(entry.Text) + frames
 }

@@ -99,6 +99,7 @@ func New(options Options) *Host {
 	Handle(h, api.Storage, h.storage)
 	h.addAlterations()
 	h.addTrails()
+	h.addProbes()
 	h.Tasks = options.AddTasks(h)
 	return h
 }

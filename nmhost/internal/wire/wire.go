@@ -205,6 +205,8 @@ type RawEntry struct {
 	Caller string `json:"caller"`
 	// Stack is what the entry shows: that of a logged error, or of the call.
 	Stack string `json:"stack"`
+	// Locals are those of an error that was thrown under a probe.
+	Locals map[string]string `json:"locals,omitempty"`
 }
 
 // Tab names a tab.

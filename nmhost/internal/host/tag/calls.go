@@ -62,6 +62,9 @@ func (h *hub) dispatch(ctx context.Context, method string, params any) (any, err
 	case wire.MockParams:
 		return nil, h.unsupported(ctx, params.Target, "mock needs the extension: a script tag has no debugger",
 			"Ask the user to open the page in a Chromium-family browser with the extension.")
+	case wire.ProbeParams:
+		return nil, h.unsupported(ctx, params.Target, "probe needs the extension: a script tag has no debugger",
+			"Add a console.log, or ask the user to open the page in a Chromium-family browser with the extension.")
 	case wire.InspectParams:
 		return nil, h.unsupported(ctx, params.Target, "inspect needs the extension: a script tag has no debugger or element picker",
 			"Evaluate getComputedStyle() or getBoundingClientRect().")

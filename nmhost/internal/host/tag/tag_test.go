@@ -184,10 +184,10 @@ func TestACachedDocumentIsHungUpOnAndLeavesTheList(t *testing.T) {
 	w.until("it is not listed", func() bool { return len(w.pages()) == 0 })
 }
 
-func TestEmulationAndMocksAreRefusedWithTheCause(t *testing.T) {
+func TestAlterationsAreRefusedWithTheCause(t *testing.T) {
 	w := newWorld(t)
 	page := w.open(local, "shop")
-	for op, input := range map[api.Operation]string{api.Emulate: `"device": "iPad"`, api.Mock: `"match": "/api"`} {
+	for op, input := range map[api.Operation]string{api.Emulate: `"device": "iPad"`, api.Mock: `"match": "/api"`, api.Probe: `"errors": true`} {
 		name := op.Describe().Name
 		_, err := w.agent.Call(t.Context(), name, json.RawMessage(`{"pageId": "`+page.TabID+`", `+input+`}`))
 		if !errs.HasCode(err, errs.Unsupported) || !strings.Contains(err.Error(), "has no debugger") || api.AsError(err).Details.Altered != nil {

@@ -12,14 +12,14 @@ const (
 	vlqDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 	// In a digit, one bit says that more follow. In a number's first digit, another is its sign.
 	continuesBit, signBit = 32, 1
-	segmentBytes          = 20
-	noSource              = -1
+	segmentBytes          = 24
+	noSource, noName      = -1, -1
 )
 
 var errMappings = errors.New("the mappings are malformed")
 
 // segment gives the origin of the generated code from its column to the next segment of its line.
-type segment struct{ line, column, source, originalLine, originalColumn int32 }
+type segment struct{ line, column, source, originalLine, originalColumn, name int32 }
 
 // segments are in the order of the generated code.
 type segments []segment
@@ -39,11 +39,15 @@ func parseSegments(mappings string) (segments, error) {
 			last.source += steps[1]
 			last.originalLine += steps[2]
 			last.originalColumn += steps[3]
+			last.name += steps[4]
 			switch {
 			case text == "":
 			case count == 1:
 				all = append(all, segment{line: last.line, column: last.column, source: noSource})
-			case count >= 4:
+			case count == 4:
+				all = append(all, last)
+				all[len(all)-1].name = noName
+			case count == 5:
 				all = append(all, last)
 			default:
 				return nil, errMappings
@@ -76,8 +80,8 @@ func decodeVLQ(text string) (numbers [5]int32, count int) {
 }
 
 // find never looks at an earlier line, whose origin says nothing of this one.
-func (all segments) find(at offset) (segment, bool) {
-	after := sort.Search(len(all), func(i int) bool { return at.before(offset{int(all[i].line), int(all[i].column)}) })
+func (all segments) find(at Offset) (segment, bool) {
+	after := sort.Search(len(all), func(i int) bool { return at.before(Offset{int(all[i].line), int(all[i].column)}) })
 	if after == 0 {
 		return segment{}, false
 	}

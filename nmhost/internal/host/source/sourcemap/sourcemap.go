@@ -18,6 +18,7 @@ const (
 	MaxBytes = 96 << 20
 	// overheadBytes is about what a section or a source takes besides its text.
 	overheadBytes = 256
+	nameBytes     = 16
 )
 
 var errTooLarge = fmt.Errorf("the source map needs more than %d MB", MaxBytes>>20)
@@ -43,15 +44,16 @@ type Place struct {
 }
 
 type section struct {
-	start    offset
+	start    Offset
 	sources  []Source
+	names    []string
 	segments segments
 }
 
-// offset counts from 0.
-type offset struct{ Line, Column int }
+// Offset is a position that counts from 0.
+type Offset struct{ Line, Column int }
 
-func (o offset) before(other offset) bool {
+func (o Offset) before(other Offset) bool {
 	return o.Line < other.Line || o.Line == other.Line && o.Column < other.Column
 }
 
@@ -61,11 +63,12 @@ type document struct {
 	SourceRoot       string
 	Sources          []string
 	SourcesContent   []string
+	Names            []string
 	Mappings         string
 	IgnoreList       []int
 	GoogleIgnoreList []int `json:"x_google_ignoreList"`
 	Sections         []struct {
-		Offset offset
+		Offset Offset
 		Map    *document
 	}
 }
@@ -81,13 +84,13 @@ func Parse(url, text string) (*Map, error) {
 		return nil, err
 	}
 	m := &Map{}
-	if err := m.add(&doc, offset{}, url); err != nil {
+	if err := m.add(&doc, Offset{}, url); err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
-func (m *Map) add(doc *document, start offset, url string) error {
+func (m *Map) add(doc *document, start Offset, url string) error {
 	if doc == nil || doc.Version != 3 {
 		return errors.New("not a source map of version 3")
 	}
@@ -95,7 +98,7 @@ func (m *Map) add(doc *document, start offset, url string) error {
 		return m.addSection(doc, start, url)
 	}
 	for _, part := range doc.Sections {
-		at := offset{start.Line + part.Offset.Line, part.Offset.Column}
+		at := Offset{start.Line + part.Offset.Line, part.Offset.Column}
 		if part.Offset.Line == 0 {
 			at.Column += start.Column
 		}
@@ -106,7 +109,7 @@ func (m *Map) add(doc *document, start offset, url string) error {
 	return nil
 }
 
-func (m *Map) addSection(doc *document, start offset, url string) error {
+func (m *Map) addSection(doc *document, start Offset, url string) error {
 	if last := len(m.sections) - 1; last >= 0 && start.before(m.sections[last].start) {
 		return errors.New("the sections are out of order")
 	}
@@ -123,6 +126,9 @@ func (m *Map) addSection(doc *document, start offset, url string) error {
 		}
 		m.bytes += len(name) + len(sources[i].content)
 	}
+	for _, name := range doc.Names {
+		m.bytes += len(name) + nameBytes
+	}
 	if m.bytes > MaxBytes {
 		return errTooLarge
 	}
@@ -132,7 +138,7 @@ func (m *Map) addSection(doc *document, start offset, url string) error {
 		}
 	}
 	segments, err := parseSegments(doc.Mappings)
-	m.sections = append(m.sections, section{start, sources, segments})
+	m.sections = append(m.sections, section{start, sources, doc.Names, segments})
 	return err
 }
 
@@ -154,20 +160,25 @@ func (m *Map) Bytes() int { return m.bytes }
 
 // Find returns the origin of a generated position, whose line and column count from 1 as in a stack trace.
 func (m *Map) Find(line, column int) (Place, bool) {
-	at := offset{line - 1, column - 1}
+	s, found, ok := m.segmentAt(line, column)
+	if !ok || int(found.source) >= len(s.sources) || s.sources[found.source].Path == "" {
+		return Place{}, false
+	}
+	return Place{&s.sources[found.source], int(found.originalLine) + 1, int(found.originalColumn) + 1}, true
+}
+
+func (m *Map) segmentAt(line, column int) (*section, segment, bool) {
+	at := Offset{line - 1, column - 1}
 	after := sort.Search(len(m.sections), func(i int) bool { return at.before(m.sections[i].start) })
 	if after == 0 || column < 1 {
-		return Place{}, false
+		return nil, segment{}, false
 	}
 	s := &m.sections[after-1]
 	if at.Line -= s.start.Line; at.Line == 0 {
 		at.Column -= s.start.Column
 	}
 	found, ok := s.segments.find(at)
-	if !ok || int(found.source) >= len(s.sources) || s.sources[found.source].Path == "" {
-		return Place{}, false
-	}
-	return Place{&s.sources[found.source], int(found.originalLine) + 1, int(found.originalColumn) + 1}, true
+	return s, found, ok
 }
 
 // Code returns the line at the place without its indentation, or "" if the map does not hold the file.

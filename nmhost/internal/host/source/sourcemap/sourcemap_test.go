@@ -142,7 +142,7 @@ func TestFindAgreesWithAScanOfTheSegments(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var lines []string
 		var want [][60]string
-		var last offset
+		var last Offset
 		for range rapid.IntRange(1, 4).Draw(t, "lines") {
 			columns := rapid.SliceOfNDistinct(rapid.IntRange(0, 50), 0, 6, rapid.ID).Draw(t, "columns")
 			slices.SortFunc(columns, cmp.Compare)
@@ -152,7 +152,7 @@ func TestFindAgreesWithAScanOfTheSegments(t *testing.T) {
 			for _, column := range columns {
 				segment, place := vlq(column-previous), ""
 				if fields := rapid.SampledFrom([]int{1, 4, 5}).Draw(t, "fields"); fields > 1 {
-					to := offset{rapid.IntRange(0, 5000).Draw(t, "line"), rapid.IntRange(0, 99).Draw(t, "column")}
+					to := Offset{rapid.IntRange(0, 5000).Draw(t, "line"), rapid.IntRange(0, 99).Draw(t, "column")}
 					segment += "A" + vlq(to.Line-last.Line) + vlq(to.Column-last.Column) + strings.Repeat("C", fields-4)
 					last, place = to, fmt.Sprintf("/a:%d:%d", to.Line+1, to.Column+1)
 				}

@@ -96,7 +96,7 @@ export class EntryList {
 
   #draw(entry: Entry): void {
     this.#divide(entry.pageId);
-    const key = JSON.stringify([entry.kind, entry.level, entry.text, entry.source]);
+    const key = JSON.stringify([entry.kind, entry.level, entry.text, entry.source, entry.locals]);
     if (this.#last?.key === key) {
       showText(this.#last.badge, `×${count(++this.#last.times)}`);
       return;
@@ -111,7 +111,11 @@ export class EntryList {
       level,
       time,
       mark,
-      [kind === "server" ? printed(text) : h("pre", "", failedLoad ? readable(text) : text), trace(entry)],
+      [
+        kind === "server" ? printed(text) : h("pre", "", failedLoad ? readable(text) : text),
+        trace(entry),
+        locals(entry),
+      ],
       badge,
       origin,
     );
@@ -139,6 +143,11 @@ function printed(text: string): Child {
 
 function place({ url, line, column }: NonNullable<Entry["source"]>): string {
   return `${readable(url)}:${line}:${column}`;
+}
+
+function locals({ locals = {} }: Entry): Child {
+  const lines = Object.entries(locals).map(([name, value]) => h("pre", "", `${name} = ${value}`));
+  return lines.length > 0 && h("details", { open: true }, h("summary", "", say("locals")), ...lines);
 }
 
 function trace({ stack, code, level }: Entry): Child {

@@ -60,6 +60,7 @@ export const en = {
   noEntriesHint: "Messages and errors appear here as they happen. Try `console.log(location.href)` below.",
   pageLoaded: "The tab loaded a page. The rows above are from before.",
   stack: "Stack",
+  locals: "Locals",
   causedBy: "Caused by:",
   evalLabel: "Run JavaScript in this tab",
   run: "Run",

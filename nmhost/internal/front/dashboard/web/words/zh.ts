@@ -59,6 +59,7 @@ export const zh: Record<Phrase, string> = {
   noEntriesHint: "消息和错误会实时显示在这里。可以在下方试试 `console.log(location.href)`。",
   pageLoaded: "标签页加载了页面，以上是加载之前的内容。",
   stack: "调用栈",
+  locals: "局部变量",
   causedBy: "起因：",
   evalLabel: "在此标签页中运行 JavaScript",
   run: "运行",

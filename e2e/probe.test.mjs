@@ -1,0 +1,305 @@
+// Probes on plain and minified scripts.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { Dashboard } from "./fixtures/dashboard.mjs";
+import { CART, openDevTools, placeIn, probed, probedTexts, serveBuilt } from "./fixtures/probes.mjs";
+import { inFirefox, needsDebugger, until, useWorld } from "./harness/index.mjs";
+import { startServe } from "./harness/serve.mjs";
+
+const world = useWorld();
+const at = (text, file = "public/js/cart.js") => placeIn(file, CART, text);
+const TOTAL = "total([{ price: 60 }, { price: 70 }])";
+const errorsOf = (tab, count) =>
+  until("the errors are there", async () => {
+    const errors = await tab.entries({ level: "error" });
+    return errors.length >= count && errors;
+  });
+
+function plainTab(html = "") {
+  world.site.file("/js/cart.js", "text/javascript", CART);
+  return world.open(`<script src=/js/cart.js></script><button onclick="${TOTAL}">Sum</button>${html}`);
+}
+
+function builtTab() {
+  serveBuilt(world.site, "/dist/app.js", "src/cart.ts", CART);
+  return world.open("<script src=/dist/app.js></script>");
+}
+
+test("bad input is refused with its cause, and so is a browser without a debugger", async () => {
+  const tab = await plainTab();
+  for (const [input, cause] of [
+    [{ at: "cart.js", log: "1" }, /a file and a line/],
+    [{ at: "cart.js:2" }, /both at and log/],
+    [{ at: "cart.js:2", log: "sum +" }, /log is not a JavaScript expression/],
+    [{ at: "cart.js:2", log: "1", when: "1) + (2" }, /when is not a JavaScript expression/],
+    [{ remove: 3 }, /no probe 3/],
+  ]) {
+    assert.match((await tab.fails("invalid_input", "probe", input)).message, cause);
+  }
+  if (inFirefox) assert.match((await tab.fails("unsupported", "probe", { errors: true })).message, /probe/);
+  assert.deepEqual((await tab.call("probe")).probes, []);
+});
+
+describe("a probe", needsDebugger, () => {
+  test("logs in act's reply, during a reload, beside inspect and a profile, and until it is removed", async () => {
+    const tab = await plainTab();
+    const input = { at: at("sum +="), log: "{sum, price: item.price}" };
+    const { id, probes, altered } = await tab.call("probe", input);
+    assert.deepEqual([probes[0].bound, probes[0].code], [true, "sum += item.price;"]);
+    assert.deepEqual(altered, [`probe 1: ${input.at}`]);
+    assert.equal((await tab.call("probe", input)).id, id);
+    await tab.call("probe", { at: input.at, log: "sum", when: "sum > 50" });
+
+    const { listeners } = await tab.call("inspect", { selector: "button" });
+    assert.equal(listeners.length, 1);
+    const { logs } = await tab.call("act", { steps: [{ action: "click", selector: "button" }], profile: true });
+    assert.deepEqual(
+      logs.map(({ kind, text, source }) => [kind, text, source.line]),
+      ["{sum: 0, price: 60}", "{sum: 60, price: 70}", "60"].map((text) => ["probe", text, 6]),
+    );
+    await tab.call("navigate", { action: "reload" });
+    assert.equal((await probedTexts(tab)).at(-1), "{sum: 0, price: 7}");
+    assert.deepEqual(
+      (await tab.call("probe")).probes.map(({ hits }) => hits),
+      [3, 1],
+    );
+
+    await tab.call("clear");
+    await tab.call("probe", { remove: id });
+    assert.equal(await tab.outside(TOTAL), 130);
+    assert.equal((await tab.call("probe", { reset: true })).altered, undefined);
+    assert.equal(await tab.outside(TOTAL), 130);
+    assert.deepEqual(await probedTexts(tab), ["60"]);
+  });
+
+  test("reads original names in minified code, and an expression that throws leaves the page alone", async () => {
+    const tab = await builtTab();
+    const place = at("sum +=", "/home/dev/shop/src/cart.ts");
+    await tab.call("probe", { at: place, log: "{sum, left: items.length}", when: "item.price > 65" });
+    await tab.call("probe", { at: place, log: "done", when: "sum > 0" });
+    await tab.call("probe", { at: at("return order", "cart.ts"), log: "password" });
+    assert.equal(await tab.outside(TOTAL), 130);
+    await tab.outside("try { pay(5, 'hunter2-hunter2') } catch {}");
+    const [first, second, third] = await probed(tab);
+    assert.deepEqual([first.text, first.source.url, first.source.line], ["{sum: 60, left: 2}", "src/cart.ts", 6]);
+    assert.match(second.text, /log threw ReferenceError: done is not defined/);
+    assert.equal(third.text, "{password: '***'}");
+    assert.deepEqual(await tab.entries({ level: "error" }), []);
+  });
+
+  test("says where it moved, why it is not bound, and which files a path may mean", async () => {
+    for (const name of ["a", "b"]) serveBuilt(world.site, `/dist/${name}.js`, `src/${name}/index.ts`, CART);
+    const tab = await plainTab("<script src=/dist/a.js></script><script src=/dist/b.js></script>");
+    const add = async (place) => (await tab.call("probe", { at: place, log: "1", reset: true })).probes[0];
+    for (const file of ["js/cart.js", "a/index.ts"]) {
+      const moved = await add(at("// Gift", file));
+      assert.deepEqual([moved.bound, moved.source.line], [true, 6]);
+      assert.match(moved.note, /moved .* line 6/);
+      const beyond = await add(`${file}:900`);
+      assert.equal(beyond.bound, false);
+      assert.match(beyond.note, /no statement/);
+    }
+    assert.match((await add("lib/cart.js:2")).note, /no such file.* has loaded js\/cart\.js/);
+    const { message } = await tab.fails("invalid_input", "probe", { at: "index.ts:2", log: "1" });
+    assert.match(message, /src\/a\/index\.ts, src\/b\/index\.ts/);
+    assert.equal((await tab.call("probe")).probes.length, 1);
+  });
+
+  test("binds to the first statements of scripts that load later, inline, and in a frame of another process", async () => {
+    const { site } = world;
+    const LAZY = "const rate = Math.max(2, 3);\nwindow.lazy = [rate, rate];\nconst twice = (n) => n * 2;\ntwice(4);\n";
+    site.file("/lazy.js", "text/javascript", LAZY);
+    serveBuilt(site, "/dist/chunk.js", "src/cart.ts", CART);
+    const html = "<script>0</script>\n<script>\nconst seen = 5;\nwindow.inline = seen;\n</script>";
+    const frame = site.file("/frame.html", "text/html", html, { host: "other.test" });
+    const tab = await world.open("<body>");
+    for (const [place, log] of [
+      ["lazy.js:1", "'first'"],
+      ["lazy.js:3", "n"],
+      [at("return sum", "src/cart.ts"), "sum"],
+      ["frame.html:4", "seen"],
+    ]) {
+      assert.equal((await tab.call("probe", { at: place, log })).probes.at(-1).bound, false);
+    }
+    const append = (tag, src) =>
+      `new Promise((onload) => document.body.append(Object.assign(document.createElement("${tag}"), { src: "${src}", onload })))`;
+    await tab.outside("import('/lazy.js').then(() => 0)");
+    await tab.outside(append("script", "/dist/chunk.js"));
+    await tab.outside(append("iframe", frame));
+    assert.deepEqual(await probedTexts(tab), ["first", "4", "7", "5"]);
+    assert.ok((await tab.call("probe")).probes.every(({ bound, note }) => bound && !note));
+  });
+
+  test("follows the tab to another process, and back", async () => {
+    const tab = await plainTab();
+    await tab.call("probe", { at: at("return sum"), log: "[location.hostname, sum]" });
+    const url = world.site.page("<script src=/js/cart.js></script>", { host: "other.test" });
+    await tab.call("navigate", { action: "goto", url });
+    assert.equal((await probedTexts(tab)).at(-1), "['other.test', 7]");
+    await tab.call("navigate", { action: "back" });
+    await until("it logs again", async () => {
+      await tab.outside(TOTAL);
+      return (await probedTexts(tab)).at(-1) === "['localhost', 130]";
+    });
+  });
+
+  test("in a hot loop is capped and counts what it skips, and ends if it holds the page up", async () => {
+    const tab = await plainTab();
+    await tab.call("probe", { at: at("done++"), log: "i" });
+    assert.equal(await tab.outside("spin(3000)"), 3000);
+    const entries = await probed(tab);
+    const logged = entries.filter(({ level }) => level === "log").length;
+    const [{ hits, skipped }] = (await tab.call("probe")).probes;
+    assert.ok(logged >= 100 && logged < 300, `${logged} were logged`);
+    assert.deepEqual([hits, skipped], [3000, 3000 - logged]);
+    assert.match(entries.at(-1).text, new RegExp(`skipped ${skipped} hits`));
+
+    assert.equal(await tab.outside("spin(5e7)"), 5e7);
+    const { probes, ended } = await tab.call("probe");
+    assert.deepEqual(probes, []);
+    assert.match(ended[0], /probe 1 ended: its line ran 200,000 times/);
+  });
+
+  test("is not offered to a read-only agent, and ends with the agent that set it", async () => {
+    const reader = await world.user.mcp("--read-only");
+    assert.ok(!(await reader.listTools()).tools.some(({ name }) => name === "probe"));
+    const [tab, agent] = [await plainTab(), await world.user.mcp()];
+    const reply = await agent.text("probe", { pageId: tab.tabId, at: at("return sum"), log: "sum" });
+    assert.match(reply, /Added probe 1 public\/js\/cart\.js:8: 0 hits\n +> return sum;/);
+    process.kill(agent.transport.pid, "SIGKILL");
+    await until("it has ended", async () => (await tab.info()).ended);
+    await tab.outside(TOTAL);
+    assert.deepEqual(await probed(tab), []);
+  });
+});
+
+describe("a probe for errors", needsDebugger, () => {
+  for (const [name, open] of Object.entries({ plain: plainTab, minified: builtTab })) {
+    test(`adds masked locals to errors and rejections of ${name} code, until it is reset`, async () => {
+      const tab = await open();
+      await tab.call("probe", { errors: true });
+      await tab.outside("setTimeout(pay, 0, 12, 'hunter2-hunter2'), void refuse('no')");
+      const errors = await errorsOf(tab, 2);
+      assert.deepEqual(Object.fromEntries(errors.map(({ kind, locals }) => [kind, locals])), {
+        exception: { amount: "12", order: "{amount: 12, coupon: null}", password: "'***'" },
+        rejection: { reason: "'no'", attempt: "3" },
+      });
+      assert.equal((await tab.call("probe")).probes[0].hits, 2);
+      await tab.call("probe", { reset: true });
+      await tab.outside("setTimeout(pay, 0, 13)");
+      assert.equal((await errorsOf(tab, 3))[2].locals, undefined);
+    });
+  }
+
+  test("works on a line that has a probe too, and both show in the text and the dashboard", async (t) => {
+    const { host, user } = world;
+    const tab = await plainTab();
+    await tab.call("probe", { at: at("return order"), log: "amount * 2", errors: true });
+    await tab.outside("setTimeout(pay, 0, 21)");
+    assert.equal((await errorsOf(tab, 1))[0].locals?.amount, "21");
+    assert.deepEqual(await probedTexts(tab), ["42"]);
+    const { stdout } = await user.cli(["logs", "--page", tab.tabId]);
+    assert.match(stdout, /log probe: 42 +\(\/js\/cart\.js:23:[\s\S]*locals: amount = 21, order = \{/);
+
+    const server = await startServe(user);
+    t.after(() => server.stop());
+    const page = await Dashboard.open(host.browser, (await user.json("dashboard", "--no-open")).link);
+    t.after(() => host.browser.close(page.targetId));
+    await page.shows(/probe 1: locals of errors; probe 2: public/);
+    await page.go(`/live/${tab.tabId}/console`);
+    await page.shows(/probe\s+42[\s\S]*Locals\s+amount = 21/i);
+    assert.deepEqual(page.faults, []);
+  });
+
+  test("gives way to a page that throws all the time, and says so", async () => {
+    const tab = await plainTab();
+    await tab.call("probe", { errors: true });
+    await tab.outside("for (let i = 0; i < 50000; i++) try { pay(i) } catch {}");
+    assert.match((await probedTexts(tab)).join(), /throws so often/);
+    await tab.outside("setTimeout(pay, 0, 3)");
+    assert.equal((await errorsOf(tab, 1))[0].locals.amount, "3");
+  });
+});
+
+describe("the page is never left paused", needsDebugger, () => {
+  test("by a debugger statement or a failed assertion", async () => {
+    const tab = await plainTab("<script>debugger; halt(0)</script>");
+    for (const input of [{ at: at("return step"), log: "step" }, { errors: true }]) {
+      await tab.call("probe", input);
+      await tab.call("navigate", { action: "reload" });
+      assert.equal(await tab.outside("debugger; eval('debugger'); console.assert(false); halt(1)"), 2);
+      assert.equal(await tab.eval("debugger; halt(2)"), 3);
+      assert.deepEqual((await probedTexts(tab)).slice(-3), ["0", "1", "2"]);
+    }
+  });
+
+  test("by a host that hangs or dies, and the next host binds what was missed", async () => {
+    const { host, site } = world;
+    const tab = await plainTab();
+    await tab.call("probe", { at: at("return sum", "src/late.ts"), log: "sum", errors: true });
+    serveBuilt(site, "/dist/late.js", "src/late.ts", CART);
+    const { pid } = await host.call("status");
+    process.kill(pid, "SIGSTOP");
+    try {
+      assert.equal(await tab.outside("import('/dist/late.js').then(() => total([{ price: 1 }]))"), 1);
+      assert.equal(await tab.outside("try { pay() } catch { 5 }"), 5);
+    } finally {
+      process.kill(pid, "SIGKILL");
+    }
+    await host.connected(pid);
+    await until("it logs", async () => (await tab.outside(TOTAL)) && (await probedTexts(tab)).includes("130"));
+    assert.match((await tab.call("probe")).probes[1].note, /began to run before/);
+  });
+
+  test("by a service worker that is stopped, during a pause or before one", async () => {
+    const { host, site } = world;
+    const stop = async (through) => {
+      const { pid } = await host.call("status");
+      await host.browser.stopBackground(through.targetId);
+      return () => host.connected(pid);
+    };
+    // No other page may be there to wake it.
+    const [tab, blank] = [await plainTab(), await host.open(site.page("", { host: "closed.example" }))];
+    await tab.call("probe", { at: "src/held.ts:1", log: "1" });
+    site.file("/held.js", "text/javascript", "export const ran = true\n//# sourceMappingURL=held.js.map");
+    const asked = site.hold("/held.js.map");
+    const running = tab.outside("import('/held.js').then(({ ran }) => ran)");
+    await asked;
+    let restarted = await stop(blank);
+    assert.equal(await running, true);
+    await restarted();
+
+    await tab.call("probe", { errors: true });
+    restarted = await stop(blank);
+    assert.equal(await tab.outside("try { pay() } catch {} halt(1)"), 2);
+    await restarted();
+    assert.match((await tab.call("probe")).ended.join(), /the extension restarted/);
+  });
+
+  test("but the user's DevTools keep their pauses, and closing them ends one", async () => {
+    const tab = await plainTab();
+    const devtools = await openDevTools(tab);
+    await devtools.send("Debugger.setBreakpointByUrl", { urlRegex: "cart\\.js$", lineNumber: 1 });
+    await tab.call("probe", { at: at("return sum"), log: "sum" });
+    await tab.call("probe", { at: at("let sum"), log: "items.length" });
+    await tab.outside(`setTimeout(() => { window.sum = ${TOTAL}; window.step = halt(1) })`);
+    await devtools.pausedIn("total");
+    // The extension puts the pause to the test, and sets its breakpoints anew.
+    await world.host.inBackground(`new Promise((resolve) => chrome.debugger.onEvent.addListener(
+      (_, method) => method === "Debugger.paused" && resolve()))`);
+    await devtools.send("Debugger.stepOver");
+    await until("it has stepped", () => devtools.pause?.callFrames[0].location.lineNumber === 2);
+    await devtools.send("Debugger.resume");
+    await devtools.pausedIn("halt");
+    await devtools.detach();
+    await until("the page runs on", async () => (await tab.outside("window.step")) === 2);
+    assert.deepEqual(await probedTexts(tab), ["2", "130"]);
+
+    const again = await openDevTools(tab);
+    await again.send("Debugger.setBreakpointByUrl", { urlRegex: "cart\\.js$", lineNumber: 1 });
+    await tab.call("probe", { reset: true });
+    await tab.outside(`setTimeout(() => ${TOTAL})`);
+    await again.pausedIn("total");
+    await again.detach();
+  });
+});

@@ -1,0 +1,81 @@
+// Keeps the breakpoints of one script in line with the probes.
+import type { ScriptLocation } from "../../shared/wire.gen.ts";
+import type { LineProbe } from "./probe.ts";
+import type { Script } from "./script.ts";
+
+interface Wanted {
+  location: ScriptLocation;
+  condition: string;
+  probes: LineProbe[];
+}
+
+export class Breakpoints {
+  /** The script is on the ignore list, so its `debugger` statements pause only for somebody else's debugger. */
+  ignored = false;
+  private ignoring = false;
+  /** By location, of which each takes a single breakpoint. */
+  private readonly set = new Map<string, Wanted & { id: Promise<string | undefined> }>();
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(readonly script: Script) {}
+
+  /** Never rejects: a script may be collected at any time. */
+  apply(probes: LineProbe[]): Promise<unknown> {
+    this.last = this.last.then(() => this.change(this.wantedFor(probes)));
+    return this.last;
+  }
+
+  /** An ignored script's exceptions do not pause either. */
+  ignore(ignoring: boolean): void {
+    if (ignoring === this.ignoring) return;
+    this.ignoring = ignoring;
+    this.ignored = false;
+    const positions = ignoring ? [{ lineNumber: 0, columnNumber: 0 }] : [];
+    this.script.session.send("Debugger.setBlackboxedRanges", { scriptId: this.script.id, positions }).then(
+      () => {
+        this.ignored = ignoring && this.ignoring;
+      },
+      () => {},
+    );
+  }
+
+  async probesAt(ids: string[]): Promise<LineProbe[]> {
+    const probes: LineProbe[] = [];
+    for (const each of [...this.set.values()]) if (ids.includes((await each.id) ?? "")) probes.push(...each.probes);
+    return probes;
+  }
+
+  private wantedFor(probes: LineProbe[]): Map<string, Wanted> {
+    const wanted = new Map<string, Wanted>();
+    for (const probe of probes) {
+      for (const site of probe.sitesIn(this.script)) {
+        const key = `${site.location.lineNumber}:${site.location.columnNumber}`;
+        const others = wanted.get(key);
+        const condition = (others ? `${others.condition}|` : "") + probe.condition(this.script, site);
+        wanted.set(key, { location: site.location, condition, probes: [...(others?.probes ?? []), probe] });
+      }
+    }
+    return wanted;
+  }
+
+  private async change(wanted: Map<string, Wanted>): Promise<void> {
+    const { session, id: scriptId } = this.script;
+    const sent: Promise<unknown>[] = [];
+    for (const [key, { condition, id }] of this.set) {
+      if (wanted.get(key)?.condition === condition) continue;
+      this.set.delete(key);
+      sent.push(session.send("Debugger.removeBreakpoint", { breakpointId: await id }).catch(() => {}));
+    }
+    for (const [key, each] of wanted) {
+      if (this.set.has(key)) continue;
+      const params = { location: { ...each.location, scriptId }, condition: each.condition };
+      const id = session.send("Debugger.setBreakpoint", params).then(
+        ({ breakpointId }) => breakpointId,
+        () => undefined,
+      );
+      this.set.set(key, { ...each, id });
+      sent.push(id);
+    }
+    await Promise.all(sent);
+  }
+}
