@@ -50,8 +50,8 @@ describe("a probe", needsDebugger, () => {
     assert.equal((await tab.call("probe", input)).id, id);
     await tab.call("probe", { at: input.at, log: "sum", when: "sum > 50" });
 
-    const { listeners } = await tab.call("inspect", { selector: "button" });
-    assert.equal(listeners.length, 1);
+    const { element } = await tab.call("inspect", { selector: "button" });
+    assert.equal(element.listeners[0].source.line, 1);
     const { logs } = await tab.call("act", { steps: [{ action: "click", selector: "button" }], profile: true });
     assert.deepEqual(
       logs.map(({ kind, text, source }) => [kind, text, source.line]),

@@ -19,7 +19,7 @@ import { defineProperty, getOwnPropertyDescriptor, now, startedLate } from "./na
 import { installNetwork, networkHandlers } from "./network/index.ts";
 import { countsSoFar, flush, setCapturing, setLeaving } from "./outbox.ts";
 import { blameCallers } from "./own-frames.ts";
-import { probe, reportProbes } from "./probes.ts";
+import { probe, reportProbes, tooHot } from "./probes.ts";
 import { profileHandlers } from "./profile/index.ts";
 import { outliveReopening } from "./reopen.ts";
 import { installSnapshot } from "./snapshot/index.ts";
@@ -35,6 +35,7 @@ const hook = {
   stage,
   wasReported,
   probe,
+  tooHot,
   keepLocals,
   /** Called when the hook is injected into a window that has it already. */
   revive: restoreListeners,

@@ -10,6 +10,8 @@ const INTERVAL_MS = 100;
 const REPORT_MS = 1000;
 /** The engine takes its time over each run, logged or not. The background's TOO_HOT names this number. */
 const MAX_RUNS = 200_000;
+/** How many runs between two reports may pause though they log nothing. */
+const PAUSED_RUNS = 20;
 
 /** The counts are those since the last report. */
 interface Tally {
@@ -27,6 +29,7 @@ const { max, min } = Math;
 const tallies = dictionary<Tally>();
 let unreported: Tally[] = [];
 let scheduled = false;
+let hottest = 0;
 
 function countRun(id: number): Tally {
   tallies[id] ??= { id, caller: "", runs: 0, hits: 0, skipped: 0, allowance: BURST, lastHit: 0 };
@@ -41,8 +44,18 @@ export function countHit(id: number): void {
   countRun(id).hits++;
 }
 
-/** Returns true, on which the page pauses, to have the background end a probe that holds the page up. */
-export function probe(id: number, caller: string, label: string, log: () => unknown, when?: () => unknown): boolean {
+/**
+ * Returns true to pause the page: for the background to end a probe that holds it up, and if `pauses` is set. That is
+ * for errors' locals, since the engine passes over the exceptions of a statement whose breakpoint was false.
+ */
+export function probe(
+  id: number,
+  pauses: boolean,
+  caller: string,
+  label: string,
+  log: () => unknown,
+  when?: () => unknown,
+): boolean {
   if (!isCapturing()) return false;
   const tally = countRun(id);
   tally.caller = caller;
@@ -57,7 +70,15 @@ export function probe(id: number, caller: string, label: string, log: () => unkn
   } catch (thrown) {
     if (admitted ?? admit(tally)) write("warn", `The probe's ${failing} threw ${format([thrown])}`, caller);
   }
-  return tally.runs === MAX_RUNS;
+  if (tally.runs === MAX_RUNS) hottest = id;
+  return hottest === id || (pauses && (admitted === true || tally.runs <= PAUSED_RUNS));
+}
+
+/** Gives the probe that has to end, or 0. */
+export function tooHot(): number {
+  const id = hottest;
+  hottest = 0;
+  return id;
 }
 
 function admit(tally: Tally): boolean {

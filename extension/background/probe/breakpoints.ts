@@ -6,7 +6,6 @@ import type { Script } from "./script.ts";
 interface Wanted {
   location: ScriptLocation;
   condition: string;
-  probes: LineProbe[];
 }
 
 export class Breakpoints {
@@ -20,8 +19,8 @@ export class Breakpoints {
   constructor(readonly script: Script) {}
 
   /** Never rejects: a script may be collected at any time. */
-  apply(probes: LineProbe[]): Promise<unknown> {
-    this.last = this.last.then(() => this.change(this.wantedFor(probes)));
+  apply(probes: LineProbe[], pauses = false): Promise<unknown> {
+    this.last = this.last.then(() => this.change(this.wantedFor(probes, pauses)));
     return this.last;
   }
 
@@ -39,20 +38,14 @@ export class Breakpoints {
     );
   }
 
-  async probesAt(ids: string[]): Promise<LineProbe[]> {
-    const probes: LineProbe[] = [];
-    for (const each of [...this.set.values()]) if (ids.includes((await each.id) ?? "")) probes.push(...each.probes);
-    return probes;
-  }
-
-  private wantedFor(probes: LineProbe[]): Map<string, Wanted> {
+  private wantedFor(probes: LineProbe[], pauses: boolean): Map<string, Wanted> {
     const wanted = new Map<string, Wanted>();
     for (const probe of probes) {
       for (const site of probe.sitesIn(this.script)) {
         const key = `${site.location.lineNumber}:${site.location.columnNumber}`;
         const others = wanted.get(key);
-        const condition = (others ? `${others.condition}|` : "") + probe.condition(this.script, site);
-        wanted.set(key, { location: site.location, condition, probes: [...(others?.probes ?? []), probe] });
+        const condition = (others ? `${others.condition}|` : "") + probe.condition(this.script, site, pauses);
+        wanted.set(key, { location: site.location, condition });
       }
     }
     return wanted;

@@ -93,14 +93,14 @@ export class LineProbe extends Probe {
     return this.armed ? this.findingsIn(script).flatMap(({ site }) => site ?? []) : [];
   }
 
-  /** The condition of a breakpoint. It logs, and is false unless the probe has to end. */
-  condition(script: Script, { location, renamed }: Site): string {
+  /** The condition of a breakpoint. It logs, and is as a rule false; see `probe` in page/probes.ts. */
+  condition(script: Script, { location, renamed }: Site, pauses: boolean): string {
     const { log, when, label } = this.rule;
     const [originals, generated] = [renamed.map((each) => each.original), renamed.map((each) => each.generated)];
     const closure = (code: string) =>
       renamed.length > 0 ? `()=>((${originals})=>(${code}\n))(${generated})` : `()=>(${code}\n)`;
     const caller = `at ${script.url}:${location.lineNumber + 1}:${location.columnNumber + 1}`;
-    const given = [this.id, JSON.stringify(caller), JSON.stringify(label), closure(log), when && closure(when)];
+    const given = [this.id, pauses, JSON.stringify(caller), JSON.stringify(label), closure(log), when && closure(when)];
     return `${HOOK_PROPERTY}.probe(${given})`;
   }
 

@@ -2,6 +2,8 @@
 // are bound to it, and at exceptions while their locals are wanted. No pause of ours outlasts MAX_PAUSE_MS, and those
 // of the user's DevTools are left alone.
 import type { Protocol } from "devtools-protocol";
+import { messageOf } from "../../shared/failure.ts";
+import { HOOK_PROPERTY } from "../../shared/messages.ts";
 import { LATE, within } from "../../shared/time.ts";
 import { trim } from "../../shared/trim.ts";
 import { alterations, type Follower, inForce } from "../alter/alteration.ts";
@@ -37,7 +39,7 @@ export class Watcher implements Follower {
   private ignoreList = "";
   private hold: Promise<string | undefined> | undefined;
   /** The pause of another debugger, if there is one now. */
-  private foreign: { timer: ReturnType<typeof setTimeout> } | undefined;
+  private foreign: { timer?: ReturnType<typeof setTimeout> } | undefined;
   private pauses = 0;
   private warned = false;
   private stopped = false;
@@ -123,12 +125,18 @@ export class Watcher implements Follower {
 
   private receive({ method, params }: ProtocolEvent): void {
     if (method === "Debugger.scriptParsed" && params.url) this.add(new Script(this.tab, this.session, params));
+    else if (method === "Debugger.scriptParsed") this.noteBusy();
     else if (method === "Debugger.paused") void this.paused(params);
-    else if (method === "Debugger.resumed") this.resumed();
+    else if (method === "Debugger.resumed") void this.resumed();
     else if (method === "Page.frameDetached") this.forget(params.frameId);
     // The scripts of a document from the cache are not reported again.
     else if (method === "Page.frameNavigated" && params.type === "BackForwardCacheRestore") void this.restart();
     else if (method === "Page.frameNavigated") this.forget(params.frame.parentId && params.frame.id);
+  }
+
+  /** Each run of a condition is reported as a script. The page's answers wait behind these, so it is not silent. */
+  private noteBusy(): void {
+    for (const frame of this.tab.frames) frame.heardAt = Date.now();
   }
 
   private add(script: Script): void {
@@ -163,7 +171,7 @@ export class Watcher implements Follower {
     const breakpoints = this.breakpoints.get(script);
     if (this.scripts.get(script.id) !== script || !script.isOfPage) return;
     if (!LIBRARY.test(script.url)) breakpoints?.ignore(!this.errorsProbe || !this.admits(script));
-    await breakpoints?.apply(this.admits(script) ? this.probes : []);
+    await breakpoints?.apply(this.admits(script) ? this.probes : [], Boolean(this.errorsProbe));
   }
 
   private async paused(pause: Pause): Promise<void> {
@@ -193,12 +201,18 @@ export class Watcher implements Follower {
       return true;
     }
     if (OF_EXCEPTIONS.includes(reason)) return this.serveException(pause);
-    const breakpoints = script && this.breakpoints.get(script);
     if (hitBreakpoints.length > 0) {
-      await end(this.tab, (await breakpoints?.probesAt(hitBreakpoints)) ?? [], TOO_HOT);
+      const question = {
+        callFrameId: callFrames[0]?.callFrameId,
+        expression: `${HOOK_PROPERTY}.tooHot()`,
+        silent: true,
+      };
+      const { result } = await this.session.send("Debugger.evaluateOnCallFrame", question);
+      const hot = this.probes.filter(({ id }) => id === result.value);
+      await end(this.tab, hot, TOO_HOT);
       return true;
     }
-    if (reason !== "other" || !location || breakpoints?.ignored) return reason === "OOM";
+    if (reason !== "other" || !location || (script && this.breakpoints.get(script)?.ignored)) return reason === "OOM";
     const range = { start: location, end: { ...location, columnNumber: (location.columnNumber ?? 0) + 1 } };
     const here = await this.session.send("Debugger.getPossibleBreakpoints", range).catch(() => undefined);
     return here?.locations[0]?.type === "debuggerStatement";
@@ -236,12 +250,19 @@ export class Watcher implements Follower {
     if (this.pauses === before) this.foreign = undefined;
   }
 
-  private resumed(): void {
-    this.pauses++;
+  private async resumed(): Promise<void> {
+    const mine = ++this.pauses;
     if (!this.foreign) return;
     clearTimeout(this.foreign.timer);
     this.foreign = undefined;
     this.skipPauses(false);
+    // Nothing tells of a pause that began before that, as after a step. This question fails either way.
+    const failure = await this.session
+      .send("Debugger.evaluateOnCallFrame", { callFrameId: "", expression: "" })
+      .catch(messageOf);
+    if (mine !== this.pauses || this.stopped || !String(failure).includes("call frame")) return;
+    this.foreign = {};
+    this.skipPauses(true);
   }
 
   private skipPauses(skip: boolean): void {
