@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { interleave, timed } from "./lib/measure.mjs";
 
-const HITS = 1000;
+const HITS = 500;
 const MODULES = 30;
 const APP = `function work(times) {
   let sum = 0;

@@ -143,21 +143,22 @@ describe("a probe", needsDebugger, () => {
     });
   });
 
-  test("in a hot loop is capped and counts what it skips, and ends if it holds the page up", async () => {
+  test("in a hot loop is capped and counts what it skips, and rests if it holds the page up", async () => {
     const tab = await plainTab();
     await tab.call("probe", { at: at("done++"), log: "i" });
-    assert.equal(await tab.outside("spin(3000)"), 3000);
+    assert.equal(await tab.outside("spin(1000)"), 1000);
     const entries = await probed(tab);
     const logged = entries.filter(({ level }) => level === "log").length;
     const [{ hits, skipped }] = (await tab.call("probe")).probes;
     assert.ok(logged >= 100 && logged < 300, `${logged} were logged`);
-    assert.deepEqual([hits, skipped], [3000, 3000 - logged]);
+    assert.deepEqual([hits, skipped], [1000, 1000 - logged]);
     assert.match(entries.at(-1).text, new RegExp(`skipped ${skipped} hits`));
 
     assert.equal(await tab.outside("spin(5e7)"), 5e7);
-    const { probes, ended } = await tab.call("probe");
-    assert.deepEqual(probes, []);
-    assert.match(ended[0], /probe 1 ended: its line ran 200,000 times/);
+    assert.match((await probedTexts(tab)).join(), /Probe 1 rests for 2 s/);
+    assert.match((await tab.call("probe")).probes[0].note, /not all hits are counted/);
+    await tab.call("clear");
+    await until("it is back", async () => (await tab.outside("spin(1)")) && (await probedTexts(tab)).includes("0"));
   });
 
   test("is not offered to a read-only agent, and ends with the agent that set it", async () => {

@@ -1,52 +1,70 @@
 // What a probe's breakpoint calls each time that its line runs.
+import { PROBE_REST_SECONDS } from "../shared/messages.ts";
 import { send } from "./channel.ts";
 import { format } from "./format.ts";
 import { append, dictionary, later, now } from "./natives.ts";
 import { isCapturing, record } from "./outbox.ts";
 
-/** So many hits are logged at once, and after them one for each interval. */
-const BURST = 100;
-const INTERVAL_MS = 100;
 const REPORT_MS = 1000;
-/** The engine takes its time over each run, logged or not. The background's TOO_HOT names this number. */
-const MAX_RUNS = 200_000;
-/** How many runs between two reports may pause though they log nothing. */
-const PAUSED_RUNS = 20;
-
-/** The counts are those since the last report. */
-interface Tally {
-  id: number;
-  caller: string;
-  runs: number;
-  hits: number;
-  skipped: number;
-  allowance: number;
-  lastHit: number;
-}
+const RESTING =
+  `rests for ${PROBE_REST_SECONDS} s, since its line runs so often that the page slows down. ` +
+  "Its hits meanwhile are skipped without a count.";
 
 const { max, min } = Math;
+
+/** Admits a burst at once, and after it so many in each second. */
+class Allowance {
+  private left: number;
+  private askedAt = 0;
+
+  constructor(
+    private readonly burst: number,
+    private readonly perSecond: number,
+  ) {
+    this.left = burst;
+  }
+
+  take(): boolean {
+    const time = now();
+    this.left = min(this.burst, this.left + (max(time - this.askedAt, 0) * this.perSecond) / 1000);
+    this.askedAt = time;
+    return this.left >= 1 && this.left-- > 0;
+  }
+}
+
+class Tally {
+  caller = "";
+  /** Since the last report. */
+  hits = 0;
+  skipped = 0;
+  readonly entries = new Allowance(100, 10);
+  /** The engine compiles the condition for each run, whatever comes of it. */
+  readonly runs = new Allowance(10_000, 1000);
+  readonly pauses = new Allowance(20, 10);
+
+  constructor(readonly id: number) {}
+}
 
 const tallies = dictionary<Tally>();
 let unreported: Tally[] = [];
 let scheduled = false;
-let hottest = 0;
+let hottest: Tally | undefined;
 
-function countRun(id: number): Tally {
-  tallies[id] ??= { id, caller: "", runs: 0, hits: 0, skipped: 0, allowance: BURST, lastHit: 0 };
-  const tally = tallies[id];
-  if (tally.runs++ === 0) append(unreported, tally);
-  if (!scheduled) later(reportLater, REPORT_MS);
-  scheduled = true;
-  return tally;
+function tallyOf(id: number): Tally {
+  tallies[id] ??= new Tally(id);
+  return tallies[id];
 }
 
 export function countHit(id: number): void {
-  countRun(id).hits++;
+  const tally = tallyOf(id);
+  if (tally.hits++ === 0) append(unreported, tally);
+  if (!scheduled) later(reportLater, REPORT_MS);
+  scheduled = true;
 }
 
 /**
- * Returns true to pause the page: for the background to end a probe that holds it up, and if `pauses` is set. That is
- * for errors' locals, since the engine passes over the exceptions of a statement whose breakpoint was false.
+ * Returns true to pause the page: for the background to lift a probe that slows it down, and if `pauses` is set. That
+ * is for errors' locals, since the engine passes over the exceptions of a statement whose breakpoint was false.
  */
 export function probe(
   id: number,
@@ -56,13 +74,12 @@ export function probe(
   log: () => unknown,
   when?: () => unknown,
 ): boolean {
-  if (!isCapturing()) return false;
-  const tally = countRun(id);
+  const tally = tallyOf(id);
   tally.caller = caller;
   let failing = "when";
   let admitted: boolean | undefined;
   try {
-    if (!when || when()) {
+    if (isCapturing() && (!when || when())) {
       failing = "log";
       admitted = admit(tally);
       if (admitted) write("log", format([label ? { [label]: log() } : log()]) || "''", caller);
@@ -70,24 +87,24 @@ export function probe(
   } catch (thrown) {
     if (admitted ?? admit(tally)) write("warn", `The probe's ${failing} threw ${format([thrown])}`, caller);
   }
-  if (tally.runs === MAX_RUNS) hottest = id;
-  return hottest === id || (pauses && (admitted === true || tally.runs <= PAUSED_RUNS));
+  if (tally.runs.take()) return pauses && (admitted === true || tally.pauses.take());
+  hottest = tally;
+  return true;
 }
 
-/** Gives the probe that has to end, or 0. */
+/** Gives the probe that has to rest, or 0. */
 export function tooHot(): number {
-  const id = hottest;
-  hottest = 0;
-  return id;
+  const tally = hottest;
+  hottest = undefined;
+  if (!tally) return 0;
+  reportProbes();
+  write("warn", `Probe ${tally.id} ${RESTING}`, tally.caller);
+  return tally.id;
 }
 
 function admit(tally: Tally): boolean {
-  const time = now();
-  const earned = tally.allowance + max(time - tally.lastHit, 0) / INTERVAL_MS;
-  const admitted = earned >= 1;
-  tally.allowance = min(earned, BURST) - (admitted ? 1 : 0);
-  tally.lastHit = time;
-  tally.hits++;
+  countHit(tally.id);
+  const admitted = tally.entries.take();
   if (!admitted) tally.skipped++;
   return admitted;
 }
@@ -108,9 +125,9 @@ export function reportProbes(): void {
   unreported = [];
   for (let i = 0, tally = due[0]; tally; tally = due[++i]) {
     const { id, hits, skipped, caller } = tally;
-    tally.runs = tally.hits = tally.skipped = 0;
+    tally.hits = tally.skipped = 0;
     if (skipped > 0)
       write("warn", `Probe ${id} skipped ${skipped} hits that came too fast. Narrow it with when.`, caller);
-    if (hits > 0) send({ type: "probed", id, hits, skipped });
+    send({ type: "probed", id, hits, skipped });
   }
 }

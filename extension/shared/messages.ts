@@ -26,6 +26,9 @@ export const LAST_WORDS_EVENT = "last-words";
 /** The property of `window` through which the debugger reaches the hook. */
 export const HOOK_PROPERTY = "__tabwire__";
 
+/** How long a probe is lifted whose line runs too often. */
+export const PROBE_REST_SECONDS = 2;
+
 export const MAX_BATCH = 500;
 /** More than an entry shows, so that the host sees the whole of a word that its own cut will split. */
 export const MAX_TEXT = 4000;

@@ -46,6 +46,7 @@ export class LineProbe extends Probe {
   file = "";
   /** The others. */
   readonly rivals = new Set<string>();
+  hasRested = false;
   readonly inLibrary: boolean;
   private rank = 0;
   /** Files of the same name in other folders. */
@@ -115,6 +116,7 @@ export class LineProbe extends Probe {
       site && site.source.line !== rule.place.line && `It moved to the next statement, at line ${site.source.line}.`,
       this.rivals.size > 0 && `It is in ${this.file}, and not in ${listOf(this.rivals)}.`,
       holders.some(({ ranUnbound }) => ranUnbound) && "The file began to run before the probe was bound to it.",
+      this.hasRested && "Its line ran so often that it had to rest, so not all hits are counted.",
     ];
     const note = notes.filter(Boolean).join(" ").toWellFormed();
     return { id, at: rule.at, bound: Boolean(site), hits, skipped, source: site?.source, code: site?.code, note };

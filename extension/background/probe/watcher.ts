@@ -3,11 +3,10 @@
 // of the user's DevTools are left alone.
 import type { Protocol } from "devtools-protocol";
 import { messageOf } from "../../shared/failure.ts";
-import { HOOK_PROPERTY } from "../../shared/messages.ts";
+import { HOOK_PROPERTY, PROBE_REST_SECONDS } from "../../shared/messages.ts";
 import { LATE, within } from "../../shared/time.ts";
 import { trim } from "../../shared/trim.ts";
 import { alterations, type Follower, inForce } from "../alter/alteration.ts";
-import { end } from "../alter/index.ts";
 import { emit } from "../core/capture.ts";
 import type { ProtocolEvent, Session } from "../core/debugger.ts";
 import type { Tab } from "../core/tabs.ts";
@@ -24,7 +23,6 @@ const MAX_SCRIPTS = 20_000;
 /** How long a pause that seems to be another debugger's lasts before that is put to the test. */
 const DOUBT_MS = 1000;
 const OF_EXCEPTIONS = ["exception", "promiseRejection", "assert"];
-const TOO_HOT = "its line ran 200,000 times without a break, which held the page up";
 const TOO_MANY = "The page throws so often that some errors go without locals.";
 
 let alarmAt = 0;
@@ -33,6 +31,7 @@ export class Watcher implements Follower {
   private readonly scripts = new Map<string, Script>();
   private readonly breakpoints = new WeakMap<Script, Breakpoints>();
   private readonly binding = new WeakMap<Script, Promise<boolean>>();
+  private readonly resting = new Set<LineProbe>();
   private readonly exceptions: Exceptions;
   private readonly stopListening: () => void;
   private enabled: Promise<unknown> | undefined;
@@ -153,7 +152,9 @@ export class Watcher implements Follower {
       this.scripts.delete(script.id);
       void this.breakpoints.get(script)?.apply([]);
     }
-    if (!frameId) this.warned = false;
+    if (frameId) return;
+    this.warned = false;
+    this.resting.clear();
   }
 
   /** Reports whether every probe has had its look at the script. */
@@ -171,7 +172,8 @@ export class Watcher implements Follower {
     const breakpoints = this.breakpoints.get(script);
     if (this.scripts.get(script.id) !== script || !script.isOfPage) return;
     if (!LIBRARY.test(script.url)) breakpoints?.ignore(!this.errorsProbe || !this.admits(script));
-    await breakpoints?.apply(this.admits(script) ? this.probes : [], Boolean(this.errorsProbe));
+    const active = this.admits(script) ? this.probes.filter((probe) => !this.resting.has(probe)) : [];
+    await breakpoints?.apply(active, Boolean(this.errorsProbe));
   }
 
   private async paused(pause: Pause): Promise<void> {
@@ -208,14 +210,21 @@ export class Watcher implements Follower {
         silent: true,
       };
       const { result } = await this.session.send("Debugger.evaluateOnCallFrame", question);
-      const hot = this.probes.filter(({ id }) => id === result.value);
-      await end(this.tab, hot, TOO_HOT);
+      const hot = this.probes.find(({ id }) => id === result.value);
+      if (hot) await this.rest(hot);
       return true;
     }
     if (reason !== "other" || !location || (script && this.breakpoints.get(script)?.ignored)) return reason === "OOM";
     const range = { start: location, end: { ...location, columnNumber: (location.columnNumber ?? 0) + 1 } };
     const here = await this.session.send("Debugger.getPossibleBreakpoints", range).catch(() => undefined);
     return here?.locations[0]?.type === "debuggerStatement";
+  }
+
+  private async rest(probe: LineProbe): Promise<void> {
+    probe.hasRested = true;
+    this.resting.add(probe);
+    setTimeout(() => this.resting.delete(probe) && this.sync().catch(() => {}), PROBE_REST_SECONDS * 1000);
+    await this.sync();
   }
 
   private async serveException(pause: Pause): Promise<boolean> {
