@@ -42,7 +42,7 @@ test("bad input is refused with its cause, and so is a browser without a debugge
 
 describe("a probe", needsDebugger, () => {
   test("logs in act's reply, during a reload, beside inspect and a profile, and until it is removed", async () => {
-    const tab = await plainTab();
+    const tab = await plainTab("<script>for (let i = 0; i < 40; i++) console.log('starting')</script>");
     const input = { at: at("sum +="), log: "{sum, price: item.price}" };
     const { id, probes, altered } = await tab.call("probe", input);
     assert.deepEqual([probes[0].bound, probes[0].code], [true, "sum += item.price;"]);
@@ -57,8 +57,7 @@ describe("a probe", needsDebugger, () => {
       logs.map(({ kind, text, source }) => [kind, text, source.line]),
       ["{sum: 0, price: 60}", "{sum: 60, price: 70}", "60"].map((text) => ["probe", text, 6]),
     );
-    await tab.call("navigate", { action: "reload" });
-    assert.equal((await probedTexts(tab)).at(-1), "{sum: 0, price: 7}");
+    assert.equal((await tab.call("navigate", { action: "reload" })).logs[0].text, "{sum: 0, price: 7}");
     assert.deepEqual(
       (await tab.call("probe")).probes.map(({ hits }) => hits),
       [3, 1],
@@ -108,7 +107,7 @@ describe("a probe", needsDebugger, () => {
   test("binds to the first statements of scripts that load later, inline, and in a frame of another process", async () => {
     const { site } = world;
     const LAZY = "const rate = Math.max(2, 3);\nwindow.lazy = [rate, rate];\nconst twice = (n) => n * 2;\ntwice(4);\n";
-    site.file("/lazy.js", "text/javascript", LAZY);
+    site.file("/lazy.js", "text/javascript", `${LAZY}//# sourceMappingURL=${site.page("No such map")}`);
     serveBuilt(site, "/dist/chunk.js", "src/cart.ts", CART);
     const html = "<script>0</script>\n<script>\nconst seen = 5;\nwindow.inline = seen;\n</script>";
     const frame = site.file("/frame.html", "text/html", html, { host: "other.test" });
@@ -297,6 +296,7 @@ describe("the page is never left paused", needsDebugger, () => {
     assert.deepEqual(await probedTexts(tab), ["2", "130"]);
 
     const again = await openDevTools(tab);
+    assert.equal((await tab.call("navigate", { action: "reload" })).logs.at(-1).text, "7");
     await again.send("Debugger.setBreakpointByUrl", { urlRegex: "cart\\.js$", lineNumber: 1 });
     await tab.call("probe", { reset: true });
     await tab.outside(`setTimeout(() => ${TOTAL})`);

@@ -54,7 +54,9 @@ export class Script {
   async read(ending = ""): Promise<LoadedScript | null> {
     const { url } = this;
     const { sourceMapURL = "", startLine, startColumn, hasSourceURL } = this.parsed;
-    const found = this.hasMap ? await this.download(sourceMapURL) : null;
+    const served = this.hasMap ? await this.download(sourceMapURL) : null;
+    // A dev server answers with its page for a map that it does not have.
+    const found = served && /^\s*[{)]/.test(served.text) ? served : null;
     this.lacksMap = this.hasMap && !found;
     if (!(found?.text ?? `${url} index.html`).toLowerCase().includes(ending.toLowerCase())) return null;
     const { scriptSource: code } = await this.session.send("Debugger.getScriptSource", { scriptId: this.id });

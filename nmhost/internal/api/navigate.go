@@ -46,7 +46,7 @@ type NavigateResult struct {
 	Overlay string   `json:"overlay,omitempty" help:"What a dev server's error overlay says, while one shows"`
 	Title   string   `json:"title"`
 	Status  int      `json:"status" help:"The document's HTTP status; 0 when it has none, and for activate and close"`
-	Logs    []Entry  `json:"logs" help:"What the page logged while it loaded; of more than 30 entries, the warnings and errors"`
+	Logs    []Entry  `json:"logs" help:"What the page logged while it loaded; of more than 30 entries, the warnings, errors and probes"`
 	Note    string   `json:"note,omitempty" help:"What was unusual, such as a page that came back from the cache"`
 	Profile *Profile `json:"profile,omitempty" help:"When asked for"`
 }

@@ -15,7 +15,7 @@ import (
 // Probe logs values from inside the running app, without an edit.
 var Probe = declare(&Op[ProbeInput, ProbeResult]{
 	Spec: Spec{
-		Name: "probe", Rank: 15, Summary: "Log an expression each time a source line runs, with no edit",
+		Name: "probe", Rank: 15, Summary: "Log values each time a source line runs",
 		Tool: "probe", Set: SetExperiment, Alters: true,
 	},
 	Check:  checkProbe,
@@ -27,6 +27,9 @@ const (
 	shortValue         = 100
 )
 
+// KindProbe marks what a probe logged.
+const KindProbe Kind = "probe"
+
 // ProbeInput is the input of Probe.
 type ProbeInput struct {
 	Target
@@ -34,7 +37,7 @@ type ProbeInput struct {
 	Log    string `json:"log,omitempty" help:"{sum, items}"`
 	When   string `json:"when,omitempty"`
 	Errors bool   `json:"errors,omitempty" help:"Add locals to uncaught errors"`
-	Remove int    `json:"remove,omitempty" help:"An id"`
+	Remove int    `json:"remove,omitempty"`
 	Reset  bool   `json:"reset,omitempty"`
 }
 

@@ -51,7 +51,7 @@ func (h *Host) bootEntries(ctx context.Context, arrived *wire.NavigateResult) (e
 		return h.entries.Select(buffer.Query[api.Entry]{
 			Scope: buffer.Scope{TabID: arrived.TabID, PageID: arrived.PageID}, After: &arrived.From, Limit: limit,
 			Match: func(entry *api.Entry) bool {
-				return entry.Seq <= arrived.To && (level == "" || entry.Level == level) && !isRoutine(entry)
+				return entry.Seq <= arrived.To && (level == "" || gravityOf(entry) == level) && !isRoutine(entry)
 			},
 		}).Values
 	}
@@ -63,4 +63,12 @@ func (h *Host) bootEntries(ctx context.Context, arrived *wire.NavigateResult) (e
 	slices.SortFunc(entries, func(a, b api.Entry) int { return cmp.Compare(a.Seq, b.Seq) })
 	entries = h.mapEntries(ctx, entries)
 	return entries, fmt.Sprintf("Only the first errors and warnings are shown: logs since %d has everything.", arrived.From)
+}
+
+// gravityOf keeps what a probe logs, which the caller asked for, from passing for chatter.
+func gravityOf(entry *api.Entry) api.Level {
+	if entry.Kind == api.KindProbe {
+		return api.LevelWarn
+	}
+	return entry.Level
 }

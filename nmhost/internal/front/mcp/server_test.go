@@ -205,7 +205,7 @@ func TestThePromptIsTheSkillAndItsCallsAreValid(t *testing.T) {
 	}
 	calls := regexp.MustCompile("`(\\w+) (\\{[^`]*\\})`").FindAllStringSubmatch(body, -1)
 	for _, call := range calls {
-		arguments := regexp.MustCompile(`(\w+):`).ReplaceAllString(call[2], `"$1":`)
+		arguments := regexp.MustCompile(`([{ ])(\w+):`).ReplaceAllString(call[2], `$1"$2":`)
 		if text := callText(t, session, &mcp.CallToolParams{Name: call[1], Arguments: json.RawMessage(arguments)}); !strings.HasPrefix(text, "no_browser") {
 			t.Errorf("%s: %s", call[0], text)
 		}
