@@ -15,7 +15,7 @@ var Inspect = declare(&Op[InspectInput, InspectResult]{
 type InspectInput struct {
 	Target
 	Element
-	Picked bool `json:"picked,omitempty" help:"The element that the user picked with the toolbar popup"`
+	Picked bool `json:"picked,omitempty" help:"The element that the user picked in the popup"`
 }
 
 // InspectResult is the result of Inspect. It has either Element or Vitals.

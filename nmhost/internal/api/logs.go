@@ -24,8 +24,8 @@ var Logs = declare(&Op[LogsInput, LogsResult]{
 // Window chooses a stretch of a tab's buffer.
 type Window struct {
 	Since  *int64 `json:"since,omitempty" help:"Only what came after this seq; pass the last reply's next"`
-	Limit  int    `json:"limit,omitempty" help:"How many (default 100, at most 300)"`
-	Match  string `json:"match,omitempty" help:"Only what contains this text, in any letter case"`
+	Limit  int    `json:"limit,omitempty" help:"Default 100, at most 300"`
+	Match  string `json:"match,omitempty" help:"Only what has this text, in any case"`
 	WaitMs int    `json:"waitMs,omitempty" max:"120000" help:"Wait this long for a first match"`
 }
 

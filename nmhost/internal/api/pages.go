@@ -23,7 +23,7 @@ var Pages = declare(&Op[PagesInput, PagesResult]{
 // PagesInput is the input of Pages.
 type PagesInput struct {
 	Target
-	Match string `json:"match,omitempty" help:"Only what contains this text, in any letter case"`
+	Match string `json:"match,omitempty" help:"Only what has this text, in any case"`
 }
 
 // PagesResult is the result of Pages.

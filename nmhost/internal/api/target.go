@@ -27,7 +27,7 @@ func TargetOf(in any) Target {
 
 // Element chooses one element of a page.
 type Element struct {
-	Ref      int    `json:"ref,omitempty" help:"A ref from snapshot"`
+	Ref      int    `json:"ref,omitempty" help:"From snapshot"`
 	Selector string `json:"selector,omitempty" help:"CSS, matching one element"`
 	Role     string `json:"role,omitempty"`
 	Name     string `json:"name,omitempty" help:"As in snapshot, or visible text"`
