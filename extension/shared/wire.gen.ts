@@ -10,6 +10,7 @@ export interface ToBrowser {
   inspect: { params: InspectParams; result: InspectReply };
   navigate: { params: NavigateParams; result: NavigateResult };
   syncRequests: { params: RequestSyncParams; result: RequestSyncResult };
+  probe: { params: ProbeParams; result: ProbeResult };
   screenshot: { params: ScreenshotParams; result: ScreenshotReply };
   serverOutput: { params: ServerBatch; result: Record<string, never> };
   snapshot: { params: SnapshotParams; result: SnapshotPart };
@@ -32,6 +33,8 @@ export interface ToHost {
   altered: { params: AlteredTab; result: Record<string, never> };
   messages: { params: MessageBatch; result: Record<string, never> };
   requests: { params: RequestBatch; result: Record<string, never> };
+  findLine: { params: LineQuery; result: LineMatches };
+  readPlaces: { params: PlacesQuery; result: ScriptPlaces };
   scriptsChanged: { params: ScriptsOwner; result: Record<string, never> };
   startTask: { params: TaskOrder; result: Record<string, never> };
   stopTask: { params: TaskStop; result: Record<string, never> };
@@ -318,6 +321,7 @@ export interface Entry {
   stack?: StackFrame[];
   frame?: number;
   code?: string;
+  locals?: Record<string, string>;
 }
 
 export interface ErrorObject {
@@ -408,11 +412,30 @@ export interface Inspection {
   components: Component[];
 }
 
-export const KIND_VALUES = ["console","exception","rejection","resource","network","csp","navigation","browser","server"] as const;
+export const KIND_VALUES = ["console","exception","rejection","resource","network","csp","navigation","browser","server","probe"] as const;
 export type Kind = (typeof KIND_VALUES)[number];
 
 export const LEVEL_VALUES = ["debug","log","info","warn","error"] as const;
 export type Level = (typeof LEVEL_VALUES)[number];
+
+export interface LineMatch {
+  file: string;
+  rank: number;
+  line: number;
+  code: string;
+  start?: ScriptLocation;
+  end?: ScriptLocation;
+}
+
+export interface LineMatches {
+  matches: LineMatch[];
+}
+
+export interface LineQuery {
+  script: LoadedScript;
+  place: Position;
+  like?: string;
+}
 
 export const LINK_VALUES = ["online","offline","slow-3g","fast-3g","4g"] as const;
 export type Link = (typeof LINK_VALUES)[number];
@@ -425,6 +448,13 @@ export interface Listener {
   code: string;
   source?: Position;
   library?: boolean;
+}
+
+export interface LoadedScript {
+  url: string;
+  code: string;
+  map: string;
+  mapUrl: string;
 }
 
 export interface Mark {
@@ -590,6 +620,12 @@ export interface PageRef {
   ended?: string[];
 }
 
+export interface PlacesQuery {
+  script: LoadedScript;
+  locations: ScriptLocation[];
+  uses?: string[];
+}
+
 export interface Policy {
   all: boolean;
   allow: Rule[];
@@ -600,6 +636,47 @@ export interface Position {
   url: string;
   line: number;
   column: number;
+}
+
+export interface ProbeParams {
+  id: string;
+  deadline: number;
+  owner: string;
+  reset: boolean;
+  add?: ProbeRule;
+  errors: boolean;
+  remove: number;
+}
+
+export interface ProbeResult {
+  pageId: string;
+  tabId: string;
+  url: string;
+  active: boolean;
+  altered?: string[];
+  ended?: string[];
+  id?: number;
+  probes: ProbeState[];
+}
+
+export interface ProbeRule {
+  at: string;
+  place: Position;
+  log: string;
+  when: string;
+  uses: string[];
+  label: string;
+}
+
+export interface ProbeState {
+  id: number;
+  at: string;
+  bound: boolean;
+  hits: number;
+  skipped?: number;
+  source?: Position;
+  code?: string;
+  note?: string;
 }
 
 export interface ProfileCall {
@@ -640,6 +717,7 @@ export interface RawEntry {
   text: string;
   caller: string;
   stack: string;
+  locals?: Record<string, string>;
 }
 
 export interface RawMessage {
@@ -696,6 +774,11 @@ export interface Redirect {
 export interface Release {
   version: string;
   build: string;
+}
+
+export interface Renamed {
+  original: string;
+  generated: string;
 }
 
 export interface RequestBatch {
@@ -791,6 +874,23 @@ export interface ScreenshotReply {
   scale: number;
   parts: number;
   notes: string[];
+}
+
+export interface ScriptLocation {
+  lineNumber: number;
+  columnNumber: number;
+}
+
+export interface ScriptPlace {
+  source: Position;
+  code: string;
+  library: boolean;
+  renamed: Renamed[];
+  params: number;
+}
+
+export interface ScriptPlaces {
+  places: ScriptPlace[];
 }
 
 export interface ScriptVersion {
