@@ -184,6 +184,17 @@ test("logs each failed load once, with its cause and call site", async () => {
   await until("the abort is listed", async () => (await detail(tab, "/hang")).error === "net::ERR_ABORTED");
 });
 
+test("a list and a click give the server's reason, masked", async () => {
+  world.site.file("/pay", "application/json", '{"error":"the card has expired","token":"t0ps3cr3t-v4lu3"}', {
+    status: 402,
+  });
+  const tab = await world.open(`<button onclick="fetch('/pay').then((response) => response.json())">Pay</button>`);
+  const agent = await world.user.mcp();
+  const listed = /^#\d+ 402 GET \/pay .*\n {2}\{"error":"the card has expired","token":"\*\*\*"\}$/m;
+  assert.match(await agent.text("act", { pageId: tab.tabId, steps: [{ action: "click", name: "Pay" }] }), listed);
+  assert.match(await agent.text("network", { failed: true }), listed);
+});
+
 test("a WebSocket that the server turns away is a failed request", async (t) => {
   const gate = await Site.start();
   t.after(() => gate.stop());

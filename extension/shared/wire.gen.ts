@@ -751,6 +751,7 @@ export interface RawRequest {
   via?: string;
   redirects?: Redirect[];
   messageCount?: number;
+  reason?: string;
   tabId: string;
   frame: number;
   site: string;
@@ -801,6 +802,7 @@ export interface RequestSummary {
   via?: string;
   redirects?: Redirect[];
   messageCount?: number;
+  reason?: string;
 }
 
 export interface RequestSyncParams {

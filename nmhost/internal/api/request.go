@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -40,6 +41,8 @@ type RequestSummary struct {
 	Redirects  []Redirect  `json:"redirects,omitempty" help:"The hops before url"`
 
 	MessageCount int `json:"messageCount,omitempty" help:"How many messages a WebSocket or an EventSource has carried"`
+	// Reason spares a reader the call for the body.
+	Reason string `json:"reason,omitempty" help:"In a list, the first 200 characters of a 4xx or 5xx response's body, unless it is HTML or a mock's"`
 }
 
 // ViaMock marks a request that a mock answered or failed.
@@ -73,13 +76,29 @@ type Request struct {
 	Conversation
 }
 
+const reasonChars = 200
+
+// Summary gives the request as lists show it. The start of an HTML page says nothing of its error.
+func (r *Request) Summary() RequestSummary {
+	summary := r.RequestSummary
+	if r.Status >= http.StatusBadRequest && r.Via != ViaMock && !strings.Contains(r.ResponseHeaders["content-type"], "html") {
+		summary.Reason = plaintext.OneLine(plaintext.Cut(r.ResponseBody, MaxEntryChars), reasonChars)
+	}
+	return summary
+}
+
 const shownURLChars = 200
 
 // renderRequests writes a line for each request, and returns how many of them fit. With a pageID, it marks
 // those of other documents.
 func renderRequests(text *render.Text, requests []RequestSummary, pageID string) int {
 	for i, request := range requests {
-		if !text.FromPage(text.DocumentMark(pageID, request.PageID) + request.line(text, shownURLChars)) {
+		request.URL = text.Relative(request.URL)
+		lines := text.DocumentMark(pageID, request.PageID) + request.line(text, shownURLChars)
+		if request.Reason != "" {
+			lines += "\n  " + request.Reason
+		}
+		if !text.FromPage(lines) {
 			return i
 		}
 		if pageID != "" {

@@ -364,6 +364,7 @@ export interface RequestObject {
   via?: string;
   redirects?: Redirect[];
   messageCount?: number;
+  reason?: string;
   time: string;
   waitMs: number;
   frame?: number;
@@ -396,6 +397,7 @@ export interface RequestSummary {
   via?: string;
   redirects?: Redirect[];
   messageCount?: number;
+  reason?: string;
 }
 
 export const REQUESTTYPE_VALUES = ["document","fetch","xhr","script","stylesheet","image","font","media","websocket","eventsource","preflight","other"] as const;

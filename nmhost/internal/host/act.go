@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
@@ -24,7 +25,7 @@ func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*
 		h.trails.AddGap(ran.PageRef, "a file was chosen: add an upload step for it")
 	}
 	out := &api.ActResult{PageRef: ran.PageRef, Done: ran.Done, Input: ran.Input}
-	out.Requests = h.requestsBetween(ran.TabID, ran.Requests.From, ran.Requests.To)
+	out.Requests = h.requestedDuring(ctx, target, ran)
 	if len(out.Requests) > 0 {
 		ran.Entries.To = h.awaitServer(ctx, ran.PageRef, began, failedOnServer(ran.PageRef, out.Requests), ran.Entries.To)
 	}
@@ -42,6 +43,23 @@ func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*
 	failure.Details.Done, failure.Details.Logs, failure.Details.MoreLogs = &ran.Done, out.Logs, out.MoreLogs
 	failure.Details.Caused = &out.Effects
 	return nil, failure
+}
+
+// requestedDuring asks the page for the bodies of refused calls, which it would hand over only in a moment.
+func (h *Host) requestedDuring(ctx context.Context, target wire.Target, ran *wire.ActResult) []api.RequestSummary {
+	requests := h.requestsBetween(ran.TabID, ran.Requests.From, ran.Requests.To)
+	lacksReason := func(r api.RequestSummary) bool {
+		return (r.Type == "fetch" || r.Type == "xhr") && r.Status >= http.StatusBadRequest && r.Via != api.ViaMock && r.Reason == ""
+	}
+	// After a failure the page may be stuck, or the time up.
+	if ran.Failure != nil || !slices.ContainsFunc(requests, lacksReason) {
+		return requests
+	}
+	target.ID = ran.PageID
+	if _, err := wire.SyncRequests.Call(ctx, h.Browser, wire.RequestSyncParams{Target: target}); err != nil {
+		return requests
+	}
+	return h.requestsBetween(ran.TabID, ran.Requests.From, ran.Requests.To)
 }
 
 // loggedDuring follows the tab through the documents of a batch.

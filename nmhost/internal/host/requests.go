@@ -47,7 +47,7 @@ func (h *Host) requestsBetween(tabID string, from, to int64) []api.RequestSummar
 func summaries(requests []api.Request) []api.RequestSummary {
 	list := make([]api.RequestSummary, len(requests))
 	for i, request := range requests {
-		list[i] = request.RequestSummary
+		list[i] = request.Summary()
 	}
 	slices.SortFunc(list, func(a, b api.RequestSummary) int { return cmp.Compare(a.ID, b.ID) })
 	return list

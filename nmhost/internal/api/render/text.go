@@ -32,6 +32,7 @@ type Text struct {
 	PageID string
 	// Cautions are lines that the reader must not miss. They wait for the header, and stay here if there is none.
 	Cautions []string
+	origin   string
 	out      strings.Builder
 	used     int
 	fenced   bool
@@ -78,8 +79,20 @@ func (t *Text) Header(pageID, url string) {
 	t.PageID = pageID
 	if !t.ForTask {
 		t.Note("%s %s", pageID, plaintext.OneLine(url, 200))
+		t.origin = webOrigin().FindString(url)
 	}
 	t.WriteCautions()
+}
+
+var webOrigin = plaintext.Pattern(`^https?://[^/]+`)
+
+// Relative spares an agent the origin that the header gave. A person keeps an address that a terminal can open.
+func (t *Text) Relative(url string) string {
+	path, own := strings.CutPrefix(url, t.origin)
+	if t.Agent && own && strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") {
+		return path
+	}
+	return url
 }
 
 // WriteCautions writes those that are waiting.
@@ -92,7 +105,7 @@ func (t *Text) WriteCautions() {
 
 // Trial returns a text with the same room left, to find out what would fit.
 func (t *Text) Trial() *Text {
-	return &Text{Style: t.Style, PageID: t.PageID, used: t.used, fenced: t.fenced}
+	return &Text{Style: t.Style, PageID: t.PageID, origin: t.origin, used: t.used, fenced: t.fenced}
 }
 
 // DocumentMark is the line to put before an item of a list when it is from another document than the item before,
