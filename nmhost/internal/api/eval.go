@@ -28,7 +28,7 @@ var Eval = declare(&Op[EvalInput, EvalResult]{
 type EvalInput struct {
 	Target
 	Code   string `json:"code,omitempty" help:"An expression, or statements ending in one or in return; await works"`
-	File   string `json:"file,omitempty" path:"true" help:"A file that holds the code"`
+	File   string `json:"file,omitempty" path:"true" help:"In place of code"`
 	Frame  int    `json:"frame,omitempty" help:"A frameId from pages"`
 	SaveTo string `json:"saveTo,omitempty" path:"true" help:"Write the result to this file instead"`
 	Large  bool   `json:"large,omitempty" wire:"true" help:"Cut the value at 32 MB instead of 1 MB, as saveTo does"`

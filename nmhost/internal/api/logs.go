@@ -23,7 +23,7 @@ var Logs = declare(&Op[LogsInput, LogsResult]{
 
 // Window chooses a stretch of a tab's buffer.
 type Window struct {
-	Since  *int64 `json:"since,omitempty" help:"Only what came after this seq; pass the last reply's next"`
+	Since  *int64 `json:"since,omitempty" help:"Only newer: pass the last reply's next"`
 	Limit  int    `json:"limit,omitempty" help:"Default 100, at most 300"`
 	Match  string `json:"match,omitempty" help:"Only what has this text, in any case"`
 	WaitMs int    `json:"waitMs,omitempty" max:"120000" help:"Wait this long for a first match"`
@@ -55,7 +55,7 @@ type LogsInput struct {
 	Target
 	Window
 	Level   string `json:"level,omitempty" help:"debug, log, info, warn or error; several with commas"`
-	History bool   `json:"history,omitempty" help:"Also fetch what gaps name, and the browser's own messages (attaches the debugger)"`
+	History bool   `json:"history,omitempty" help:"Add what gaps name and the browser's own messages (attaches the debugger)"`
 }
 
 // Levels lists the levels asked for. None means all.

@@ -14,7 +14,7 @@ import (
 // Navigate opens, loads and closes tabs.
 var Navigate = declare(&Op[NavigateInput, NavigateResult]{
 	Spec: Spec{
-		Name: "navigate", Rank: 10, Summary: "Open, load or close a tab; waits for the load and gives its status and boot errors",
+		Name: "navigate", Rank: 10, Summary: "Open, load or close a tab; a load gives its status and errors",
 		Tool: "navigate", Set: setAct, Args: []string{"action", "url"}, Timeout: 30 * time.Second,
 	},
 	Check:  checkNavigate,
