@@ -4,11 +4,10 @@ import { type ConnectionReport, MAX_MESSAGE, MAX_MESSAGES, MAX_URL } from "../..
 import { trim } from "../../shared/trim.ts";
 import type { RawMessage } from "../../shared/wire.gen.ts";
 import { isOpen } from "../core/access.ts";
-import { textOf } from "../core/capture.ts";
+import { countOf, textOf, timeOf } from "../core/capture.ts";
 import type { Frame } from "../core/frame.ts";
 import { tell } from "../core/link.ts";
 import { Exchange, plainUrl, type Requester } from "./exchange.ts";
-import { numberOf, timeOf } from "./hook.ts";
 import { ledgerOf } from "./ledger.ts";
 import { drain, list, publish } from "./outbox.ts";
 
@@ -39,7 +38,7 @@ export function takeOpened(requester: Requester, url: string, time: number): Exc
 export function takeMessages(frame: Frame, report: ConnectionReport): void {
   if (!isOpen(frame.site, frame.ancestors) || !Array.isArray(report.messages)) return;
   const { connections } = ledgerOf(frame);
-  const id = numberOf(report.id, Number.MAX_SAFE_INTEGER);
+  const id = countOf(report.id);
   const exchange = connections.get(id) ?? openerOf(frame, report);
   // The one that has been silent longest is forgotten first.
   connections.delete(id);
@@ -48,7 +47,7 @@ export function takeMessages(frame: Frame, report: ConnectionReport): void {
   tell("messages", {
     request: exchange.toWire(frame, false),
     messages: report.messages.slice(-MAX_MESSAGES).map(messageOf),
-    total: numberOf(report.total, Number.MAX_SAFE_INTEGER),
+    total: countOf(report.total),
     hotReload: report.hotReload === true,
     late: report.late === true,
   });
@@ -92,7 +91,7 @@ function messageOf(claim: RawMessage | undefined): RawMessage {
     time: timeOf(time),
     text: textOf(text, MAX_MESSAGE),
     event: textOf(event, 200) || undefined,
-    bytes: typeof bytes === "number" ? numberOf(bytes, Number.MAX_SAFE_INTEGER) : undefined,
+    bytes: typeof bytes === "number" ? countOf(bytes) : undefined,
     cut: cut === true || undefined,
   };
 }

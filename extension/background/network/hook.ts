@@ -13,7 +13,7 @@ import {
 import { trim } from "../../shared/trim.ts";
 import type { RawBody, RequestType } from "../../shared/wire.gen.ts";
 import { browser } from "../browser/index.ts";
-import { textOf } from "../core/capture.ts";
+import { countOf, textOf, timeOf } from "../core/capture.ts";
 import type { Frame } from "../core/frame.ts";
 import type { Tab } from "../core/tabs.ts";
 import { applyCallOutcome } from "./errors.ts";
@@ -65,14 +65,6 @@ export function endOrphans(tab: Tab): void {
   }
 }
 
-export function numberOf(claim: unknown, limit: number): number {
-  return typeof claim === "number" && claim > 0 ? Math.min(Math.round(claim), limit) : 0;
-}
-
-export function timeOf(claim: unknown): number {
-  return numberOf(claim, Date.now()) || Date.now();
-}
-
 function headersOf(claim: unknown): string[] {
   return Array.isArray(claim) ? claim.slice(0, 2 * MAX_HEADERS).map((text) => textOf(text, MAX_HEADER)) : [];
 }
@@ -88,7 +80,7 @@ function called(frame: Frame, report: CallReport): void {
   const time = timeOf(report.time);
   const type = report.type === "xhr" ? "xhr" : "fetch";
   const exchange = takeRequest(frame, method, url, time) ?? new Exchange(frame.page.tab, type, method, url, time);
-  const id = numberOf(report.id, Number.MAX_SAFE_INTEGER);
+  const id = countOf(report.id);
   exchange.call = {
     frame,
     id,
@@ -114,7 +106,7 @@ function called(frame: Frame, report: CallReport): void {
 }
 
 function settled(frame: Frame, report: OutcomeReport): void {
-  const status = numberOf(report.status, 999);
+  const status = countOf(report.status, 999);
   const claimed = ledgerOf(frame).calls.get(report.id);
   const exchange =
     claimed && status > 0 && !couldAnswer(claimed, timeOf(report.time)) ? repaired(frame, claimed, status) : claimed;
@@ -182,7 +174,7 @@ function gotBody(frame: Frame, { event, id, body }: BodyReport): void {
 /** Lists a load that webRequest did not see. */
 function loaded(frame: Frame, report: LoadReport): void {
   const url = plainUrl(textOf(report.url, MAX_URL));
-  const status = numberOf(report.status, 999);
+  const status = countOf(report.status, 999);
   const byWorker = report.byWorker === true;
   const isIt = (each: Exchange) => each.url === url && each.requester?.page === frame.page && !each.call;
   const announced =
@@ -205,8 +197,8 @@ function loaded(frame: Frame, report: LoadReport): void {
 }
 
 function finishLoad(exchange: Exchange, report: LoadReport, via: string): void {
-  exchange.endedAt = exchange.answeredAt = exchange.startedAt + numberOf(report.durationMs, 1e9);
-  Object.assign(exchange, { status: numberOf(report.status, 999), via });
+  exchange.endedAt = exchange.answeredAt = exchange.startedAt + countOf(report.durationMs, 1e9);
+  Object.assign(exchange, { status: countOf(report.status, 999), via });
   if (exchange.id === 0) list(exchange);
   logFailure(exchange);
   publish(exchange);
