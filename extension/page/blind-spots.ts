@@ -3,6 +3,7 @@ import type { BlindSpot } from "../shared/wire.gen.ts";
 import { onWindow } from "./channel.ts";
 import { callNative, nodeProperty } from "./kinds.ts";
 import { append, apply, includes, indexOf, NativeURL, peek } from "./natives.ts";
+import { noteWorker } from "./network/workers.ts";
 import { pastReports } from "./policy.ts";
 import { hasBadSvg } from "./svg.ts";
 import { afterConstruction, attempt, intercept, method } from "./wrappers.ts";
@@ -35,9 +36,9 @@ export function noteBlindSpot(spot: BlindSpot): void {
 
 export function watchBlindSpots(): void {
   afterConstruction("Worker", () => noteBlindSpot("workers"));
-  afterConstruction("SharedWorker", () => noteBlindSpot("workers"));
-  onCall("ServiceWorkerContainer", "register", "workers");
-  onCall("Worklet", "addModule", "workers");
+  afterConstruction("SharedWorker", noteWorkerWithoutTab);
+  onCall("ServiceWorkerContainer", "register", noteWorkerWithoutTab);
+  onCall("Worklet", "addModule", () => noteBlindSpot("workers"));
   afterConstruction("EventSource", (stream) =>
     listen(stream, "error", () => peek(stream, "readyState") === 2 && noteBlindSpot("requests")),
   );
@@ -45,6 +46,11 @@ export function watchBlindSpots(): void {
     const field = peek(event, "target") as object;
     if (callNative(field, "checkVisibility", [{ visibilityProperty: true }]) === false) noteBlindSpot("forms");
   });
+}
+
+function noteWorkerWithoutTab(): void {
+  noteBlindSpot("workers");
+  noteWorker();
 }
 
 /** All that have been noted, or show in the document now. */
@@ -80,11 +86,11 @@ function wasOverruled(): boolean {
   return pastReports(["intervention", "permissions-policy-violation"]).length > 0;
 }
 
-function onCall(className: string, name: string, spot: BlindSpot): void {
+function onCall(className: string, name: string, see: () => void): void {
   const holder = peek(window, className);
   if (typeof holder !== "function") return;
   intercept(holder.prototype, name, (original, self, args) => {
-    noteBlindSpot(spot);
+    attempt(see);
     return apply(original, self, args);
   });
 }

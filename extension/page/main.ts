@@ -17,6 +17,7 @@ import { watchLoading } from "./loading.ts";
 import { keepLocals } from "./locals.ts";
 import { defineProperty, getOwnPropertyDescriptor, now, startedLate } from "./natives.ts";
 import { installNetwork, networkHandlers } from "./network/index.ts";
+import { reportWorker } from "./network/workers.ts";
 import { countsSoFar, flush, setCapturing, setLeaving } from "./outbox.ts";
 import { blameCallers } from "./own-frames.ts";
 import { probe, reportProbes, tooHot } from "./probes.ts";
@@ -93,6 +94,7 @@ function attached(): void {
   }
   setCapturing(true);
   send({ type: "attached", since: hook.since, late: startedLate, ...countsSoFar() });
+  reportWorker();
   flush();
 }
 

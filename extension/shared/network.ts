@@ -68,7 +68,12 @@ export interface BrokenReport {
   url: string;
 }
 
-export type Report = CallReport | OutcomeReport | BodyReport | LoadReport | BrokenReport;
+/** The document may have a service worker or a shared worker. */
+export interface WorkerReport {
+  event: "worker";
+}
+
+export type Report = CallReport | OutcomeReport | BodyReport | LoadReport | BrokenReport | WorkerReport;
 
 /** The latest messages of a WebSocket or an EventSource that has opened. `total` counts all so far. */
 export interface ConnectionReport {

@@ -15,6 +15,7 @@ export const CHROMIUM_TRAITS: Traits = {
   knowsFrameIds: false,
   fetchesAsPage: false,
   announcesWorkerRequests: false,
+  filtersTabless: false,
   completesRefusedHandshakes: false,
   allHeaders: ["extraHeaders"],
   leavePromptBlocks: true,

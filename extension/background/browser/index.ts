@@ -13,6 +13,11 @@ export interface Browser {
   debugger: typeof chrome.debugger | Missing;
   /** Without it, the hook alone tells of requests. */
   webRequest?: typeof chrome.webRequest;
+  /** Keeps each request that matches waiting for `hold`, and returns the way to stop. Chromium lets no extension. */
+  holdRequests?(
+    filter: RequestFilter,
+    hold: (request: RequestDetails["started"]) => Promise<unknown> | undefined,
+  ): () => void;
   /** Without it, there are only the cookies that the page can see. */
   cookies?: typeof chrome.cookies;
   /** Draws any part of any tab, and gives a data: URL. Without it, that takes the window or the debugger. */
@@ -50,6 +55,8 @@ export interface Traits {
   fetchesAsPage: boolean;
   /** Of a request that a service worker answers, Firefox's webRequest tells the start alone, and Chromium's nothing. */
   announcesWorkerRequests: boolean;
+  /** A listener can ask for the requests without a tab alone. In Chromium it then gets those of every tab too. */
+  filtersTabless: boolean;
   /** A WebSocket's handshake is reported as complete whatever the server answered. */
   completesRefusedHandshakes: boolean;
   /** Chromium hides cookies, preflights and responses that CORS goes on to block without this. Firefox refuses it. */
@@ -96,12 +103,13 @@ export interface Events {
   tabRemoved: Source<[tabId: number]>;
 }
 
+export type RequestFilter = chrome.webRequest.RequestFilter;
+
 /** What webRequest tells at each stage of a request. */
 export interface RequestDetails {
   started: chrome.webRequest.OnBeforeRequestDetails;
   sent: chrome.webRequest.OnSendHeadersDetails;
   answered: chrome.webRequest.OnHeadersReceivedDetails;
-  responding: chrome.webRequest.OnResponseStartedDetails;
   redirected: chrome.webRequest.OnBeforeRedirectDetails;
   completed: chrome.webRequest.OnCompletedDetails;
   failed: chrome.webRequest.OnErrorOccurredDetails;

@@ -6,7 +6,7 @@ import { OWN_PATH } from "./access.ts";
 import { isLocal, webUrl } from "./policy.ts";
 import { settings } from "./settings.ts";
 
-const LOCAL_RULES: Rule[] = [
+export const LOCAL_RULES: Rule[] = [
   { host: "localhost", subdomains: true },
   { host: "test", subdomains: true },
   { host: "127.0.0.1" },
@@ -47,7 +47,7 @@ function wantedScopes(): ScriptScope[] {
   });
 }
 
-function patterns(rule: Rule): string[] {
+export function patterns(rule: Rule): string[] {
   if (rule.scheme === "file") return [`file://${rule.dir}*`];
   const host = rule.host ? `${rule.subdomains ? "*." : ""}${rule.host}` : "*";
   // A pattern takes a port only after a definite scheme.

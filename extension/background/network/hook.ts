@@ -22,6 +22,7 @@ import { logBrokenElement, logFailure } from "./failures.ts";
 import { ledgerOf, MAX_LEDGER, noteLoad } from "./ledger.ts";
 import { awaitMatch, noteAbort, putBack, stopMatching, takeMispaired, takeRequest } from "./matching.ts";
 import { afterHookBatch, discard, list, publish, unsent } from "./outbox.ts";
+import { deafUntil, noteUnheard, noteWorker } from "./watch.ts";
 
 const WORKER = "service worker";
 const MAX_HEADERS = 100;
@@ -48,6 +49,7 @@ export function takeReports(frame: Frame, { reports }: NetworkMessage): void {
     else if (report?.event === "outcome") settled(frame, report);
     else if (report?.event === "requestBody" || report?.event === "responseBody") gotBody(frame, report);
     else if (report?.event === "load") loaded(frame, report);
+    else if (report?.event === "worker") noteWorker(frame);
     else if (report?.event === "broken")
       logBrokenElement(frame, { time: report.time, tag: textOf(report.tag, 100), url: textOf(report.url, MAX_URL) });
   }
@@ -129,6 +131,9 @@ function settled(frame: Frame, report: OutcomeReport): void {
     else if (call.refused) {
       exchange.error = `${error} (it was never sent: a policy blocked it, or the call is invalid)`;
       list(exchange);
+    } else if (call.time < deafUntil(exchange.tab.number, exchange.url)) {
+      noteUnheard(frame.page);
+      list(exchange);
     }
   }
   if (exchange.id > 0) logFailure(exchange);
@@ -186,14 +191,18 @@ function loaded(frame: Frame, report: LoadReport): void {
   if (report.initiator === "navigation" && !byWorker) return;
   // A frame reports its own document. Without a status or a worker, the load may as well have been blocked.
   const known = report.initiator === "iframe" || report.initiator === "frame" || ledgerOf(frame).loads.has(url);
-  if (known || !url.startsWith("http") || (status === 0 && !byWorker)) return;
+  if (known || !url.startsWith("http")) return;
+  const time = timeOf(report.time);
+  const unheard = !byWorker && time < deafUntil(frame.page.tab.number, url);
+  if (unheard) noteUnheard(frame.page);
+  if (status === 0 && !byWorker && !unheard) return;
   const path = url.split("?")[0] ?? "";
   const type = INITIATORS.get(report.initiator) ?? EXTENSIONS.find(([ending]) => ending.test(path))?.[1] ?? "other";
   if (report.initiator === "other" && path.endsWith("/favicon.ico")) return;
-  const exchange = new Exchange(frame.page.tab, type, "GET", url, timeOf(report.time));
+  const exchange = new Exchange(frame.page.tab, type, "GET", url, time);
   exchange.requester = frame;
   noteLoad(frame, url, { failed: false });
-  finishLoad(exchange, report, byWorker ? WORKER : status < 400 ? "cache" : "");
+  finishLoad(exchange, report, byWorker ? WORKER : status < 400 && !unheard ? "cache" : "");
 }
 
 function finishLoad(exchange: Exchange, report: LoadReport, via: string): void {

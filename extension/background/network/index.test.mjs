@@ -10,10 +10,9 @@ import { settings } from "../core/settings.ts";
 import { tabOf } from "../core/tabs.ts";
 import { takeMessages } from "./connections.ts";
 import { requestEvents, startNetwork } from "./index.ts";
+import { stages } from "./listeners.ts";
 
 const SITE = "http://localhost";
-const stages = ["BeforeRequest", "SendHeaders", "HeadersReceived", "BeforeRedirect", "Completed", "ErrorOccurred"];
-const listeners = {};
 const events = { committed: new Signal(), navigationFailed: new Signal(), tabRemoved: new Signal() };
 const shown = new Map();
 let sent, listed, lookups;
@@ -22,7 +21,6 @@ let lastId = 0;
 useBrowser({
   traits: CHROMIUM_TRAITS,
   events,
-  webRequest: Object.fromEntries(stages.map((at) => [`on${at}`, { addListener: (fn) => (listeners[at] = fn) }])),
   storage: { set() {} },
   afterRequestEvents: (step) => step(),
   tabState: async (tabId) => shown.get(tabId),
@@ -56,8 +54,8 @@ function openTab(url = SITE, pendingUrl = undefined) {
 function begin(tabId, path) {
   const place = { tabId, frameId: 0, documentId: `a${tabId}`, initiator: SITE };
   const details = { ...place, requestId: ++lastId, method: "GET", type: "image", url: SITE + path };
-  listeners.BeforeRequest({ ...details, timeStamp: Date.now() });
-  return () => listeners.Completed({ ...details, timeStamp: Date.now(), statusCode: 200 });
+  stages.started.emit({ ...details, timeStamp: Date.now() });
+  return () => stages.completed.emit({ ...details, timeStamp: Date.now(), statusCode: 200 });
 }
 
 async function pass(ms) {
@@ -102,13 +100,13 @@ test("a connection is one request, however late the browser tells of it", async 
       const answer = { statusCode: 200, statusLine: "HTTP/2 200", requestHeaders: headers };
       const details = { ...place, ...answer, requestId: ++lastId, method: "GET", type: seenAs, url };
       const frame = { page: tabOf(tabId).current, id: 0, site: SITE, ancestors: [] };
-      const order = ["BeforeRequest", "SendHeaders", "HeadersReceived", "Completed"].map((at) => listeners[at]);
+      const order = ["started", "sent", "answered", "completed"].map((at) => () => stages[at].emit(details));
       order.splice(opensAfter, 0, () =>
         takeMessages(frame, { id: 1, type, url, startedAt: place.timeStamp + 300, messages: [] }),
       );
       sent = [];
       for (const step of order) {
-        step(details);
+        step();
         await pass(5);
       }
       await pass(500);

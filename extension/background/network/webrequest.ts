@@ -1,22 +1,25 @@
 // Follows requests through webRequest, which sees all that goes to the network or the disk cache, but no bodies.
 import { isFavicon } from "../../shared/network.ts";
+import { Signal } from "../../shared/signal.ts";
 import { isSourceFetch } from "../../shared/sources.ts";
 import { trim } from "../../shared/trim.ts";
 import type { RequestType } from "../../shared/wire.gen.ts";
-import { browser, commonError, initiatorOf, type RequestDetails } from "../browser/index.ts";
+import { commonError, initiatorOf, type RequestDetails } from "../browser/index.ts";
 import { isOpen } from "../core/access.ts";
 import { type Tab, tabOf } from "../core/tabs.ts";
 import { noteHandshake, takeOpened } from "./connections.ts";
 import { abandonNavigation, beginNavigation } from "./documents.ts";
 import { applyCallOutcome, errorOnCompletion, explainError } from "./errors.ts";
-import { ABORTED, CACHE_MISS, Exchange, headerIn, plainUrl, type Requester } from "./exchange.ts";
+import { ABORTED, CACHE_MISS, Exchange, headerIn, MOCK, plainUrl, type Requester } from "./exchange.ts";
 import { logFailure } from "./failures.ts";
 import { ledgerOf, MAX_LEDGER, noteLoad } from "./ledger.ts";
+import { stages } from "./listeners.ts";
 import { awaitMatch, stopMatching, takeCall } from "./matching.ts";
 import { discard, list, publish } from "./outbox.ts";
 import { queued } from "./queue.ts";
 import { documentOf, requesterOf } from "./requesters.ts";
 import { isReread } from "./rereads.ts";
+import { deafUntil, isEarly, noteStray, noteUnheard } from "./watch.ts";
 import { logWorkerFailure } from "./workers.ts";
 
 type Started = RequestDetails["started"];
@@ -37,20 +40,18 @@ const TYPES: Record<string, RequestType> = {
 /** By requestId. Null stands for a request that is left out, whatever it is redirected to. */
 const running = new Map<string, Exchange | null>();
 
+/** Emits the response of each script that a mock gave, since webRequest leaves out its headers. */
+export const scriptMocked = new Signal<RequestDetails["completed"]>();
+
 export function followWebRequests(): void {
-  const { webRequest } = browser;
-  const { allHeaders } = browser.traits;
-  if (!webRequest) return;
-  const filter = { urls: ["http://*/*", "https://*/*", "ws://*/*", "wss://*/*", "file:///*"] };
-  webRequest.onBeforeRequest.addListener(queued(started), filter);
-  webRequest.onSendHeaders.addListener(known(sent), filter, ["requestHeaders", ...allHeaders]);
-  webRequest.onHeadersReceived.addListener(known(answered, false, logWorkerFailure), filter, [
-    "responseHeaders",
-    ...allHeaders,
-  ]);
-  webRequest.onBeforeRedirect.addListener(known(redirected), filter);
-  webRequest.onCompleted.addListener(known(completed, true), filter);
-  webRequest.onErrorOccurred.addListener(known(failed, true, logWorkerFailure), filter);
+  stages.started.listen(queued(started));
+  stages.sent.listen(known(sent));
+  stages.answered.listen(queued(catchUp));
+  stages.answered.listen(known(answered, false, logWorkerFailure));
+  stages.redirected.listen(known(redirected));
+  stages.completed.listen(known(completed, true));
+  stages.failed.listen(queued(catchUp));
+  stages.failed.listen(known(failed, true, logWorkerFailure));
 }
 
 /** `unowned` gets the events of requests that no document made. */
@@ -65,6 +66,15 @@ function known<T extends RequestDetails[keyof RequestDetails]>(
     if (exchange) handle(exchange, details);
     else if (exchange === undefined && !details.documentId) unowned?.(details);
   });
+}
+
+/** Takes up a request that began before its tab was watched. */
+async function catchUp(details: RequestDetails["answered" | "failed"]): Promise<void> {
+  const { requestId, tabId, documentId, url, timeStamp } = details;
+  if (running.has(requestId) || !documentId || !isEarly(details)) return;
+  await started({ ...details, timeStamp: Math.min(deafUntil(tabId, url), timeStamp) });
+  const page = running.get(requestId)?.requester?.page;
+  if (page) noteUnheard(page);
 }
 
 async function started(details: Started): Promise<void> {
@@ -83,9 +93,13 @@ async function started(details: Started): Promise<void> {
     return;
   }
   const tab = tabOf(tabId);
+  if (type === "document" && !isOpen(url)) return;
   const requester = await findRequester(tab, details, url);
-  const navigates = details.type === "main_frame";
-  if (navigates ? !isOpen(url) : !requester || !isOpen(requester.site, requester.ancestors)) return;
+  if (details.type !== "main_frame" && !(requester && isOpen(requester.site, requester.ancestors))) {
+    if (type !== "document" && details.documentId) running.set(requestId, null);
+    noteStray(tab);
+    return;
+  }
 
   const called = requester && type === "fetch" ? takeCall(requester, method, url, timeStamp) : undefined;
   const opens = requester && !called && (type === "fetch" || type === "websocket");
@@ -135,6 +149,10 @@ function flatten(headers: { name: string; value?: string }[] = []): string[] {
   return headers.flatMap(({ name, value = "(binary)" }) => [name, value]);
 }
 
+function paired(list: string[]): { name: string; value?: string }[] {
+  return list.flatMap((name, i) => (i % 2 === 0 ? { name, value: list[i + 1] } : []));
+}
+
 function sent(exchange: Exchange, details: RequestDetails["sent"]): void {
   const headers = flatten(details.requestHeaders);
   // After a redirect, the type of the body is still that of the first hop.
@@ -176,6 +194,8 @@ function completed(exchange: Exchange, details: RequestDetails["completed"]): vo
   exchange.status = details.statusCode;
   exchange.error = errorOnCompletion(exchange);
   if (details.fromCache) exchange.via = "cache";
+  if (exchange.via === MOCK && exchange.type === "script")
+    scriptMocked.emit({ ...details, responseHeaders: paired(exchange.responseHeaders) });
   end(exchange, details.timeStamp);
 }
 

@@ -2,14 +2,16 @@
 import type { Build, Builds } from "../../shared/sources.ts";
 import { LATE, within } from "../../shared/time.ts";
 import { trim } from "../../shared/trim.ts";
-import { browser, initiatorOf, type RequestDetails } from "../browser/index.ts";
+import { initiatorOf, type RequestDetails } from "../browser/index.ts";
 import { isOpen } from "../core/access.ts";
 import type { Frame } from "../core/frame.ts";
 import { frameConnected } from "../core/frame.ts";
 import { tell } from "../core/link.ts";
 import { tabOf, tabs } from "../core/tabs.ts";
+import { stages } from "../network/listeners.ts";
 import { afterRequests, queued } from "../network/queue.ts";
 import { requesterOf } from "../network/requesters.ts";
+import { scriptMocked } from "../network/webrequest.ts";
 
 const MAX_DOCUMENTS = 100;
 const MAX_SCRIPTS_PER_DOCUMENT = 5000;
@@ -17,7 +19,7 @@ const MAX_LOADS_PER_SCRIPT = 20;
 const MAX_DIGESTS_PER_DOCUMENT = 100;
 const DIGEST_MS = 5000;
 
-type Response = RequestDetails["responding"];
+type Response = RequestDetails["answered" | "completed"];
 
 interface Script {
   loads: (Build | Promise<Build>)[];
@@ -34,11 +36,9 @@ interface Loaded {
 const documents = new Map<string, Loaded>();
 
 export function followScripts(): void {
-  browser.webRequest?.onResponseStarted.addListener(
-    queued(noteLoad),
-    { urls: ["http://*/*", "https://*/*"], types: ["script"] },
-    ["responseHeaders"],
-  );
+  const note = queued(noteLoad);
+  stages.answered.listen((response) => response.type === "script" && note(response));
+  scriptMocked.listen(note);
 }
 
 /** Gives null for a script that was loaded too often to keep track of. */
@@ -76,7 +76,8 @@ function scriptOf({ scripts }: Loaded, url: string): Script | undefined {
 async function noteLoad(response: Response): Promise<void> {
   const { tabId, url, statusCode } = response;
   const initiator = initiatorOf(response);
-  if (!response.documentId || statusCode >= 400 || !isOpen(initiator)) return;
+  const hasScript = url.startsWith("http") && (statusCode < 300 || statusCode === 304);
+  if (!response.documentId || !hasScript || !isOpen(initiator)) return;
   const requester = tabId < 0 ? undefined : await requesterOf(tabOf(tabId), response);
   const documentId = requester?.id === 0 ? requester.page.documentId : response.documentId;
   const loaded = loadedBy(documentId);

@@ -1,7 +1,7 @@
 import { chromium } from "../chromium.ts";
 import { type Browser, Missing } from "../index.ts";
 import { FirefoxNavigation } from "./navigation.ts";
-import { HeldRequestEvents } from "./requests.ts";
+import { HeldRequestEvents, holdRequests } from "./requests.ts";
 
 export function firefox(): Browser {
   const common = chromium();
@@ -18,6 +18,7 @@ export function firefox(): Browser {
       knowsFrameIds: true,
       fetchesAsPage: true,
       announcesWorkerRequests: true,
+      filtersTabless: true,
       completesRefusedHandshakes: true,
       allHeaders: [],
       leavePromptBlocks: false,
@@ -31,6 +32,7 @@ export function firefox(): Browser {
       "{need} needs the debugger, which Firefox does not give to extensions",
       "Do without, or open the page in a Chromium-family browser.",
     ),
+    holdRequests,
     captureTab: (tabId, options) => tabs.captureTab(tabId, options),
     events: { ...common.events, committed: navigation.onCommitted, navigationFailed: navigation.onErrorOccurred },
     frames: async (tabId) => navigation.correct(tabId, await common.frames(tabId)),

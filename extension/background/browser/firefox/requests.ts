@@ -1,5 +1,6 @@
 // Firefox holds back webRequest's events until it is idle, for up to 250 ms, so they come after the page's own word
 // on the same request. An event that a blocking listener waits for sends all those before it at once.
+import type { Browser } from "../index.ts";
 
 /** Only the background asks for this, and the request is cancelled before it leaves the browser. */
 const MARKER = "http://tabwire.invalid/";
@@ -22,3 +23,11 @@ export class HeldRequestEvents {
     return this.next;
   }
 }
+
+export const holdRequests: Browser["holdRequests"] = (filter, hold) => {
+  const { onBeforeRequest } = chrome.webRequest;
+  // The types are Chromium's, which takes no promise.
+  const listener = hold as () => undefined;
+  onBeforeRequest.addListener(listener, filter, ["blocking"]);
+  return () => onBeforeRequest.removeListener(listener);
+};
