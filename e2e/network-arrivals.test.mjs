@@ -18,7 +18,8 @@ function arrival({ host = "localhost", beforeAnswer = backgroundCaughtUp } = {})
   const html = `<script>answer = fetch("${api}").then((response) => response.text())</script>
     <script src="${near}"></script><script crossorigin src="${script}"></script>
     <script>answer.then(() => fetch("${at}/done"))</script>`;
-  const done = site.hold(`${at}/done`).then((response) => response.end());
+  site.file(`${at}/done`, "text/plain", "");
+  const done = () => until("the page has run", () => site.requests.includes(`GET ${at}/done`));
   const serve = async (_, response) => {
     await beforeAnswer();
     response.writeHead(200, { "content-type": "text/html", "set-cookie": "seen=1" }).end(html);
@@ -34,7 +35,7 @@ async function backgroundCaughtUp() {
 /** Gives the page's requests in full, from whichever tab has them, and that tab's gaps and errors. */
 async function captured({ at, url, near, script, api, done }) {
   const { host } = world;
-  await done;
+  await done();
   const { pageId, listed } = await until("a tab lists the page", async () => {
     for (const { pageId } of await host.pages()) {
       const { body } = await host.post("network", { pageId, match: `${at}/` });
@@ -69,7 +70,7 @@ async function assertWhole(page) {
   assert.doesNotMatch(gaps, /too quick/);
 }
 
-const elsewhere = (html = "") => world.open(html, { host: "news.example" });
+const elsewhere = (html = "") => world.open(html, { host: "portal.example" });
 const run = (tab, code) => tab.outside(`setTimeout(() => { ${code} }), 0`);
 
 const ways = {
@@ -77,7 +78,6 @@ const ways = {
   async "a typed address"(url) {
     const { browser } = world.host;
     const { targetId } = await elsewhere();
-    if (inFirefox) return browser.bidi.send("browsingContext.navigate", { context: targetId, url });
     const session = await browser.attach(targetId);
     await session.send("Page.navigate", { url, transitionType: "typed" }).finally(session.detach);
   },
@@ -91,7 +91,7 @@ const ways = {
   "a frame in another site": (url) => elsewhere(`<iframe src="${url}"></iframe>`),
   async "the way back to a tab that was let go"(url) {
     const tab = await world.open("");
-    await tab.leave(`location = "${world.site.page("", { host: "news.example" })}"`);
+    await tab.leave(`location = "${world.site.page("", { host: "portal.example" })}"`);
     await tab.outside(`Promise.all(Array.from({ length: 250 }, (_, n) => fetch("/none?" + n))).then(() => 0)`);
     await run(tab, `location = "${url}"`);
   },
@@ -165,7 +165,7 @@ test("a page that outruns the background loses no request or failure", chromiumO
   const page = arrival({ beforeAnswer() {} });
   const slow = world.site.hold("/slow");
   await run(tab, `location = "${page.url}"`);
-  await page.done;
+  await page.done();
   await run(tab, `fetch("${world.site.url("/slow", "cdn.example")}")`);
   const response = await slow;
   await background.detach();
