@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { setTimeout as pause } from "node:timers/promises";
-import { interleave, median, timed } from "./lib/measure.mjs";
+import { interleave, median, rounds, timed } from "./lib/measure.mjs";
 import { FIELDS, FORM, tableOf } from "./lib/pages.mjs";
 import * as drivers from "./peers/tools.mjs";
 
@@ -15,8 +15,6 @@ const ROWS = 2000;
 const RUN = 10;
 /** Before each click, so that no browser is still drawing the last one. An agent leaves seconds. */
 const REST_MS = 40;
-/** BENCH_SHARE=0.1 takes a tenth of the samples, for a quick look. */
-const rounds = (count) => ({ rounds: Math.ceil(count * Number(process.env.BENCH_SHARE ?? 1)) });
 
 const LOGGING = `<title>Log</title><script>for (let i = 0; i < ${ENTRIES}; i++) console.log("entry " + i)</script>`;
 

@@ -3,6 +3,9 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+/** BENCH_SHARE=0.1 takes a tenth of the samples, for a quick look. */
+export const rounds = (count) => ({ rounds: Math.ceil(count * Number(process.env.BENCH_SHARE ?? 1)) });
+
 /** Makes a sampler that gives the milliseconds that `run` takes. `check` judges its answer, off the clock. */
 export function timed(run, check) {
   return async (round) => {
