@@ -22,12 +22,16 @@ export function registerScripts(): Promise<void> {
 
 /** Reports whether the address is an allowed one that no pattern covered until now. */
 export function noticeAddress(address: string): boolean {
-  const url = webUrl(address);
-  if (!url || !isLocal(url) || !/^127\.(?!0\.0\.1$)[\d.]+$/.test(url.hostname) || otherLoopbacks.has(url.hostname))
-    return false;
-  otherLoopbacks.add(url.hostname);
+  const host = otherLoopbackOf(address);
+  if (!host || otherLoopbacks.has(host)) return false;
+  otherLoopbacks.add(host);
   void registerScripts();
   return true;
+}
+
+export function otherLoopbackOf(address: string): string | undefined {
+  const url = webUrl(address);
+  return url && isLocal(url) && /^127\.(?!0\.0\.1$)[\d.]+$/.test(url.hostname) ? url.hostname : undefined;
 }
 
 function wantedScopes(): ScriptScope[] {

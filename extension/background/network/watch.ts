@@ -7,7 +7,7 @@ import { browser, type RequestDetails, type RequestFilter } from "../browser/ind
 import { isOpen } from "../core/access.ts";
 import { settingsChanged } from "../core/enforce.ts";
 import { type Frame, frameConnected } from "../core/frame.ts";
-import { LOCAL_RULES, patterns } from "../core/registration.ts";
+import { LOCAL_RULES, otherLoopbackOf, patterns } from "../core/registration.ts";
 import { settings } from "../core/settings.ts";
 import { type Page, type Tab, tabOf, tabs } from "../core/tabs.ts";
 import { ALL_URLS, hearDetours, hearRequests, hearTabless, type Stop, stages } from "./listeners.ts";
@@ -157,7 +157,8 @@ function dropInherited(tabIds: unknown): void {
 
 /** The time before which a request of the tab to this address may have gone unheard, or 0. */
 export function deafUntil(tabId: number, url: string): number {
-  return isOpen(url) && !browser.holdRequests ? 0 : (watches.get(tabId)?.deafUntil ?? 0);
+  const covered = !browser.holdRequests && isOpen(url) && !otherLoopbackOf(url);
+  return covered ? 0 : (watches.get(tabId)?.deafUntil ?? 0);
 }
 
 /** Whether a document's request is so early that its start may have gone unheard. */
