@@ -81,13 +81,13 @@ export default async function ({ user, host, site }) {
 
   const elsewhere = site.page(FETCHING, { host: OTHER });
   const fetchesElsewhere = async (browser) => fetchesIn(browser, await openIn(browser, elsewhere), "all at once");
-  await compare(`${FETCHES} fetches on a site that is not allowed`, 1.2, 9, fetchesElsewhere);
+  await compare(`${FETCHES} fetches on a site that is not allowed`, 1.2, 7, fetchesElsewhere);
   const heavy = serveResources(site);
-  await compare(`A page load of ${RESOURCES} resources there`, 1.25, 15, (browser) => loadsIn(browser, heavy));
+  await compare(`A page load of ${RESOURCES} resources there`, 1.25, 11, (browser) => loadsIn(browser, heavy));
 
   const url = site.page(FETCHING);
   const tab = await host.open(url);
-  await compare(`${FETCHES} fetches there, while an allowed tab is open`, 1.35, 9, fetchesElsewhere);
+  await compare(`${FETCHES} fetches there, while an allowed tab is open`, 1.35, 7, fetchesElsewhere);
 
   const listener = await floor.background();
   const allowed = (way) => async (browser) => {
@@ -101,7 +101,7 @@ export default async function ({ user, host, site }) {
       return ms;
     };
   };
-  await compare(`${FETCHES} fetches on an allowed site, all at once`, 1.7, 9, allowed("all at once"));
+  await compare(`${FETCHES} fetches on an allowed site, all at once`, 1.7, 7, allowed("all at once"));
   await compare(`${FETCHES} fetches there, one after another`, 1.7, 3, allowed("one after another"));
   // A server that answers at once is the worst case, since the page then waits for nothing but the processor.
   delayMs = 20;
