@@ -3,6 +3,8 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { clickAt } from "./fixtures/hands.mjs";
+import { App } from "./harness/apps.mjs";
 import { inFirefox, Site, User, until } from "./harness/index.mjs";
 
 test("the journal is opened by its first tool, and an acknowledged turn outlives kill -9", async (t) => {
@@ -134,11 +136,7 @@ test("an error is not called gone by a load that cannot show it", async (t) => {
   const looked = async () => {
     await tab.eval("new Promise((resolve) => setTimeout(resolve, 1200 - performance.now()))");
     await agent.text("debug_web", { action: "logs", match: "no such text" });
-    // The recorder works in order: once this is stored, it has judged the call before.
-    for (const code of [`${Math.random()}`, `${Math.random()}`]) {
-      await agent.text("debug_web", { action: "eval", code });
-      await until("the call is recorded", async () => (await user.run("journal", "export")).includes(code));
-    }
+    await judged(user, agent);
   };
 
   await tab.leave("location.reload()");
@@ -178,6 +176,121 @@ test("an error that a step caused is gone only once the step was repeated", asyn
       ["validate", false],
     ],
   );
+});
+
+/** Clicks as the user does, not through Tabwire. */
+async function userClicks(host, tab, selector) {
+  const session = await host.browser.attach(tab.targetId);
+  const box = await session.eval(`document.querySelector("${selector}").getBoundingClientRect().toJSON()`);
+  await clickAt(session, { x: box.x + box.width / 2, y: box.y + box.height / 2 });
+}
+
+/** The recorder works in order: once the second of these calls is stored, it has judged the first. */
+async function judged(user, agent) {
+  for (const code of [`${Math.random()}`, `${Math.random()}`]) {
+    await agent.text("debug_web", { action: "eval", code });
+    await until("the call is recorded", async () => (await user.run("journal", "export")).includes(code));
+  }
+  return (await user.run("journal", "export")).match(/Gone [^(\\]*/g) ?? [];
+}
+
+const ON_CLICK = (code) => `document.querySelector("button").onclick = () => ${code};\n`;
+const quietFor = (tab, ms) => tab.outside(`new Promise((resolve) => setTimeout(resolve, ${ms}))`);
+
+test("an error that the user's click caused is gone only after that click, and as long a wait", async (t) => {
+  const { user, host, agent, url, write } = await shop(t);
+  await user.run("journal", "init");
+  write(ON_CLICK("setTimeout(() => pay(), 1000)"));
+  const tab = await host.open(url);
+  await userClicks(host, tab, "button");
+  assert.match(await agent.text("debug_web", { action: "logs", level: "error", waitMs: 10_000 }), /pay is not defined/);
+
+  write(ON_CLICK("0"));
+  await agent.text("navigate", { action: "reload" });
+  await quietFor(tab, 1500);
+  assert.deepEqual(await judged(user, agent), [], "a quiet load");
+
+  await userClicks(host, tab, "button");
+  const clicked = Date.now();
+  const verdict = await until("the verdict is in", async () => (await judged(user, agent))[0]);
+  assert.equal(verdict, "Gone on the next load, with the same steps ");
+  const { evidence } = JSON.parse(await user.run("journal", "export"));
+  assert.ok(Date.parse(evidence.find(({ kind }) => kind === "gone").time) - clicked > 900);
+});
+
+test("a hot update of a real app counts as a load, once the steps follow it", async (t) => {
+  const { user, host, agent } = await shop(t);
+  await user.run("journal", "init");
+  const app = await new App("react").start();
+  t.after(() => app.stop());
+  const tab = await app.open(host, "/");
+  const crash = "button:nth-of-type(3)";
+  await userClicks(host, tab, crash);
+  assert.match(await agent.text("debug_web", { action: "logs", level: "error", waitMs: 10_000 }), /the cart broke/);
+
+  app.edit("src/Shop.jsx", `throw new Error("the cart broke");`, "");
+  assert.match(await agent.text("debug_web", { action: "logs", match: "hot updated", waitMs: 20_000 }), /Shop\.jsx/);
+  await quietFor(tab, 300);
+  assert.deepEqual(await judged(user, agent), [], "an update alone");
+  await agent.text("act", { steps: [{ action: "click", name: "Crash" }] });
+  await until("the verdict is in", async () => (await judged(user, agent)).length > 0);
+  assert.deepEqual(await judged(user, agent), ["Gone after a hot update, with the same steps "]);
+
+  app.restore();
+  await until("the error is back", async () => {
+    await agent.text("act", { steps: [{ action: "click", name: "Crash" }] });
+    return JSON.parse(await user.run("journal", "export")).evidence.findLast((e) => e.fingerprint).kind === "error";
+  });
+});
+
+test("without a trail, no error is called gone", async (t) => {
+  const { user, host, agent, url, write } = await shop(t);
+  await user.run("journal", "init");
+  await user.run("config", "set", "trail", "false");
+  write(ON_CLICK("pay()"));
+  const tab = await host.open(url);
+  await until("the trail is off", async () => (await user.cli(["repro", "show"])).code !== 0);
+  await userClicks(host, tab, "button");
+  assert.match(await agent.text("debug_web", { action: "logs", level: "error", waitMs: 10_000 }), /pay is not defined/);
+  await agent.text("navigate", { action: "reload" });
+  await quietFor(tab, 1500);
+  assert.deepEqual(await judged(user, agent), []);
+});
+
+test("verdicts from a shell and from an agent make one proof, of the commit that holds the fix", async (t) => {
+  const { user, host, agent, url, write, commit } = await shop(t);
+  await user.run("journal", "init");
+  write(ON_CLICK("pay()"));
+  const bug = commit("Add paying").slice(0, 12);
+  const tab = await host.open(url);
+  await agent.text("act", { steps: [{ action: "fill", selector: "input", text: "correct horse" }] });
+  await userClicks(host, tab, "button");
+  await until("the error is in the trail", async () => (await user.json("repro", "show")).symptoms?.length);
+  await user.run("repro", "save", "repros/pay.json");
+  const run = async (env) => (await user.cli(["repro", "run", "repros/pay.json"], { env })).code;
+  const stories = async () => (await user.json("why", "HEAD")).commits[0].proofs?.map(({ story }) => story);
+  assert.deepEqual([await run(), await stories()], [125, undefined]);
+  assert.deepEqual([await run({ REPRO_SECRET_1: "correct horse" }), await stories()], [1, [`fails at ${bug}`]]);
+
+  user.env.REPRO_SECRET_1 = "correct horse";
+  const fixer = await user.mcp();
+  const replay = () => fixer.text("repro", { action: "run", file: "repros/pay.json" });
+  assert.match(await replay(), /^fail/);
+  write(ON_CLICK("0"));
+  assert.match(await replay(), /^pass/);
+  assert.deepEqual(await stories(), [`failed at ${bug}, passes with uncommitted changes`]);
+  await fixer.text("log_intent", { task: "Stop paying", affected_files: ["cart.js"] });
+  await fixer.close();
+  const story = `failed at ${bug}, passes at ${commit("Stop paying").slice(0, 12)}`;
+  const told = await user.run("why", "cart.js:1");
+  for (const part of [`repro repros/pay.json ${story}`, "pay is not defined", "Gone in a replay"]) {
+    assert.ok(told.includes(part), `${part} in ${told}`);
+  }
+  assert.ok((await user.run("journal", "export", "--format", "pr-description", "--range", "HEAD^!")).includes(story));
+  assert.doesNotMatch(await user.run("journal", "export"), /correct horse/);
+
+  fs.writeFileSync(join(user.home, "journal.db"), "damage".repeat(1000));
+  assert.equal(await run(), 0);
 });
 
 test("a damaged journal fails no browser call", async (t) => {

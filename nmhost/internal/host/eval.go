@@ -29,7 +29,7 @@ func (h *Host) eval(ctx context.Context, target wire.Target, in *api.EvalInput) 
 	if err != nil {
 		return nil, err
 	}
-	h.trails.AddGap(ran.PageRef, "an agent ran eval, which may have changed the page")
+	h.trails.AddGap(ran.PageRef, api.EvalGap)
 	hint := h.declared.hint(ran.PageID, in.Frame, ran.Text)
 	h.declared.add(ran.PageID, in.Frame, program.Declared)
 	frames, line := splitAtSubmitted(stack.Parse(ran.Stack))

@@ -19,7 +19,7 @@ func (h *Host) addTrails() {
 	Handle(h, api.Trail, h.trail)
 }
 
-func (h *Host) trail(ctx context.Context, target wire.Target, _ *api.TrailInput) (*api.TrailResult, error) {
+func (h *Host) trail(ctx context.Context, target wire.Target, in *api.TrailInput) (*api.TrailResult, error) {
 	if h.Settings().TrailOff {
 		return nil, errs.Errorf(errs.Unsupported, "no trail is kept, since the setting trail is false").
 			WithHint("Ask the user to run `nmhost config set trail true`, and to reload the page.")
@@ -30,7 +30,7 @@ func (h *Host) trail(ctx context.Context, target wire.Target, _ *api.TrailInput)
 	}
 	page := synced.PageRef
 	page.URL, target.ID = h.Mask().URL(page.URL), page.PageID
-	reading, found := h.trails.Read(page, synced.Site)
+	reading, found := h.trails.Read(page, synced.Site, in.Latest)
 	if !found {
 		return nil, page.Failure(errs.Errorf(errs.PageGone, "the trail of this document is no longer kept").WithHint("Give the tabId, for the tab's latest trail."))
 	}
@@ -38,7 +38,7 @@ func (h *Host) trail(ctx context.Context, target wire.Target, _ *api.TrailInput)
 	if err != nil {
 		return nil, err
 	}
-	out := &api.TrailResult{PageRef: page, Trail: reading.Repro, Gaps: slices.Concat(reading.Gaps, known.Gaps, synced.Gaps)}
+	out := &api.TrailResult{PageRef: page, Trail: reading.Repro, Times: reading.Done, Gaps: slices.Concat(reading.Gaps, known.Gaps, synced.Gaps)}
 	for i, entry := range h.mapEntries(ctx, reading.Entries) {
 		if entry.Source != nil {
 			out.Trail.Symptoms[i].Source = entry.Source.FileAndLine()

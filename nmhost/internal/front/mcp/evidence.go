@@ -15,6 +15,7 @@ import (
 	"tabwire/nmhost/internal/api/render"
 	"tabwire/nmhost/internal/journal/evidence"
 	"tabwire/nmhost/internal/journal/store"
+	"tabwire/nmhost/internal/repro"
 )
 
 // shownRepeats keeps the notes within the room that a reply has for them.
@@ -73,5 +74,21 @@ func (r *recording) record(result any) {
 	if op, input, err := api.Resolve(r.request.Params.Name, r.request.Params.Arguments); err == nil {
 		r.call.Operation, r.call.Input, r.call.Result = op.Describe().Name, input, result
 		r.recorder.Record(r.call)
+	}
+}
+
+// recordReplays adds to the agent's session the verdicts that the journal kept.
+func (r *recording) recordReplays(report *repro.Report) {
+	for _, outcome := range report.Repros {
+		if r == nil || outcome.Recorded.Kind == "" {
+			continue
+		}
+		var errors []api.Entry
+		for _, finding := range outcome.Findings {
+			if finding.Entry != nil {
+				errors = append(errors, *finding.Entry)
+			}
+		}
+		r.recorder.RecordReplay(r.call.Session, filepath.Base(outcome.File), outcome.Recorded, errors)
 	}
 }

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"reflect"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -47,6 +48,8 @@ func (s *Server) callRepro(ctx context.Context, request *mcp.CallToolRequest) (*
 		result = failed(api.AsError(err))
 	} else if trail, ok := result.Value.(*repro.Trail); ok {
 		s.memory.use(trail.TabID)
+	} else if report, ok := result.Value.(*repro.Report); ok {
+		s.startRecording(request, time.Now()).recordReplays(report)
 	}
 	reply := s.reply(result, func(*render.Text) {})
 	reply.IsError = err != nil

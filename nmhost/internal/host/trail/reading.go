@@ -3,8 +3,10 @@ package trail
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"tabwire/internal/plaintext"
+	"tabwire/internal/stamp"
 	"tabwire/nmhost/internal/api"
 )
 
@@ -24,17 +26,19 @@ type Reading struct {
 	PageIDs []string
 	// Times are those at which the tab's conditions mattered.
 	Times []float64
+	// Done has the time of the load, and of the end of each of Repro's steps.
+	Done []stamp.Time
 }
 
 // Read gives the trail for a page, whose address is masked. It reports false if that is no longer kept.
-func (s *Store) Read(page api.PageRef, site string) (reading Reading, found bool) {
+func (s *Store) Read(page api.PageRef, site string, latest bool) (reading Reading, found bool) {
 	s.change(page.TabID, func(t *tab) {
 		chosen := t.trailOf(page.PageID, now())
 		if found = chosen != nil; !found {
 			return
 		}
 		chosen.place(page.URL, site)
-		if chosen != t.current || !t.prefersEarlier() {
+		if latest || chosen != t.current || !t.prefersEarlier() {
 			reading = chosen.read()
 			return
 		}
@@ -70,19 +74,20 @@ func (t *trail) read() Reading {
 	}}
 	// numbers has, for each count of the trail's steps, the number of the last one among the repro's.
 	numbers := make([]int, 1, len(t.steps)+1)
-	url := t.url
+	url, at := t.url, func(ms float64) stamp.Time { return stamp.Of(time.UnixMilli(int64(ms))) }
+	r.Done = []stamp.Time{at(t.started)}
 	for i, s := range t.steps {
 		if s.secret {
 			s.Text = new(nextSecret(""))
 		}
 		r.Repro.Steps, r.Times = append(r.Repro.Steps, s.Step), append(r.Times, s.time)
-		numbers = append(numbers, len(r.Repro.Steps))
+		numbers, r.Done = append(numbers, len(r.Repro.Steps)), append(r.Done, at(s.end))
 		if s.ledTo == "" {
 			continue
 		}
 		// A fix may change where the last step leads, and nothing can wait while a dialog is open.
 		if part := stablePart(url, s.ledTo); part != "" && i+1 < len(t.steps) && t.steps[i+1].Action != "dialog" {
-			r.Repro.Steps = append(r.Repro.Steps, api.Step{Action: "wait", URL: part})
+			r.Repro.Steps, r.Done = append(r.Repro.Steps, api.Step{Action: "wait", URL: part}), append(r.Done, at(s.end))
 		}
 		url = s.ledTo
 	}

@@ -18,7 +18,7 @@ import (
 // The kinds of evidence.
 const (
 	KindError = "error"
-	// KindGone says that the error with its fingerprint was looked for on a later load, and was not there.
+	// KindGone says that the error with its fingerprint was looked for on later code, and was not there.
 	KindGone     = "gone"
 	KindEval     = "eval"
 	KindAct      = "act"
@@ -33,7 +33,6 @@ var (
 	// volatile matches what differs between runs: a query, a port, an id, a time, a position.
 	volatile  = plaintext.Pattern(`\?[^\s"')]+|(:\d+)+|(?i:\b[0-9a-f-]*\d[0-9a-f-]{7,}\b)|\d[\d.]{3,}`)
 	buildHash = plaintext.Pattern(`[.-][\w-]{8}\.([cm]?js)$|[.-][0-9a-f]{9,}\.([cm]?js)$`)
-	numbers   = plaintext.Pattern(`\w*\d\w*`)
 )
 
 func message(entry api.Entry) string {
@@ -51,9 +50,6 @@ func Fingerprint(entry api.Entry) string {
 	return digest(message(entry) + "\x00" + file)
 }
 
-// looseKey is looser than a fingerprint: an error that has moved, or names another number, is not gone.
-func looseKey(entry api.Entry) string { return numbers().ReplaceAllString(message(entry), "#") }
-
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])
@@ -63,24 +59,20 @@ func errorEvidence(entry api.Entry, url string) store.Evidence {
 	return store.Evidence{Kind: KindError, Text: entry.Text + entry.Whereabouts(), URL: url, Fingerprint: Fingerprint(entry)}
 }
 
-// describe tells what a call did, and names each of its actions in a form that is equal when it is done again.
-// Its evidence has no kind if the call only read.
-func describe(call Call) (item store.Evidence, actions []string) {
+// describe tells what a call did. Its evidence has no kind if the call only read.
+func describe(call Call) (item store.Evidence) {
 	switch call.Operation {
 	case api.Eval.Name:
-		in := decode[api.EvalInput](call.Input)
-		item.Kind, item.Text, actions = KindEval, plaintext.Cut(in.Code, maxQueuedChars), []string{digest(in.Code)}
+		item.Kind, item.Text = KindEval, plaintext.Cut(decode[api.EvalInput](call.Input).Code, maxQueuedChars)
 	case api.Navigate.Name:
 		item.Kind, item.Text = KindNavigate, string(decode[api.NavigateInput](call.Input).Action)
 		if out, ok := call.Result.(*api.NavigateResult); ok && out.Status > 0 {
 			item.Text += fmt.Sprintf(", status %d", out.Status)
 		}
 	case api.Act.Name:
-		item.Kind = KindAct
-		item.Text, actions = describeSteps(call)
+		item.Kind, item.Text = KindAct, describeSteps(call)
 	case api.RunTask.Name:
-		task := decode[api.TaskInput](call.Input).Task
-		item.Kind, item.Text, actions = KindTask, "", []string{digest(task)}
+		item.Kind = KindTask
 		// The task may hold a password, which only the result's copy has masked.
 		if out, ok := call.Result.(*api.TaskResult); ok {
 			item.Text = out.Task + fmt.Sprintf("\nEnded as %s; the model reports success: %t. %s", out.Ending, out.Success, out.Text)
@@ -93,11 +85,11 @@ func describe(call Call) (item store.Evidence, actions []string) {
 	if failure := call.failure(); failure != nil {
 		item.Text = fmt.Sprintf("(failed: %s)\n%s", failure.Code, item.Text)
 	}
-	return item, actions
+	return item
 }
 
 // describeSteps gives only the length of what was typed, since nothing here tells a password's field from another.
-func describeSteps(call Call) (text string, actions []string) {
+func describeSteps(call Call) string {
 	steps := decode[api.ActInput](call.Input).Steps
 	if failure := call.failure(); failure != nil {
 		done := 0
@@ -108,11 +100,10 @@ func describeSteps(call Call) (text string, actions []string) {
 	}
 	var lines []string
 	for _, step := range steps {
-		action := strings.TrimSpace(string(step.Action) + " " + placeOf(step))
+		line := strings.TrimSpace(string(step.Action) + " " + placeOf(step))
 		if plaintext.Length(step.Key) > 1 {
-			action += " " + step.Key
+			line += " " + step.Key
 		}
-		line := action
 		if step.Ref != 0 {
 			line += fmt.Sprintf(" [%d]", step.Ref)
 		}
@@ -123,11 +114,8 @@ func describeSteps(call Call) (text string, actions []string) {
 			line += " (" + plaintext.Count(plaintext.Length(*step.Text), "character", "characters") + ")"
 		}
 		lines = append(lines, plaintext.Cut(strings.TrimSpace(line+" "+strings.Join(step.Options, ", ")), maxQueuedChars))
-		if step.Action != "wait" {
-			actions = append(actions, digest(action))
-		}
 	}
-	return plaintext.Cut(strings.Join(lines, "\n"), maxQueuedChars), actions
+	return plaintext.Cut(strings.Join(lines, "\n"), maxQueuedChars)
 }
 
 // placeOf says where a step acts, in the terms that outlast its document.

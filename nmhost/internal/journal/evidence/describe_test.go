@@ -42,7 +42,7 @@ func TestDescribe(t *testing.T) {
 		"(failed: not_actionable)\ntype [3] (6 characters)":                          {Operation: "act", Input: []byte(steps), Result: failed},
 		"Pay\nEnded as done; the model reports success: true. Paid\n1. fill: Log in": {Operation: "run_task", Input: []byte(`{"task":"Pay with a secret"}`), Result: task},
 	} {
-		if item, _ := describe(call); item.Text != want {
+		if item := describe(call); item.Text != want {
 			t.Errorf("got %q, want %q", item.Text, want)
 		}
 	}

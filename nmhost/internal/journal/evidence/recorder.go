@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -54,10 +55,12 @@ type visit struct {
 	entry   store.Entry
 	page    api.PageRef
 	started time.Time
-	actions []string
-	// evaluated says that the actions are code.
-	evaluated bool
-	errors    []api.Entry
+	// code is a digest of what an eval ran, and replay the verdict of a repro.
+	code   string
+	replay store.Verdict
+	// trail waits for the tab's, as it was at the call.
+	trail  func() *api.TrailResult
+	errors []api.Entry
 }
 
 // Recorder records one connection's calls in the background, so that none waits for the disk or fails with it.
@@ -79,16 +82,39 @@ func NewRecorder(db *store.Store, browser api.Caller) *Recorder {
 
 // Record queues a call, if it reached a page.
 func (r *Recorder) Record(call Call) {
-	v := visit{entry: call.Session, page: call.page(), started: call.Started, evaluated: call.Operation == api.Eval.Name}
+	v := visit{entry: call.Session, page: call.page(), started: call.Started}
 	if failure := call.failure(); v.page.PageID == "" || failure != nil && (failure.Code == errs.NotAllowed || failure.Code == errs.Unsupported) {
 		return
 	}
-	v.entry.Time, v.errors = stamp.Now(), Errors(call.Result)
-	var item store.Evidence
-	if item, v.actions = describe(call); item.Kind != "" {
+	if item := describe(call); item.Kind != "" {
 		item.URL = v.page.URL
-		v.entry.Evidence = []store.Evidence{item}
+		if v.entry.Evidence = []store.Evidence{item}; item.Kind == KindEval {
+			v.code = digest(decode[api.EvalInput](call.Input).Code)
+		}
 	}
+	if v.errors = Errors(call.Result); len(v.errors) > 0 {
+		// At once, since the agent's next call may be the reload that ends this trail.
+		v.trail = sync.OnceValue(func() *api.TrailResult { return readTrail(watching(), r.browser, v.page) })
+		go v.trail()
+	}
+	r.enqueue(v)
+}
+
+// RecordReplay queues a repro's verdict, and the errors that decided it.
+func (r *Recorder) RecordReplay(session store.Entry, file string, verdict store.Verdict, errors []api.Entry) {
+	v := visit{entry: session, replay: verdict, errors: errors[:min(len(errors), maxErrorsPerCall)]}
+	// The repro's own session has the verdict that counts, and follows it into a commit.
+	told, _, _ := strings.Cut(verdict.Evidence().Text, "\n")
+	v.entry.Evidence = []store.Evidence{{Kind: verdict.Kind, Text: file + " " + told, URL: verdict.URL}}
+	r.enqueue(v)
+}
+
+func watching() context.Context {
+	return api.WithSession(context.Background(), api.Session{Client: "mcp:journal", Watching: true})
+}
+
+func (r *Recorder) enqueue(v visit) {
+	v.entry.Time = stamp.Now()
 	r.start.Do(func() {
 		r.queue = make(chan visit, maxQueuedCalls)
 		go r.work()
@@ -129,8 +155,7 @@ func (r *Recorder) Close() {
 
 func (r *Recorder) work() {
 	defer close(r.finished)
-	ctx := api.WithSession(context.Background(), api.Session{Client: "mcp:journal", Watching: true})
-	watch := newWatch(r.browser)
+	ctx, watch := watching(), newWatch(r.browser)
 	look := func() time.Duration {
 		verdicts, wait := watch.look(ctx)
 		r.submit(ctx, verdicts)
@@ -171,10 +196,10 @@ func (r *Recorder) write(ctx context.Context, watch *watch, visits ...visit) {
 	r.submit(ctx, changes)
 }
 
-// urlOf is empty for an entry of an earlier document of the tab.
+// urlOf is empty for an entry of an earlier document of the tab. A replay's is where it started.
 func (v visit) urlOf(entry api.Entry) string {
 	if entry.PageID != v.page.PageID {
-		return ""
+		return v.replay.URL
 	}
 	return v.page.URL
 }
