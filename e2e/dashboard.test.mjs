@@ -33,7 +33,7 @@ const press = (key) => page.key(key, KEY_CODES[key] && { text: undefined, window
 
 function downloaded(part) {
   const folder = join(user.dir, "downloads");
-  const isIt = (name) => name.includes(part) && /\.(csv|md|jsonl)$/.test(name);
+  const isIt = (name) => name.includes(part) && /\.(csv|md|jsonl?)$/.test(name);
   return until(`${part} is saved`, () => fs.readFileSync(join(folder, fs.readdirSync(folder).find(isIt)), "utf8"));
 }
 
@@ -464,6 +464,34 @@ test("sessions are exported, unbound, and deleted only once confirmed", async ()
   await user.run("journal", "import", join(downloadPath, "s-cart.jsonl"));
   const restored = await stored("s-cart");
   assert.deepEqual([restored.transcript, restored.evidence], [whole.transcript, whole.evidence]);
+});
+
+test("a tab's trail is shown, and saved as `repro save` would", async () => {
+  const buttons = `<input type=password aria-label=PIN><button onclick="pay()">${MARKUP.replaceAll("<", "&lt;")}</button>`;
+  const till = await host.open(site.page(`<title>Till</title>${buttons}`), { background: true });
+  await page.go(`#/live/${till.tabId}/console`);
+  await page.shows(/Nothing logged/);
+  await page.click("Trail");
+  await page.shows(/Loaded http[\s\S]*No error has followed/);
+  const steps = [
+    { action: "fill", selector: "input", text: "hunter2" },
+    { action: "click", selector: "button" },
+  ];
+  await till.call("act", { steps });
+  await page.shows(/1\.\s+fill[\s\S]*2\.\s+click button "<script>[\s\S]*pay is not defined[\s\S]*from REPRO_SECRET_1/);
+  await page.audit("trail");
+  await page.fill("[name=expect]", "Paid");
+  await page.click("Save as a repro");
+  await user.run("repro", "save", "till.json", "--page", till.tabId, "--expect", "Paid");
+  assert.equal(await downloaded("repro.json"), fs.readFileSync(join(user.project, "till.json"), "utf8"));
+
+  await page.choose("[name=language]", "zh");
+  await page.resize(380, 760);
+  await page.shows(/操作轨迹[\s\S]*保存为复现用例[\s\S]*pay is not defined/);
+  await page.audit("zh-trail");
+  await page.choose("[name=language]", "en");
+  await page.resize(1280, 760);
+  await host.browser.close(till.targetId);
 });
 
 test("the first click after coming back to the window opens what was pressed", async () => {

@@ -20,6 +20,7 @@ func routes(ctx context.Context, parts Parts, journal http.Handler, g guard) htt
 	mux := http.NewServeMux()
 	mux.Handle("/v1/", g.withToken(nameDashboard(handler.Routes(offered{parts.Browsers}))))
 	mux.Handle("POST /v1/hosts", g.withToken(listHosts(parts.Browsers)))
+	mux.Handle("GET /v1/repro", g.withToken(dashboard.Trail(parts.Browsers)))
 	mux.Handle("POST /v1/signin-codes", g.withToken(http.HandlerFunc(signIn.issue)))
 	mux.Handle("/mcp", g.withToken(parts.MCP))
 	mux.Handle("/mcp/{$}", g.withToken(parts.MCP))

@@ -39,7 +39,7 @@ func wordsFor(language string) (words, error) {
 			weekly: "开发周报", totals: "共 %d 个会话，其中 %d 个关联到 %d 次提交；输入 %d 个 token，输出 %d 个。", estimated: "部分 token 数为估算值。",
 			week: "%s 起的一周", span: "时间范围：%s 至 %s", noSession: "没有符合条件的会话。",
 			continued: "此前开始的会话", begun: "开始于 %s",
-			why: "背景与目标", changes: "主要改动", browser: "浏览器中出现过的错误", moreFiles: "以及其他文件", repros: "复现结果",
+			why: "背景与目标", changes: "主要改动", browser: "浏览器中出现过的错误", moreFiles: "以及其他文件", repros: "复现用例",
 			proof: store.ProofWords{
 				Failed: "%s失败", Fails: "%s失败", Passed: "%s通过", Passes: "%s通过",
 				At: "在 %.12s 上", Rewritten: "（该提交已被改写）", Uncommitted: "带着未提交的改动", Elsewhere: "在非本地站点上",

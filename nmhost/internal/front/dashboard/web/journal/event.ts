@@ -8,7 +8,7 @@ import type { Search } from "./hits.ts";
 import { commitLink, replacement, subjectOf } from "./rows.ts";
 
 const FOLDED_CHARS = 900;
-const EVIDENCE_KINDS = ["error", "gone", "eval", "act", "navigate", "task"] as const;
+const EVIDENCE_KINDS = ["error", "gone", "eval", "act", "navigate", "task", "pass", "fail"] as const;
 
 /** All that a search can find in an item. */
 export function wordsOf({ kind, name, text, input, reasoning }: EventObject): string {

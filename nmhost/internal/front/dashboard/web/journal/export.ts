@@ -1,24 +1,17 @@
 // The ways out of the journal: a file, or the clipboard.
 import { fill, h } from "../dom.ts";
+import { download } from "../download.ts";
 import { Failure } from "../failure.ts";
 import { ask, attempt, button, field, select, toast } from "../widgets.ts";
 import { say } from "../words/index.ts";
 import { journal, type Kind } from "./api.ts";
 
 const FORMATS = ["weekly-report", "pr-description", "jsonl", "csv"] as const;
-/** The browser may still be asking where to put the file. */
-const KEEP_FILE_MS = 60_000;
-
-function save(file: File): void {
-  const href = URL.createObjectURL(file);
-  h("a", { href, download: file.name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);
-}
 
 /** Saves the line that the session has in a JSON Lines export, which `nmhost journal import` reads. */
 export async function exportSession(id: string): Promise<void> {
   const session = await journal.wholeSession(id);
-  save(new File([JSON.stringify(session), "\n"], `${session.id}.jsonl`, { type: "application/octet-stream" }));
+  download(`${session.id}.jsonl`, JSON.stringify(session), "\n");
 }
 
 /** A local day as a date field spells it. */
@@ -85,7 +78,8 @@ export function askToExport(filters: { keyword: string; tags: string }): void {
       };
       const { total } = await journal.sessions({ ...filter, pageSize: 1 });
       if (total === 0) throw new Failure(say("nothingToExport"));
-      save(await journal.export({ format: format.value, ...filter }));
+      const file = await journal.export({ format: format.value, ...filter });
+      download(file.name, file);
     },
   });
 }

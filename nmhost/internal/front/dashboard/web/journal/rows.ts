@@ -80,6 +80,7 @@ export function sessionRow(session: Session, query: ListQuery = {}): HTMLElement
       "div",
       "grow",
       h("a", { className: "title", href: href(["journal", "sessions", id], query) }, titleOf(session)),
+      id.startsWith("repro-") && h("p", "small", session.response),
       byline(period(createdAt, lastActivityAt), baseName(workspacePath), known(source), known(model), tokens),
     ),
     h("p", "chips", ...tags.map(tagLink), ...hashes),

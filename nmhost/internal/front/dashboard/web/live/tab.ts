@@ -6,13 +6,14 @@ import type { Socket } from "../socket.ts";
 import { say } from "../words/index.ts";
 import { consolePane } from "./console.ts";
 import { networkPane } from "./network.ts";
+import { trailPane } from "./trail.ts";
 
 export interface TabPanel {
   node: HTMLElement;
   show(page: Page, pane: string): void;
 }
 
-/** Both panes follow the tab all the time, so that each can count its failures for the other's viewer. */
+/** The console and the network follow the tab all the time, so that each can count its failures for the other's viewer. */
 export function tabPanel(socket: Socket, tabId: string, signal: AbortSignal): TabPanel {
   const title = h("h2");
   const address = h("p", "muted");
@@ -20,13 +21,19 @@ export function tabPanel(socket: Socket, tabId: string, signal: AbortSignal): Ta
     const pane = (name === "console" ? consolePane : networkPane)(socket, tabId, signal);
     return { name, pane, link: h("a", { href: href(["live", tabId, name]) }, say(name), pane.feed.failures) };
   });
-  const switcher = h("nav", { className: "underlined", ariaLabel: say("panes") }, ...panes.map(({ link }) => link));
+  const trail = trailPane(tabId, signal);
+  const trailLink = h("a", { href: href(["live", tabId, "trail"]) }, say("trail"));
+  const links = [...panes.map(({ link }) => link), trailLink];
+  const switcher = h("nav", { className: "underlined", ariaLabel: say("panes") }, ...links);
   const heading = h("div", "tab-heading", h("div", "grow", title, address), h("code", "muted", tabId));
   return {
-    node: h("div", "stage", heading, switcher, ...panes.map(({ pane }) => pane.node)),
+    node: h("div", "stage", heading, switcher, ...panes.map(({ pane }) => pane.node), trail.node),
     show(page, chosen) {
       showText(title, page.title || say("untitled"));
       showText(address, readable(page.url));
+      if (chosen === "trail" && trail.node.hidden) void trail.refresh();
+      trail.node.hidden = chosen !== "trail";
+      trailLink.ariaCurrent = trail.node.hidden ? null : "page";
       for (const { name, pane, link } of panes) {
         const appears = name === chosen && pane.node.hidden;
         link.ariaCurrent = name === chosen ? "page" : null;

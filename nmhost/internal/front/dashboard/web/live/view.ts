@@ -1,4 +1,4 @@
-// Live: the browser's tabs, and the console and network of the chosen one.
+// Live: the browser's tabs, and the console, network and trail of the chosen one.
 
 import type { Page } from "../../../results.gen.ts";
 import { fill, h, refill, showText } from "../dom.ts";
@@ -111,7 +111,7 @@ export function liveView(socket: Socket, signal: AbortSignal): View {
     node: h("div", "live", h("h1", "unseen", say("live")), sidebar, stage),
     show({ parts }: Route) {
       tabId = parts[1] ?? "";
-      pane = parts[2] === "network" ? "network" : "console";
+      pane = ["network", "trail"].find((name) => name === parts[2]) ?? "console";
       draw();
     },
   };

@@ -29,7 +29,7 @@ export const en = {
   noMatchHint: "Try other words, or take a filter off.",
 
   tabs: "Tabs",
-  panes: "Console and network",
+  panes: "Console, network and trail",
   notOpen: "Not open to agents",
   noBrowser: "No browser is connected",
   noBrowserHint:
@@ -65,6 +65,15 @@ export const en = {
   evalLabel: "Run JavaScript in this tab",
   run: "Run",
   valueCut: "(The value is longer, and was cut.)",
+
+  trail: "Trail",
+  trailStart: "Loaded $1",
+  expect: "Text shown once it is fixed (optional)",
+  saveTrail: "Save as a repro",
+  trailHint: "Save these steps, and `nmhost repro run repro.json` tells whether the bug is still there.",
+  trailNeedsExpect:
+    "No error has followed. To check a bug that throws nothing, enter above what the page shows once it is fixed.",
+  trailSecrets: "Secrets are left out. A run reads them from `$1`.",
 
   network: "Network",
   filterRequests: "Filter by method or URL",
@@ -144,6 +153,8 @@ export const en = {
   seen_eval: "ran code",
   seen_act: "acted",
   seen_navigate: "navigated",
+  seen_pass: "repro passed",
+  seen_fail: "repro failed",
   seen_task: "ran a task",
   showAll: "Show all",
   showLess: "Show less",

@@ -29,7 +29,7 @@ export const zh: Record<Phrase, string> = {
   noMatchHint: "请换个关键词，或去掉一个筛选条件。",
 
   tabs: "标签页",
-  panes: "控制台和网络",
+  panes: "控制台、网络与操作轨迹",
   notOpen: "未对智能体开放",
   noBrowser: "没有已连接的浏览器",
   noBrowserHint:
@@ -64,6 +64,14 @@ export const zh: Record<Phrase, string> = {
   evalLabel: "在此标签页中运行 JavaScript",
   run: "运行",
   valueCut: "（值过长，已截断。）",
+
+  trail: "操作轨迹",
+  trailStart: "加载 $1",
+  expect: "修复后页面应显示的文字（可选）",
+  saveTrail: "保存为复现用例",
+  trailHint: "保存这些步骤后，运行 `nmhost repro run repro.json` 即可知道问题是否还在。",
+  trailNeedsExpect: "目前没有出现错误。若要检查不报错的问题，请在上方填写修复后页面应显示的文字。",
+  trailSecrets: "密码等敏感内容不会保存，运行时从 `$1` 读取。",
 
   network: "网络",
   filterRequests: "按方法或 URL 筛选",
@@ -143,6 +151,8 @@ export const zh: Record<Phrase, string> = {
   seen_eval: "运行代码",
   seen_act: "操作页面",
   seen_navigate: "导航",
+  seen_pass: "复现用例通过",
+  seen_fail: "复现用例失败",
   seen_task: "执行任务",
   showAll: "展开",
   showLess: "收起",
