@@ -71,11 +71,11 @@ test("launch captures a boot error, survives an upgrade, and takes Firefox with 
   await until("Firefox has exited", () => user.processes().length === 0);
 });
 
-test("demo debugs the shop, and leaves nothing behind", async (t) => {
+test("demo proves the shop's fix, and leaves nothing behind", async (t) => {
   const user = newcomer(t);
   assert.match(
     await user.run("demo", "--browser", "firefox"),
-    /TypeError.*src\/shop\.js:10.*ISO 4217.*Teapot €24\.00/s,
+    /click button "Check out".*fail: .*src\/shop\.js:7.*pass: .*getByRole/s,
   );
   assert.deepEqual(
     [user.processes(), fs.readdirSync(user.temp).filter((name) => name.startsWith("tabwire"))],

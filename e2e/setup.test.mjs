@@ -230,12 +230,12 @@ test("the browser follows a killed launch out", async (t) => {
   await until("the browser has exited", () => user.processes().length === 0);
 });
 
-test("demo debugs the shop, whatever the user's settings, and leaves nothing behind", async (t) => {
+test("demo proves the shop's fix, whatever the user's settings, and leaves nothing behind", async (t) => {
   const user = Newcomer.during(t);
   Object.assign(user.env, { TABWIRE_HOME: user.home, TABWIRE_DENY: "127.0.0.1" });
   assert.match(
     await user.run("demo"),
-    /\$ nmhost pages.*Corner Shop.*\$ nmhost logs.*TypeError.*src\/shop\.js:10.*--id.*ISO 4217.*\$ nmhost eval.*Teapot €24\.00/s,
+    /repro save.*3\. click button "Check out".*repro run.*fail: .*TypeError.*src\/shop\.js:7.*\+ for.*pass: .*repro export.*getByRole/s,
   );
   assert.equal(fs.existsSync(user.home), false);
   assert.deepEqual(fs.readdirSync(user.temp), []);

@@ -17,6 +17,7 @@ type chromium struct {
 	profile string
 	isNew   bool
 	size    Size
+	opened  string
 }
 
 func (c *chromium) setUp(home string) (release func(), err error) {

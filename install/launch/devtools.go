@@ -34,7 +34,20 @@ func (c *chromium) navigateBlankTab(ctx context.Context, url string) error {
 		return err
 	}
 	defer func() { _ = c.send("", "Target.detachFromTarget", fields{"sessionId": session}) }()
+	c.opened = tab
 	return c.navigate(ctx, session, url)
+}
+
+func (c *chromium) click(ctx context.Context, x, y int) error {
+	session, err := c.attach(ctx, c.opened)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = c.send("", "Target.detachFromTarget", fields{"sessionId": session}) }()
+	mouse := func(kind string) error {
+		return c.call(ctx, session, "Input.dispatchMouseEvent", fields{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}, nil)
+	}
+	return errors.Join(mouse("mousePressed"), mouse("mouseReleased"))
 }
 
 func (c *chromium) attach(ctx context.Context, tab string) (session string, err error) {

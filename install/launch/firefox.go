@@ -41,6 +41,7 @@ type firefox struct {
 	profile string
 	size    Size
 	session *protocol
+	opened  string
 }
 
 func (f *firefox) addressFile() string { return filepath.Join(f.profile, "WebDriverBiDiServer.json") }
@@ -117,7 +118,13 @@ func (f *firefox) navigateBlankTab(ctx context.Context, url string) error {
 	if err != nil {
 		return err
 	}
+	f.opened = tab
 	return f.session.call(ctx, "", "browsingContext.navigate", fields{"context": tab, "url": url, "wait": "none"}, nil)
+}
+
+func (f *firefox) click(ctx context.Context, x, y int) error {
+	moves := []fields{{"type": "pointerMove", "x": x, "y": y}, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}}
+	return f.session.call(ctx, "", "input.performActions", fields{"context": f.opened, "actions": []fields{{"type": "pointer", "id": "mouse", "actions": moves}}}, nil)
 }
 
 // blankTab never picks a tab that a kept profile restored.

@@ -54,6 +54,8 @@ type driver interface {
 	// fitPage gives the page the size that the window was asked to have.
 	fitPage(ctx context.Context) error
 	navigateBlankTab(ctx context.Context, url string) error
+	// click presses the mouse in the tab that navigateBlankTab used.
+	click(ctx context.Context, x, y int) error
 	// hangUp asks the browser to exit.
 	hangUp()
 }
@@ -223,6 +225,9 @@ func (b *Browser) Open(ctx context.Context, url string) error {
 	}
 	return nil
 }
+
+// Click presses the mouse at a point of the page that Open shows. The input is the browser's own, as a person's is.
+func (b *Browser) Click(ctx context.Context, x, y int) error { return b.driver.click(ctx, x, y) }
 
 // Wait returns when the browser exits or ctx ends, with an error only if the browser crashed.
 func (b *Browser) Wait(ctx context.Context) error {

@@ -1,21 +1,22 @@
-// The fault is on purpose: the request for the prices fails, and nothing checks for that.
-const products = ["Kettle", "Teapot", "Mug"];
-let prices = {};
+// The fault is on purpose: a gift has no price, and the total does not allow for that.
+const products = { kettle: { name: "Kettle", price: { cents: 3900 } }, gift: { name: "Gift", price: null } };
+const cart = [];
 
-function render() {
-  document.getElementById("shelf").replaceChildren(...products.map(row));
+function total() {
+  let cents = 0;
+  for (const item of cart) cents += item.price.cents;
+  return (cents / 100).toFixed(2);
 }
 
-function row(product) {
-  const price = prices[product].toFixed(2);
-  return Object.assign(document.createElement("li"), { textContent: `${product} €${price}` });
+function show(text) {
+  document.getElementById("status").textContent = text;
 }
 
-async function load(currency) {
-  const response = await fetch(`/api/prices?currency=${currency}`);
-  prices = await response.json();
-  render();
+for (const [id, product] of Object.entries(products)) {
+  document.getElementById(id).onclick = () => {
+    cart.push(product);
+    show(cart.map(({ name }) => name).join(", "));
+  };
 }
-
-console.info("Stocking the shelf with %d products", products.length);
-load("euro");
+document.getElementById("checkout").onclick = () => show(`Total €${total()}`);
+show("Your cart is empty");
