@@ -49,7 +49,7 @@ for (const name of agentNames) {
     const agent = await connect(name);
     await agent.run("The checkout button does nothing.", async (model) => {
       assert.ok(offersSkill(model));
-      assert.match(await readSkill[name](model), /From a symptom to a checked fix/);
+      assert.match(await readSkill[name](model), /From a symptom to a proven fix/);
 
       // With the fillers that models add.
       const click = { action: "click", role: "button", name: "Check out", text: "", options: [], checked: false };

@@ -12,7 +12,7 @@ import (
 // addPrompt offers the skill to clients that have no skills.
 func addPrompt(server *mcp.Server) {
 	prompt := &mcp.Prompt{
-		Name: "debug", Description: "Go from a symptom in the browser to a checked fix",
+		Name: "debug", Description: "Go from a symptom in the browser to a proven fix",
 		Arguments: []*mcp.PromptArgument{{Name: "symptom", Description: "What is wrong with the page"}},
 	}
 	server.AddPrompt(prompt, func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
