@@ -31,7 +31,8 @@ export class BareMcp {
 
   async initialize() {
     const clientInfo = { name: "bench", version: "1" };
-    await this.request("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
+    const hello = await this.request("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
+    this.instructions = hello.instructions;
     this.#send({ method: "notifications/initialized" });
   }
 

@@ -1,4 +1,7 @@
-const figure = (number) => (number < 1000 ? Number(number.toPrecision(3)) : Math.round(number)).toLocaleString("en-US");
+function figure(number) {
+  if (typeof number === "string") return number;
+  return (number < 1000 ? Number(number.toPrecision(3)) : Math.round(number)).toLocaleString("en-US");
+}
 
 function target({ value, unit, baseline, maxRatio, max }) {
   if (maxRatio !== undefined) return { text: `≤ ${maxRatio}×`, met: value / baseline <= maxRatio };
@@ -37,7 +40,8 @@ function sideBySide(rows) {
 
 /** Writes rows as a Markdown table, and those that have `figures` as a second one. */
 export function table(rows) {
-  const main = markdown(["Measure", "Value", "Baseline", "Ratio", "Target", "Met"], rows.map(cells));
+  const valued = rows.filter((row) => "value" in row);
+  const main = markdown(["Measure", "Value", "Baseline", "Ratio", "Target", "Met"], valued.map(cells));
   const compared = rows.filter(({ figures }) => figures);
   return compared.length > 0 ? `${main}\n\n${sideBySide(compared)}` : main;
 }

@@ -27,7 +27,7 @@ export function browserLike({ process: { spawnfile, spawnargs } }) {
   return { path: spawnfile, flags: spawnargs.filter((flag) => shared.test(flag)) };
 }
 
-async function serve(command, args, options) {
+export async function serve(command, args, options) {
   const server = new BareMcp(command, args, options);
   await server.initialize();
   return server;
@@ -59,7 +59,7 @@ export async function tabwire(user, host) {
   };
 }
 
-function devtoolsStarter(user, browser, ...flags) {
+export function devtoolsStarter(user, browser, ...flags) {
   const options = homeFor(user, `devtools${flags.join("")}`, { CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1" });
   const args = [
     installed("chrome-devtools-mcp", "build", "src", "bin", "chrome-devtools-mcp.js"),
@@ -112,6 +112,7 @@ export async function playwright(user, browser) {
   const logs = () => server.text("browser_console_messages", { level: "info" });
   const snapshot = () => server.text("browser_snapshot", {});
   return {
+    server,
     startServer,
     open: (url) => server.text("browser_navigate", { url }),
     evaluate: (code) => server.text("browser_evaluate", { function: `() => ${code}` }),
@@ -145,6 +146,8 @@ export async function agentBrowser(user, browser) {
   const saveRef = (text) => `@${/button "Save".*\[ref=(\w+)\]/.exec(text)[1]}`;
   const clickAndLook = (ref) => [["click", ref], ["snapshot"], ["console"]];
   const cli = {
+    command,
+    shell: (line) => run("sh", ["-c", `exec 2>&1; ab() { "$0" "$@"; }; ${line}`, program], options),
     // Its console is not emptied by a navigation.
     open: (url) => command("batch", "console --clear", `open ${url}`),
     evaluate: (code) => command("eval", code),
