@@ -79,6 +79,31 @@ test("the pause switch closes every page until it is switched back", async (t) =
   assert.equal(await tab.eval("1"), 1);
 });
 
+test("it says that a trail is kept, of which a pause and the picker are no part", async () => {
+  const tab = await world.open(`<button ${AT(40, 80)}>Go</button>`);
+  const user = await world.host.browser.attach(tab.targetId);
+  const go = () => clickAt(user, { x: 60, y: 100 });
+  await go();
+  await startPicking(tab);
+  await go();
+  await pickerGone(tab);
+  const flipPause = async (then) => {
+    const popup = await openPopup(world.host);
+    await popup.shows(/Agents can use it|Allowed, but paused/);
+    await popup.press("#pause");
+    await popup.shows(then);
+    const text = await popup.text();
+    await popup.close();
+    return text;
+  };
+  assert.doesNotMatch(await flipPause(/Allowed, but paused/), /kept in memory/);
+  await go();
+  assert.match(await flipPause(/Agents can use it/), /kept in memory/);
+  const { trail, gaps } = await tab.call("trail");
+  assert.deepEqual(trail.steps, [{ action: "click", role: "button", name: "Go" }]);
+  assert.match(gaps.join(), /switched off/);
+});
+
 async function startPicking(tab) {
   await (await openPopup(world.host)).pressToClose("#pick");
   await until("the picker shows", () => tab.eval("!!document.querySelector('tabwire-overlay')"));

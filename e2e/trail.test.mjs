@@ -176,7 +176,7 @@ test("secrets are references, wherever they are typed or shown", async () => {
     <button id=show onclick="word.type = 'text'">Show</button>
     <input id=card autocomplete=cc-number aria-label=Number><input id=memo aria-label=Memo><input id=plain aria-label=Plain>
     <button id=copy onclick="note('copied')">Copy ACME-77</button>
-    <div data-tabwire-ignore><input id=hidden></div><p>Page</p>`);
+    <div data-tabwire-ignore><input id=hidden></div><p>Page</p><dl><dt>Password<dd>opensesame</dl>`);
   const tab = await world.host.open(`${url}?access_token=s3cr3tvalue99&tab=2`);
   const user = await Person.at(tab);
   await user.type("#word", "hunter");
@@ -185,7 +185,7 @@ test("secrets are references, wherever they are typed or shown", async () => {
   await user.type("#card", "4242");
   await user.type("#memo", "see ACME-123");
   await user.type("#plain", "huntertwo");
-  await user.click("#copy");
+  await user.click("dd", "#copy");
   await user.type("#hidden", "private");
   await user.type("p", "misaimed");
   const { trail, gaps } = await tab.call("trail");
@@ -195,7 +195,7 @@ test("secrets are references, wherever they are typed or shown", async () => {
     [2, 3, 4, 5, 6].map(secret),
   );
   assert.deepEqual(trail.steps.at(-2), { action: "click", selector: "#copy" });
-  assert.doesNotMatch(JSON.stringify([trail, gaps]), /hunter|4242|ACME|private|s3cr3t|"key"/);
+  assert.doesNotMatch(JSON.stringify([trail, gaps]), /hunter|sesame|4242|ACME|private|s3cr3t|"key"/);
   assert.match(gaps.join("\n"), /agents are not shown[\s\S]*outside any field/);
 });
 

@@ -1186,6 +1186,7 @@ export interface TrailSync {
   altered?: string[];
   ended?: string[];
   site: string;
+  gone: boolean;
   gaps: string[];
 }
 

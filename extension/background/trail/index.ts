@@ -11,7 +11,7 @@ import { pageIdOf } from "../core/identity.ts";
 import { link, tell } from "../core/link.ts";
 import { settings } from "../core/settings.ts";
 import { type Page, type Tab, tabOf, tabs } from "../core/tabs.ts";
-import { dialogOf, findPage, isGone, refOf } from "../core/target.ts";
+import { dialogOf, findPage, refOf } from "../core/target.ts";
 import { sync } from "../logs/index.ts";
 import { disown, noteAborted, noteDocument, noteRequest, noteStep, noteTravel } from "./causes.ts";
 import { conditionsAt, followConditions } from "./conditions.ts";
@@ -38,6 +38,7 @@ export function startTrail(ready: Promise<unknown>): void {
   });
   link.changed.listen(() => link.up && held.splice(0).forEach(post));
   requestChanged.listen(({ tab, request }) => request.open && noteRequest(tab));
+  browser.events.tabOpened.listen(({ sourceTabId }) => noteOpened(tabs.get(sourceTabId)?.current));
   browser.events.committed.listen((commit) => void ready.then(() => noteLoad(commit)));
   browser.events.navigationFailed.listen(
     (fault) => void ready.then(() => noteLoad(fault, fault.error === "net::ERR_ABORTED")),
@@ -76,6 +77,12 @@ function noteLoad(event: DocumentEvent, isAborted = false): void {
   else disown(tab);
 }
 
+function noteOpened(from: Page | undefined): void {
+  if (!from || !isOpen(from.site)) return;
+  const deed: Deed = { kind: "gap", time: Date.now(), gap: "the page opened a tab, which has a trail of its own" };
+  enqueue(from.tab, { pageId: from.id, url: from.url, sites: [from.site] }, deed);
+}
+
 function receive(frame: Frame, news: News): void {
   const { page, site, ancestors } = frame;
   if (!settings.trail || !isOpen(site, ancestors) || !isOpen(page.site)) return;
@@ -105,17 +112,17 @@ export async function syncTrail(target: Target): Promise<TrailSync> {
   const page = await findPage(target.id);
   requireOpen(page.site, [], page.details);
   const { tab } = page;
-  const frames = isGone(page) || dialogOf(page) ? [] : tab.framesOf(page);
+  // Errors first, since one may make a step of a hover.
+  const { gone } = await sync({ ...target, id: page.id, wholeTab: false, history: false });
+  const frames = gone || dialogOf(page) ? [] : tab.framesOf(page);
   const giveUpAt = Math.min(Date.now() + CHILD_MS, target.deadline);
-  const flushes = frames.map((frame) => until(giveUpAt, frame.ask("trailFlush", null)).catch(() => null));
-  const [answers] = await Promise.all([
-    Promise.all(flushes),
-    sync({ ...target, id: page.id, wholeTab: false, history: false }),
-  ]);
+  const answers = await Promise.all(
+    frames.map((frame) => until(giveUpAt, frame.ask("trailFlush", null)).catch(() => null)),
+  );
   const isWhole =
     !answers.includes(LATE) && (await until(target.deadline, lines.get(tab) ?? Promise.resolve())) !== LATE;
   const gaps = isWhole ? [] : ["the page is too busy to hand over its latest steps and errors"];
-  return { ...(await refOf(page)), site: page.site, gaps };
+  return { ...(await refOf(page)), site: page.site, gone, gaps };
 }
 
 export async function trailContext({ id, pageIds, times }: TrailSpan): Promise<TrailContext> {

@@ -6,6 +6,7 @@ import { type Namer, squeeze } from "../snapshot/name.ts";
 import { isDotted } from "../snapshot/secrecy.ts";
 import { styleOf } from "../snapshot/style.ts";
 import { IGNORE_ATTRIBUTE } from "../snapshot/tree.ts";
+import { isCaptionedSecret, repeatsSecret } from "./secrets.ts";
 import { byClass, byId, byTestId, tagSelector } from "./selectors.ts";
 
 const ITEM = "tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]";
@@ -47,6 +48,12 @@ function piecesOf(box: Element): Piece[] {
   return pieces;
 }
 
+/** Whether a text is fit to find an element by. */
+export function isQuotable({ holder, text }: Piece): boolean {
+  const isHidden = dom(holder).closest(UNQUOTABLE) || isDotted(styleOf(holder));
+  return !isHidden && !FLEETING.test(text) && !repeatsSecret(text) && !isCaptionedSecret(holder);
+}
+
 export class Surroundings {
   /** Nearest first. */
   readonly all: Element[] = [];
@@ -85,8 +92,6 @@ export class Surroundings {
   /** Single texts, words before numbers, and then longer stretches, since "Row 1" is also a part of "Row 10". */
   private textsOf(box: Element): string[] {
     const pieces = this.pieces.get(box) ?? piecesOf(box);
-    const isQuotable = ({ holder, text }: Piece) =>
-      !FLEETING.test(text) && !dom(holder).closest(UNQUOTABLE) && !isDotted(styleOf(holder));
     const isTelling = (piece: Piece) =>
       piece.text.trim() && !dom(this.element).contains(piece.holder) && isQuotable(piece);
     const telling = pieces.filter(isTelling).slice(0, MAX_TEXTS);

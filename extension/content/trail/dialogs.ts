@@ -2,10 +2,8 @@
 import type { DialogNews } from "../../shared/trail.ts";
 import { deedOf, flush, later } from "./outbox.ts";
 import { breakClicks, endPress } from "./pointer.ts";
-import { repeatsSecret } from "./typing.ts";
+import { namesSecret, repeatsSecret } from "./secrets.ts";
 
-const ASKS_FOR_SECRET =
-  /pass(word|code|phrase)|\b(pin|otp|cv[vc]|2fa)\b|secret|token|api.?key|card|(one.time|security|verification) code|密码|验证码/i;
 const MAX_ANSWER = 2000;
 
 /** The hook's word may be the page's, which can then add a dialog step and no more. */
@@ -17,7 +15,7 @@ export function onDialog({ detail }: CustomEvent<string>): void {
   } else {
     const label = `${message}`.slice(0, 200).toWellFormed();
     const answer = typeof text === "string" ? text.slice(0, MAX_ANSWER).toWellFormed() : undefined;
-    const secret = !!answer && (ASKS_FOR_SECRET.test(label) || repeatsSecret(answer));
+    const secret = !!answer && (namesSecret(label) || repeatsSecret(answer));
     const time = Date.now();
     later(() =>
       deedOf({ action: "dialog", accept, text: secret ? undefined : answer }, undefined, { time, secret, label }),

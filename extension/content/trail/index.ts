@@ -65,7 +65,8 @@ function onEvent(event: Event): void {
 }
 
 function noteTravel(kind: Travel["kind"], how: Travel["how"], url: string): void {
-  pointer.endPress();
+  // A map may change the address in the middle of a drag.
+  if (kind === "departure") pointer.endPress();
   const travel: Travel = { kind, how, url, time: Date.now(), atOnce: isHandling() };
   finish();
   later(() => travel);

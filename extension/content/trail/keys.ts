@@ -6,8 +6,9 @@ import { matches } from "../snapshot/members.ts";
 import { isControlRole, roleOf } from "../snapshot/role.ts";
 import { closest, isOffLimits } from "../snapshot/tree.ts";
 import { deedOf, finish, gapOf, later, unfinished } from "./outbox.ts";
+import { isSecretField } from "./secrets.ts";
 import { nameNow, Sighting } from "./sighting.ts";
-import { isSecretField, noteEdit, noteEnter, targetOf } from "./typing.ts";
+import { noteEdit, noteEnter, targetOf } from "./typing.ts";
 
 const NAMED =
   /^(Enter|Escape|Tab|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow\w+|F([1-9]|1[0-2])|ContextMenu)$/;

@@ -142,6 +142,8 @@ export function onMouseDown({ detail }: MouseEvent): void {
 
 /** A click without a press or a key comes from assistive technology, unless a label has passed it on. */
 export function onClick(event: MouseEvent): void {
+  // A page that cancels the press gets no mousedown to count by.
+  if (clicked && event.detail > 1) clicked.count = event.detail;
   const hit = event.detail === 0 && !followsKey() ? hitOf(event) : undefined;
   if (!hit || labelsOf(hit).length > 0) return;
   onPress(event);

@@ -27,6 +27,8 @@ interface Pane {
 let hovered: { element: Element; time: number; x: number; y: number } | undefined;
 let scrolledAt = 0;
 let onScrollbar = false;
+/** Whether any change was seen since the last step. */
+let hasChanged = false;
 let shownBy = new WeakMap<Node, Element>();
 let scrolledIn = new WeakSet<Node>();
 const panes = new WeakMap<Element, Pane>();
@@ -40,14 +42,13 @@ let hoverIsKnown = false;
 function watch(): void {
   observer ??= new MutationObserver(onChanges);
   const attributeFilter = ["class", "style", "hidden"];
-  if (!timer)
-    observer.observe(document, {
-      subtree: true,
-      childList: true,
-      characterData: true,
-      attributeOldValue: true,
-      attributeFilter,
-    });
+  observer.observe(document, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributeOldValue: true,
+    attributeFilter,
+  });
   clearTimeout(timer);
   timer = setTimeout(stopWatching, WATCH_MS);
 }
@@ -70,8 +71,11 @@ function shownIn({ type, target, addedNodes, attributeName, oldValue }: Mutation
 
 function onChanges(records: MutationRecord[]): void {
   const now = Date.now();
+  hasChanged ||= records.length > 0;
   const isScrolling = now - scrolledAt < WATCH_MS;
   const opens = hovered && (now - hovered.time < PROMPT_MS || dom(hovered.element).closest(OPENER));
+  // Watching would slow a page that changes this much by itself.
+  if (records.length > MAX_RECORDS && !isScrolling) observer?.disconnect();
   for (const record of records.slice(0, MAX_RECORDS)) {
     if (isScrolling && record.type !== "attributes") {
       for (const node of record.type === "childList" ? shownIn(record) : [record.target.parentNode])
@@ -141,7 +145,7 @@ export function hoverOver(element: Element, more: Omit<Deed, "kind">): Deed {
 export function takePreludes(hit: Element, subject: Element, time: number): void {
   stopWatching();
   const [shown, brought, scrolled, skipsHover] = [shownBy, scrolledIn, [...moved], hoverIsKnown];
-  const above = ancestry(hit);
+  const above = hasChanged ? ancestry(hit) : [];
   // A menu that a hover opened may be within another.
   const openers: Element[] = [];
   for (let inner: Element[] = above; openers.length < 3; ) {
@@ -168,6 +172,7 @@ export function takePreludes(hit: Element, subject: Element, time: number): void
 export function forgetPreludes(agentHovers = false): void {
   stopWatching();
   [shownBy, scrolledIn, hoverIsKnown, onScrollbar] = [new WeakMap(), new WeakSet(), agentHovers, false];
+  hasChanged = false;
   moved.clear();
 }
 
@@ -176,7 +181,7 @@ export function offerIdle(): void {
   const [now, latest, scrolled] = [Date.now(), hovered, [...moved]];
   if (scrolled.length > 0 && now - scrolledAt < 1000)
     later(() => scrolled.flatMap((pane) => scrollOf(pane, { idle: true })));
-  else if (latest && now - latest.time < PROMPT_MS && timer && !hoverIsKnown) {
+  else if (latest && timer && !hoverIsKnown && latest.time > 0) {
     hovered = { ...latest, time: 0 };
     later(() =>
       isReachable(latest.element) ? hoverOver(latest.element, { time: latest.time, idle: true }) : undefined,

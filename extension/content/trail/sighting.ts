@@ -7,8 +7,9 @@ import { dom, matches, tagOf } from "../snapshot/members.ts";
 import { Namer } from "../snapshot/name.ts";
 import { isControlRole, roleOf } from "../snapshot/role.ts";
 import { allRoots, closest, isOffLimits } from "../snapshot/tree.ts";
-import { outerOf, Surroundings } from "./ancestors.ts";
+import { isQuotable, outerOf, Surroundings } from "./ancestors.ts";
 import { isListed, Rivalry } from "./rivals.ts";
+import { repeatsSecret } from "./secrets.ts";
 import { byClass, byFieldName, byId, byTestId, tagSelector } from "./selectors.ts";
 
 export const MAX_NAME = 100;
@@ -53,8 +54,9 @@ export class Sighting {
     const role = isControlRole(roleOf(element)) ? roleOf(element) : undefined;
     this.name = (role || !byText ? nameNow(element) : new QuickNamer().textOf(element)).toWellFormed();
     const selectors = (all: string[]) => all.map((selector) => ({ selector }));
+    const isFit = role ? !repeatsSecret(this.name) : this.name && isQuotable({ holder: element, text: this.name });
     this.ways = [
-      ...(this.name && this.name.length <= MAX_NAME ? [{ role, name: this.name }] : []),
+      ...(isFit && this.name && this.name.length <= MAX_NAME ? [{ role, name: this.name }] : []),
       ...selectors([...byTestId(element), ...byFieldName(element), ...byId(element)]),
       ...(role && !this.name ? [{ role }] : []),
       ...selectors([...byClass(element), tagSelector(element)]),

@@ -1,10 +1,10 @@
 // What a step is about, given the element that the pointer met.
 import type { Point } from "../../shared/act.ts";
 import { codeInputOf } from "../act/editors.ts";
-import { dom, matches, tagOf, textContentOf } from "../snapshot/members.ts";
+import { dom, matches, textContentOf } from "../snapshot/members.ts";
 import { isControlRole, roleOf } from "../snapshot/role.ts";
 import { styleOf } from "../snapshot/style.ts";
-import { closest, shadowRootOf, topmostAt } from "../snapshot/tree.ts";
+import { closest, isWithin, shadowRootOf, topmostAt } from "../snapshot/tree.ts";
 import { MAX_NAME, Sighting } from "./sighting.ts";
 
 const MAX_LOOKS = 20;
@@ -22,7 +22,8 @@ export interface Subject {
 export function hitOf(event: MouseEvent): Element | undefined {
   const [first] = event.composedPath();
   if (!(first instanceof Element)) return undefined;
-  return tagOf(first).includes("-") && shadowRootOf(first) ? (topmostAt(event.clientX, event.clientY) ?? first) : first;
+  const inner = shadowRootOf(first) && topmostAt(event.clientX, event.clientY);
+  return inner && isWithin(inner, first) ? inner : first;
 }
 
 export function offsetIn(element: Element, { x, y }: Point): Point {

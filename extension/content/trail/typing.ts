@@ -6,18 +6,14 @@ import { editorText } from "../snapshot/editors.ts";
 import { dom, matches } from "../snapshot/members.ts";
 import { richText } from "../snapshot/richtext.ts";
 import { isEditor } from "../snapshot/role.ts";
-import { isSecret } from "../snapshot/secrecy.ts";
 import { closest, deepActiveElement, shadowRootOf } from "../snapshot/tree.ts";
 import { deedOf, finish, gapOf, later, newRun, noteGap, unfinished } from "./outbox.ts";
+import { CARD_FIELD, isSecretField, noteSecret, repeatsSecret } from "./secrets.ts";
 import { Sighting } from "./sighting.ts";
 
 /** After such a pause the text so far is sent, since it may be the one that brings an error. */
 const PAUSE_MS = 400;
 const MAX_TEXT = 50_000;
-const MAX_SECRETS = 20;
-/** A shorter secret, such as a digit of a code, is in too many other texts. */
-const MIN_SECRET = 4;
-const CARD_FIELD = "[autocomplete*=cc- i]";
 
 /** The work on one field, until another step ends it. */
 interface Visit {
@@ -39,9 +35,6 @@ interface Edit {
 let visit: Visit | undefined;
 let edit: Edit | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
-const secretFields = new WeakSet<Element>();
-/** The last of each secret field, so that one is known again where it is typed or pasted in the open. */
-const secrets = new Map<string, string>();
 
 unfinished.add(endEdit);
 
@@ -52,15 +45,6 @@ function visitTo(field: Element): Visit {
 
 export function runOf(field: Element): string {
   return visitTo(field).run;
-}
-
-export function isSecretField(field: Element): boolean {
-  if (isSecret(field) || matches(field, CARD_FIELD)) secretFields.add(field);
-  return secretFields.has(field);
-}
-
-export function repeatsSecret(text: string): boolean {
-  return [...secrets.values()].some((secret) => secret.length >= MIN_SECRET && text.includes(secret));
 }
 
 /** The element of an event that goes to the focus, also within a closed shadow root. */
@@ -106,7 +90,7 @@ function endEdit(): void {
   current.linesAtEnter = undefined;
   const { run } = current;
   const secret = text !== "" && (isSecretField(field) || repeatsSecret(text));
-  if (isSecretField(field) && (secrets.size < MAX_SECRETS || secrets.has(run))) secrets.set(run, text);
+  if (isSecretField(field)) noteSecret(run, text);
   later(() => {
     if (isPart || text.length > MAX_TEXT) return gapOf("a text was edited that is too long to be kept", time);
     const label = on?.name || (dom(field).getAttribute("name") ?? "");

@@ -19,7 +19,7 @@ func (h *Host) clear(ctx context.Context, target wire.Target, in *api.ClearInput
 	}
 	cleared := page.PageRef
 	cleared.URL = h.Mask().URL(cleared.URL)
-	h.trails.Clear(cleared)
+	h.trails.Clear(cleared, page.Gone)
 	h.connections.Clear(page.scope)
 	return &api.ClearResult{
 		PageRef: page.PageRef, Cleared: h.entries.Clear(page.scope), ClearedRequests: h.requests.Clear(page.scope),

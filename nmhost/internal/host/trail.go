@@ -30,7 +30,7 @@ func (h *Host) trail(ctx context.Context, target wire.Target, in *api.TrailInput
 	}
 	page := synced.PageRef
 	page.URL, target.ID = h.Mask().URL(page.URL), page.PageID
-	reading, found := h.trails.Read(page, synced.Site, in.Latest)
+	reading, found := h.trails.Read(page, synced.Site, !synced.Gone, in.Latest)
 	if !found {
 		return nil, page.Failure(errs.Errorf(errs.PageGone, "the trail of this document is no longer kept").WithHint("Give the tabId, for the tab's latest trail."))
 	}

@@ -32,7 +32,7 @@ func (MarkKind) Enum() []string { return []string{"step", "gap", "load", "jump",
 
 // Mark is one event of a trail. Marks may come out of order.
 type Mark struct {
-	Deed Deed `json:"deed"`
+	Deed   Deed   `json:"deed"`
 	TabID  string `json:"tabId"`
 	PageID string `json:"pageId"`
 	// URL is the address of the top document.
@@ -65,6 +65,7 @@ type Deed struct {
 type TrailSync struct {
 	api.PageRef
 	Site string   `json:"site"`
+	Gone bool     `json:"gone"`
 	Gaps []string `json:"gaps"`
 }
 

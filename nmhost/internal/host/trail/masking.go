@@ -15,7 +15,7 @@ func masked(deed wire.Deed, mask *redact.Masker) (step, bool) {
 	if index < 0 {
 		return step{}, false
 	}
-	s := step{Step: deed.Ways[index], time: deed.Time, end: max(deed.Time, deed.End), secret: deed.Secret, run: deed.Run, aside: deed.Aside}
+	s := step{Step: deed.Ways[index], time: deed.Time, end: max(deed.Time, deed.End), secret: deed.Secret, run: deed.Run, aside: deed.Aside, idle: deed.Idle}
 	if s.secret = s.secret || s.Text != nil && mask.Page("").Value("textbox", deed.Label, *s.Text) != *s.Text; s.secret {
 		s.Text = nil
 	}

@@ -31,8 +31,12 @@ type Reading struct {
 }
 
 // Read gives the trail for a page, whose address is masked. It reports false if that is no longer kept.
-func (s *Store) Read(page api.PageRef, site string, latest bool) (reading Reading, found bool) {
+// shown says that the tab holds the page now, and latest that no earlier trail may stand in.
+func (s *Store) Read(page api.PageRef, site string, shown, latest bool) (reading Reading, found bool) {
 	s.change(page.TabID, func(t *tab) {
+		if shown {
+			t.noteShown(page.PageID, now())
+		}
 		chosen := t.trailOf(page.PageID, now())
 		if found = chosen != nil; !found {
 			return
@@ -106,12 +110,12 @@ func (t *trail) read() Reading {
 
 // afterMs allows for a replay, which takes its steps faster than a person, when an earlier step may be the cause.
 func (t *trail) afterMs(at float64) int {
-	inputs := []float64{t.started}
+	inputs, isGuess := []float64{t.started}, false
 	for _, s := range t.steps[:t.stepsBy(at)] {
-		inputs = append(inputs, s.end)
+		inputs, isGuess = append(inputs, s.end), s.idle
 	}
 	from := inputs[len(inputs)-1]
-	if first := slices.IndexFunc(inputs, func(input float64) bool { return at-input <= causeMs }); first >= 0 && at-from > atOnceMs {
+	if first := slices.IndexFunc(inputs, func(input float64) bool { return at-input <= causeMs }); first >= 0 && (isGuess || at-from > atOnceMs) {
 		from = inputs[first]
 	}
 	return int(max(0, at-from))

@@ -74,6 +74,7 @@ func (s *Store) Add(mark wire.Mark, mask *redact.Masker) {
 		case wire.MarkArrival:
 			to = t.arrive(mark)
 		default:
+			t.noteShown(mark.PageID, mark.Deed.Time)
 			if to = t.trailOf(mark.PageID, mark.Deed.Time); to != nil {
 				to.do(mark.Deed, mask)
 			}
@@ -106,19 +107,17 @@ func (s *Store) AddGap(page api.PageRef, text string) {
 	})
 }
 
-// Clear erases a tab's trails, and begins a new one where the tab is. The address is masked.
-func (s *Store) Clear(page api.PageRef) {
+// Clear erases a tab's trails. Unless the page is gone, a new one begins at its masked address.
+func (s *Store) Clear(page api.PageRef, gone bool) {
 	s.change(page.TabID, func(t *tab) {
-		late := ""
-		if t.current != nil && !t.current.holds(page.PageID) {
-			// The tab has left that document, so only the trail that it was a part of goes.
-			t.earlier = nil
-			return
-		} else if t.current == nil || t.current.late != "" || len(t.current.steps) > 0 {
-			late = "it was cleared, so it lacks what was done before that"
+		late := "it was cleared, so it lacks what was done before that"
+		if t.current != nil && t.current.late == "" && len(t.current.steps) == 0 {
+			late = ""
 		}
-		t.current, t.earlier, t.clearedAt = nil, nil, now()
-		t.begin(page.PageID, t.clearedAt, late).place(page.URL, page.URL)
+		*t = tab{clearedAt: now(), usedAt: t.usedAt}
+		if !gone {
+			t.begin(page.PageID, t.clearedAt, late).place(page.URL, page.URL)
+		}
 	})
 }
 
@@ -192,6 +191,13 @@ func (t *tab) arrive(mark wire.Mark) *trail {
 	t.enter(mark.PageID)
 	t.current.arrive(mark.URL, mark.Deed.Time)
 	return t.current
+}
+
+// noteShown says that the tab showed a document at a time. It may have come back while capture was off.
+func (t *tab) noteShown(pageID string, at float64) {
+	if t.current != nil && at > t.current.started && !t.current.holds(pageID) {
+		t.begin(pageID, at, lateStart)
+	}
 }
 
 // trailOf finds the trail for what a document tells, if that is still kept.

@@ -16,8 +16,9 @@ const (
 	maxIdle     = 20
 	// maxTextBytes bounds all that was typed in a trail. Its other parts are short.
 	maxTextBytes = 256 << 10
-	// idleMs is how soon an error has to follow a hover or a scroll to be put down to it.
-	idleMs = 1000
+	// An error has to follow a hover or a scroll this soon to be put down to it. A scroll may fetch more first.
+	hoverMs  = 50
+	scrollMs = 1000
 )
 
 // trail runs from a load that no step caused to the next. All in it is masked, and times are in milliseconds.
@@ -43,6 +44,8 @@ type step struct {
 	secret bool
 	run    string
 	aside  bool
+	// idle says that it is a step only because an error followed it, which may be chance.
+	idle bool
 	// ledTo is the last address that the tab went to because of it.
 	ledTo string
 }
@@ -101,6 +104,10 @@ func (t *trail) do(deed wire.Deed, mask *redact.Masker) {
 func (t *trail) insert(next step) {
 	to := t.stepsBy(next.time)
 	from := to
+	// What is left of a secret after a correction may no longer look like one.
+	if to > 0 && t.steps[to-1].secret && next.run != "" && next.run == t.steps[to-1].run && next.Text != nil && *next.Text != "" {
+		next.secret, next.Text = true, nil
+	}
 	for ; from > 0 && t.replaces(next, t.steps[from-1]); from-- {
 		next.time, next.ledTo = t.steps[from-1].time, cmp.Or(next.ledTo, t.steps[from-1].ledTo)
 	}
@@ -162,7 +169,8 @@ func (t *trail) blameIdle(at float64) {
 		if idle.time > at {
 			continue
 		}
-		if at-idle.end <= idleMs && t.stepsBy(at) == t.stepsBy(idle.time-1) {
+		since := at - idle.end
+		if (since <= hoverMs || since <= scrollMs && idle.Action == "scroll") && t.stepsBy(at) == t.stepsBy(idle.time-1) {
 			t.idle = slices.Delete(t.idle, i, i+1)
 			t.insert(idle)
 		}

@@ -40,7 +40,7 @@ func reference() string {
 	var out strings.Builder
 	err := template.Must(template.New("").Parse(referenceTemplate)).Execute(&out, map[string]any{
 		"Operations": operations.String(), "Objects": objects.String(), "Codes": errs.Codes, "Limits": limits(),
-		"Settings": config.Declared(), "Journal": notes("journal"),
+		"Settings": config.Declared(), "Journal": notes("journal"), "Trail": notes("trail"),
 	})
 	if err != nil {
 		panic(err)
