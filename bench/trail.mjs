@@ -41,7 +41,7 @@ export default async function ({ user, host, site }) {
     }
   }
   return Object.keys(delays.true).map((type) => ({
-    measure: `What the trail adds to a ${type} event, among 2,000 rows`,
+    measure: `What the trail adds to each ${type} event, among 2,000 rows`,
     value: Math.max(0, median(delays.true[type]) - median(delays.false[type])),
     unit: "ms",
     max: 1,
