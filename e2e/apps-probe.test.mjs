@@ -105,12 +105,16 @@ for (const name of ["vue", "svelte"]) {
   describe(name, needsDebugger, () => {
     const app = useApp(name);
 
-    test("a probe binds in a component's script", async () => {
+    test("a probe binds in a component's script, and its handler's error gets locals", async () => {
       const tab = await app.open(world.host, "/");
       const at = app.placeOf(`src/Shop.${name}`, "the cart is open");
       const [{ source }] = (await tab.call("probe", { at, log: "typeof crash" })).probes;
       assert.equal(`${source.url}:${source.line}`, at);
       assert.equal(textsOf(await press(tab, "Log")).length, 1);
+      await tab.call("probe", { errors: true });
+      await press(tab, "Wrap");
+      const { locals } = await until("it has crashed", async () => (await tab.entries({ level: "error" }))[0]);
+      assert.match(locals.cause, /the card has expired/);
     });
   });
 }

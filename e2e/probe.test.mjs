@@ -1,6 +1,9 @@
 // Probes on plain and minified scripts.
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
 import { describe, test } from "node:test";
+import { buildSync } from "esbuild";
 import { Dashboard } from "./fixtures/dashboard.mjs";
 import { CART, openDevTools, placeIn, probed, probedTexts, serveBuilt } from "./fixtures/probes.mjs";
 import { inFirefox, needsDebugger, until, useWorld } from "./harness/index.mjs";
@@ -129,6 +132,27 @@ describe("a probe", needsDebugger, () => {
     assert.ok((await tab.call("probe")).probes.every(({ bound, note }) => bound && !note));
   });
 
+  test("works under a strict policy, and stays out of a frame that is not allowed", async (t) => {
+    const { site, user } = world;
+    await user.run("deny", "ads.shop.test");
+    t.after(() => user.run("deny", "--remove", "ads.shop.test"));
+    site.file(
+      "/js/cart.js",
+      "text/javascript",
+      `${CART}onmessage = () => parent.postMessage(halt(window.seen ?? 0), "*")`,
+    );
+    const script = "<script src=/js/cart.js></script>";
+    // Being of the same site, the frame shares the page's process.
+    const frame = `<iframe src=${site.page(script, { host: "ads.shop.test" })}></iframe>`;
+    const headers = { "content-security-policy": "script-src 'self'" };
+    const tab = await world.open(script + frame, { host: "www.shop.test", headers });
+    await tab.call("probe", { at: at("return sum"), log: "(window.seen = sum, location.hostname)", errors: true });
+    await tab.call("navigate", { action: "reload" });
+    const ofFrame = "new Promise((done) => { onmessage = ({ data }) => done(data); frames[0].postMessage(0, '*') })";
+    assert.equal(await tab.outside(ofFrame), 1);
+    assert.deepEqual(await probedTexts(tab), ["www.shop.test"]);
+  });
+
   test("follows the tab to another process, and back", async () => {
     const tab = await plainTab();
     await tab.call("probe", { at: at("return sum"), log: "[location.hostname, sum]" });
@@ -152,6 +176,10 @@ describe("a probe", needsDebugger, () => {
     assert.ok(logged >= 100 && logged < 300, `${logged} were logged`);
     assert.deepEqual([hits, skipped], [1000, 1000 - logged]);
     assert.match(entries.at(-1).text, new RegExp(`skipped ${skipped} hits`));
+
+    await tab.outside("document.querySelector('button').onclick = () => spin(300)");
+    const { logs } = await tab.call("act", { steps: [{ action: "click", selector: "button" }] });
+    assert.match(logs.at(-1).text, /skipped \d+ hits/);
 
     assert.equal(await tab.outside("spin(5e7)"), 5e7);
     assert.match((await probedTexts(tab)).join(), /Probe 1 rests for 2 s/);
@@ -190,6 +218,22 @@ describe("a probe for errors", needsDebugger, () => {
       assert.equal((await errorsOf(tab, 3))[2].locals, undefined);
     });
   }
+
+  test("takes the app's frame when a library in the same bundle throws", async () => {
+    const dir = join(world.user.dir, "bundled");
+    fs.mkdirSync(join(dir, "node_modules/check"), { recursive: true });
+    fs.writeFileSync(join(dir, "node_modules/check/index.js"), "export function check(inner) { throw Error(inner) }");
+    const contents =
+      "import { check } from 'check'; window.order = (amount) => { for (const step of [1]) check(amount + step) }";
+    const stdin = { contents, resolveDir: dir, sourcefile: "order.js" };
+    const { outputFiles } = buildSync({ stdin, bundle: true, minify: true, sourcemap: "inline", write: false });
+    const tab = await world.open(
+      `<script src=${world.site.file("/b.js", "text/javascript", outputFiles[0].text)}></script>`,
+    );
+    await tab.call("probe", { errors: true });
+    await tab.outside("setTimeout(order, 0, 4)");
+    assert.deepEqual((await errorsOf(tab, 1))[0].locals, { amount: "4", step: "1" });
+  });
 
   test("works on a line that has a probe too, and both show in the text and the dashboard", async (t) => {
     const { host, user } = world;

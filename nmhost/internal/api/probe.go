@@ -108,13 +108,14 @@ func renderProbe(text *render.Text, _ *ProbeInput, out *ProbeResult) {
 		if probe.Skipped > 0 {
 			line += ", " + strconv.Itoa(probe.Skipped) + " of them not logged"
 		}
-		if probe.Note != "" {
+		inFull := out.ID == 0 || probe.ID == out.ID
+		if inFull && probe.Note != "" {
 			line += ". " + plaintext.OneLine(probe.Note, 600)
 		}
 		if probe.ID == out.ID {
 			line = "Added " + line
 		}
-		if out.ID == 0 || probe.ID == out.ID {
+		if inFull {
 			line += codeLine(probe.Code)
 		}
 		text.FromPage(line)
