@@ -73,6 +73,13 @@ var secretTexts, innocentTexts = table("masked.txt"), table("readable.txt")
 func TestSecretsAreMasked(t *testing.T)     { check(t, builtIn.Text, secretTexts...) }
 func TestTheRestStaysReadable(t *testing.T) { check(t, builtIn.Text, innocentTexts...) }
 
+func TestAStringThatAFormatterMovedToTheNextLineIsMasked(t *testing.T) {
+	check(t, builtIn.Text,
+		"const password =\n  '«swordfish»';", "const apiKey =\r\n\t\"«swordfish»\";", "connect({\n  password:\n    \"«swordfish»\",\n});",
+		"if not password:\n    \"\"\"Ask for one.\"\"\"\n", "Password:\n  \"Forgotten?\"\n", "PASSWORD =\n\"A heading\"",
+		"const password =\n  form.get(\"password\");", "const title =\n  \"swordfish\";")
+}
+
 func TestTheTablesHoldWithinJSON(t *testing.T) {
 	for _, example := range slices.Concat(secretTexts, innocentTexts) {
 		text, want := split(example)

@@ -152,6 +152,8 @@ func (s *scanner) pair(separator int) int {
 		start = skip(s.text, after, isSpace)
 	} else if at(s.text, name.start-1) == '/' && !strings.Contains(name.text, " ") && at(s.text, after) != ' ' {
 		return after // A host and its port, or a file and its line.
+	} else if below := skip(s.text, start, isSpace); below > start && kind.isSecret() && s.isWrapped(name, below) {
+		start = below
 	}
 	switch {
 	case kind == content:
@@ -163,6 +165,16 @@ func (s *scanner) pair(separator int) int {
 		return after
 	}
 	return s.value(name, kind, start)
+}
+
+// isWrapped reports whether a formatter has put a name's string on the next line. After a colon only its comma shows
+// that, since a block of Python's can begin with a string too.
+func (s *scanner) isWrapped(name name, start int) bool {
+	if !isBlank(at(s.text, start-1)) || !isQuote(at(s.text, start)) {
+		return false
+	}
+	l, ok := s.literalAt(start)
+	return ok && (name.separator == '=' || at(s.text, l.next) == ',')
 }
 
 // comparison handles password === "…", and passes over an arrow function.
