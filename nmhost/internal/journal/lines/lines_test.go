@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"tabwire/nmhost/internal/redact"
 )
 
 func claimsOf(old, updated string, edits ...[2]string) map[int][]Range {
@@ -134,17 +136,32 @@ func TestWhatNoFormatterChangesIsAChange(t *testing.T) {
 }
 
 func TestAFingerprintConfirmsNoGuessAtASecret(t *testing.T) {
-	printOf := func(pin int) Patch {
-		return Fingerprint(Diff("", fmt.Sprintf("PIN=%04d", pin)), func(text string) string { return strings.ReplaceAll(text, "PIN", "") })
+	masker, err := redact.New()
+	if err != nil {
+		t.Fatal(err)
 	}
-	fitting := 0
-	for guess := range 10_000 {
-		if slices.Equal(printOf(guess), printOf(1234)) {
-			fitting++
+	for _, edit := range [][2]string{
+		{"", "password=hunter####"},
+		{"", "const password =\n  'hunter####';\n"},
+		{"", "{\r\n  \"apiKey\":\r\n    \"hunter####\"\r\n}\r\n"},
+		{"const password =\n  'hunter####';\n", "const password =\n  process.env.WORD;\n"},
+	} {
+		changeWith := func(pin int) []Block {
+			fill := strings.NewReplacer("####", fmt.Sprintf("%04d", pin)).Replace
+			return Diff(fill(edit[0]), fill(edit[1]))
 		}
-	}
-	if fitting < 10 {
-		t.Errorf("only %d guesses fit", fitting)
+		kept, fitting := Fingerprint(changeWith(1234), masker.Text), 0
+		for guess := range 10_000 {
+			if slices.Equal(Fingerprint(changeWith(guess), masker.Text), kept) {
+				fitting++
+			}
+		}
+		if fitting < 10 {
+			t.Errorf("only %d guesses fit %q", fitting, edit)
+		}
+		if _, complete := Claims(changeWith(1234), []Source{{Patch: kept}}); !complete {
+			t.Errorf("%q is not found again", edit)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package lines
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 )
 
@@ -61,17 +62,15 @@ type Patch []Mark
 func Fingerprint(blocks []Block, mask func(string) string) (patch Patch) {
 	for _, block := range blocks {
 		parts := [][]Line{aboveMark: {block.above}, addedMark: block.Added, removedMark: block.Removed, belowMark: {block.below}}
-		var whole strings.Builder
-		for _, part := range parts {
-			for _, line := range part {
-				whole.WriteString(line.raw + "\n")
-			}
+		secrets := map[string]bool{}
+		if mask != nil {
+			noteSecrets(secrets, slices.Concat(parts[aboveMark], block.Added, parts[belowMark]), mask)
+			noteSecrets(secrets, slices.Concat(parts[aboveMark], block.Removed, parts[belowMark]), mask)
 		}
-		hasSecret := mask != nil && mask(whole.String()) != whole.String()
 		for kind, part := range parts {
 			for _, line := range part {
 				mark := markOf(line, Mark(kind))
-				if hasSecret && mask(line.raw) != line.raw {
+				if secrets[line.raw] {
 					mark = mark.secret()
 				}
 				patch = append(patch, mark)
@@ -79,6 +78,28 @@ func Fingerprint(blocks []Block, mask func(string) string) (patch Patch) {
 		}
 	}
 	return patch
+}
+
+// noteSecrets masks lines together, since a value may stand below its name.
+func noteSecrets(secrets map[string]bool, some []Line, mask func(string) string) {
+	texts := make([]string, len(some))
+	for i, line := range some {
+		texts[i] = strings.TrimRight(line.raw, "\r\n")
+	}
+	whole := strings.Join(texts, "\n")
+	masked := mask(whole)
+	if masked == whole {
+		return
+	}
+	kept := map[string]bool{}
+	for text := range strings.SplitSeq(masked, "\n") {
+		kept[text] = true
+	}
+	for i, line := range some {
+		if !kept[texts[i]] || mask(line.raw) != line.raw {
+			secrets[line.raw] = true
+		}
+	}
 }
 
 // Bytes is the stored form.
