@@ -75,11 +75,6 @@ func (w *writer) conditions() {
 
 func (w *writer) mock(mock api.MockInput) {
 	match, method := strings.TrimSpace(mock.Match), strings.ToUpper(mock.Method)
-	if origin, rest := splitOrigin(match); origin == w.origin {
-		match = rest
-	} else if _, host, _ := strings.Cut(w.origin, "://"); strings.HasPrefix(match, host+"/") {
-		match = match[len(host):]
-	}
 	var headers []string
 	for _, name := range slices.Sorted(maps.Keys(mock.Headers)) {
 		headers = append(headers, quote(strings.ToLower(name)), quoteIfGiven(mock.Headers[name]))
@@ -96,7 +91,7 @@ func (w *writer) mock(mock api.MockInput) {
 		fields = append(fields, "path", w.path(mock.File))
 	}
 	w.budgetMs += mock.DelayMs
-	w.await(w.helper("mockRequests", "page", pattern(strings.Split(match, "*")), object(fields...)))
+	w.await(w.helper("mockRequests", "page", w.addressPattern(match, func(text string) []string { return strings.Split(text, "*") }), object(fields...)))
 }
 
 // contentTypeOf is blank where a header, a file's name or the request decides.

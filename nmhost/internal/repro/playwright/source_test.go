@@ -78,3 +78,29 @@ func TestKeysGetPlaywrightsSpelling(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAddressOfTheAppMovesWithItsOrigin(t *testing.T) {
+	const origin = "http://localhost:3000"
+	mock := func(match string) api.Repro {
+		return api.Repro{URL: origin, Mocks: []api.MockInput{{MockRule: api.MockRule{Match: match}}}}
+	}
+	wait := func(url string) api.Repro {
+		return api.Repro{URL: origin, Expect: []api.Step{{Action: "wait", URL: url}}}
+	}
+	const own = `atOrigin(baseURL ?? "` + origin + `", `
+	for want, repro := range map[string]api.Repro{
+		"toHaveURL(" + own + `/\/cart/i))`:                wait(origin + "/cart"),
+		"toHaveURL(" + own + `/\//i))`:                    wait(origin),
+		`toHaveURL(/\/cart/i)`:                            wait("/cart"),
+		"mockRequests(page, " + own + `/\/api\/.*\/a/i),`: mock(origin + "/api/*/a"),
+		"mockRequests(page, " + own + `/\/api/i),`:        mock("localhost:3000/api"),
+		`mockRequests(page, /http:\/\/localhost:4000/i,`:  mock("http://localhost:4000"),
+		`(url) => /^\/site\/a\.html\/?$/`:                 {URL: "file:///site/a.html"},
+	} {
+		source, err := Test{Repro: repro, From: "/a.json", To: "/a.spec.js"}.Source()
+		if err != nil || !strings.Contains(string(source), want) {
+			body, _, _ := strings.Cut(string(source), "\n});")
+			t.Errorf("%v: no %s in\n%s", err, want, body)
+		}
+	}
+}

@@ -128,12 +128,28 @@ func splitOrigin(address string) (origin, rest string) {
 	return "", address
 }
 
+// base spells where the app is when the test runs.
+func (w *writer) base() string { return "baseURL ?? " + w.text(w.origin) }
+
+// addressPattern spells a test for a part of an address, which split cuts at its wildcards. One that begins with the
+// app's origin or host moves with it.
+func (w *writer) addressPattern(part string, split func(string) []string) string {
+	origin, rest := splitOrigin(part)
+	if _, host, _ := strings.Cut(w.origin, "://"); strings.HasPrefix(part, host+"/") {
+		origin, rest = w.origin, part[len(host):]
+	}
+	if origin == "" || origin != w.origin {
+		return pattern(split(part))
+	}
+	return w.helper("atOrigin", w.base(), pattern(split(rest)))
+}
+
 func (w *writer) load() {
 	_, rest := splitOrigin(w.URL)
 	address := w.text(rest)
 	if w.origin != "" {
 		// Two slashes would begin another host.
-		address = call("new URL", w.text(when(strings.HasPrefix(rest, "//"), "/.")+rest), "baseURL ?? "+w.text(w.origin)) + ".href"
+		address = call("new URL", w.text(when(strings.HasPrefix(rest, "//"), "/.")+rest), w.base()) + ".href"
 	}
 	w.await(call("page.goto", address))
 	w.dueMs = settleMs
@@ -143,7 +159,7 @@ func (w *writer) load() {
 		w.dueMs = settleMs
 	}
 	if len(w.Steps)+len(w.Expect) == 0 { // Nothing else would tell a login page from this one.
-		path := strings.TrimSuffix(rest[:strings.IndexAny(rest+"?", "?#")], "/")
+		path := strings.TrimSuffix(strings.TrimPrefix(rest[:strings.IndexAny(rest+"?", "?#")], "file://"), "/")
 		parts := mapped(api.SecretReference().Split(path, -1), func(part string) string { return escape(plaintext.Unescape(part), patternSyntax) })
 		w.await(call("expect(page).toHaveURL", "(url) => /^"+strings.Join(parts, ".*")+`\/?$/.test(decodeURIComponent(url.pathname))`))
 	}

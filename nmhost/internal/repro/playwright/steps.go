@@ -158,11 +158,8 @@ func (w *writer) scroll(step api.Step, timeout string) {
 // wait asserts each of a step's conditions.
 func (w *writer) wait(step api.Step, timeout string) {
 	if step.URL != "" {
-		part := step.URL
-		if origin, rest := splitOrigin(part); origin == w.origin {
-			part = rest // So that it holds under any baseURL.
-		}
-		w.await(call("expect(page)."+when(step.Gone, "not.")+"toHaveURL", pattern(api.SecretReference().Split(part, -1)), timeout))
+		address := w.addressPattern(step.URL, func(text string) []string { return api.SecretReference().Split(text, -1) })
+		w.await(call("expect(page)."+when(step.Gone, "not.")+"toHaveURL", address, timeout))
 	}
 	if step.Text != nil {
 		w.expectShown(step.Gone, timeout, func(root string) string { return w.helper("shownText", root, w.text(*step.Text)) })
