@@ -81,30 +81,52 @@ type MockState struct {
 	Hits  int    `json:"hits" help:"How many requests it has taken"`
 }
 
-// Answers reports whether the input describes a response.
-func (in *MockInput) Answers() bool {
+// Rule fills in what the input leaves to be understood. It has no Status if it aborts, or only delays.
+func (in *MockInput) Rule() MockRule {
+	rule := in.MockRule
+	rule.normalize()
+	if delaysOnly := in.DelayMs > 0 && !in.answers(); in.Status == 0 && !in.Abort && !delaysOnly {
+		rule.Status = http.StatusOK
+	}
+	if in.Body != "" {
+		rule.Data = []byte(in.Body)
+	}
+	if rule.MimeType == "" && json.Valid(rule.Data) {
+		rule.MimeType = "application/json"
+	} else if rule.MimeType == "" && len(rule.Data) > 0 {
+		rule.MimeType = http.DetectContentType(rule.Data)
+	}
+	return rule
+}
+
+func (r *MockRule) normalize() {
+	r.Match, r.Method = strings.TrimSpace(r.Match), strings.ToUpper(r.Method)
+	if slices.Contains([]string{"*", "ANY", "ALL"}, r.Method) {
+		r.Method = "" // Taken as a method's name, it would be in force and never match.
+	}
+}
+
+// answers reports whether the input describes a response.
+func (in *MockInput) answers() bool {
 	return in.Status != 0 || len(in.Headers) > 0 || in.Body != "" || in.File != "" || len(in.Data) > 0 || in.MimeType != ""
 }
 
 func checkMock(in *MockInput) error {
 	invalid := func(format string, args ...any) *errs.Error { return errs.Errorf(errs.InvalidInput, format, args...) }
-	in.Match, in.Method = strings.TrimSpace(in.Match), strings.ToUpper(in.Method)
-	if slices.Contains([]string{"*", "ANY", "ALL"}, in.Method) {
-		in.Method = "" // Taken as a method's name, it would be in force and never match.
-	}
-	scheme, _, _ := strings.Cut(strings.ToLower(in.Match), "://")
+	in.normalize()
+	scheme, _, hasScheme := strings.Cut(strings.ToLower(in.Match), "://")
 	switch size := len(in.Body) + len(in.Data); {
 	case size > MaxMockBytes:
 		return errs.Errorf(errs.TooLarge, "body has %d bytes, and may have at most %d", size, MaxMockBytes)
 	case len(in.Match) > MaxURLChars:
 		return errs.Errorf(errs.TooLarge, "match has %d bytes, and may have at most %d", len(in.Match), MaxURLChars)
-	case in.Match == "" && (in.Answers() || in.Abort || in.Method != "" || in.DelayMs+in.Times > 0):
+	case in.Match == "" && (in.answers() || in.Abort || in.Method != "" || in.DelayMs+in.Times > 0):
 		return invalid("a mock needs match").WithHint("Give a part of the URL, or * for every request.")
 	case in.Remove != 0 && (in.Match != "" || in.Reset):
 		return invalid("remove takes no other field")
-	case scheme != strings.ToLower(in.Match) && (scheme == "ws" || scheme == "wss"):
+	case hasScheme && (scheme == "ws" || scheme == "wss"):
 		return invalid("the browser lets nobody mock a WebSocket").WithHint("emulate with network=offline keeps one from opening.")
-	case in.Abort && in.Answers():
+	case in.Abort && in.answers():
 		return invalid("abort gives no response, so it takes no status, headers, body or file")
 	case in.Body != "" && (in.File != "" || len(in.Data) > 0):
 		return invalid("give body or file, not both")

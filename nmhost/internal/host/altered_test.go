@@ -39,7 +39,7 @@ func TestAMockIsCompletedFromWhatWasGiven(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if rule := ruleOf(in); rule.Status != want.Status || rule.MimeType != want.MimeType {
+		if rule := in.Rule(); rule.Status != want.Status || rule.MimeType != want.MimeType {
 			t.Errorf("%s gives %+v", input, rule)
 		}
 	}

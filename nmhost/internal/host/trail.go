@@ -72,7 +72,7 @@ func mockOf(rule api.MockRule, mask *redact.Masker) (mock api.MockInput, masked 
 	}
 	if body := string(rule.Data); utf8.ValidString(body) {
 		mock.Data, mock.MimeType, mock.Body = nil, "", api.Text(note(body, mask.Text(body)))
-		if ruleOf(&mock).MimeType != rule.MimeType {
+		if mock.Rule().MimeType != rule.MimeType {
 			mock.MimeType = rule.MimeType
 		}
 	}

@@ -2,9 +2,7 @@ package playwright
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -74,34 +72,31 @@ func (w *writer) conditions() {
 }
 
 func (w *writer) mock(mock api.MockInput) {
-	match, method := strings.TrimSpace(mock.Match), strings.ToUpper(mock.Method)
+	rule := mock.Rule()
 	var headers []string
 	for _, name := range slices.Sorted(maps.Keys(mock.Headers)) {
 		headers = append(headers, quote(strings.ToLower(name)), quoteIfGiven(mock.Headers[name]))
 	}
-	answers := mock.Answers() || !mock.Abort && mock.DelayMs == 0
 	fields := []string{
-		"method", when(!slices.Contains([]string{"*", "ANY", "ALL"}, method), quoteIfGiven(method)),
+		"method", quoteIfGiven(rule.Method),
 		"times", numberIfGiven(mock.Times), "delayMs", numberIfGiven(mock.DelayMs), "abort", when(mock.Abort, "true"),
-		"status", when(answers, numberIfGiven(cmp.Or(mock.Status, http.StatusOK))), "headers", object(headers...),
-		"contentType", quoteIfGiven(contentTypeOf(mock)),
+		"status", numberIfGiven(rule.Status), "headers", object(headers...),
+		"contentType", quoteIfGiven(contentTypeOf(rule)),
 		"body", cmp.Or(quoteIfGiven(mock.Body), when(len(mock.Data) > 0, buffer(mock.Data))),
 	}
 	if mock.File != "" {
 		fields = append(fields, "path", w.path(mock.File))
 	}
 	w.budgetMs += mock.DelayMs
-	w.await(w.helper("mockRequests", "page", w.addressPattern(match, func(text string) []string { return strings.Split(text, "*") }), object(fields...)))
+	w.await(w.helper("mockRequests", "page", w.addressPattern(rule.Match, func(text string) []string { return strings.Split(text, "*") }), object(fields...)))
 }
 
 // contentTypeOf is blank where a header, a file's name or the request decides.
-func contentTypeOf(mock api.MockInput) string {
-	for name := range mock.Headers {
+func contentTypeOf(rule api.MockRule) string {
+	for name := range rule.Headers {
 		if strings.EqualFold(name, "content-type") {
 			return ""
 		}
 	}
-	body := append([]byte(mock.Body), mock.Data...)
-	found := cmp.Or(mock.MimeType, when(json.Valid(body), "application/json"), http.DetectContentType(body))
-	return when(!strings.HasPrefix(found, "text/plain"), found)
+	return when(!strings.HasPrefix(rule.MimeType, "text/plain"), rule.MimeType)
 }
