@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -160,7 +159,7 @@ func (s Setting) split(raw any, source Source) ([]string, error) {
 }
 
 // quotedItems matches the shape of an array of strings, whatever escapes they hold.
-var quotedItems = regexp.MustCompile(`^\s*\[\s*(("(\\.|[^"\\])*"|'[^']*')\s*,?\s*)+\]\s*$`)
+var quotedItems = plaintext.Pattern(`^\s*\[\s*(("(\\.|[^"\\])*"|'[^']*')\s*,?\s*)+\]\s*$`)
 
 // splitList reads a list as it is typed in a shell: with commas, or as a TOML array.
 func (s Setting) splitList(text string) ([]string, error) {
@@ -168,7 +167,7 @@ func (s Setting) splitList(text string) ([]string, error) {
 	if toml.Unmarshal([]byte("V = "+text), &array) == nil {
 		return append([]string{}, array.V...), nil
 	}
-	if quotedItems.MatchString(text) || strings.HasPrefix(text, `["`) && strings.HasSuffix(text, `"]`) {
+	if quotedItems().MatchString(text) || strings.HasPrefix(text, `["`) && strings.HasSuffix(text, `"]`) {
 		return nil, errors.New("the value looks like a TOML array, and is not a valid one; " + tomledit.BackslashAdvice)
 	}
 	if (s.Type == Patterns || s.Type == Texts) && text != "" {

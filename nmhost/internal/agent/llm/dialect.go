@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"tabwire/internal/plaintext"
 )
 
 // toolChoice is how hard a request presses for a call of the tool.
@@ -30,10 +31,10 @@ const (
 var thinkingOff = map[string]string{"reasoning_effort": `"none"`, "enable_thinking": "false"}
 
 // saysUnsupported tells a server without tools from one that only mentions them, as when a model's call was malformed.
-var saysUnsupported = regexp.MustCompile(`support|jinja|requires --|unknown|unrecogni|unexpected|not (allowed|permitted|enabled|available)`)
+var saysUnsupported = plaintext.Pattern(`support|jinja|requires --|unknown|unrecogni|unexpected|not (allowed|permitted|enabled|available)`)
 
 // namesTools also knows OpenRouter's, Gemini's and vLLM's words for them.
-var namesTools = regexp.MustCompile(`\btools\b|tool use|tool calling|function calling|enable-auto-tool-choice`)
+var namesTools = plaintext.Pattern(`\btools\b|tool use|tool calling|function calling|enable-auto-tool-choice`)
 
 // dialect is the form of request that a server takes.
 type dialect struct {
@@ -105,7 +106,7 @@ func (d dialect) next(refused refusal, endpoint Endpoint) (next dialect, named, 
 	case d.toolChoice < toolOffered && (slices.Contains(words, "tool_choice") || strings.Contains(message, "tool choice")):
 		d.toolChoice++
 		return d, true, true
-	case d.toolChoice < noTool && namesTools.MatchString(message) && saysUnsupported.MatchString(message):
+	case d.toolChoice < noTool && namesTools().MatchString(message) && saysUnsupported().MatchString(message):
 		d.toolChoice = noTool
 		return d, true, true
 	case d.toolChoice < toolOffered && isRejection(status):

@@ -3,9 +3,9 @@ package importer
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
 
+	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/journal/store"
 )
 
@@ -109,12 +109,12 @@ func (c *codexReader) item(p codexPayload) {
 }
 
 // applied finds what apply_patch prints when it has worked, which for an older version is the only sign of that.
-var applied = regexp.MustCompile(`(?m)(^|"output":")Success\b`)
+var applied = plaintext.Pattern(`(?m)(^|"output":")Success\b`)
 
 func (c *codexReader) output(id, text string) {
 	out, patched := c.patches[id]
 	if call := c.session.openCalls[id]; call != nil && !patched && isEdit(call.ToolName, call.ToolInput) {
-		out.failed = call.ToolName == "exec" || !applied.MatchString(text) // A script's patches have events of their own.
+		out.failed = call.ToolName == "exec" || !applied().MatchString(text) // A script's patches have events of their own.
 	}
 	out.text = text
 	c.session.answer(id, out)

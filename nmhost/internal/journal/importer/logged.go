@@ -1,15 +1,16 @@
 package importer
 
 import (
-	"regexp"
 	"strings"
+
+	"tabwire/internal/plaintext"
 )
 
 // sessionIDField also finds the field in JSON that is quoted inside other JSON.
-var sessionIDField = regexp.MustCompile(`"(?:session|trace)_id\\*":\s*\\*"([^"\\]+)`)
+var sessionIDField = plaintext.Pattern(`"(?:session|trace)_id\\*":\s*\\*"([^"\\]+)`)
 
 func sessionIn(text string) string {
-	if found := sessionIDField.FindStringSubmatch(text); found != nil {
+	if found := sessionIDField().FindStringSubmatch(text); found != nil {
 		return found[1]
 	}
 	return ""

@@ -8,12 +8,12 @@ import (
 	"errors"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/ncruces/go-sqlite3/driver"
 
+	"tabwire/internal/plaintext"
 	"tabwire/internal/stamp"
 	"tabwire/nmhost/internal/journal/store"
 )
@@ -162,11 +162,11 @@ func (p openCodePart) read(t *transcript, id string, role store.Role) {
 	}
 }
 
-var quotedArgument = regexp.MustCompile(`^"((?:[^"]|\\")* (?:[^"]|\\")*)"$`)
+var quotedArgument = plaintext.Pattern(`^"((?:[^"]|\\")* (?:[^"]|\\")*)"$`)
 
 // typedToOpenCode takes off the quotes that `opencode run` puts around an argument with a space in it.
 func typedToOpenCode(text string) string {
-	if found := quotedArgument.FindStringSubmatch(text); found != nil {
+	if found := quotedArgument().FindStringSubmatch(text); found != nil {
 		return strings.ReplaceAll(found[1], `\"`, `"`)
 	}
 	return text

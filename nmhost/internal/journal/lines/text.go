@@ -3,10 +3,11 @@ package lines
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"tabwire/internal/plaintext"
 )
 
 // Line is a line that has more than what formatters change.
@@ -57,9 +58,9 @@ func strip(raw string) string {
 
 var (
 	// A token is a string, an empty call, or one character.
-	token = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\(\s*\)|[^\s,;\x{FEFF}]`)
+	token = plaintext.Pattern(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\(\s*\)|[^\s,;\x{FEFF}]`)
 	// Formatters differ on the parentheses of a lone parameter, and on the quotes of a key.
-	optional = regexp.MustCompile(`\((\w+)\)(\s*=>)|((?:^|[{,])\s*)["'](\w+)["'](:)`)
+	optional = plaintext.Pattern(`\((\w+)\)(\s*=>)|((?:^|[{,])\s*)["'](\w+)["'](:)`)
 	quotes   = strings.NewReplacer(`\'`, `"`, `\"`, `"`, `'`, `"`)
 )
 
@@ -71,7 +72,7 @@ func (l Line) says(other Line) bool {
 
 // tokens leaves out the parentheses at the line's ends, which come and go with line breaks.
 func (l Line) tokens() []string {
-	all := token.FindAllString(optional.ReplaceAllString(l.raw, "$1$2$3$4$5"), -1)
+	all := token().FindAllString(optional().ReplaceAllString(l.raw, "$1$2$3$4$5"), -1)
 	for i := range all {
 		all[i] = quotes.Replace(all[i])
 	}

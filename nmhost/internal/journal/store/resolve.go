@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 
 	"tabwire/internal/plaintext"
@@ -63,11 +62,11 @@ func (tx *Tx) resolve(f Filter) (*conditions, error) {
 }
 
 // absoluteAnywhere allows for a client on another system than the journal's.
-var absoluteAnywhere = regexp.MustCompile(`^([A-Za-z]:)?[/\\]|^[a-z][a-z0-9+.-]+://`)
+var absoluteAnywhere = plaintext.Pattern(`^([A-Za-z]:)?[/\\]|^[a-z][a-z0-9+.-]+://`)
 
 // checkWorkspace refuses a relative path, unless a session was recorded under just that.
 func (tx *Tx) checkWorkspace(path string) error {
-	if path == "" || absoluteAnywhere.MatchString(path) {
+	if path == "" || absoluteAnywhere().MatchString(path) {
 		return nil
 	}
 	if known, err := queryOne[bool](tx, `SELECT true FROM sessions WHERE workspace = ? LIMIT 1`, path); known || err != nil {

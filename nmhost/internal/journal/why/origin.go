@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/journal/checkout"
 	"tabwire/nmhost/internal/journal/git"
 	"tabwire/nmhost/internal/journal/lines"
@@ -80,7 +80,7 @@ func unquote(path string) string {
 	return path
 }
 
-var revertMessage = regexp.MustCompile(`(?m)^This reverts commit ([0-9a-f]{40,64})\b`)
+var revertMessage = plaintext.Pattern(`(?m)^This reverts commit ([0-9a-f]{40,64})\b`)
 
 // earlier finds the line before a commit that only reformatted it or brought it back. Else its number is 0.
 func (b blamed) earlier(ctx context.Context, repository git.Repository) place {
@@ -97,7 +97,7 @@ func (b blamed) earlier(ctx context.Context, repository git.Repository) place {
 		return place{}
 	}
 	commit, _ := repository.Commit(ctx, b.hash)
-	reverted := revertMessage.FindStringSubmatch(commit.Message)
+	reverted := revertMessage().FindStringSubmatch(commit.Message)
 	if reverted == nil {
 		return place{}
 	}

@@ -75,11 +75,14 @@ func (t *tail) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-var terminalCode = plaintext.Pattern(`\x1b\[[\d;?]*[A-Za-z]`)
-
 func (t *tail) String() string {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	lines := strings.FieldsFunc(terminalCode().ReplaceAllString(string(t.data), ""), func(r rune) bool { return r == '\n' || r == '\r' })
+	var lines []string
+	for line := range strings.Lines(string(t.data)) {
+		if line = plaintext.Drawn(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
 	return plaintext.Printable(strings.Join(lines[max(len(lines)-tailLines, 0):], "\n"))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/api"
 )
 
@@ -20,13 +21,13 @@ const (
 
 var (
 	// runnerPrefix is what concurrently, Turborepo and Compose put before each line.
-	runnerPrefix = pattern(`^(?:\[[\w:.-]{1,20}\]|[a-z@][\w@/-]*:[a-z][\w:-]*:|[a-z][\w.-]* +\|)(?: |$)`)
+	runnerPrefix = plaintext.Pattern(`^(?:\[[\w:.-]{1,20}\]|[a-z@][\w@/-]*:[a-z][\w:-]*:|[a-z][\w.-]* +\|)(?: |$)`)
 	// dependent lines mean nothing alone: indented ones, closing brackets and excerpts of code.
-	dependent  = pattern(`^(?:  |\t| ?[\])}]+[,;]?$|[> ]*\d* ?[|│]|[ ─]*[╭╰╯]|\^+$|Caused by|Node\.js v\d|Require stack:|Stack trace:$|#\d+ (?:\S+\(\d+\): |\[internal|\{main\})|\S+\.rb:\d+:in [^:]*(?:::\w[^:]*)*$|Import traces?\b)`)
-	frame      = pattern(`^\s+(?:at .*(?::\d+\)?|<anonymous>\)?)(?: \{)?$|File ".*", line \d)|^goroutine \d+ .*\]:$`)
-	place      = pattern(`^ ?(?:⨯ )?(?:\S*[/\\]\S*|\[\w+\]):\d+(?::\d+)?$`)
-	goLine     = pattern(`^(?:goroutine \d+ .*\]:$|\S+\(.*\)$|created by |\[signal |exit status \d|\.\.\..*elided)`)
-	pythonLink = pattern(`^(?:During handling of the above|The above exception was)`)
+	dependent  = plaintext.Pattern(`^(?:  |\t| ?[\])}]+[,;]?$|[> ]*\d* ?[|│]|[ ─]*[╭╰╯]|\^+$|Caused by|Node\.js v\d|Require stack:|Stack trace:$|#\d+ (?:\S+\(\d+\): |\[internal|\{main\})|\S+\.rb:\d+:in [^:]*(?:::\w[^:]*)*$|Import traces?\b)`)
+	frame      = plaintext.Pattern(`^\s+(?:at .*(?::\d+\)?|<anonymous>\)?)(?: \{)?$|File ".*", line \d)|^goroutine \d+ .*\]:$`)
+	place      = plaintext.Pattern(`^ ?(?:⨯ )?(?:\S*[/\\]\S*|\[\w+\]):\d+(?::\d+)?$`)
+	goLine     = plaintext.Pattern(`^(?:goroutine \d+ .*\]:$|\S+\(.*\)$|created by |\[signal |exit status \d|\.\.\..*elided)`)
+	pythonLink = plaintext.Pattern(`^(?:During handling of the above|The above exception was)`)
 )
 
 // block is a message that may still grow.

@@ -3,6 +3,7 @@ package output
 import (
 	"strings"
 
+	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/api"
 )
 
@@ -11,16 +12,16 @@ const headBytes = 300
 
 var (
 	// The status comes after the path in most access logs, and before the method in Gin's.
-	request = pattern(`\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) +(?:/|https?:)\S*(?: HTTP/[\d.]+)?"?(?: -+>?| →)? +\[?([1-5])\d\d\b` +
+	request = plaintext.Pattern(`\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) +(?:/|https?:)\S*(?: HTTP/[\d.]+)?"?(?: -+>?| →)? +\[?([1-5])\d\d\b` +
 		`|\| ([1-5])\d\d \|.*\| (?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) `)
-	rebuild = pattern(`^ ?[○✓] Compil(?:ing|ed) |\[vite\] (?:\(\w+\) )?(?:hmr update|page reload) `)
+	rebuild = plaintext.Pattern(`^ ?[○✓] Compil(?:ing|ed) |\[vite\] (?:\(\w+\) )?(?:hmr update|page reload) `)
 	// Next and Vite can repeat the page's console, which the tab has at first hand.
-	echo = pattern(`^\[browser\] |\[vite\] \(client\) \[(?:console\.|Unhandled )`)
+	echo = plaintext.Pattern(`^\[browser\] |\[vite\] \(client\) \[(?:console\.|Unhandled )`)
 	// A level that the line names wins over the words of its message.
-	namedLevel = pattern(`\b(DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|(?i:\blevel"?[=:] ?"?(\w+)|\[(debug|info|warn|warning|error)\])`)
-	errorWords = pattern(`^\s*(?:[⨯✘✖×]|npm (?:ERR!|error)|fail: |(?i:error|fatal|uncaught|unhandled|failed to)\b|Traceback \(most|Exception )` +
+	namedLevel = plaintext.Pattern(`\b(DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|(?i:\blevel"?[=:] ?"?(\w+)|\[(debug|info|warn|warning|error)\])`)
+	errorWords = plaintext.Pattern(`^\s*(?:[⨯✘✖×]|npm (?:ERR!|error)|fail: |(?i:error|fatal|uncaught|unhandled|failed to)\b|Traceback \(most|Exception )` +
 		`|(?:Error|Exception)(?: \[\w+\]| \(.*\)|\)$)?(?::|$)|(?:^|[^/\w])(?i:error)(?::| TS\d)|\bpanic(?::| serving| recovered|ked at )|^\S+\.go:\d+:\d+: `)
-	warningWords = pattern(`^\s*(?:⚠|\(!\)|npm warn|(?i:warn|warning|deprecated)\b)|(?i:warning):`)
+	warningWords = plaintext.Pattern(`^\s*(?:⚠|\(!\)|npm warn|(?i:warn|warning|deprecated)\b)|(?i:warning):`)
 )
 
 // levelOf judges a line by its words, since many servers write everything to standard error. It also says

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/api"
 )
 
@@ -20,11 +21,11 @@ const (
 )
 
 var (
-	localPort = pattern(`(?i)https?://(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]):(\d+)` +
+	localPort = plaintext.Pattern(`(?i)https?://(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\]):(\d+)` +
 		`|\b(?:listening|running|serving|started) (?:on|at) (?:port:? |(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\])?:)(\d+)`)
-	announcement = pattern(`(?i)\b(?:listening|running|serving|started|starting|ready|available)\b`)
+	announcement = plaintext.Pattern(`(?i)\b(?:listening|running|serving|started|starting|ready|available)\b`)
 	// othersPort marks a line about a server that this one calls.
-	othersPort = pattern(`(?i)\b(?:proxy|proxying|connect\w*|fetch\w*|upstream|database|debugger|in use)\b`)
+	othersPort = plaintext.Pattern(`(?i)\b(?:proxy|proxying|connect\w*|fetch\w*|upstream|database|debugger|in use)\b`)
 )
 
 // Ports finds out which ports a server listens on.

@@ -1,21 +1,17 @@
 package stack
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"tabwire/internal/plaintext"
 )
 
 // libraryFrames matches a run of frames in installed packages or the runtime, as Node, Python and Go print them.
-var libraryFrames = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:` +
-		`^[ \t]+at .*(?:node_modules|node:).*[^{\n]$\n?` +
-		`|^  File ".*(?:-packages|lib[/\\]python[\d.]+)[/\\].*\n(?:    .*\n)*` +
-		`|^\S.*\n\t.*/(?:pkg/mod|src/runtime|src/net/http)/.*\n?` +
-		`)+`)
-})
+var libraryFrames = plaintext.Pattern(`(?m)(?:` +
+	`^[ \t]+at .*(?:node_modules|node:).*[^{\n]$\n?` +
+	`|^  File ".*(?:-packages|lib[/\\]python[\d.]+)[/\\].*\n(?:    .*\n)*` +
+	`|^\S.*\n\t.*/(?:pkg/mod|src/runtime|src/net/http)/.*\n?` +
+	`)+`)
 
 // Shorten fits a printed trace into limit characters. Library frames go first, and then the middle, since Node
 // and Go put the cause at the top and Python at the bottom.
