@@ -124,11 +124,3 @@ func (h *Host) locateAll(ctx context.Context, page api.PageRef, places []api.Pos
 	}
 	return func(place api.Position) api.StackFrame { return located[place] }, final || len(frames) == 0
 }
-
-// originalName is nameInLine for a place in running code.
-func (h *Host) originalName(ctx context.Context, page api.PageRef, name string, running api.Position) string {
-	if !madeUpName().MatchString(name) || running.Line == 0 {
-		return name
-	}
-	return nameInLine(name, h.mapping.Trace(source.Frame{PageID: page.PageID}, []api.StackFrame{{Position: running}}).Await(ctx).Code)
-}

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -18,21 +17,7 @@ var (
 	valueProps = []string{"value", "defaultValue", "initialValue", "modelValue"}
 )
 
-var (
-	// madeUpName matches the names of a minifier and of React's hot reloading, and those of a nameless component.
-	madeUpName  = plaintext.Pattern(`^(?:[\w$]{1,3}|_c\d+|Anonymous|default)$`)
-	declaration = plaintext.Pattern(`^(?:export (?:default )?)?(?:(?:(?:async )?function\*?|class) ([\w$]+)|(?:const|let|var) ([\w$]+).*(?:=>|function))`)
-)
-
-// nameInLine replaces a made-up name by the one in the original line on which the function starts.
-func nameInLine(name, line string) string {
-	if match := declaration().FindStringSubmatch(line); match != nil && madeUpName().MatchString(name) {
-		return cmp.Or(match[1], match[2])
-	}
-	return name
-}
-
-// maskValues masks and bounds a component's props, state or context.
+// maskValues masks and bounds variables by their names: a component's props, state or context, or an error's locals.
 func maskValues(mask *redact.Masker, values map[string]string) map[string]string {
 	out := map[string]string{}
 	ofSecretField := slices.ContainsFunc(labelProps, func(name string) bool { return redact.NamesSecret(strings.Trim(values[name], `'"`)) })
