@@ -17,7 +17,7 @@ export interface Rendered {
   usedAt: string;
 }
 
-export interface Renders {
+interface Renders {
   rendered: Rendered[];
   /** Whether there was a React or Vue application at all. */
   found: boolean;

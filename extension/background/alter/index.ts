@@ -48,6 +48,19 @@ export interface Change {
   verify?(): Promise<void>;
 }
 
+/** Those of a tab's mocks or probes that a call's `remove` or `reset` names. */
+export function toRemove<T extends { id: number }>(
+  page: Page,
+  noun: string,
+  all: T[],
+  { remove, reset }: { remove?: number; reset?: boolean },
+): T[] {
+  const named = all.filter(({ id }) => reset || id === remove);
+  if (!remove || named.length > 0) return named;
+  const hint = `The ${noun}s in force are: ${all.map(({ id }) => id).join(", ") || "none"}.`;
+  throw page.failure("invalid_input", `the tab has no ${noun} ${remove}`, hint);
+}
+
 /** Makes the whole change or none of it. */
 export async function alter(page: Page, params: AlterParams, caller: Caller, change: Change): Promise<void> {
   const { tab } = page;

@@ -3,7 +3,7 @@ import { CHILD_MS } from "../../shared/time.ts";
 import type { MockParams, MockResult, MockRule } from "../../shared/wire.gen.ts";
 import { inForce } from "../alter/alteration.ts";
 import { askTop } from "../alter/conditions.ts";
-import { alter, withAlterable } from "../alter/index.ts";
+import { alter, toRemove, withAlterable } from "../alter/index.ts";
 import type { Caller } from "../core/caller.ts";
 import type { Page, Tab } from "../core/tabs.ts";
 import { Mock } from "./mock.ts";
@@ -17,11 +17,7 @@ export function mock(params: MockParams, caller: Caller): Promise<MockResult> {
   return withAlterable(params, async (page) => {
     const { tab } = page;
     const before = inForce(tab, Mock);
-    const remove = before.filter(({ id }) => params.reset || id === params.remove);
-    if (params.remove && remove.length === 0) {
-      const hint = `The mocks in force are: ${before.map(({ id }) => id).join(", ") || "none"}.`;
-      throw page.failure("invalid_input", `the tab has no mock ${params.remove}`, hint);
-    }
+    const remove = toRemove(page, "mock", before, params);
     const added = params.add && newMock(page, params.add, params.owner, params.reset ? [] : before);
     await alter(page, params, caller, { add: added ? [added] : [], remove, need: "mock" });
     if (added) lastIds.set(tab, added.id);

@@ -2,7 +2,7 @@
 import { CHILD_MS, within } from "../../shared/time.ts";
 import type { ProbeParams, ProbeResult } from "../../shared/wire.gen.ts";
 import { alterations, inForce, type Kind } from "../alter/alteration.ts";
-import { alter, sessionsOf, withAlterable } from "../alter/index.ts";
+import { alter, sessionsOf, toRemove, withAlterable } from "../alter/index.ts";
 import type { Caller } from "../core/caller.ts";
 import { countOf } from "../core/capture.ts";
 import type { Session } from "../core/debugger.ts";
@@ -50,11 +50,7 @@ export function probe(params: ProbeParams, caller: Caller): Promise<ProbeResult>
   return withAlterable(params, async (page) => {
     const { tab } = page;
     const before = inForce(tab, Probe);
-    const remove = before.filter(({ id }) => params.reset || id === params.remove);
-    if (params.remove && remove.length === 0) {
-      const hint = `The probes in force are: ${before.map(({ id }) => id).join(", ") || "none"}.`;
-      throw page.failure("invalid_input", `the tab has no probe ${params.remove}`, hint);
-    }
+    const remove = toRemove(page, "probe", before, params);
     const asked = probesFor(page, params, params.reset ? [] : before);
     const add = asked.filter((each) => !before.includes(each));
     const verify = () => prepare(page, params.deadline, add);

@@ -12,7 +12,7 @@ const CONFIG = {
   traceBufferSizeInKb: 64 << 10,
 };
 
-export interface Traced {
+interface Traced {
   times?: ProfileTimes;
   overflowed: boolean;
   scripts: Scripts;

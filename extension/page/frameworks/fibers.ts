@@ -29,7 +29,8 @@ export function rootFibers(): unknown[] {
   return roots;
 }
 
-export function nameOf(fiber: object): string {
+/** As React draws it in a hydration error. */
+export function drawnName(fiber: object): string {
   const tag = field(fiber, "tag") as number;
   const type = field(fiber, "type");
   if (typeof type === "string") return type;

@@ -4,7 +4,7 @@
 import { append, indexOf, isArray, isObject, linesOf, slice } from "../natives.ts";
 import { withPlainTraces } from "../stacks.ts";
 import { attempt } from "../wrappers.ts";
-import { creationOf, framesOf, MAX_FIBERS, nameOf, rootFibers } from "./fibers.ts";
+import { creationOf, drawnName, framesOf, MAX_FIBERS, rootFibers } from "./fibers.ts";
 import { field, textField } from "./fields.ts";
 
 /** An element or a component, as React draws it. */
@@ -88,7 +88,7 @@ function fiberAt(target: Drawn): unknown {
         const component = textField(serverSide[i], "name");
         if (component) drawn = draw(component, drawn);
       }
-      const name = nameOf(fiber);
+      const name = drawnName(fiber);
       if (name) drawn = draw(name, drawn);
       const score = name ? likeness(target, drawn) : 0;
       if (score > best.score) best = { score, fiber };

@@ -18,7 +18,7 @@ export function vueFunctionOf(type: unknown): unknown {
   return typeof type === "function" ? type : (field(type, "setup") ?? field(type, "render"));
 }
 
-export function rawOf(value: unknown): unknown {
+function rawOf(value: unknown): unknown {
   return isObject(value) ? withoutVueProxy(value, true) : value;
 }
 
