@@ -22,7 +22,7 @@ type stream struct {
 func openStreams() ([]*stream, error) {
 	files := []*os.File{os.Stdout, os.Stderr}
 	out, _ := os.Stdout.Stat()
-	if errs, _ := os.Stderr.Stat(); os.SameFile(out, errs) {
+	if complaints, _ := os.Stderr.Stat(); os.SameFile(out, complaints) {
 		files = files[:1]
 	}
 	var streams []*stream

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"tabwire/nmhost/internal/journal/checkout"
 	"tabwire/nmhost/internal/journal/git"
@@ -56,7 +55,7 @@ func (c *comparison) run(ctx context.Context) error {
 	if err := c.fillCopiedPatches(ctx); err != nil {
 		return err
 	}
-	c.sortEdits()
+	c.groupEdits()
 	if err := c.readChanges(ctx); err != nil {
 		return err
 	}
@@ -126,13 +125,14 @@ func carriedBy(edit store.Candidate, hashes ...string) bool {
 	return slices.ContainsFunc(edit.Carriers, func(carrier store.Carrier) bool { return slices.Contains(hashes, carrier.Hash) })
 }
 
-func (c *comparison) sortEdits() {
+func (c *comparison) groupEdits() {
 	files, removed := setOf(c.commit.Files), setOf(c.commit.Removed())
 	c.byPath = map[string][]store.Candidate{}
 	// Two agents may write the same line, each in its own worktree.
 	away := func(edit store.Candidate) bool { return edit.Worktree != c.Repository.Root }
-	edits := slices.Concat(slices.DeleteFunc(slices.Clone(c.Edits), away), slices.DeleteFunc(slices.Clone(c.Edits), func(e store.Candidate) bool { return !away(e) }))
-	for _, edit := range edits {
+	ours := slices.DeleteFunc(slices.Clone(c.Edits), away)
+	theirs := slices.DeleteFunc(slices.Clone(c.Edits), func(e store.Candidate) bool { return !away(e) })
+	for _, edit := range slices.Concat(ours, theirs) {
 		own := carriedBy(edit, append(c.Sources, c.commit.Hash)...)
 		switch {
 		case len(edit.Patch) == 0:
@@ -231,10 +231,10 @@ func (c *comparison) claim(ctx context.Context) (claimed []store.Candidate) {
 
 // sourcesOf takes each worktree's edits newest first.
 func (c *comparison) sourcesOf(edits []store.Candidate, path string) (sources []lines.Source) {
-	removedSince := map[string]lines.Removals{}
+	removedSince := map[[2]string]lines.Removals{}
 	for _, edit := range edits {
 		source := lines.Source{Patch: edit.Patch, Rank: c.rankOf(edit, path), Elsewhere: edit.Path != path, Spent: map[int]bool{}}
-		file := strings.Join([]string{edit.Worktree, edit.Path}, "\x00")
+		file := [2]string{edit.Worktree, edit.Path}
 		if removedSince[file] == nil {
 			removedSince[file] = lines.Removals{}
 		}

@@ -59,6 +59,8 @@ func tell(ctx context.Context, db *store.Store, commit store.Commit, line place)
 		stored, err := tx.Commit(commit.Hash)
 		if errors.Is(err, store.ErrNotFound) {
 			return nil
+		} else if err != nil {
+			return err
 		}
 		told.Recorded, told.ReplacedBy, told.Repository = true, stored.ReplacedBy, stored.Repository
 		var all, writers, possible []Work
@@ -91,7 +93,7 @@ func tell(ctx context.Context, db *store.Store, commit store.Commit, line place)
 			told.Sessions = append(told.Sessions, possible...)
 		}
 		told.OtherRequests = max(0, len(all)-len(told.Sessions))
-		return err
+		return nil
 	})
 	return told, err
 }

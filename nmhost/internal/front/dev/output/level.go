@@ -7,8 +7,8 @@ import (
 	"tabwire/nmhost/internal/api"
 )
 
-// headBytes is how much of a line is searched for its level.
-const headBytes = 300
+// levelBytes is how much of a line is searched for its level.
+const levelBytes = 300
 
 var (
 	// The status comes after the path in most access logs, and before the method in Gin's.
@@ -27,7 +27,7 @@ var (
 // levelOf judges a line by its words, since many servers write everything to standard error. It also says
 // whether the line is a request's or a rebuild's, which nothing continues.
 func levelOf(line string) (level api.Level, alone bool) {
-	line = line[:min(len(line), headBytes)]
+	line = line[:min(len(line), levelBytes)]
 	if echo().MatchString(line) {
 		return api.LevelDebug, false
 	}
