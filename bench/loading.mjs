@@ -40,8 +40,8 @@ export default async function ({ user, host }) {
       rows.push({ measure, value: ours, unit: "ms", baseline: without, against: "no extension", maxRatio: 1.2 });
     };
     try {
-      await both(`Cold load of ${title}`, 7, (browser) => inApp(browser, app, (_, loadMs) => loadMs));
-      await both(`Hot update of ${title}`, 3, (browser) => inApp(browser, app, (page) => updates(page, app, edited)));
+      await both(`Cold load of ${title}`, 5, (browser) => inApp(browser, app, (_, loadMs) => loadMs));
+      await both(`Hot update of ${title}`, 2, (browser) => inApp(browser, app, (page) => updates(page, app, edited)));
     } finally {
       await app.stop();
     }

@@ -16,7 +16,7 @@ import { ledgerOf, MAX_LEDGER, noteLoad } from "./ledger.ts";
 import { stages } from "./listeners.ts";
 import { awaitMatch, stopMatching, takeCall } from "./matching.ts";
 import { discard, list, publish } from "./outbox.ts";
-import { queued } from "./queue.ts";
+import { inOrder, queued } from "./queue.ts";
 import { documentOf, requesterOf } from "./requesters.ts";
 import { isReread } from "./rereads.ts";
 import { deafUntil, isEarly, noteStray, noteUnheard } from "./watch.ts";
@@ -46,11 +46,11 @@ export const scriptMocked = new Signal<RequestDetails["completed"]>();
 export function followWebRequests(): void {
   stages.started.listen(queued(started));
   stages.sent.listen(known(sent));
-  stages.answered.listen(queued(catchUp));
+  stages.answered.listen(catchUp);
   stages.answered.listen(known(answered, false, logWorkerFailure));
   stages.redirected.listen(known(redirected));
   stages.completed.listen(known(completed, true));
-  stages.failed.listen(queued(catchUp));
+  stages.failed.listen(catchUp);
   stages.failed.listen(known(failed, true, logWorkerFailure));
 }
 
@@ -69,12 +69,15 @@ function known<T extends RequestDetails[keyof RequestDetails]>(
 }
 
 /** Takes up a request that began before its tab was watched. */
-async function catchUp(details: RequestDetails["answered" | "failed"]): Promise<void> {
+function catchUp(details: RequestDetails["answered" | "failed"]): void {
   const { requestId, tabId, documentId, url, timeStamp } = details;
-  if (running.has(requestId) || !documentId || !isEarly(details)) return;
-  await started({ ...details, timeStamp: Math.min(deafUntil(tabId, url), timeStamp) });
-  const page = running.get(requestId)?.requester?.page;
-  if (page) noteUnheard(page);
+  if (!documentId || !isEarly(details)) return;
+  void inOrder(tabId, async () => {
+    if (running.has(requestId)) return;
+    await started({ ...details, timeStamp: Math.min(deafUntil(tabId, url), timeStamp) });
+    const page = running.get(requestId)?.requester?.page;
+    if (page) noteUnheard(page);
+  });
 }
 
 async function started(details: Started): Promise<void> {
