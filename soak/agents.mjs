@@ -6,10 +6,11 @@ const DEBUG_WEB = ["pages", "eval", "logs", "clear"];
 async function overMcp(user) {
   const client = await user.mcp("--structured");
   return {
+    pid: client.transport.pid,
     async call(operation, input) {
-      const request = DEBUG_WEB.includes(operation)
-        ? { name: "debug_web", arguments: { action: operation, ...input } }
-        : { name: operation, arguments: input };
+      let request = { name: operation, arguments: input };
+      if (DEBUG_WEB.includes(operation)) request = { name: "debug_web", arguments: { action: operation, ...input } };
+      if (operation === "trail") request = { name: "repro", arguments: { action: "show", ...input } };
       const { structuredContent, content } = await client.callTool(request);
       const image = content.find(({ type }) => type === "image");
       return image ? { ...structuredContent, data: image.data } : structuredContent;
@@ -32,6 +33,7 @@ async function overHttp(user) {
 
 /** The command line that makes a call. */
 export function commandOf(operation, { pageId, code, steps, action, ...flags }) {
+  if (operation === "trail") return ["repro", "show", `--page=${pageId}`];
   const argument = code ?? action ?? (steps && JSON.stringify(steps));
   const named = Object.entries({ page: pageId, ...flags }).filter(([, value]) => value !== undefined);
   return [operation, ...(argument ? [argument] : []), ...named.map(([name, value]) => `--${name}=${value}`)];

@@ -12,10 +12,13 @@ const REMEMBERED = 200;
 
 export const megabytes = (bytes) => (bytes / 2 ** 20).toFixed(1);
 
+export function residentBytes(pid, measure = "VmRSS") {
+  return fs.readFileSync(`/proc/${pid}/status`, "utf8").match(`${measure}:\\s*(\\d+)`)[1] * 1024;
+}
+
 export async function hostResources({ host }) {
   const { pid, resources } = await host.call("status", { resources: true });
-  const [, kilobytes] = fs.readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/);
-  return { ...resources, pid, files: fs.readdirSync(`/proc/${pid}/fd`).length, peakBytes: kilobytes * 1024 };
+  return { ...resources, pid, files: fs.readdirSync(`/proc/${pid}/fd`).length, peakBytes: residentBytes(pid, "VmHWM") };
 }
 
 /** A listener of any kind is a live function, and a call that still waits is a live promise. */

@@ -4,19 +4,23 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import WebSocket from "ws";
 import { until } from "../e2e/harness/wait.mjs";
-import { hostResources, megabytes, takeCensus } from "./census.mjs";
+import { hostResources, megabytes, residentBytes, takeCensus } from "./census.mjs";
 import { marksIn, PATIENT_MS } from "./referee.mjs";
 import { size } from "./size.mjs";
 
 /** A flood fills the buffers in half of the rounds. */
 const ROUNDS = 4;
 const SITES = 5;
+/** So tabs with and without a mock and a probe share each process. */
+const ALTERED_EVERY = 3;
 const RELOADING_TABS = Math.min(size.tabs, 5);
 const PACE_MS = 50 * size.agents;
 
 async function openTabs(world, count, options) {
   const tabs = [];
-  while (tabs.length < count) tabs.push(await world.open({ site: `load${tabs.length % SITES}`, ...options }));
+  for (let i = 0; i < count; i++) {
+    tabs.push(await world.open({ site: `load${i % SITES}`, altered: i % ALTERED_EVERY === 0, ...options }));
+  }
   return tabs;
 }
 
@@ -67,7 +71,8 @@ export async function flood(world, t) {
 
   const total = { logged: 0, kept: 0, dropped: 0 };
   for (const tab of tabs) {
-    const logged = await tab.eval("said");
+    const [{ hits, skipped = 0 } = { hits: 0 }] = (await tab.call("probe")).probes;
+    const logged = (await tab.eval("said")) + hits - skipped;
     const { kept, dropped } = await readAll(world, tab);
     assert.equal(kept.length + dropped, logged, `${tab.name} kept plus dropped`);
     const numbered = kept.filter((text) => text.includes(" entry "));
@@ -77,6 +82,8 @@ export async function flood(world, t) {
     total.dropped += dropped;
   }
   t.diagnostic(`${total.logged} logged = ${total.kept} kept + ${total.dropped} dropped`);
+  const [host, agent] = [(await hostResources(world)).pid, agents[0].pid].map((pid) => residentBytes(pid));
+  t.diagnostic(`resident with full buffers: the host ${megabytes(host)} MB, an MCP server ${megabytes(agent)} MB`);
   assert.ok(total.logged >= size.entries && total.dropped > 0);
 }
 
@@ -98,7 +105,7 @@ export async function reloads(world, t) {
   };
   await inRounds(world, t, async () => {
     const rulesFor = () => ({ excuses: ["page_gone"] });
-    const crowd = await world.crowd(tabs, { rulesFor, operations: ["eval", "logs", "network"], paceMs: PACE_MS });
+    const crowd = await world.crowd(tabs, { rulesFor, operations: ["eval", "logs", "network", "trail"], paceMs: PACE_MS });
     await Promise.all(
       tabs.map(async (tab, i) => {
         for (let n = 0; n < size.reloads / tabs.length / ROUNDS; n++) await world.referee.judge(agents[i], tab, reload);

@@ -2,8 +2,9 @@
 export function pageOf({ name, colour }, script = "") {
   return `<title>${name}</title><body style="background: #${colour}">
 <h1 id=heading></h1>
-<button id=press onclick="say('pressed')">Press</button>
+<button id=press onclick="onPress()">Press</button>
 <button id=enter onclick="pass('act').then(() => heading.append(' passed'))">Enter</button>
+<script src="/${name}/press.js"></script>
 <script>
   const mark = "${name}" + Math.random().toString(36).slice(2) + ".";
   let said = 0;
@@ -15,3 +16,8 @@ export function pageOf({ name, colour }, script = "") {
   ${script}
 </script>`;
 }
+
+/** In a file of its own, so that a probe can name its second line. */
+export const PRESS_SCRIPT = `function onPress() {
+  say("pressed");
+}`;

@@ -9,6 +9,8 @@ const GRACE_MS = 5000;
 
 let lastNonce = 0;
 
+const isProbe = ({ kind }) => kind === "probe";
+
 /** For each operation: an input, and a check of its result that gives the marks seen, as `[pageId, text]`. */
 const PROBES = {
   eval() {
@@ -46,10 +48,26 @@ const PROBES = {
   }),
   act: () => ({
     input: { steps: [{ action: "click", selector: "#press" }] },
-    check({ done, logs, moreLogs }) {
+    check({ done, logs, moreLogs }, tab) {
       assert.equal(done, 1);
+      if (!moreLogs) assert.equal(logs.some(isProbe), tab.altered, "a probe logs in its own tab, and in no other");
       assert.ok(logs.some(({ text }) => text.endsWith("pressed")) || moreLogs > 0, "the click arrived");
       return marksIn(logs);
+    },
+  }),
+  mocked: () => ({
+    operation: "eval",
+    input: { code: "await (await fetch(`/${document.title}/price`)).text()" },
+    check: ({ value }, tab) => assert.equal(value, tab.altered ? `mocked for ${tab.name}` : "real") ?? [],
+  }),
+  trail: () => ({
+    input: {},
+    check(reply, tab) {
+      const { url, steps, symptoms } = reply.trail ?? reply;
+      assert.equal(url, tab.url);
+      for (const { name } of steps) assert.match(name, /^(Press|Enter)$/);
+      for (const { kind, text } of symptoms) assert.ok(kind !== "console" || text.startsWith(tab.name), text);
+      return [];
     },
   }),
   screenshot: () => ({
@@ -65,7 +83,8 @@ const PROBES = {
 export const OPERATIONS = Object.keys(PROBES);
 
 export function marksIn(entries) {
-  return entries.filter(({ kind }) => kind === "console").map(({ pageId, text }) => [pageId, text]);
+  const signed = entries.filter((entry) => entry.kind === "console" || isProbe(entry));
+  return signed.map(({ pageId, text }) => [pageId, text]);
 }
 
 export class Referee {

@@ -5,7 +5,7 @@ import { startAgents } from "./agents.mjs";
 import { takeCensus } from "./census.mjs";
 import { Crowd } from "./crowd.mjs";
 import { mountDisk, unmount } from "./disk.mjs";
-import { pageOf } from "./page.mjs";
+import { PRESS_SCRIPT, pageOf } from "./page.mjs";
 import { Referee } from "./referee.mjs";
 import { size } from "./size.mjs";
 
@@ -45,13 +45,22 @@ export class World {
     return (await this.host.post(operation, input)).body;
   }
 
-  /** Opens a page that signs all it does. Tabs of one `site` may share a process; by default each has its own. */
-  async open({ site, script, lasting = false } = {}) {
+  /**
+   * Opens a page that signs all it does. Tabs of one `site` may share a process; by default each has its own.
+   * One that is `altered` has a mock and a probe.
+   */
+  async open({ site, script, lasting = false, altered = false } = {}) {
     const number = ++this.opened;
     const identity = { name: `tab${number}.`, colour: (0x204000 + number * 2).toString(16) };
     this.site.file(`/${identity.name}/data`, "text/plain", identity.name);
+    this.site.file(`/${identity.name}/press.js`, "text/javascript", PRESS_SCRIPT);
+    this.site.file(`/${identity.name}/price`, "text/plain", "real");
     const url = this.site.page(pageOf(identity, script), { host: `${site ?? `site${number}`}.test` });
-    const tab = Object.assign(await this.host.open(url), identity, { url });
+    const tab = Object.assign(await this.host.open(url), identity, { url, altered });
+    if (altered) {
+      await tab.call("mock", { match: "/price", body: `mocked for ${tab.name}` });
+      await tab.call("probe", { at: "press.js:2", log: "mark" });
+    }
     if (!lasting) this.#passing.push(tab);
     return tab;
   }
