@@ -62,7 +62,10 @@ test("a bug that needs a shown tab shows in the background, or is no pass", asyn
   const url = shop(
     `requestAnimationFrame(() => setTimeout(requestAnimationFrame, 700, () => { throw new Error("drawn") }))`,
   );
-  await run(inFirefox ? "inconclusive" : "fail", { url, symptoms: [{ text: "drawn", step: 1, afterMs: 750 }] });
+  const repro = { url, symptoms: [{ text: "drawn", step: 1, afterMs: 750 }] };
+  // Firefox draws a hidden tab now and then, so only a bug that stays away shows that it is not trusted to.
+  if (inFirefox) await run("inconclusive", { ...repro, url: shop("requestAnimationFrame(() => {})") });
+  else await run("fail", repro);
 });
 
 test("a request that fails in another way, or later, is the same symptom", async () => {
@@ -146,6 +149,28 @@ test("the file's emulation and mocks hold from the first load", needsDebugger, a
   const mocks = [{ match: "/price", status: 503, file: "bodies/price.txt" }];
   const emulate = { viewport: { width: 377, height: 600 }, network: "offline" };
   await run("pass", { url, steps: [], mocks, emulate, expect: [{ action: "wait", text: "377 503 closed" }] });
+});
+
+test("a file's probes answer a new question, also about the load", needsDebugger, async () => {
+  const code = `function total(prices) {
+    const sum = prices.reduce((a, b) => a + b);
+    if (sum > 5) throw new Error("too dear");
+  }
+  total([1, 2]);
+  pay.onclick = () => total([3, 4]);`;
+  world.site.file("/till.js", "text/javascript", code);
+  const url = world.site.page("<button id=pay>Pay</button><script src=/till.js></script>");
+  const probes = [{ at: "till.js:3", log: "sum" }, { errors: true }, { at: "absent.js:1", log: "1" }];
+  const { entries, entry, notes } = await run("fail", { url, symptoms: ["too dear"], probes });
+  assert.deepEqual(
+    entries.map(({ kind, text }) => [kind, text.at(-1)]),
+    [
+      ["probe", "3"],
+      ["probe", "7"],
+    ],
+  );
+  assert.equal(entry.locals.sum, "7");
+  assert.match(notes.join(), /absent.js:1: not bound/);
 });
 
 test("a flaky bug is counted", async () => {

@@ -105,7 +105,11 @@ export async function reloads(world, t) {
   };
   await inRounds(world, t, async () => {
     const rulesFor = () => ({ excuses: ["page_gone"] });
-    const crowd = await world.crowd(tabs, { rulesFor, operations: ["eval", "logs", "network", "trail"], paceMs: PACE_MS });
+    const crowd = await world.crowd(tabs, {
+      rulesFor,
+      operations: ["eval", "logs", "network", "trail"],
+      paceMs: PACE_MS,
+    });
     await Promise.all(
       tabs.map(async (tab, i) => {
         for (let n = 0; n < size.reloads / tabs.length / ROUNDS; n++) await world.referee.judge(agents[i], tab, reload);

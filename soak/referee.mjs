@@ -57,7 +57,7 @@ const PROBES = {
   }),
   mocked: () => ({
     operation: "eval",
-    input: { code: "await (await fetch(`/${document.title}/price`)).text()" },
+    input: { code: "await (await fetch('/' + document.title + '/price')).text()" },
     check: ({ value }, tab) => assert.equal(value, tab.altered ? `mocked for ${tab.name}` : "real") ?? [],
   }),
   trail: () => ({

@@ -148,12 +148,12 @@ func entryLines(text *render.Text, entry Entry, repeats int) string {
 	line := text.Paint(render.Dim, "#"+strconv.FormatInt(entry.Seq, 10)) + " " + text.Paint(entry.Level.color(), label) + ": " +
 		strings.ReplaceAll(plaintext.Printable(entry.Text), "\n", "\n  ")
 	if len(entry.Stack) > 0 {
-		return line + text.Paint(render.Dim, StackLines(entry.Stack, entry.Code)) + localsLine(entry.Locals)
+		return line + text.Paint(render.Dim, StackLines(entry.Stack, entry.Code)) + LocalsLine(entry.Locals)
 	}
 	if entry.Source != nil {
 		line += text.Paint(render.Dim, "  ("+entry.Source.short()+")"+codeLine(entry.Code))
 	}
-	return line + localsLine(entry.Locals)
+	return line + LocalsLine(entry.Locals)
 }
 
 // StackLines writes a stack, each line after a line break, with code under the first of the developer's own

@@ -94,24 +94,33 @@ func checkProbe(in *ProbeInput) error {
 	return nil
 }
 
+// Words says on one line how a probe fares.
+func (p ProbeState) Words() string {
+	line := "probe " + strconv.Itoa(p.ID) + " " + plaintext.OneLine(p.At, 160) + ": "
+	if !p.Bound {
+		line += "not bound, "
+	}
+	line += plaintext.Count(p.Hits, "hit", "hits")
+	if p.Skipped > 0 {
+		line += ", " + strconv.Itoa(p.Skipped) + " of them not logged"
+	}
+	if p.Note != "" {
+		line += ". " + plaintext.OneLine(p.Note, 600)
+	}
+	return line
+}
+
 func renderProbe(text *render.Text, _ *ProbeInput, out *ProbeResult) {
 	text.Header(out.PageID, out.URL)
 	if len(out.Probes) == 0 {
 		text.Line("No probes.")
 	}
 	for _, probe := range out.Probes {
-		line := "probe " + strconv.Itoa(probe.ID) + " " + plaintext.OneLine(probe.At, 160) + ": "
-		if !probe.Bound {
-			line += "not bound, "
-		}
-		line += plaintext.Count(probe.Hits, "hit", "hits")
-		if probe.Skipped > 0 {
-			line += ", " + strconv.Itoa(probe.Skipped) + " of them not logged"
-		}
 		inFull := out.ID == 0 || probe.ID == out.ID
-		if inFull && probe.Note != "" {
-			line += ". " + plaintext.OneLine(probe.Note, 600)
+		if !inFull {
+			probe.Note = ""
 		}
+		line := probe.Words()
 		if probe.ID == out.ID {
 			line = "Added " + line
 		}
@@ -122,8 +131,8 @@ func renderProbe(text *render.Text, _ *ProbeInput, out *ProbeResult) {
 	}
 }
 
-// localsLine follows an error's stack.
-func localsLine(locals map[string]string) string {
+// LocalsLine follows an error's stack.
+func LocalsLine(locals map[string]string) string {
 	if len(locals) == 0 {
 		return ""
 	}

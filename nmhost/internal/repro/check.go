@@ -40,6 +40,14 @@ func check(repro *api.Repro) (err error) {
 			return err
 		}
 	}
+	for _, probe := range repro.Probes {
+		if probe.At == "" && !probe.Errors || probe.Target != (api.Target{}) || probe.Remove != 0 || probe.Reset {
+			return invalid("a repro's probe needs at or errors, and takes no pageId, timeoutMs, remove or reset")
+		}
+		if err := validate(api.Probe, probe); err != nil {
+			return err
+		}
+	}
 	if repro.Emulate != nil {
 		return validate(api.Emulate, repro.Emulate)
 	}

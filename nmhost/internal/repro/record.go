@@ -74,7 +74,7 @@ func (r *replay) collect(ctx context.Context) {
 
 func (r *replay) take(entry api.Entry) {
 	switch {
-	case entry.Kind == "probe" || entry.Kind == api.KindServer && entry.Level == api.LevelError:
+	case entry.Kind == api.KindProbe || entry.Kind == api.KindServer && entry.Level == api.LevelError:
 		if len(r.asides) < maxSightings {
 			r.asides = append(r.asides, entry)
 		} else {
@@ -156,6 +156,7 @@ func (r *replay) finish(ctx context.Context) {
 			r.note(Doubt, fmt.Sprintf("%s %s, which once failed, has no answer yet", request.Method, request.URL))
 		}
 	}
+	r.noteProbes(ctx)
 	out, err := api.Network.Call(ctx, r.browser, &api.NetworkInput{Target: r.tab, Type: "document,script", Failed: true})
 	if err != nil {
 		r.note(Doubt, "the requests could not be read: "+errs.From(err).Message)
@@ -168,6 +169,23 @@ func (r *replay) finish(ctx context.Context) {
 		if text := failureOf(request); own == origin && request.Via != api.ViaMock && !r.isSymptom(text) && !ignores(r.file.Repro, text) {
 			r.note(NotStarted, "the app did not load whole: "+text)
 			return
+		}
+	}
+}
+
+// noteProbes keeps a probe that logged nothing, or not all, from passing for a line that did not run.
+func (r *replay) noteProbes(ctx context.Context) {
+	if len(r.file.Probes) == 0 {
+		return
+	}
+	out, err := api.Probe.Call(ctx, r.browser, &api.ProbeInput{Target: r.tab})
+	if err != nil {
+		r.notes = append(r.notes, "the probes could not be read: "+errs.From(err).Message)
+		return
+	}
+	for _, probe := range out.Probes {
+		if probe.Hits == 0 || probe.Skipped > 0 || probe.Note != "" {
+			r.notes = append(r.notes, probe.Words())
 		}
 	}
 }

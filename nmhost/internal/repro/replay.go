@@ -120,6 +120,12 @@ func (r *replay) setUp(ctx context.Context) error {
 			return err
 		}
 	}
+	for _, probe := range r.file.Probes {
+		probe.Target = r.tab
+		if _, err := r.call(ctx, api.Probe, probe); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -76,7 +76,7 @@ func (o *Outcome) describe(finding Finding) string {
 	}
 	words := plaintext.OneLine(finding.Text, 500)
 	if entry := finding.Entry; entry != nil {
-		words += entry.Whereabouts()
+		words += entry.Whereabouts() + api.LocalsLine(entry.Locals)
 	}
 	switch finding.Kind {
 	case Symptom:

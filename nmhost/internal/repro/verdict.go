@@ -168,6 +168,9 @@ func (t *Trial) conceal(secrets *strings.Replacer) {
 		finding := &t.Findings[i]
 		if finding.Text = secrets.Replace(finding.Text); finding.Entry != nil {
 			finding.Entry.Text = finding.Text
+			for name, value := range finding.Entry.Locals {
+				finding.Entry.Locals[name] = secrets.Replace(value)
+			}
 		}
 	}
 	for i := range t.Entries {
