@@ -255,3 +255,14 @@ test("tabs that were open before the extension work without a reload, and histor
     }
   }
 });
+
+test("the late answer to a call of the last background is not taken for a new call's", async () => {
+  const tab = await world.open("<script>let waiting = 0; const gate = Promise.withResolvers()</script>");
+  const { pid } = await world.host.call("status");
+  const old = { pageId: tab.tabId, code: "waiting++; await gate.promise; 'old'", timeoutMs: 60_000 };
+  const inFlight = Array.from({ length: 20 }, () => world.host.post("eval", old).catch(() => {}));
+  await until("all wait", async () => (await tab.outside("waiting")) === inFlight.length);
+  await world.host.browser.stopBackground(tab.targetId);
+  await Promise.all([...inFlight, world.host.connected(pid)]);
+  assert.equal(await tab.eval("gate.resolve(); await new Promise((done) => setTimeout(done)); 'new'"), "new");
+});

@@ -17,6 +17,9 @@ export interface Place {
 
 const NO_REASON = "the page failed without saying why";
 
+/** The hook outlasts its port and the background, and may answer late. So no id is ever given twice. */
+let lastId = Date.now() * 1000;
+
 export const frameConnected = new Signal<Frame>();
 
 export class FrameGone extends Error {}
@@ -44,7 +47,6 @@ export class Frame implements Place {
   clearedAt = 0;
   readonly calls = new Calls();
   private closed = false;
-  private lastId = 0;
 
   constructor(
     private readonly port: { postMessage(message: ToFrame): void },
@@ -56,7 +58,7 @@ export class Frame implements Place {
 
   /** Calls the hook. The answer is the page's word, so check it. */
   call<M extends keyof PageMethods>(method: M, params: PageMethods[M]["params"]): Promise<PageMethods[M]["result"]> {
-    return this.request({ type: "call", id: ++this.lastId, method, params });
+    return this.request({ type: "call", id: ++lastId, method, params });
   }
 
   /** Calls the content script. Its ids are negative, so that the page cannot answer in its place. */
@@ -64,7 +66,7 @@ export class Frame implements Place {
     method: M,
     params: ContentMethods[M]["params"],
   ): Promise<ContentMethods[M]["result"]> {
-    return this.request({ type: "ask", id: -++this.lastId, method, params });
+    return this.request({ type: "ask", id: -++lastId, method, params });
   }
 
   private request<T>(message: ToFrame & { id: number }): Promise<T> {
