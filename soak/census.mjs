@@ -5,10 +5,15 @@ import { until } from "../e2e/harness/wait.mjs";
 import { size } from "./size.mjs";
 
 const DEBUGGER_IDLE_MS = 30_000;
-/** For the documents that a mishap's recovery loads, and the listener that a scenario adds. */
-const SPARE_FUNCTIONS = 12;
-/** The background remembers this many closed tabs and as many documents, each with two functions or promises. */
+/**
+ * For the documents that a mishap's recovery loads, the listener that a scenario adds, the browser's functions that
+ * are made at their first use, and the request listeners of the tab closed last, which stay until the next is watched.
+ */
+const SPARE_FUNCTIONS = 36;
+/** The background remembers this many closed tabs, each with two promises, and as many documents. */
 const REMEMBERED = 200;
+/** For a document's entries, requests, probes and trail, whose last words may come after it has gone. */
+const LISTENERS = 4;
 
 export const megabytes = (bytes) => (bytes / 2 ** 20).toFixed(1);
 
@@ -70,7 +75,7 @@ export async function checkLeftovers(world, t) {
   const now = await until("the background is back where it began", async () => {
     const census = await takeCensus(world);
     const [functions, promises] = [census.functions - baseline.functions, census.promises - baseline.promises];
-    assert.ok(functions <= SPARE_FUNCTIONS + 2 * documents, `it keeps listeners: ${functions} more functions`);
+    assert.ok(functions <= SPARE_FUNCTIONS + LISTENERS * documents, `it keeps listeners: ${functions} more functions`);
     assert.ok(promises <= 2 * tabs, `it still waits for something: ${promises} more promises`);
     return census;
   });
