@@ -8,11 +8,14 @@ const UNHIDDEN: ProxyHandler<object> = {
   },
 };
 
+const isAbove = Object.prototype.isPrototypeOf;
+const [FORM, DOCUMENT] = [HTMLFormElement.prototype, Document.prototype];
+
 /** Gives a node's true members, as in `dom(element).children`. The result may be a stand-in, so don't keep or pass it. */
 export function dom<T extends EventTarget | null | undefined>(node: T): T {
-  return node instanceof HTMLFormElement || node instanceof Document
-    ? (new Proxy(node as object, UNHIDDEN) as T)
-    : node;
+  // Asked many times of each element, and instanceof takes three times as long.
+  const mayHide = node && (isAbove.call(FORM, node) || isAbove.call(DOCUMENT, node));
+  return mayHide ? (new Proxy(node, UNHIDDEN) as T) : node;
 }
 
 // These are quicker, for what is asked of every node of a page.

@@ -24,7 +24,8 @@ let remembered: { field: WeakRef<Field>; name: string; id: string; value: string
 
 /** Whether a style draws text as dots. */
 export function isDotted(style: CSSStyleDeclaration): boolean {
-  const security = style.getPropertyValue("-webkit-text-security");
+  // getPropertyValue takes twice as long.
+  const { webkitTextSecurity: security = "" } = style as { webkitTextSecurity?: string };
   return security !== "none" && security !== "";
 }
 
