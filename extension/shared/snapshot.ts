@@ -41,8 +41,15 @@ export interface ReadParams {
   viewport: boolean;
   /** The elements to read. Without them, the whole document. */
   roots?: number[];
-  /** The version of an earlier reading. If nothing has changed since, the answer is null. */
+  /** The version of an earlier reading. If nothing has changed since, the answer has no reading. */
   known?: string;
+  /** The refs that input was aimed at. With them, the answer also says where a user would look. */
+  targets?: number[];
+}
+
+export interface ReadResult {
+  reading?: Reading;
+  attention?: Attention;
 }
 
 export interface Match {
@@ -67,8 +74,7 @@ export interface SnapshotContentMethods {
   holdsRef: { params: { ref: number }; result: boolean };
   /** Only the first `labels` matches get a label. */
   matchSelector: { params: { selector: string; labels: number }; result: Numbered<Match[]> };
-  readFrame: { params: ReadParams; result: Numbered<Reading | null> };
-  attentionAfter: { params: { targets: number[] }; result: Attention };
+  readFrame: { params: ReadParams; result: Numbered<ReadResult> };
   devOverlayState: { params: null; result: OverlayState };
   /** From the top down to this one, each frame's index among its parent's, or -1 if it has none. */
   framePath: { params: null; result: number[] };

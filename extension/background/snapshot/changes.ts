@@ -9,7 +9,6 @@ import { contextOf } from "./context.ts";
 import { overlayText, splitOverlay } from "./devserver.ts";
 import { diffLines } from "./diff.ts";
 import { digest } from "./digest.ts";
-import { unlessGone } from "./frames.ts";
 import { controlsOf, readPage } from "./read.ts";
 
 const READ_MS = 5000;
@@ -98,12 +97,11 @@ async function viewOf(page: Page, targets: number[]): Promise<View | typeof GONE
 }
 
 async function read(page: Page, targets: number[]): Promise<View> {
-  const text = await readPage(page, { reuse: true });
+  const text = await readPage(page, { reuse: true, targets });
   const { title, lines, parts } = text;
   const { overlay, others } = splitOverlay(lines);
   const lastRef = page.tab.refSequence.last;
-  const asked = parts.map(({ frame }) => unlessGone(frame, frame.ask("attentionAfter", { targets }), null));
-  const attention = (await Promise.all(asked)).filter((each) => each !== null);
+  const attention = parts.flatMap((part) => part.attention ?? []);
   const focus = attention.find((each) => each.focus)?.focus ?? undefined;
   const control = focus && controlsOf(text).find(({ ref }) => ref === focus.ref);
   return {

@@ -1,5 +1,5 @@
 // Reads a page: each frame by itself, and then one within the other.
-import { quote, type Reading, shorten } from "../../shared/snapshot.ts";
+import { type Attention, quote, type Reading, shorten } from "../../shared/snapshot.ts";
 import { LATE } from "../../shared/time.ts";
 import type { Control } from "../../shared/wire.gen.ts";
 import { isOpen, originOf } from "../core/access.ts";
@@ -16,6 +16,8 @@ export interface ReadOptions {
   roots?: Located[];
   /** Takes a frame's last reading again if the frame says that nothing has changed. */
   reuse?: boolean;
+  /** The refs that input was aimed at. With them, each part has its `attention`. */
+  targets?: number[];
 }
 
 export interface PageText {
@@ -23,7 +25,7 @@ export interface PageText {
   scroll: string;
   lines: string[];
   /** The readings that went into it. */
-  parts: { frame: Frame; reading: Reading }[];
+  parts: { frame: Frame; reading: Reading; attention?: Attention }[];
   notes: string[];
 }
 
@@ -80,7 +82,6 @@ class PageReader {
 
   private async linesOf(frame: Frame, roots?: number[]): Promise<string[]> {
     const reading = await this.readFrame(frame, roots);
-    this.parts.push({ frame, reading });
     if (reading.frames.length === 0) return reading.lines;
     this.pairing ??= this.pairFrames();
     const { inElement } = await this.pairing;
@@ -102,12 +103,13 @@ class PageReader {
   }
 
   private async readFrame(frame: Frame, roots: number[] | undefined): Promise<Reading> {
-    const { viewport = false, reuse } = this.options;
+    const { viewport = false, reuse, targets } = this.options;
     const isWhole = !viewport && !roots;
     const earlier = isWhole && reuse ? latest.get(frame) : undefined;
-    const fresh = await numbered(frame, frame.ask("readFrame", { viewport, roots, known: earlier?.version }));
-    const reading = (fresh ?? earlier) as Reading;
+    const asked = frame.ask("readFrame", { viewport, roots, known: earlier?.version, targets });
+    const { reading = earlier as Reading, attention } = await numbered(frame, asked);
     if (isWhole) latest.set(frame, reading);
+    this.parts.push({ frame, reading, attention });
     return reading;
   }
 

@@ -1,6 +1,5 @@
 import type { Handlers } from "../../shared/messages.ts";
 import type { SnapshotContentMethods } from "../../shared/snapshot.ts";
-import { attentionAfter } from "./attention.ts";
 import { devOverlayState, watchScripts } from "./devserver.ts";
 import { expectKnock, frameOwner, framePath, knock, listenForKnocks, outOfFrame } from "./frames.ts";
 import { drawLabels, eraseLabels } from "./overlay.ts";
@@ -20,7 +19,6 @@ export const snapshotHandlers: Handlers<SnapshotContentMethods> = {
   isOffLimits: ({ ref }) => closest(elementOf(ref), isOffLimits) !== null,
   matchSelector,
   readFrame,
-  attentionAfter: ({ targets }) => attentionAfter(targets),
   devOverlayState,
   framePath: () => framePath(),
   expectKnock: ({ token }) => expectKnock(token),

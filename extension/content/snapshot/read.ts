@@ -1,7 +1,8 @@
 import { Failure } from "../../shared/failure.ts";
-import type { Numbered, Reading, ReadParams } from "../../shared/snapshot.ts";
+import type { Numbered, ReadParams, ReadResult } from "../../shared/snapshot.ts";
 import { afterAnswer } from "../afterwards.ts";
 import { screenBox } from "../screen.ts";
+import { attentionAfter } from "./attention.ts";
 import { findDevOverlays } from "./devserver.ts";
 import { handledElements } from "./handled.ts";
 import { layOut } from "./lines.ts";
@@ -16,8 +17,9 @@ import { isUnchanged, watch } from "./watch.ts";
 /** With its list of controls, a reading of this size still fits in a message to the background. */
 const MAX_CHARS = 12_000_000;
 
-export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Reading | null> {
-  if (known && isUnchanged(known)) return { value: null };
+export function readFrame({ viewport, roots, known, targets }: ReadParams): Numbered<ReadResult> {
+  const attention = () => targets && attentionAfter(targets);
+  if (known && isUnchanged(known)) return { value: { attention: attention() } };
   const options = {
     viewport,
     roots: roots && outermost(roots.map(elementOf)),
@@ -39,7 +41,7 @@ export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Read
       const hint = "Read it in parts, with selector or the scope viewport.";
       throw new Failure("too_large", `the page has more than ${MAX_CHARS} characters of text`, hint);
     }
-    return {
+    const reading = {
       ...content,
       version,
       modal: walk.hidBehindModal,
@@ -47,6 +49,7 @@ export function readFrame({ viewport, roots, known }: ReadParams): Numbered<Read
       scroll: scrollText(),
       note,
     };
+    return { reading, attention: attention() };
   });
 }
 
