@@ -283,6 +283,23 @@ describe("with the debugger", needsDebugger, () => {
     assert.equal((await tab.call("act", { steps: [answer(true)] })).url, next);
   });
 
+  test("a dialog that the press opens leaves the click in doubt, and the answer tells what came of it", async () => {
+    const tab = await world.open(`<script>clicks = 0</script>
+      <button onmousedown="alert('Wait')" onclick="this.after('Click ' + ++clicks)">Go</button>`);
+    const { dialog, notes } = await tab.call("act", { steps: [click("button")] });
+    assert.equal(dialog.message, "Wait");
+    assert.match(notes[0], /a dialog opened before the release could be read back/);
+    const { changes = "" } = await tab.call("act", { steps: [answer(true)] });
+    assert.equal(changes.match(/Click \d/g)?.length ?? 0, await tab.eval("clicks"));
+  });
+
+  test("a link that leaves on the press sends no release into the next document", async () => {
+    const next = world.site.page(`${record("pointerup mouseup click")}<button>Delete</button>`);
+    const tab = await world.open(`<button onmousedown="location.href = '${next}'">Leave</button>`);
+    assert.equal((await tab.call("act", { steps: [click("button")] })).url, next);
+    assert.deepEqual(await tab.eval("seen"), []);
+  });
+
   test("a dialog from before it attached cannot be answered, and the error says why", async () => {
     const tab = await world.open("<p>");
     await tab.fails("dialog_open", "eval", { code: "alert('Early')" });

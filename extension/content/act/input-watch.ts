@@ -93,6 +93,8 @@ function suppressMenu(event: Event): void {
 export function listen(): void {
   guardInput(); // First, so that the user's press on Stop is not taken for an agent's that missed.
   for (const type of PRESS_EVENTS) addEventListener(type, onPress, true);
+  // These stay, since adding or removing one makes the browser draw a frame, and a click would wait for the next.
+  for (const type of TOUCH_EVENTS) addEventListener(type, onTouch, { capture: true, passive: true });
   addEventListener("keydown", onKey, true);
   addEventListener("dragstart", onDrag, true);
   addEventListener("drop", onDrag, true);
@@ -106,7 +108,6 @@ export function arm(element: Element): Point | null {
   listen();
   addEventListener("contextmenu", suppressMenu);
   const wasCollapsed = !isExpanded(element);
-  for (const type of TOUCH_EVENTS) addEventListener(type, onTouch, { capture: true, passive: true });
   const clicked = Promise.withResolvers<void>();
   watch = { element, wasCollapsed, expires: Date.now() + ARMED_MS, verdict: { ...UNSEEN }, touches: [], clicked };
   return lastMove;
@@ -118,7 +119,6 @@ export function verdict(disarm: boolean): Verdict {
     watch = undefined;
     lastMove = null;
     removeEventListener("contextmenu", suppressMenu);
-    for (const type of TOUCH_EVENTS) removeEventListener(type, onTouch, true);
     removeEventListener("pointermove", onMove, true);
   }
   return seen;

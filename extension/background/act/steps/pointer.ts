@@ -78,14 +78,26 @@ function release(batch: Batch, aimed: Aimed, devices: Devices, click: Click): Pr
 /** Presses and releases once, in a frame that is armed. The page sees nothing of a press that would have hit another element. */
 async function clickOnce(batch: Batch, aimed: Aimed, devices: Devices, click: Click, last: boolean): Promise<void> {
   const { frame } = aimed;
-  const before = batch.progress;
+  const { progress: before, unverified } = batch;
   const pressing = async () => {
-    await batch.commit(frame, () => devices.down(aimed, click));
-    if (last) batch.lastInput();
-    await release(batch, aimed, devices, click);
+    const pressed = batch.commit(frame, () => devices.down(aimed, click));
+    const letGo = async () => {
+      if (last) batch.lastInput();
+      await release(batch, aimed, devices, click);
+    };
+    if (!devices.real || devices.touch) return pressed.then(letGo);
+    // The page's tasks wait for the frame after the release, and if the press had a frame of its own, that is a
+    // refresh of the screen away. So both go at once, and the release may be behind a dialog that the press opens.
+    const released = letGo();
+    released.catch(() => {});
+    batch.unverified ||= "the release";
+    await pressed;
+    batch.unverified = unverified;
+    // Once the debugger is refused, the press is made anew, and so must the release be.
+    await (devices.real ? released : letGo());
   };
   await pressing().catch((thrown) => {
-    // Some links navigate on the press, and the release must not follow into the next document.
+    // Some links navigate on the press, and a release that comes later must not follow into the next document.
     if (thrown instanceof FrameGone && last && batch.progress !== before) batch.progress = "all";
     throw thrown;
   });
