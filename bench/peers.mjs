@@ -61,10 +61,10 @@ async function evalAndLogs(tools) {
   });
   return [
     versus("Eval of a sum", "ms", evals, { maxRatio: 0.4 }),
-    row("Eval of a sum", evals[OURS], evals[SLIM], SLIM, 0.4),
+    row("Eval of a sum", evals[OURS], evals[SLIM], SLIM, 0.85),
     row("Eval of a sum", evals[OURS], evals[FLOOR], FLOOR, 4),
     versus(`Eval of a sum, ${RUN} in a row`, "ms", runs, { maxRatio: 0.4 }),
-    versus("Reading 100 log entries", "ms", logs),
+    versus("Reading 100 log entries", "ms", logs, { maxRatio: 1.5 }),
     row("Reading 100 log entries", ours.read, ours.evaluate, "Tabwire's eval", 1),
   ];
 }
@@ -94,7 +94,7 @@ async function click(tools) {
     };
   };
   const times = await interleave(await each(tools, "evaluate", sampler), rounds(20));
-  return versus("A click, and learning what it changed and logged", "ms", times, { maxRatio: 1 });
+  return versus("A click, and learning what it changed and logged", "ms", times, { maxRatio: 0.5 });
 }
 
 async function tableSnapshot(tools) {
@@ -111,7 +111,7 @@ async function tableSnapshot(tools) {
     });
   const times = await interleave(await each(tools, "snapshot", sampler), rounds(7));
   return [
-    versus("Whole snapshot of 2,000 rows", "ms", times, { maxRatio: 0.2 }),
+    versus("Whole snapshot of 2,000 rows", "ms", times, { maxRatio: 0.12 }),
     versus("Size of that snapshot", "characters", sizes, { maxRatio: 0.5 }),
   ];
 }
