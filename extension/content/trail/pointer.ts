@@ -111,8 +111,14 @@ export function endPress(): void {
   if (!held) return;
   const before = clicked;
   clicked = held;
+  // Not later, since the keys may have gone on to another field by the time the page has a turn.
+  if (isPlainField(held.on.element)) held.run = runOf(held.on.element);
   const end = Date.now();
   later(() => clickOf(held, before, end));
+}
+
+function isPlainField(element: Element): boolean {
+  return isField(element) && roleOf(element) !== "combobox" && !matches(element, "[aria-haspopup]");
 }
 
 function clickOf(held: Press, before: Press | undefined, end: number): Deed | undefined {
@@ -123,12 +129,11 @@ function clickOf(held: Press, before: Press | undefined, end: number): Deed | un
   if (checked !== wasChecked && !step.button && !step.modifiers) {
     return deedOf({ action: "check", checked }, on, { time, end });
   }
-  const isPlainField =
-    isField(on.element) && roleOf(on.element) !== "combobox" && !matches(on.element, "[aria-haspopup]");
-  if (isPlainField) held.run = runOf(on.element);
-  else if (held.count > 1 && held.count <= 3 && before?.count === held.count - 1 && before.on.name === on.name) {
-    Object.assign(held, { run: before.run, on: before.on });
-  } else held.count = 1;
+  if (!isPlainField(on.element)) {
+    if (held.count > 1 && held.count <= 3 && before?.count === held.count - 1 && before.on.name === on.name) {
+      Object.assign(held, { run: before.run, on: before.on });
+    } else held.count = 1;
+  }
   const count = held.count > 1 ? held.count : undefined;
   const isOutsideBody = matches(on.element, "html") && window === top;
   const place = isOutsideBody ? { x: Math.floor(held.point.x), y: Math.floor(held.point.y) } : at;
