@@ -1,5 +1,5 @@
 // What the content script and the background say to each other about a tab's trail.
-import type { Ancestor, Deed, Step } from "./wire.gen.ts";
+import type { Ancestor, Deed, Emulation, Step } from "./wire.gen.ts";
 
 /** The hook tells the content script of a dialog, since only the latter can keep a secret answer in the page. */
 export const DIALOG_EVENT = "dialog";
@@ -36,8 +36,8 @@ export function isTrailMessage(message: unknown): message is TrailMessage {
 }
 
 export type TrailContentMethods = {
-  /** Sends what is held back, such as a text that is still being typed. */
-  trailFlush: { params: null; result: null };
+  /** Sends what is held back, such as a text that is still being typed. The top frame gives its screen. */
+  trailFlush: { params: null; result: Emulation };
   trailSwitch: { params: { on: boolean }; result: null };
   /** An agent's hover is a step whether or not a later one needs it. */
   trailHover: { params: { ref: number; x?: number; y?: number }; result: null };

@@ -1188,6 +1188,7 @@ export interface TrailSync {
   site: string;
   gone: boolean;
   gaps: string[];
+  screen: Emulation;
 }
 
 export interface Upload {

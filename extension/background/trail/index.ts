@@ -122,7 +122,8 @@ export async function syncTrail(target: Target): Promise<TrailSync> {
   const isWhole =
     !answers.includes(LATE) && (await until(target.deadline, lines.get(tab) ?? Promise.resolve())) !== LATE;
   const gaps = isWhole ? [] : ["the page is too busy to hand over its latest steps and errors"];
-  return { ...(await refOf(page)), site: page.site, gone, gaps };
+  const screen = answers[frames.findIndex(({ id }) => id === 0)];
+  return { ...(await refOf(page)), site: page.site, gone, gaps, screen: screen && screen !== LATE ? screen : {} };
 }
 
 export async function trailContext({ id, pageIds, times }: TrailSpan): Promise<TrailContext> {

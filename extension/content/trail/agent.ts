@@ -1,4 +1,5 @@
 // The trail's answers to the background, and the steps of an agent that leave no event to go by.
+
 import type { ActContentMethods } from "../../shared/act.ts";
 import type { Handlers } from "../../shared/messages.ts";
 import type { TrailContentMethods } from "../../shared/trail.ts";
@@ -12,6 +13,7 @@ import { switchTrail } from "./index.ts";
 import { deedOf, finish, flush, later, outlet } from "./outbox.ts";
 import { forgetPreludes } from "./preludes.ts";
 import { isListed, Rivalry } from "./rivals.ts";
+import { screenOfTrail } from "./screen.ts";
 import { byAttribute, byFieldName, byId, byTestId, quote, tagSelector } from "./selectors.ts";
 import { Sighting } from "./sighting.ts";
 import { subjectAt } from "./subject.ts";
@@ -45,7 +47,7 @@ function selectorOfFrame(holder: Element): string {
 export const trailHandlers: Handlers<TrailContentMethods> = {
   trailFlush() {
     flush();
-    return null;
+    return screenOfTrail();
   },
   trailSwitch({ on }) {
     switchTrail(on);

@@ -1,6 +1,7 @@
 // Holds what was noticed during an event until that is over, so that naming its element costs the event nothing.
 import type { News, Place, TrailMessage } from "../../shared/trail.ts";
 import type { Deed, Step } from "../../shared/wire.gen.ts";
+import { noteScreen } from "./screen.ts";
 import type { Sighting } from "./sighting.ts";
 
 type Later = () => News | News[] | undefined;
@@ -69,6 +70,7 @@ export function deedOf(step: Step, on: Sighting | undefined, more: Omit<Deed, "k
   if (on?.isOffLimits() || to?.isOffLimits()) {
     return gapOf("something was done in a part of the page that agents are not shown", more.time);
   }
+  noteScreen();
   const places: Place[] = on?.places() ?? [{}];
   const ways = places.map((place, index) => ({
     ...step,

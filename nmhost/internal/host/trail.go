@@ -44,6 +44,9 @@ func (h *Host) trail(ctx context.Context, target wire.Target, in *api.TrailInput
 			out.Trail.Symptoms[i].Source = entry.Source.FileAndLine()
 		}
 	}
+	if set := &known.Emulation; set.Device == "" && set.Viewport == nil {
+		set.Device, set.Viewport = synced.Screen.Device, synced.Screen.Viewport
+	}
 	if known.Emulation.Shown = false; known.Emulation != (api.Emulation{}) {
 		out.Trail.Emulate = &known.Emulation
 	}

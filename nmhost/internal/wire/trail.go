@@ -67,6 +67,8 @@ type TrailSync struct {
 	Site string   `json:"site"`
 	Gone bool     `json:"gone"`
 	Gaps []string `json:"gaps"`
+	// Screen has the device and the viewport that stand for a narrow window, or for the browser's own device mode.
+	Screen api.Emulation `json:"screen"`
 }
 
 // TrailSpan names the documents of a trail, and the times of what happened in it.
