@@ -58,6 +58,29 @@ test("a replay waits as long as the symptom took", async () => {
   assert.equal((await run("fail", { url, symptoms: [{ text: "late", step: 1, afterMs: 2500 }] })).kind, "symptom");
 });
 
+test("a server that is slower than it was neither hurries the next step nor uses up a symptom's time", async () => {
+  world.site.route("/cold", (_, response) => setTimeout(() => response.end(), 4000));
+  const late = `setTimeout(() => { throw new Error("late") }, 1200)`;
+  const url = shop(`fetch("/cold").then(() => { if (self.loaded) ${late}; self.loaded = true })`);
+  const symptoms = [{ text: "late", step: 2, afterMs: 1200 }];
+  assert.equal((await run("fail", { url, steps: [PAY, PAY], symptoms })).kind, "symptom");
+});
+
+test("an error that React only logs, since a boundary caught it, is a new error", async () => {
+  const url = shop(
+    `console.error("%o\\n\\n%s", new Error("other"), "The above error occurred in the <Cart> component.")`,
+  );
+  assert.equal((await run("fail", { url, symptoms: ["no price"] })).kind, "error");
+});
+
+test("save warns of an expectation that holds already", async () => {
+  const tab = await world.open("<p>Total: 120</p>");
+  const save = (text) => world.user.run("repro", "save", "total.json", "--page", tab.tabId, "--expect", text);
+  assert.match(await save("Total: 12"), /shows the expected text already/);
+  assert.match(await save("Total: 13"), /Run it before the fix/);
+  assert.deepEqual((await tab.call("trail")).trail.steps, []);
+});
+
 test("a bug that needs a shown tab shows in the background, or is no pass", async () => {
   const url = shop(
     `requestAnimationFrame(() => setTimeout(requestAnimationFrame, 700, () => { throw new Error("drawn") }))`,

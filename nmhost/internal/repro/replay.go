@@ -37,8 +37,12 @@ type replay struct {
 	opened []string
 	// pageID is the latest document that was given time to start.
 	pageID string
+	// owedWidth is one that could not be emulated, and that the window must therefore have.
+	owedWidth int
 	// done counts the steps that ran.
 	done int
+	// missedLogin says that a step could not run before any secret was typed, as when the user is still logged in.
+	missedLogin bool
 	// findings are those that the page's entries do not give.
 	findings []Finding
 	record
@@ -64,7 +68,7 @@ func (r *replay) perform(ctx context.Context, browser api.Caller) error {
 		return nil
 	}
 	if r.load(ctx) && r.runSteps(ctx) {
-		r.awaitQuiet(ctx)
+		r.awaitRest(ctx, quiet, nil)
 		r.runExpectations(ctx)
 	}
 	r.finish(ctx)
@@ -110,7 +114,10 @@ func (r *replay) setUp(ctx context.Context) error {
 		if emulation.Network == offline {
 			emulation.Network = "" // Until the page has loaded.
 		}
-		if err := r.emulate(ctx, emulation); err != nil {
+		err := r.emulate(ctx, emulation)
+		if size := emulation.Viewport; errs.HasCode(err, errs.Unsupported) && size != nil && emulation == (api.Emulation{Viewport: size}) {
+			r.owedWidth = size.Width
+		} else if err != nil {
 			return err
 		}
 	}
@@ -144,6 +151,9 @@ func (r *replay) load(ctx context.Context) bool {
 	if !r.arrive(ctx, out.PageRef) {
 		return false
 	}
+	if r.owedWidth > 0 && !r.isWide(ctx, r.owedWidth) {
+		r.note(Doubt, fmt.Sprintf("it is for a page %d px wide, and this browser cannot emulate that: resize the window", r.owedWidth))
+	}
 	// Nothing else would tell a login page from the one that was to be tried.
 	if path := pathOf(r.file.URL); pathOf(out.URL) != path && len(r.file.Steps)+len(r.file.Expect) == 0 {
 		r.note(Doubt, fmt.Sprintf("the page went on to %s, and no step or expect shows that this is the right one", out.URL))
@@ -158,6 +168,11 @@ func (r *replay) load(ctx context.Context) bool {
 	return true
 }
 
+func (r *replay) isWide(ctx context.Context, width int) bool {
+	out, err := api.Pages.Call(ctx, r.browser, &api.PagesInput{Target: r.tab})
+	return err == nil && slices.ContainsFunc(out.Pages, func(page api.Page) bool { return page.TabID == r.tab.PageID && page.Viewport.Width == width })
+}
+
 // arrive gives a new document the time to attach its handlers, and reports whether steps may be taken on it.
 func (r *replay) arrive(ctx context.Context, page api.PageRef) bool {
 	if !r.options.Live && !isLocal(page.URL) {
@@ -166,7 +181,7 @@ func (r *replay) arrive(ctx context.Context, page api.PageRef) bool {
 	}
 	if page.PageID != r.pageID {
 		r.pageID = page.PageID
-		r.awaitQuiet(ctx)
+		r.awaitRest(ctx, quiet, nil)
 	}
 	return true
 }
@@ -186,8 +201,13 @@ func batches(steps []api.Step) (all [][]api.Step) {
 func (r *replay) runSteps(ctx context.Context) bool {
 	for _, batch := range batches(r.file.Steps) {
 		before := r.done
+		if batch[0].Action != "dialog" { // One at the load holds the page up.
+			r.awaitRest(ctx, 0, nil)
+		}
 		page, done, err := r.act(ctx, batch)
 		if r.done += done; err != nil {
+			typed := func(steps []api.Step) bool { return len(Secrets(api.Repro{Steps: steps})) > 0 }
+			r.missedLogin = !typed(r.file.Steps[:r.done]) && typed(r.file.Steps)
 			r.note(Doubt, fmt.Sprintf("step %d could not run (%s): %s", r.done+1, batch[done].Words(), err.Message))
 			return false
 		}

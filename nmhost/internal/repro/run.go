@@ -79,15 +79,30 @@ func (s Service) RunFile(ctx context.Context, file *File, options RunOptions) (*
 func (s Service) try(ctx context.Context, file *File, options RunOptions) Trial {
 	secrets, unset := readSecrets(file.Repro)
 	if len(unset) > 0 {
-		return inconclusive("a secret's variable is unset: " + strings.Join(unset, ", "))
+		return inconclusive("a secret's variable is unset: " + strings.Join(unset, ", ") +
+			". The user sets it to what was typed, in the environment of this nmhost. If it is for a login that still holds, take those steps out and start url behind it.")
 	}
-	r := &replay{file: file, files: s.Files, options: options, secrets: secrets}
-	if !options.Fresh {
-		err := r.perform(ctx, s.Browser)
-		if !errs.HasCode(err, errs.NoBrowser) || s.Elsewhere || api.BrowserOf(ctx) != "" {
-			return r.judge(err)
+	r := replay{file: file, files: s.Files, options: options, secrets: secrets}
+	if options.Fresh {
+		return s.tryFresh(ctx, r)
+	}
+	own := r
+	err := own.perform(ctx, s.Browser)
+	trial := own.judge(err)
+	switch {
+	case s.Elsewhere || api.BrowserOf(ctx) != "":
+	case errs.HasCode(err, errs.NoBrowser):
+		return s.tryFresh(ctx, r)
+	case own.missedLogin && trial.verdict() == Inconclusive && isLocal(file.URL):
+		if fresh := s.tryFresh(ctx, r); fresh.verdict() != Inconclusive {
+			fresh.Notes = append(fresh.Notes, "Its steps log in, and the connected browser showed no login. --fresh skips that attempt.")
+			return fresh
 		}
 	}
+	return trial
+}
+
+func (s Service) tryFresh(ctx context.Context, r replay) Trial {
 	// The tab that the caller works on is in another browser.
 	r.throwaway, r.options.PageID = true, ""
 	ctx = api.WithBrowser(api.WithSession(ctx, api.Session{Client: api.SessionOf(ctx).Client}), "")

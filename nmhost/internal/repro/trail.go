@@ -47,14 +47,26 @@ func (s Service) Save(ctx context.Context, target api.Target, path, expect strin
 	if strings.TrimSpace(expect) != "" {
 		trail.Expect = []api.Step{{Action: "wait", Text: &expect}}
 	}
-	if !CanPass(trail.Repro) {
-		trail.Notes = append(trail.Notes, nothingToCheck+` Add "expect": [{"action": "wait", "text": "what the fixed page shows"}].`)
+	switch {
+	case !CanPass(trail.Repro):
+		trail.Notes = append(trail.Notes, nothingToCheck+" Save it again with expect, a text that only the fixed page shows.")
+	case len(trail.Symptoms) == 0 && s.shows(ctx, trail.TabID, expect):
+		trail.Notes = append(trail.Notes, "The page shows the expected text already, perhaps within a longer one. "+
+			"Unless the bug is fixed, this repro passes with it: save it again with a text that only the fixed page shows.")
+	default:
+		trail.Notes = append(trail.Notes, "Run it before the fix: a pass proves something only once it has failed.")
 	}
 	if names := Secrets(trail.Repro); len(names) > 0 {
 		trail.Notes = append(trail.Notes, "Secrets are left out. A run reads them from "+strings.Join(names, ", ")+".")
 	}
 	trail.Path = full
 	return trail, s.Named.Write(full, Encode(trail.Repro))
+}
+
+func (s Service) shows(ctx context.Context, tabID, text string) bool {
+	look := api.Step{Action: "wait", Text: &text, TimeoutMs: 1}
+	_, err := api.Act.Call(ctx, s.Browser, &api.ActInput{Target: api.Target{PageID: tabID}, Steps: []api.Step{look}})
+	return err == nil
 }
 
 // Render implements renderer.

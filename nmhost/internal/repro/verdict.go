@@ -62,6 +62,15 @@ type Finding struct {
 	Entry *api.Entry `json:"entry,omitempty"`
 }
 
+// rank puts first, within a kind, what points at the app's own code: a server action's throw, and then its 500.
+func (f Finding) rank() int {
+	rank := 2 * slices.Index(precedence, f.Kind)
+	if f.Entry == nil || f.Entry.Code == "" {
+		rank++
+	}
+	return rank
+}
+
 // Trial is what one replay found.
 type Trial struct {
 	// Findings has the deciding one first, and none for a pass.
@@ -119,6 +128,11 @@ type Report struct {
 
 func isRefusal(text string) bool { return strings.Contains(text, "CONNECTION_REFUSED") }
 
+// isCrash also holds for an error in rendering that a boundary caught. React only logs it, but the page is gone.
+func isCrash(entry api.Entry) bool {
+	return entry.IsUncaught() || strings.Contains(entry.Text, "The above error occurred in ")
+}
+
 // judge turns what a replay saw into findings. err is why it never began.
 func (r *replay) judge(err error) Trial {
 	if err != nil && r.browser == nil {
@@ -143,7 +157,7 @@ func (r *replay) judge(err error) Trial {
 	if !CanPass(r.file.Repro) {
 		trial.Findings = append(trial.Findings, Finding{Kind: Doubt, Step: r.done, Text: nothingToCheck})
 	}
-	slices.SortStableFunc(trial.Findings, func(a, b Finding) int { return slices.Index(precedence, a.Kind) - slices.Index(precedence, b.Kind) })
+	slices.SortStableFunc(trial.Findings, func(a, b Finding) int { return a.rank() - b.rank() })
 	trial.conceal(r.secrets.conceal)
 	return trial
 }
@@ -156,7 +170,7 @@ func (r *replay) kindOf(entry api.Entry) FindingKind {
 		return Unreachable
 	case r.isSymptom(entry.Text):
 		return Symptom
-	case entry.IsUncaught():
+	case isCrash(entry):
 		return NewError
 	}
 	return ""

@@ -26,6 +26,12 @@ func (w *writer) helper(name string, args ...string) string {
 	return call(name, args...)
 }
 
+// HydrationCheck is an expression that is true in a page whose controls do not work yet. Replays and tests share it.
+func HydrationCheck() string {
+	source, _ := helperFiles.ReadFile("helpers/isHydrating.tmpl")
+	return "(" + string(source) + ")()"
+}
+
 func (w *writer) helperSource(typed bool) (string, error) {
 	templates, err := template.ParseFS(helperFiles, "helpers/*")
 	if err != nil {

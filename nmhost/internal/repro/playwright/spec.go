@@ -80,6 +80,7 @@ func (w *writer) body() {
 		"symptoms", when(len(w.Symptoms) > 0, list(mapped(w.Symptoms, func(symptom api.Symptom) string { return quote(steadyPart(symptom)) }))),
 		"ignore", when(len(w.Ignore) > 0, list(mapped(w.Ignore, quote))))
 	w.line("const settle = await " + w.helper("watchPage", "page", watched) + ";")
+	w.helper("isHydrating")
 	w.conditions()
 	w.line("")
 
