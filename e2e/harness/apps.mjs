@@ -11,6 +11,12 @@ import { until } from "./wait.mjs";
 
 const APPS = join(root, "e2e/apps");
 const PATIENCE_MS = 90_000;
+const SERVER_ENV = {
+  NO_COLOR: "1",
+  NEXT_TELEMETRY_DISABLED: "1",
+  NODE_OPTIONS: `--require ${JSON.stringify(join(root, "e2e/harness/app-guard.cjs"))}`,
+  TABWIRE_TEST_PID: process.pid,
+};
 
 const vite = (folder) => ({ folder, args: ["node_modules/vite/bin/vite.js", "--host", "127.0.0.1", "--port", "0"] });
 const next = (bundler) => ({
@@ -47,7 +53,11 @@ export class App {
   }
 
   /** With a `user`, the server runs under their `nmhost dev`. */
-  async start(files = {}, user = undefined) {
+  start(files = {}, user = undefined) {
+    return this.copy(files).serve(user);
+  }
+
+  copy(files = {}) {
     const { folder, args } = servers[this.name];
     assert.ok(
       fs.existsSync(join(APPS, args[0])),
@@ -57,15 +67,25 @@ export class App {
     process.once("exit", this.#end);
     this.dir = join(this.home, "shop");
     copyApp(folder, this.dir);
-    for (const [file, text] of Object.entries(files)) fs.writeFileSync(join(this.dir, file), text);
-    const env = {
-      PATH: process.env.PATH,
-      HOME: this.home,
-      NO_COLOR: "1",
-      NEXT_TELEMETRY_DISABLED: "1",
-      NODE_OPTIONS: `--require ${JSON.stringify(join(root, "e2e/harness/app-guard.cjs"))}`,
-      TABWIRE_TEST_PID: process.pid,
+    for (const [file, text] of Object.entries(files)) {
+      fs.mkdirSync(dirname(join(this.dir, file)), { recursive: true });
+      fs.writeFileSync(join(this.dir, file), text);
+    }
+    return this;
+  }
+
+  /** What another program needs to serve a checkout of the app: two shell commands, and their variables. */
+  get recipe() {
+    return {
+      setup: `cp -al "${APPS}/node_modules" . || { rm -rf node_modules; cp -a "${APPS}/node_modules" .; }`,
+      serve: `"${process.execPath}" ${servers[this.name].args.with(-1, "$PORT").join(" ")}`,
+      env: SERVER_ENV,
     };
+  }
+
+  async serve(user = undefined) {
+    const { args } = servers[this.name];
+    const env = { PATH: process.env.PATH, HOME: this.home, ...SERVER_ENV };
     const [program, ...rest] = [...(user ? [user.binary, "dev", "--"] : []), process.execPath, ...args];
     if (user) env.TABWIRE_HOME = user.home;
     this.#server = spawn(program, rest, { cwd: this.dir, env, detached: true });
