@@ -31,7 +31,7 @@ const (
 
 // awaitSymptoms gives those that followed the steps since the one numbered after the time that they once took.
 func (r *replay) awaitSymptoms(ctx context.Context, after int) {
-	began := time.Now()
+	var began time.Time
 	r.collect(ctx)
 	for _, symptom := range symptomsOf(r.file.Repro) {
 		// Someone may have taken steps out of the file.
@@ -45,6 +45,12 @@ func (r *replay) awaitSymptoms(ctx context.Context, after int) {
 		cameBack := func() bool {
 			return slices.ContainsFunc(r.errors, func(seen sighting) bool { return symptom.Matches(seen.Text) })
 		}
+		if cameBack() {
+			continue
+		} else if began.IsZero() {
+			r.awaitFrame(ctx)
+			began = time.Now()
+		}
 		for !cameBack() && time.Since(began) < min(took+max(extra, took/4), longestWait) && pause(ctx) {
 			// The clock stops while the server works, which may take far longer than it once did.
 			if stopped := time.Now(); r.awaitRest(ctx, 0, cameBack) {
@@ -52,10 +58,22 @@ func (r *replay) awaitSymptoms(ctx context.Context, after int) {
 			}
 			r.collect(ctx)
 		}
+		if !cameBack() {
+			r.awaitFrame(ctx)
+		}
 		if !cameBack() && took > longestWait {
 			r.note(Doubt, fmt.Sprintf("a symptom took %v to appear, and a replay waits at most %v", took, longestWait))
 		}
 	}
+}
+
+// awaitFrame lets what waits for a frame run. In the background of a busy machine, one can be a second late.
+func (r *replay) awaitFrame(ctx context.Context) {
+	if !r.hidden {
+		target := api.Target{PageID: r.tab.PageID, TimeoutMs: int(hiddenLeeway.Milliseconds())}
+		_, _ = api.Eval.Call(ctx, r.browser, &api.EvalInput{Target: target, Code: "await new Promise(requestAnimationFrame)"})
+	}
+	r.collect(ctx)
 }
 
 // awaitRest waits as a person does: until the page's requests are answered, its controls work, and it has asked for
