@@ -124,6 +124,7 @@ test("what would make no test is refused, and nothing is written", async () => {
   for (const [repro, output, reason] of [
     [{}, "a.spec.ts", /would pass with the bug/],
     [{ symptoms, ignore: ["price"], expect: [{ action: "wait", timeoutMs: 5 }] }, "a.spec.ts", /would pass/],
+    [{ symptoms, gaps: ["a file was chosen"] }, "a.spec.ts", /has gaps/],
     [{ symptoms }, "a.py", /\.spec\.ts or \.spec\.js/],
     [{ symptoms, steps: [{ action: "press", key: "Entr" }] }, "a.spec.ts", /step 1 .* no key "Entr"/],
     [{ symptoms, steps: [{ action: "click", role: "clickable" }] }, "a.spec.ts", /a name or a selector/],

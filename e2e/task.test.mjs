@@ -53,6 +53,18 @@ test("the CLI does a task across pages, and reports the error on the way", async
   assert.equal(model.prompts.filter((prompt) => prompt.section("New errors")).length, 1);
 });
 
+test("a task's steps are in the tab's trail, without its password", async () => {
+  const script = inTurn(
+    (p) => ({ input_text: { index: p.index(/Secret word/), text: PASSWORD } }),
+    () => ({ press_key: { key: "Enter" } }),
+    () => done("Signed in"),
+  );
+  const { shop, tab } = await run(script, {}, "/login");
+  const { trail, gaps } = await tab.call("trail", { pageId: tab.tabId });
+  const steps = trail.steps.map(({ action, text, key }) => `${action} ${text ?? key}`);
+  assert.deepEqual([shop.signedIn, steps, gaps], [true, [`fill \${REPRO_SECRET_1}`, "press Enter"], undefined]);
+});
+
 test("MCP gets progress, and the user's answer by elicitation", async (t) => {
   const { shop, tab } = await openShop(
     inTurn(

@@ -15,6 +15,7 @@ async function visit(html, options) {
 
 const button = (name, more) => ({ action: "click", role: "button", name, ...more });
 const filled = (name, text) => ({ action: "fill", role: "textbox", name, text });
+const typed = (name, text) => ({ ...filled(name, text), typed: true });
 const secret = (number) => `\${REPRO_SECRET_${number}}`;
 const symptomsOf = (tab, count) =>
   until(`${count} symptoms came`, async () => {
@@ -40,8 +41,8 @@ test("typing is one fill, a label's click one check, and Enter no click as well"
   await user.click("#save");
   await user.press("Enter");
   assert.deepEqual(await replays(tab), [
-    filled("Name", "Ada"),
-    filled("Notes", "a\nb"),
+    typed("Name", "Ada"),
+    typed("Notes", "a\nb"),
     { action: "check", role: "checkbox", name: "Gift", checked: true },
     { action: "select", role: "combobox", name: "Size", options: ["Small"] },
     button("Save"),
@@ -104,7 +105,7 @@ test("steps in frames and shadow roots, open or closed", async () => {
     button("Pay", { within: [{ selector: 'iframe[title="Near"]', frame: true }] }),
     button("Pay", { within: [{ selector: 'iframe[name="far"]', frame: true }] }),
     button("Pay", { within: [{ selector: "body" }] }),
-    filled("Coupon", "hi"),
+    typed("Coupon", "hi"),
   ]);
 });
 

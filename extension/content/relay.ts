@@ -14,6 +14,7 @@ import type { TrailMessage } from "../shared/trail.ts";
 import { finishAfterAnswer } from "./afterwards.ts";
 import { handlers } from "./handlers.ts";
 import { switchTrail } from "./trail/index.ts";
+import { withoutSecrets } from "./trail/secrets.ts";
 import { wire } from "./wire.ts";
 
 const FIRST_RETRY_MS = 50;
@@ -143,9 +144,10 @@ export class Relay {
     if (!this.port || typeof event.detail !== "string") return;
     this.hooked = true;
     try {
+      const message = withoutSecrets(event.detail);
       // After a navigation to another site the port is dead by now, but a single message still gets through.
-      if (event.type === LAST_WORDS_EVENT) this.runtime.sendMessage(event.detail).catch(() => {});
-      else this.port.postMessage(event.detail);
+      if (event.type === LAST_WORDS_EVENT) this.runtime.sendMessage(message).catch(() => {});
+      else this.port.postMessage(message);
       event.preventDefault();
     } catch {
       // The port has just closed. The hook keeps what was not taken.

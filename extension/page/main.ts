@@ -5,6 +5,7 @@ import { watchDrops } from "./act/drop.ts";
 import { actHandlers } from "./act/index.ts";
 import { blindSpots, watchBlindSpots } from "./blind-spots.ts";
 import { closeChannel, onWindow, openChannel, restoreListeners, send } from "./channel.ts";
+import { announceChoices } from "./choices.ts";
 import { captureConsole } from "./console.ts";
 import { announceDialogs } from "./dialogs.ts";
 import { abandon, evaluate, stage } from "./evaluate.ts";
@@ -107,6 +108,7 @@ function install(): void {
   blameCallers();
   captureServerErrors();
   announceDialogs();
+  announceChoices();
   outliveReopening();
   watchLoading();
   watchBlindSpots();

@@ -4,6 +4,9 @@ import type { Ancestor, Deed, Emulation, Step } from "./wire.gen.ts";
 /** The hook tells the content script of a dialog, since only the latter can keep a secret answer in the page. */
 export const DIALOG_EVENT = "dialog";
 
+/** The hook tells the content script that the page has asked for a file, or got one. */
+export const CHOICE_EVENT = "choice";
+
 /** Without `accept`, the dialog is about to open. */
 export interface DialogNews {
   message: string;

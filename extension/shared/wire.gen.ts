@@ -465,7 +465,7 @@ export interface Mark {
   sites: string[];
 }
 
-export const MARKKIND_VALUES = ["step","gap","load","jump","arrival"] as const;
+export const MARKKIND_VALUES = ["step","gap","lapse","load","jump","arrival"] as const;
 export type MarkKind = (typeof MARKKIND_VALUES)[number];
 
 export interface Measure {
@@ -990,6 +990,7 @@ export interface Step {
   x?: number;
   y?: number;
   text?: string;
+  typed?: boolean;
   key?: string;
   button?: MouseButton;
   count?: number;

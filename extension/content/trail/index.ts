@@ -1,6 +1,6 @@
 // Listens, passively, to what the user and agents do in this frame.
 import { FROM_PAGE_EVENT } from "../../shared/messages.ts";
-import { DIALOG_EVENT, type Travel } from "../../shared/trail.ts";
+import { CHOICE_EVENT, DIALOG_EVENT, type Travel } from "../../shared/trail.ts";
 import { tagOf } from "../snapshot/members.ts";
 import { OVERLAY_TAG } from "../snapshot/tree.ts";
 import { wire } from "../wire.ts";
@@ -10,7 +10,8 @@ import { finish, flush, isHandling, later, noteGap, outlet } from "./outbox.ts";
 import { isInput } from "./own.ts";
 import * as pointer from "./pointer.ts";
 import { forgetPreludes, offerIdle, onOver, onScroll, onWheel, stopWatching } from "./preludes.ts";
-import { onEditorEvent, onFocus, onInput } from "./typing.ts";
+import { noteLapse } from "./strokes.ts";
+import { noteFile, onEditorEvent, onFocus, onInput } from "./typing.ts";
 
 const PASSIVE = { capture: true, passive: true };
 
@@ -37,6 +38,7 @@ const LISTENERS: { [Type in keyof WindowEventMap]?: (event: WindowEventMap[Type]
   beforeinput: onEditorEvent,
   paste: onEditorEvent,
   cut: onEditorEvent,
+  compositionupdate: () => noteLapse(),
   input: onInput,
   // In a frame, the next step may be another document's.
   blur: ({ target }) => target === window && finish(),
@@ -110,6 +112,7 @@ export function startTrail(sender: NonNullable<typeof outlet.send>): void {
   listen();
   new MutationObserver(listen).observe(document, { childList: true });
   wire.addEventListener(DIALOG_EVENT, (event) => outlet.send && onDialog(event as CustomEvent<string>));
+  wire.addEventListener(CHOICE_EVENT, noteFile);
   wire.addEventListener(FROM_PAGE_EVENT, (event) => onHookMessage(event as CustomEvent<unknown>));
 }
 

@@ -8,7 +8,7 @@ import { closest, isOffLimits } from "../snapshot/tree.ts";
 import { deedOf, finish, gapOf, later, unfinished } from "./outbox.ts";
 import { isSecretField } from "./secrets.ts";
 import { nameNow, Sighting } from "./sighting.ts";
-import { noteEdit, noteEnter, targetOf } from "./typing.ts";
+import { noteEdit, noteEnter, noteStroke, targetOf } from "./typing.ts";
 
 const NAMED =
   /^(Enter|Escape|Tab|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow\w+|F([1-9]|1[0-2])|ContextMenu)$/;
@@ -112,12 +112,15 @@ function noteKey(target: Element, event: KeyboardEvent): boolean {
       ? "caret"
       : "step";
   if (use === "edit" && (!isTextControl(target) || isCodeInput(target))) noteEdit(target);
+  const selectsAll = isCommand(event) && key.toLowerCase() === "a";
+  if (use !== "step" && inField && !selectsAll)
+    noteStroke(target, event, isCharacter(key) && !isCommand(event) ? key : undefined);
   if (use !== "step") return false;
   const isLetter = isCharacter(key) && key !== " " && !isCommand(event);
   if (!isLetter || letters.length === 0 || letters.length >= MAX_HELD) finish();
   const [on, time, chord] = [sight(target), Date.now(), chordOf(event)];
   const breaksLine = inField && key === "Enter" && !isCommand(event) && !(target instanceof HTMLInputElement);
-  const run = breaksLine ? noteEnter(target) : undefined;
+  const run = breaksLine ? noteEnter(target, chord === "Enter") : undefined;
   const deed = () =>
     deedOf({ action: "press", key: chord }, on, { time, run, aside: key === "Tab" && !event.defaultPrevented });
   if (!isLetter) later(() => (event.defaultPrevented || !needsTaking(event) ? deed() : undefined));

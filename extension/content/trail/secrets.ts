@@ -1,5 +1,6 @@
 // Tells which texts must stay in the page. The host masks what it knows by shape and by the user's patterns.
 
+import type { FromPage } from "../../shared/messages.ts";
 import { trim } from "../../shared/trim.ts";
 import { dom, matches, textContentOf } from "../snapshot/members.ts";
 import { isSecret } from "../snapshot/secrecy.ts";
@@ -28,6 +29,22 @@ export function noteSecret(run: string, text: string): void {
 
 export function repeatsSecret(text: string): boolean {
   return [...typed.values()].some((secret) => text.includes(secret));
+}
+
+/** Masks the secrets that were typed where the hook's entries quote them. No other part of Tabwire knows them. */
+export function withoutSecrets(message: string): string {
+  const quoted = [...typed.values()].filter((secret) => message.includes(JSON.stringify(secret).slice(1, -1)));
+  if (quoted.length === 0 || !message.startsWith('{"type":"entries"')) return message;
+  const escaped = quoted.sort((a, b) => b.length - a.length).map((each) => each.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  // A weak password is also a part of other words.
+  const whole = new RegExp(`(?<![a-zA-Z\\d])(${escaped.join("|")})(?![a-zA-Z\\d])`, "g");
+  const batch: FromPage & { type: "entries" } = JSON.parse(message);
+  for (const entry of batch.entries) {
+    entry.text = entry.text.replace(whole, "***");
+    const { locals = {} } = entry;
+    for (const [name, value] of Object.entries(locals)) locals[name] = value.replace(whole, "***");
+  }
+  return JSON.stringify(batch);
 }
 
 export function namesSecret(caption: string): boolean {

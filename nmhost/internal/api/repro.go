@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"tabwire/internal/plaintext"
@@ -22,6 +23,7 @@ type Repro struct {
 	Symptoms []Symptom    `json:"symptoms,omitzero" help:"The errors and failed requests that followed"`
 	Expect   []Step       `json:"expect,omitempty" help:"Steps, mostly waits, that succeed once the bug is fixed"`
 	Ignore   []string     `json:"ignore,omitempty" help:"Errors that contain one of these texts do not count"`
+	Gaps     []string     `json:"gaps,omitempty" help:"What its steps lack. While there is one, it cannot pass"`
 	Emulate  *Emulation   `json:"emulate,omitempty"`
 	Mocks    []MockInput  `json:"mocks,omitempty"`
 	Probes   []ProbeInput `json:"probes,omitempty" help:"Set before the load; a run's reply has their entries"`
@@ -50,10 +52,14 @@ func (s *Symptom) UnmarshalJSON(data []byte) error {
 	return decoder.Decode((*fields)(s))
 }
 
-// Matches reports whether an error's text is this symptom again.
-func (s Symptom) Matches(text string) bool { return strings.Contains(ErrorKey(text), ErrorKey(s.Text)) }
+// Matches reports whether an error's text is this symptom again. What was masked in it may be anything.
+func (s Symptom) Matches(text string) bool {
+	key := ErrorKey(text)
+	return !slices.ContainsFunc(maskedPart().Split(ErrorKey(s.Text), -1), func(part string) bool { return !strings.Contains(key, part) })
+}
 
 var (
+	maskedPart     = plaintext.Pattern(`\*\*\*(\([^()]*\))?`)
 	uncaughtPrefix = plaintext.Pattern(`^Uncaught (\([^)]*\) )?`)
 	failedRequest  = plaintext.Pattern(`^([A-Z]+ \S+ failed):.*`)
 	originOrQuery  = plaintext.Pattern(`\b(?:https?|wss?)://[^/\s]+|\?[^\s"')]+`)

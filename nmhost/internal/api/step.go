@@ -42,6 +42,7 @@ type Step struct {
 	X         *float64     `json:"x,omitempty" help:"click, hover, drag: px from the element's or viewport's top left"`
 	Y         *float64     `json:"y,omitempty" help:"For a corner give 1,1"`
 	Text      *string      `json:"text,omitempty" help:"fill (replaces), type (key by key), dialog, wait"`
+	Typed     bool         `json:"typed,omitempty" wire:"true" help:"fill: key by key"`
 	Key       string       `json:"key,omitempty" help:"press: Enter, Control+a"`
 	Button    MouseButton  `json:"button,omitempty"`
 	Count     int          `json:"count,omitempty" max:"3" help:"2: double click"`
@@ -136,7 +137,7 @@ type Upload struct {
 	Data     []byte `json:"data,omitempty" help:"In base64"`
 }
 
-// fields names what an action takes besides timeoutMs, within and nth. Of each group in needs, a step must have one.
+// fields names what an action takes besides timeoutMs, within, nth and typed. Of each group in needs, a step must have one.
 func (a StepAction) fields() (needs [][]string, optional []string) {
 	target := []string{"ref", "selector", "role", "name"}
 	place := slices.Concat(target, []string{"x", "y"})
@@ -189,7 +190,7 @@ func (s *Step) check() *errs.Error {
 	needs, _ := s.Action.fields()
 	takes, given := s.Action.takes(), s.given()
 	for _, name := range given {
-		if !slices.Contains(takes, name) && !slices.Contains([]string{"timeoutMs", "within", "nth"}, name) {
+		if !slices.Contains(takes, name) && !slices.Contains([]string{"timeoutMs", "within", "nth", "typed"}, name) {
 			return errs.Errorf(errs.InvalidInput, "it takes no %s", name).WithHint("Its fields are: " + strings.Join(takes, ", ") + ".")
 		}
 	}
@@ -219,7 +220,9 @@ func (s *Step) checkValues() *errs.Error {
 		return errs.Errorf(errs.InvalidInput, "text is empty")
 	case s.Gone && s.Text == nil && s.Element == Element{} && s.URL == "":
 		return errs.Errorf(errs.InvalidInput, "gone needs text, an element or url")
-	case s.Action == "type" && plaintext.Length(*s.Text) > MaxTypedChars:
+	case s.Typed && s.Action != "fill":
+		return errs.Errorf(errs.InvalidInput, "typed is for fill")
+	case (s.Action == "type" || s.Typed) && plaintext.Length(*s.Text) > MaxTypedChars:
 		return errs.Errorf(errs.TooLarge, "text has more than %d characters", MaxTypedChars).WithHint("Use fill for a long text.")
 	}
 	return nil

@@ -22,7 +22,7 @@ func (h *Host) act(ctx context.Context, target wire.Target, in *api.ActInput) (*
 		return nil, err
 	}
 	if slices.ContainsFunc(in.Steps[:min(ran.Done, len(in.Steps))], func(step api.Step) bool { return step.Action == "upload" }) {
-		h.trails.AddGap(ran.PageRef, "a file was chosen: add an upload step for it")
+		h.trails.AddGap(ran.PageRef, "a file was chosen: add an upload step for it", time.Now())
 	}
 	out := &api.ActResult{PageRef: ran.PageRef, Done: ran.Done, Input: ran.Input}
 	out.Requests = h.requestedDuring(ctx, target, ran)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"tabwire/internal/errs"
 	"tabwire/internal/plaintext"
@@ -25,11 +26,12 @@ func (h *Host) eval(ctx context.Context, target wire.Target, in *api.EvalInput) 
 	if in.Large {
 		params.MaxBytes = api.MaxSavedBytes
 	}
+	began := time.Now()
 	ran, err := wire.Eval.Call(ctx, h.Browser, params)
 	if err != nil {
 		return nil, err
 	}
-	h.trails.AddGap(ran.PageRef, api.EvalGap)
+	h.trails.AddGap(ran.PageRef, api.EvalGap, began)
 	hint := h.declared.hint(ran.PageID, in.Frame, ran.Text)
 	h.declared.add(ran.PageID, in.Frame, program.Declared)
 	frames, line := splitAtSubmitted(stack.Parse(ran.Stack))

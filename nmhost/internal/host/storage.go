@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"tabwire/internal/errs"
 	"tabwire/internal/plaintext"
@@ -27,7 +28,7 @@ func (h *Host) storage(ctx context.Context, target wire.Target, in *api.StorageI
 		return nil, err
 	}
 	if in.Action != api.ListStorage {
-		h.trails.AddGap(found.PageRef, "an agent changed the page's storage")
+		h.trails.AddGap(found.PageRef, "an agent changed the page's storage", time.Now())
 	}
 	mask := h.Mask()
 	out := &api.StorageResult{

@@ -38,7 +38,8 @@ func (h *Host) trail(ctx context.Context, target wire.Target, in *api.TrailInput
 	if err != nil {
 		return nil, err
 	}
-	out := &api.TrailResult{PageRef: page, Trail: reading.Repro, Times: reading.Done, Gaps: slices.Concat(reading.Gaps, known.Gaps, synced.Gaps)}
+	out := &api.TrailResult{PageRef: page, Trail: reading.Repro, Times: reading.Done}
+	gaps := slices.Concat(known.Gaps, synced.Gaps)
 	for i, entry := range h.mapEntries(ctx, reading.Entries) {
 		if entry.Source != nil {
 			out.Trail.Symptoms[i].Source = entry.Source.FileAndLine()
@@ -56,9 +57,9 @@ func (h *Host) trail(ctx context.Context, target wire.Target, in *api.TrailInput
 		out.Trail.Mocks, anyMasked = append(out.Trail.Mocks, mock), anyMasked || masked
 	}
 	if anyMasked {
-		out.Gaps = append(out.Gaps, "a secret in a mock is masked")
+		gaps = append(gaps, "a secret in a mock is masked")
 	}
-	out.Gaps = boundGaps(out.Gaps)
+	out.Gaps, out.Trail.Gaps = boundGaps(append(reading.Gaps, gaps...)), boundGaps(append(out.Trail.Gaps, gaps...))
 	return out, nil
 }
 

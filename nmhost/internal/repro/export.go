@@ -29,6 +29,9 @@ func (s Service) Export(path, output string) (*Exported, error) {
 		return nil, errs.Errorf(errs.InvalidInput, "%s has no symptom and no expect, so its test would pass with the bug", path).
 			WithHint(`Add "expect": [{"action": "wait", "text": "what the fixed page shows"}].`)
 	}
+	if len(file.Gaps) > 0 {
+		return nil, errs.Errorf(errs.InvalidInput, "%s has gaps, so its test might pass with the bug", path).WithHint(closeGaps)
+	}
 	test := playwright.Test{Repro: file.Repro}
 	test.Symptoms = symptomsOf(file.Repro)
 	if test.To, err = s.Named.Writable(output); err != nil {

@@ -23,7 +23,7 @@ import (
 // maxFileBytes leaves room for a mock of the largest size, in base64.
 const maxFileBytes = 16 << 20
 
-const editHint = "Correct the file. A repro is {version: 1, url, steps, symptoms, expect?, ignore?, emulate?, mocks?, probes?}."
+const editHint = "Correct the file. A repro is {version: 1, url, steps, symptoms, expect?, ignore?, gaps?, emulate?, mocks?, probes?}."
 
 // File is a checked repro, and where it was read. The paths in it count from its folder.
 type File struct {

@@ -13,12 +13,15 @@ import (
 
 const nothingToCheck = "It has no symptom and no expect, so it can never pass: a bug that throws nothing needs an expectation."
 
+const closeGaps = `Delete "gaps" from the file once it fails on the bug, after adding the steps that this takes.`
+
 // Trail is a tab's trail, as a repro.
 type Trail struct {
 	PageID string `json:"pageId"`
 	TabID  string `json:"tabId"`
 	api.Alterations
 	api.Repro
+	// Gaps also has those that cannot hide a bug, which the file leaves out.
 	Gaps []string `json:"gaps,omitempty"`
 	// Path is the file that it was saved in.
 	Path  string   `json:"path,omitempty"`
@@ -55,6 +58,9 @@ func (s Service) Save(ctx context.Context, target api.Target, path, expect strin
 			"Unless the bug is fixed, this repro passes with it: save it again with a text that only the fixed page shows.")
 	default:
 		trail.Notes = append(trail.Notes, "Run it before the fix: a pass proves something only once it has failed.")
+	}
+	if len(trail.Repro.Gaps) > 0 {
+		trail.Notes = append(trail.Notes, "It cannot pass while the file has gaps. "+closeGaps)
 	}
 	if names := Secrets(trail.Repro); len(names) > 0 {
 		trail.Notes = append(trail.Notes, "Secrets are left out. A run reads them from "+strings.Join(names, ", ")+".")

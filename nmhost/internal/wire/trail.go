@@ -19,6 +19,8 @@ const (
 	MarkStep MarkKind = "step"
 	// MarkGap is something that was done and that no step can stand for.
 	MarkGap MarkKind = "gap"
+	// MarkLapse is input that no step gives again, such as a correction or a paste. It is a gap if an error follows.
+	MarkLapse MarkKind = "lapse"
 	// MarkLoad is a document that no step led to.
 	MarkLoad MarkKind = "load"
 	// MarkJump is an address, within a document, that no step led to.
@@ -28,7 +30,7 @@ const (
 )
 
 // Enum lists the values.
-func (MarkKind) Enum() []string { return []string{"step", "gap", "load", "jump", "arrival"} }
+func (MarkKind) Enum() []string { return []string{"step", "gap", "lapse", "load", "jump", "arrival"} }
 
 // Mark is one event of a trail. Marks may come out of order.
 type Mark struct {

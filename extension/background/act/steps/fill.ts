@@ -6,7 +6,8 @@ import type { Located } from "../../snapshot/frames.ts";
 import { type Aimed, findReady, unlessObstacle, withRetries } from "../aim.ts";
 import type { Batch } from "../batch.ts";
 import { Keyboard } from "../keyboard.ts";
-import { chordOf } from "../keys.ts";
+import { chordOf, keysTyping } from "../keys.ts";
+import { pressEach } from "./text.ts";
 import { differenceIn } from "./values.ts";
 import { noteScripted, readBack } from "./verify.ts";
 
@@ -26,7 +27,7 @@ export async function fill(batch: Batch, step: Step): Promise<void> {
     return { aimed, keyboard, before };
   });
   if (before.kind === "code") return fillCode(batch, step, aimed, keyboard);
-  await replaceValue(batch, aimed, keyboard, before, text);
+  await replaceValue(batch, aimed, keyboard, before, step);
   const read = async ({ frame, ref }: Located) => unlessObstacle<Field>(await batch.ask(frame, "actField", { ref }));
   const after = await readBack(batch, step, aimed, read);
   if (!after) return;
@@ -52,14 +53,17 @@ async function selectAll(keyboard: Keyboard, { frame, ref }: Located): Promise<v
   await keyboard.requireFocusOn(frame, ref);
 }
 
-async function replaceValue(batch: Batch, aimed: Aimed, keyboard: Keyboard, field: Field, text: string) {
+async function replaceValue(batch: Batch, aimed: Aimed, keyboard: Keyboard, field: Field, step: Step) {
   const { frame, ref } = aimed;
+  const { text = "", typed } = step;
   if (field.kind === "editor") await selectAll(keyboard, aimed);
   batch.unverified = "the value";
   if (field.kind === "picker") {
     noteScripted(batch);
     batch.lastInput();
     await batch.commit(frame, () => batch.input(frame, "actFill", { ref, text }));
+  } else if (text && typed) {
+    await pressEach(batch, keyboard, frame, keysTyping(text));
   } else if (!text && (keyboard.devices.real || field.kind !== "text")) {
     await keyboard.press(chordOf("Delete"), true);
   } else {

@@ -1,4 +1,5 @@
 // type and press.
+import type { Key } from "../../../shared/act.ts";
 import type { Step } from "../../../shared/wire.gen.ts";
 import type { Frame } from "../../core/frame.ts";
 import { findReady, NotYet, withRetries } from "../aim.ts";
@@ -37,6 +38,16 @@ export async function type(batch: Batch, step: Step): Promise<void> {
   const readable = focus.on !== "code" || (await batch.ensureFrames(frame));
   const rendered = () => (focus.on === "code" ? batch.paint(frame) : batch.ask(frame, "actYield", null));
   if (focus.on === "code") await rendered();
+  await pressEach(batch, keyboard, frame, keys);
+  await rendered();
+  const fields = await batch.ask(frame, "actTyped", null);
+  const difference = readable
+    ? differenceAfterKeys(fields, text)
+    : "the editor draws its text only once its tab is shown, so it was not read back";
+  if (difference) batch.note(difference);
+}
+
+export async function pressEach(batch: Batch, keyboard: Keyboard, frame: Frame, keys: Key[]): Promise<void> {
   for (const [index, key] of keys.entries()) {
     const isLast = index === keys.length - 1;
     // The key follows a later question to this frame, so this one need not be waited for.
@@ -44,12 +55,6 @@ export async function type(batch: Batch, step: Step): Promise<void> {
     await keyboard.press([key], isLast);
     if (!isLast) await betweenKeys(batch, frame);
   }
-  await rendered();
-  const fields = await batch.ask(frame, "actTyped", null);
-  const difference = readable
-    ? differenceAfterKeys(fields, text)
-    : "the editor draws its text only once its tab is shown, so it was not read back";
-  if (difference) batch.note(difference);
 }
 
 /** Gives an input what a person's pace would: the time to pass the focus on, or to put the caret right. */

@@ -45,6 +45,7 @@ func (a *app) reproBisectCommand() *cobra.Command {
 		if search.File, err = repro.Load(repros.Named, args[0]); err != nil {
 			return usageError{err}
 		}
+		search.File.Gaps = nil // The search begins by seeing it fail.
 		search.Replay = func(ctx context.Context, baseURL string) (*repro.Outcome, error) {
 			options.BaseURL = baseURL
 			return repros.RunFile(ctx, search.File, options)

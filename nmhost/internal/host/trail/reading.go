@@ -104,7 +104,7 @@ func (t *trail) read() Reading {
 	if len(t.steps) == 0 {
 		r.Times = append(r.Times, now())
 	}
-	r.Gaps = t.gapTexts(numbers)
+	t.addGaps(&r, numbers)
 	return r
 }
 
@@ -121,22 +121,32 @@ func (t *trail) afterMs(at float64) int {
 	return int(max(0, at-from))
 }
 
-func (t *trail) gapTexts(numbers []int) (texts []string) {
+// addGaps gives the repro those that may keep its bug from coming back, and the reading all.
+func (t *trail) addGaps(r *Reading, numbers []int) {
+	add := func(text string, hidesBug bool) {
+		if r.Gaps = append(r.Gaps, text); hidesBug {
+			r.Repro.Gaps = append(r.Repro.Gaps, text)
+		}
+	}
 	if t.late != "" {
-		texts = append(texts, t.late)
+		add(t.late, true)
 	}
 	if t.droppedSteps > 0 {
-		texts = append(texts, fmt.Sprintf("it is full, and has dropped its first %s; a reload begins a new one", plaintext.Count(t.droppedSteps, "step", "steps")))
+		add(fmt.Sprintf("it is full, and has dropped its first %s; a reload begins a new one", plaintext.Count(t.droppedSteps, "step", "steps")), true)
 	}
 	if t.droppedSymptoms > 0 {
-		texts = append(texts, fmt.Sprintf("it has only the first and the last of its errors, %d in all", maxSymptoms))
+		add(fmt.Sprintf("it has only the first and the last of its errors, %d in all", maxSymptoms), false)
 	}
-	for _, g := range t.gaps {
+	for _, g := range t.allGaps() {
 		when := "after the load"
 		if number := numbers[t.stepsBy(g.time)]; number > 0 {
 			when = fmt.Sprintf("after step %d", number)
 		}
-		texts = append(texts, when+", "+g.text)
+		add(when+", "+g.text, g.text != api.EvalGap || !t.isOver(g.time))
 	}
-	return texts
+}
+
+// isOver reports whether the bug had been met by a time, so that an eval then is an agent's look at it.
+func (t *trail) isOver(at float64) bool {
+	return len(t.symptoms) > 0 && t.stepsBy(at) == len(t.steps) && !slices.ContainsFunc(t.symptoms, func(s symptom) bool { return s.time >= at })
 }

@@ -98,11 +98,11 @@ func (s *Store) AddSymptom(tabID, site string, entry api.Entry, at float64) {
 	})
 }
 
-// AddGap notes something that an agent has just done to a page.
-func (s *Store) AddGap(page api.PageRef, text string) {
+// AddGap notes something that an agent has just done to a page, and when it began.
+func (s *Store) AddGap(page api.PageRef, text string, began time.Time) {
 	s.change(page.TabID, func(t *tab) {
 		if to := t.trailOf(page.PageID, now()); to != nil {
-			to.lack(text, now())
+			to.lack(text, float64(began.UnixMilli()))
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/redact"
@@ -200,10 +201,49 @@ func TestAnyEventsLeaveABoundedRepro(t *testing.T) {
 func TestOnlyTheLatestTabsAreKept(t *testing.T) {
 	b := loaded()
 	for i := range 3 * maxTabs {
-		b.AddGap(api.PageRef{TabID: fmt.Sprint(i), PageID: "page"}, "eval")
+		b.AddGap(api.PageRef{TabID: fmt.Sprint(i), PageID: "page"}, "eval", time.Now())
 		b.click(float64(i), "Go")
 	}
 	if steps := b.read().Repro.Steps; len(b.tabs) != maxTabs || len(steps) != 3*maxTabs {
 		t.Errorf("%d tabs, and %d steps in the one in use", len(b.tabs), len(steps))
+	}
+}
+
+func TestALapseIsAGapOnlyIfAnErrorMayBeItsDoing(t *testing.T) {
+	correct := func(b *browser, at float64) { b.tell(wire.Deed{Kind: wire.MarkLapse, Time: at}) }
+	for name, c := range map[string]struct {
+		play  func(*browser)
+		isGap bool
+	}{
+		"at once":          {func(b *browser) { b.fail(101, "boom"); correct(b, 100); b.fill(102, "a") }, true},
+		"debounced":        {func(b *browser) { correct(b, 100); b.fill(102, "a"); b.fail(900, "boom") }, true},
+		"a text passed by": {func(b *browser) { b.fill(100, "a"); b.fill(600, "ab"); b.fail(700, "boom") }, true},
+		"before it":        {func(b *browser) { b.fail(50, "boom"); correct(b, 100) }, false},
+		"long after":       {func(b *browser) { correct(b, 100); b.fail(9000, "boom") }, false},
+		"after a click":    {func(b *browser) { correct(b, 100); b.fail(210, "boom"); b.click(200, "Save") }, false},
+		"many lapses ago": {func(b *browser) {
+			b.fail(101, "boom")
+			for i := range 3 * maxLapses {
+				correct(b, float64(100+i*500))
+			}
+		}, true},
+	} {
+		b := loaded()
+		c.play(b)
+		if gaps := b.read().Repro.Gaps; (len(gaps) == 1) != c.isGap || len(b.tabs["tab"].current.lapses) > maxLapses {
+			t.Errorf("%s: the gaps are %q", name, gaps)
+		}
+	}
+}
+
+func TestALookAtTheBugIsNoGapOfItsRepro(t *testing.T) {
+	for evalAt, want := range map[int64]int{5: 1, 15: 1, 30: 0} {
+		b := loaded()
+		b.click(10, "Pay")
+		b.fail(20, "boom")
+		b.AddGap(api.PageRef{TabID: "tab", PageID: b.page}, api.EvalGap, time.UnixMilli(evalAt))
+		if got := b.read(); len(got.Repro.Gaps) != want || len(got.Gaps) != 1 {
+			t.Errorf("an eval at %d: %q in the repro, of %q", evalAt, got.Repro.Gaps, got.Gaps)
+		}
 	}
 }

@@ -33,6 +33,7 @@ type trail struct {
 	idle     []step
 	symptoms []symptom
 	gaps     []gap
+	lapses   []lapse
 	// What the bounds have taken.
 	droppedSteps, droppedSymptoms int
 }
@@ -87,6 +88,10 @@ func (t *trail) do(deed wire.Deed, mask *redact.Masker) {
 		t.lack(plaintext.Cut(mask.Text(deed.Gap), 200), deed.Time)
 		return
 	}
+	if deed.Kind == wire.MarkLapse {
+		t.lapse(lapse{deed.Time, max(deed.Time, deed.End)})
+		return
+	}
 	next, ok := masked(deed, mask)
 	switch {
 	case !ok && !deed.Idle:
@@ -109,6 +114,10 @@ func (t *trail) insert(next step) {
 		next.secret, next.Text = true, nil
 	}
 	for ; from > 0 && t.replaces(next, t.steps[from-1]); from-- {
+		// The page had time to act on the text so far, which a replay will not give it.
+		if last := t.steps[from-1]; last.Action == "fill" && next.time-last.end >= pauseMs {
+			t.lapse(lapse{next.time, next.time})
+		}
 		next.time, next.ledTo = t.steps[from-1].time, cmp.Or(next.ledTo, t.steps[from-1].ledTo)
 	}
 	t.steps = slices.Replace(t.steps, from, to, next)
@@ -193,6 +202,9 @@ func (t *trail) absorb(rest *trail) {
 	}
 	for _, s := range rest.symptoms {
 		t.suffer(s.entry, s.time)
+	}
+	for _, l := range rest.lapses {
+		t.lapse(l)
 	}
 	for _, g := range rest.gaps {
 		t.lack(g.text, g.time)

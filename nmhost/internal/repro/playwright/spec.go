@@ -109,12 +109,18 @@ func (w *writer) body() {
 				w.dueMs = settleMs
 			}
 			w.budgetMs += step.TimeoutMs
+			step.Typed = step.Typed && w.showsBug(i+1)
 			w.step(step)
 		}
 		w.awaitSymptoms(i + 1)
 	}
 	w.dueMs = max(w.dueMs, lastSettleMs)
 	w.settle()
+}
+
+// showsBug reports whether the bug may be a step's own doing. Only then are a text's single keys worth a test's lines.
+func (w *writer) showsBug(step int) bool {
+	return step >= len(w.Steps) || slices.ContainsFunc(w.Symptoms, func(symptom api.Symptom) bool { return symptom.Step == step })
 }
 
 func entersText(step api.Step) bool { return step.Action == "fill" || step.Action == "type" }

@@ -19,6 +19,11 @@ func (w *writer) step(step api.Step) {
 	case "click", "hover":
 		w.point(step)
 	case "fill":
+		if step.Typed {
+			w.await(w.locate(t).then("selectText", timeout))
+			w.await(w.locate(t).then("pressSequentially", w.text(*step.Text)))
+			return
+		}
 		w.await(w.locate(t).then("fill", w.text(*step.Text), timeout))
 	case "type":
 		w.typeText(t, *step.Text)
