@@ -15,6 +15,7 @@ type shownTrail struct {
 	// Words has a line for each step.
 	Words   []string `json:"words"`
 	CanPass bool     `json:"canPass"`
+	HasGaps bool     `json:"hasGaps"`
 	Secrets []string `json:"secrets"`
 	// File is what `nmhost repro save` would write.
 	File string `json:"file"`
@@ -31,7 +32,7 @@ func Trail(browser api.Caller) http.HandlerFunc {
 			handler.WriteError(w, api.AsError(err).Code.Status(), err)
 			return
 		}
-		shown := shownTrail{trail, []string{}, repro.CanPass(trail.Repro), append([]string{}, repro.Secrets(trail.Repro)...), string(saved[name])}
+		shown := shownTrail{trail, []string{}, repro.CanPass(trail.Repro), len(trail.Repro.Gaps) > 0, append([]string{}, repro.Secrets(trail.Repro)...), string(saved[name])}
 		for _, step := range trail.Steps {
 			shown.Words = append(shown.Words, step.Words())
 		}

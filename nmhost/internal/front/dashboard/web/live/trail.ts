@@ -19,6 +19,7 @@ interface Trail {
   symptoms?: { text: string; source?: string; step?: number }[];
   gaps?: string[];
   canPass: boolean;
+  hasGaps: boolean;
   secrets: string[];
   file: string;
 }
@@ -70,6 +71,7 @@ export function trailPane(pageId: string, signal: AbortSignal): { node: HTMLElem
     refill(rows, ...(trail ? rowsOf(trail) : []));
     const hints = trail && [
       say(trail.canPass ? "trailHint" : "trailNeedsExpect"),
+      ...(trail.hasGaps ? [say("trailHasGaps")] : []),
       ...(trail.secrets.length > 0 ? [say("trailSecrets", trail.secrets.join(", "))] : []),
     ];
     refill(advice, ...(hints ?? []).map((hint) => h("p", "", ...withCode(hint))));

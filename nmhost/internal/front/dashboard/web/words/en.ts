@@ -70,9 +70,11 @@ export const en = {
   trailStart: "Loaded $1",
   expect: "Text shown once it is fixed (optional)",
   saveTrail: "Save as a repro",
-  trailHint: "Save these steps, and `nmhost repro run repro.json` tells whether the bug is still there.",
+  trailHint:
+    "Save these steps, and see `nmhost repro run repro.json` fail. After a fix, it tells whether the bug is gone.",
   trailNeedsExpect:
     "No error has followed. To check a bug that throws nothing, enter above what the page shows once it is fixed.",
+  trailHasGaps: "It cannot pass while the file has `gaps`. Delete them there once it fails on the bug.",
   trailSecrets: "Secrets are left out. A run reads them from `$1`.",
 
   network: "Network",

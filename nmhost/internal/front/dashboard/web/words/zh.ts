@@ -69,8 +69,9 @@ export const zh: Record<Phrase, string> = {
   trailStart: "加载 $1",
   expect: "修复后页面应显示的文字（可选）",
   saveTrail: "保存为复现用例",
-  trailHint: "保存这些步骤后，运行 `nmhost repro run repro.json` 即可知道问题是否还在。",
+  trailHint: "保存这些步骤，先确认 `nmhost repro run repro.json` 会失败。修复后再运行，即可知道问题是否还在。",
   trailNeedsExpect: "目前没有出现错误。若要检查不报错的问题，请在上方填写修复后页面应显示的文字。",
+  trailHasGaps: "文件中有 `gaps` 时不会判为通过。确认它能复现问题后，请删除该项。",
   trailSecrets: "密码等敏感内容不会保存，运行时从 `$1` 读取。",
 
   network: "网络",
