@@ -33,8 +33,9 @@ export function repeatsSecret(text: string): boolean {
 
 /** Masks the secrets that were typed where the hook's entries quote them. No other part of Tabwire knows them. */
 export function withoutSecrets(message: string): string {
+  if (!message.startsWith('{"type":"entries"')) return message;
   const quoted = [...typed.values()].filter((secret) => message.includes(JSON.stringify(secret).slice(1, -1)));
-  if (quoted.length === 0 || !message.startsWith('{"type":"entries"')) return message;
+  if (quoted.length === 0) return message;
   const escaped = quoted.sort((a, b) => b.length - a.length).map((each) => each.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
   // A weak password is also a part of other words.
   const whole = new RegExp(`(?<![a-zA-Z\\d])(${escaped.join("|")})(?![a-zA-Z\\d])`, "g");

@@ -32,6 +32,9 @@ type Repro struct {
 // SecretReference matches what stands in a repro's url or text for a secret, and captures the variable that holds it.
 var SecretReference = plaintext.Pattern(`\$\{(REPRO_SECRET_\d+)\}`)
 
+// MaskedPart matches the masker's mark, with what it says of a token.
+var MaskedPart = plaintext.Pattern(`\*\*\*(\([^()]*\))?`)
+
 // Symptom is an error that followed a repro's steps.
 type Symptom struct {
 	Kind    Kind   `json:"kind,omitempty"`
@@ -55,11 +58,10 @@ func (s *Symptom) UnmarshalJSON(data []byte) error {
 // Matches reports whether an error's text is this symptom again. What was masked in it may be anything.
 func (s Symptom) Matches(text string) bool {
 	key := ErrorKey(text)
-	return !slices.ContainsFunc(maskedPart().Split(ErrorKey(s.Text), -1), func(part string) bool { return !strings.Contains(key, part) })
+	return !slices.ContainsFunc(MaskedPart().Split(ErrorKey(s.Text), -1), func(part string) bool { return !strings.Contains(key, part) })
 }
 
 var (
-	maskedPart     = plaintext.Pattern(`\*\*\*(\([^()]*\))?`)
 	uncaughtPrefix = plaintext.Pattern(`^Uncaught (\([^)]*\) )?`)
 	failedRequest  = plaintext.Pattern(`^([A-Z]+ \S+ failed):.*`)
 	originOrQuery  = plaintext.Pattern(`\b(?:https?|wss?)://[^/\s]+|\?[^\s"')]+`)

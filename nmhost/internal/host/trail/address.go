@@ -11,8 +11,6 @@ var (
 	addressParts = plaintext.Pattern(`(?s)^(\w+://[^/?#]*)?([^?#]*)(?:\?[^#]*)?(#!?/[^?]*)?`)
 	// changing matches a segment of a path that may be another in the next run: a number, an id or a secret.
 	changing = plaintext.Pattern(`^\d|\d\d|\d.*\d|[-_]\d|\*\*\*|[a-z][A-Z].*[a-z][A-Z]|^\w{20,}$`)
-	// markInURL matches the masker's mark, with what it says of a token.
-	markInURL = plaintext.Pattern(`\*\*\*(\([^()]*\))?`)
 )
 
 // accessKey keeps as much of a site as the access rules look at, and so no secret of its query.

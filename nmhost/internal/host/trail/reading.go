@@ -74,7 +74,7 @@ func (t *trail) read() Reading {
 		return fmt.Sprintf("${REPRO_SECRET_%d}", secrets)
 	}
 	r := Reading{PageIDs: slices.Clone(t.pages), Repro: api.Repro{
-		Version: api.ReproVersion, URL: markInURL().ReplaceAllStringFunc(t.url, nextSecret), Steps: []api.Step{}, Symptoms: []api.Symptom{},
+		Version: api.ReproVersion, URL: api.MaskedPart().ReplaceAllStringFunc(t.url, nextSecret), Steps: []api.Step{}, Symptoms: []api.Symptom{},
 	}}
 	// numbers has, for each count of the trail's steps, the number of the last one among the repro's.
 	numbers := make([]int, 1, len(t.steps)+1)
