@@ -24,12 +24,14 @@ async function run(env = {}) {
   return outcome;
 }
 
-const textsOf = (steps) => steps.map(({ text, typed }) => [text, typed]);
+const textsOf = (steps) => steps.filter(({ text }) => text).map(({ text, typed }) => [text, typed]);
 
 test("a bug in a key's handler, or in a value on the way, comes back", async () => {
-  for (const handler of [`onkeydown="event.key === '-' && null.sign"`, `oninput="value === '1-' && null.sign"`]) {
-    const { steps, gaps } = await meet(`<input aria-label=Sum ${handler}>`, (user) => user.type("input", "1-2"));
-    assert.deepEqual([steps.at(-1).text, steps.at(-1).typed, gaps], ["1-2", true, undefined]);
+  for (const handler of [`onkeydown="event.key === '1' && null.sign"`, `oninput="value === '1-' && null.sign"`]) {
+    const { steps, symptoms, gaps } = await meet(`<input aria-label=Sum ${handler}>`, (user) =>
+      user.type("input", "1-2"),
+    );
+    assert.deepEqual([textsOf(steps), symptoms[0].step, gaps], [[["1-2", true]], 1, undefined]);
     assert.equal((await run()).findings[0]?.kind, "symptom");
   }
 });
@@ -84,7 +86,7 @@ test("a paste is one fill", async () => {
     await user.click("#to");
     await user.command("v", "paste");
   });
-  assert.deepEqual(textsOf(steps.slice(1)), [["copied", undefined]]);
+  assert.deepEqual(textsOf(steps), [["copied", undefined]]);
   assert.match(gaps.join(), /a paste/);
 });
 

@@ -1,7 +1,14 @@
 // What Firefox's `attach` gives. Tests play the user through a few DevTools commands, which are done here in
 // Firefox's ways. Any other command fails.
 
-const KEYS = { Enter: "\uE006", Tab: "\uE004", Escape: "\uE00C", ArrowUp: "\uE013", ArrowRight: "\uE014" };
+const KEYS = {
+  Backspace: "\uE003",
+  Enter: "\uE006",
+  Tab: "\uE004",
+  Escape: "\uE00C",
+  ArrowUp: "\uE013",
+  ArrowRight: "\uE014",
+};
 const SHIFT = { bit: 8, key: "\uE008" };
 
 /** For each DevTools event, BiDi's, and what makes the one's parameters of the other's. */

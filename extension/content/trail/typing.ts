@@ -36,6 +36,8 @@ interface Edit {
 
 let visit: Visit | undefined;
 let edit: Edit | undefined;
+/** When the last character's key went down. Its handler runs before the text changes, and is the fill's doing too. */
+let keyedAt: number | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 unfinished.add(endEdit);
@@ -80,6 +82,7 @@ export function noteStroke(target: Element, event: KeyboardEvent, character?: st
     strokes.add(character);
     // A key that the field refuses leaves no edit.
     const time = Date.now();
+    keyedAt = time;
     if (isTextControl(target)) later(() => void (event.defaultPrevented && noteLapse(time)));
     return;
   }
@@ -99,12 +102,12 @@ export function noteEnter(field: Element, isPlain: boolean): string {
 
 /** Says that a field is about to change, or has, and then to what. */
 export function noteEdit(target: Element, text?: string): void {
-  const field = fieldAt(target);
+  const [field, began] = [fieldAt(target), keyedAt];
   if (edit?.visit.field !== field) finish();
   const current = visitTo(field);
   current.on ??= new Sighting(field);
   const now = Date.now();
-  edit = { visit: current, time: edit?.time ?? now, end: now, text };
+  edit = { visit: current, time: edit?.time ?? began ?? now, end: now, text };
   // At once, since the page may quote it in an error.
   if (isSecretField(field) && text) noteSecret(current.run, text);
   clearTimeout(timer);
@@ -112,6 +115,7 @@ export function noteEdit(target: Element, text?: string): void {
 }
 
 function endEdit(): void {
+  keyedAt = undefined;
   if (!edit) return;
   const { visit: current, time, end } = edit;
   const { field, on } = current;
