@@ -1,7 +1,9 @@
 // Keeps the variables of the frame that threw a value, as they were then, in case it goes uncaught.
+import { LOCALS_EVENT, SAFE_LOCALS_EVENT } from "../shared/inspect.ts";
+import { eventField, onWire, tellContent } from "./channel.ts";
 import type { Named } from "./frameworks/fields.ts";
 import { describeValues } from "./inspect/values.ts";
-import { append, dictionary, getOwnPropertyDescriptor, is, isObject, keys, now } from "./natives.ts";
+import { append, dictionary, getOwnPropertyDescriptor, is, isObject, keys, now, parse } from "./natives.ts";
 import { countHit } from "./probes.ts";
 import { WeakTable } from "./weak.ts";
 import { attempt } from "./wrappers.ts";
@@ -16,6 +18,15 @@ interface Kept {
 
 const ofObjects = new WeakTable<Kept | undefined>();
 let ofPrimitive: (Kept & { thrown: unknown; time: number }) | undefined;
+let safeLocals: Kept["locals"] | undefined;
+
+const detailOf = eventField(CustomEvent.prototype, "detail");
+
+export function listenForSafeLocals(): void {
+  onWire(SAFE_LOCALS_EVENT, (event) => {
+    safeLocals = parse(detailOf(event));
+  });
+}
 
 /** The debugger calls this at each throw. `names` has the original names, and `scopes` the innermost first. */
 export function keepLocals(probeId: number, thrown: unknown, names: object, scopes: object[]): void {
@@ -47,5 +58,8 @@ export function takeLocals(thrown: unknown): Record<string, string> | undefined 
   if (isObject(thrown)) ofObjects.set(thrown, undefined);
   else ofPrimitive = undefined;
   countHit(kept.probeId);
-  return kept.locals;
+  // Only the content script knows the secret fields, and at the throw it could not answer: a paused page runs no listener.
+  safeLocals = undefined;
+  tellContent(LOCALS_EVENT, kept.locals);
+  return safeLocals;
 }

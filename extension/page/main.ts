@@ -15,7 +15,7 @@ import { captureServerErrors } from "./frameworks/next.ts";
 import { followHotUpdates, turbopackHandlers } from "./frameworks/turbopack.ts";
 import { inspectHandlers, installInspect } from "./inspect/index.ts";
 import { watchLoading } from "./loading.ts";
-import { keepLocals } from "./locals.ts";
+import { keepLocals, listenForSafeLocals } from "./locals.ts";
 import { defineProperty, getOwnPropertyDescriptor, now, startedLate } from "./natives.ts";
 import { installNetwork, networkHandlers } from "./network/index.ts";
 import { reportWorker } from "./network/workers.ts";
@@ -115,6 +115,7 @@ function install(): void {
   followHotUpdates();
   installNetwork();
   installInspect();
+  listenForSafeLocals();
   installSnapshot();
   standInForChooser();
   watchDrops();

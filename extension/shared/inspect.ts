@@ -5,6 +5,9 @@ import type { Inspection, Position, StyleRule, Vitals } from "./wire.gen.ts";
 
 /** The content script hands the hook an element in this event. */
 export const SUBJECT_EVENT = "inspect-subject";
+/** The hook hands the content script an error's locals, and has them back without secrets before it goes on. */
+export const LOCALS_EVENT = "locals";
+export const SAFE_LOCALS_EVENT = "safe-locals";
 /** The field of the hook under which the debugger finds a subject's objects. */
 export const SUBJECT_FIELD = "subject";
 

@@ -1,4 +1,4 @@
-import { type InspectContentMethods, SUBJECT_EVENT } from "../../shared/inspect.ts";
+import { type InspectContentMethods, LOCALS_EVENT, SAFE_LOCALS_EVENT, SUBJECT_EVENT } from "../../shared/inspect.ts";
 import type { Handlers } from "../../shared/messages.ts";
 import { ancestorsOf } from "../snapshot/clipping.ts";
 import { labelOf } from "../snapshot/label.ts";
@@ -7,11 +7,19 @@ import { secretValues } from "../snapshot/secrecy.ts";
 import { wire } from "../wire.ts";
 import { explainStyles } from "./cascade.ts";
 import { describeElement } from "./describe.ts";
+import { withoutSecrets } from "./locals.ts";
 import { lookUnder, pickedAt, pickedElement, scrollUnder } from "./picked.ts";
 import { cancelPicking, nextGesture, showOutline, startPicking } from "./picker.ts";
 import { measureVitals, watchInteractions } from "./vitals.ts";
 
 watchInteractions();
+wire.addEventListener(LOCALS_EVENT, (event) => {
+  const secrets = secretValues();
+  const detail = JSON.stringify(JSON.parse((event as CustomEvent<string>).detail), (_, value: unknown) =>
+    typeof value === "string" ? withoutSecrets(value, secrets) : value,
+  );
+  wire.dispatchEvent(new CustomEvent(SAFE_LOCALS_EVENT, { detail }));
+});
 
 export const inspectHandlers: Handlers<InspectContentMethods> = {
   describeElement: ({ ref }) => describeElement(elementOf(ref)),
