@@ -2,13 +2,14 @@
 import { PROBE_REST_SECONDS } from "../shared/messages.ts";
 import { send } from "./channel.ts";
 import { format } from "./format.ts";
-import { append, dictionary, later, now } from "./natives.ts";
+import { append, dictionary, indexOf, later, now } from "./natives.ts";
 import { isCapturing, record } from "./outbox.ts";
 
 const REPORT_MS = 1000;
 const RESTING =
   `rests for ${PROBE_REST_SECONDS} s, since its line runs so often that the page slows down. ` +
   "Its hits meanwhile are skipped without a count.";
+const NO_VALUE = "It has no value here: a probe runs before its line, so what that assigns needs one on the next.";
 
 const { max, min } = Math;
 
@@ -85,11 +86,18 @@ export function probe(
       if (admitted) write("log", format([label ? { [label]: log() } : log()]) || "''", caller);
     }
   } catch (thrown) {
-    if (admitted ?? admit(tally)) write("warn", `The probe's ${failing} threw ${format([thrown])}`, caller);
+    if (admitted ?? admit(tally)) write("warn", `The probe's ${failing} threw ${explain(thrown)}`, caller);
   }
   if (tally.runs.take()) return pauses && (admitted === true || tally.pauses.take());
   hottest = tally;
+  reportProbes(); // Once the page is paused, the content script hears nothing.
   return true;
+}
+
+/** The engine's words for a variable without a value do not say so. */
+function explain(thrown: unknown): string {
+  const text = format([thrown]);
+  return indexOf(text, "' from debugger") < 0 ? text : `${text}. ${NO_VALUE}`;
 }
 
 /** Gives the probe that has to rest, or 0. */
@@ -97,7 +105,6 @@ export function tooHot(): number {
   const tally = hottest;
   hottest = undefined;
   if (!tally) return 0;
-  reportProbes();
   write("warn", `Probe ${tally.id} ${RESTING}`, tally.caller);
   return tally.id;
 }

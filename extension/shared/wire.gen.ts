@@ -624,6 +624,7 @@ export interface PlacesQuery {
   script: LoadedScript;
   locations: ScriptLocation[];
   uses?: string[];
+  line?: number;
 }
 
 export interface Policy {

@@ -26,7 +26,7 @@ export async function findIn(script: Script, { place, uses }: ProbeRule, like?: 
     const locations = possible.locations
       .slice(0, MAX_CANDIDATES)
       .map(({ lineNumber, columnNumber = 0 }) => ({ lineNumber, columnNumber }));
-    const { places } = await ask("readPlaces", { script: loaded, locations, uses });
+    const { places } = await ask("readPlaces", { script: loaded, locations, uses, line: match.line });
     const sites = places
       .map((each, i) => ({ ...each, location: locations[i] as ScriptLocation }))
       .filter(({ source }) => source.url === match.file && source.line >= match.line);

@@ -77,6 +77,8 @@ type PlacesQuery struct {
 	Locations []ScriptLocation `json:"locations"`
 	// Uses narrows the names to those of a probe, for which imports count too.
 	Uses []string `json:"uses,omitempty"`
+	// Line is the original line of that probe.
+	Line int `json:"line,omitempty"`
 }
 
 // ScriptPlaces is the result of ReadPlaces, with an item for each location.
@@ -91,7 +93,7 @@ type ScriptPlace struct {
 	Library bool         `json:"library"`
 	// Renamed has the variables there that the build gave other names.
 	Renamed []Renamed `json:"renamed"`
-	// Params counts the Uses that are parameters or loop variables there.
+	// Params counts the Uses that are parameters or loop variables there, and are declared on the Line.
 	Params int `json:"params"`
 }
 

@@ -11,9 +11,16 @@ import (
 	"tabwire/nmhost/internal/wire"
 )
 
+const (
+	// maxMinifiedChars is the length of the names that a minifier makes up.
+	maxMinifiedChars = 2
+	// removed makes a name that nothing declares, so that its ReferenceError gives the cause.
+	removed = "_removedByTheBuild"
+)
+
 // ReadPlaces gives the origin of each location, and the original names of the variables there.
 func ReadPlaces(query wire.PlacesQuery) (wire.ScriptPlaces, error) {
-	r := reader{code: scan(query.Script.Code), uses: query.Uses, lines: map[*sourcemap.Source][]string{}}
+	r := reader{code: scan(query.Script.Code), uses: query.Uses, line: query.Line, lines: map[*sourcemap.Source][]string{}}
 	var ownLines []string
 	var err error
 	if query.Script.Map == "" {
@@ -42,6 +49,7 @@ type reader struct {
 	code      *code
 	sourceMap *sourcemap.Map
 	uses      []string
+	line      int
 	lines     map[*sourcemap.Source][]string
 }
 
@@ -59,19 +67,27 @@ func (r *reader) variablesAt(line, column int, source *sourcemap.Source) (rename
 	for _, scope := range slices.Backward(r.code.scopesAt(line, column)) {
 		own := map[string]bool{}
 		for _, word := range scope {
+			if word.isParam && r.isOnLine(word.token) {
+				isParam[r.nameOf(word.token)] = true
+			}
 			if taken[word.text] || isModule(word.text) {
 				continue
 			}
-			name := cmp.Or(r.nameOf(word.token), word.text)
+			name := r.nameOf(word.token)
 			if own[word.text] = true; generated[name] == "" {
 				generated[name] = word.text
 			}
-			isParam[name] = isParam[name] || word.isParam
 		}
 		maps.Copy(taken, own)
 	}
 	if len(r.uses) > 0 && source != nil {
 		r.addImports(generated, source)
+	}
+	for _, name := range r.uses {
+		// It would read the variable to which the minifier has given that name.
+		if generated[name] == "" && taken[name] && len(name) <= maxMinifiedChars {
+			generated[name] = name + removed
+		}
 	}
 	renamed = []wire.Renamed{}
 	for _, name := range slices.Sorted(maps.Keys(generated)) {
@@ -88,9 +104,17 @@ func (r *reader) variablesAt(line, column int, source *sourcemap.Source) (rename
 
 func (r *reader) nameOf(t token) string {
 	if r.sourceMap == nil {
-		return ""
+		return t.text
 	}
-	return r.sourceMap.NameAt(int(t.line), int(t.column))
+	return cmp.Or(r.sourceMap.NameAt(int(t.line), int(t.column)), t.text)
+}
+
+func (r *reader) isOnLine(t token) bool {
+	if r.sourceMap == nil {
+		return int(t.line) == r.line
+	}
+	origin, ok := r.sourceMap.Find(int(t.line), int(t.column))
+	return ok && origin.Line == r.line
 }
 
 // isModule reports whether a variable is one in which a bundler holds a module's exports.

@@ -72,6 +72,16 @@ func TestOnlyVariablesInScopeGetTheirOriginalNames(t *testing.T) {
 	}
 }
 
+func TestAMinifiedNameDoesNotPassForAnOriginalOne(t *testing.T) {
+	script := minified(t)
+	before, after, _ := strings.Cut(script.Code, "mark4(")
+	name, _, _ := strings.Cut(after, ")")
+	found, err := ReadPlaces(wire.PlacesQuery{Script: script, Locations: []wire.ScriptLocation{{ColumnNumber: len(before)}}, Uses: []string{name}})
+	if err != nil || !slices.Equal(found.Places[0].Renamed, []wire.Renamed{{Original: name, Generated: name + removed}}) {
+		t.Errorf("%+v, %v", found, err)
+	}
+}
+
 func TestALineIsFoundByItsNumberOrItsText(t *testing.T) {
 	script := minified(t)
 	for _, query := range []wire.LineQuery{
@@ -110,6 +120,22 @@ func TestARuleKnowsItsVariables(t *testing.T) {
 	for _, log := range []string{"a; b", "a) + (b", "await a", "a as number", "/* a"} {
 		if _, err := RuleOf(&api.ProbeInput{At: "a.js:1", Log: log}); err == nil {
 			t.Errorf("%q is taken", log)
+		}
+	}
+}
+
+func TestAListLogsEachValue(t *testing.T) {
+	for log, want := range map[string][2]string{
+		"a, b":             {"[a, b\n]", ""},
+		"(a, b)":           {"(a, b)", ""},
+		"f(a, b)":          {"f(a, b)", ""},
+		"{a, password}":    {"{a, password}", ""},
+		"{a}, password":    {"[{a}, password\n]", "password"},
+		"{password}.other": {"{password}.other", "password"},
+	} {
+		rule, err := RuleOf(&api.ProbeInput{At: "a.js:1", Log: log})
+		if err != nil || [2]string{rule.Log, rule.Label} != want {
+			t.Errorf("%q gives %+v, %v", log, rule, err)
 		}
 	}
 }

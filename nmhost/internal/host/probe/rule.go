@@ -5,7 +5,6 @@ package probe
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/js"
@@ -24,50 +23,84 @@ func RuleOf(in *api.ProbeInput) (*wire.ProbeRule, error) {
 	if in.At == "" {
 		return nil, nil
 	}
-	rule := &wire.ProbeRule{At: in.At, Place: in.Place(), Log: in.Log, When: in.When, Uses: []string{}, Label: labelOf(in.Log)}
-	for _, field := range [][2]string{{"log", in.Log}, {"when", in.When}} {
-		uses, err := variablesOf(field[1])
-		if syntax := (*parse.Error)(nil); errors.As(err, &syntax) {
-			err = errors.New(syntax.Message)
-		}
-		if err != nil {
-			return nil, errs.Errorf(errs.InvalidInput, "%s is not a JavaScript expression: %v", field[0], err).
-				WithHint("Give one expression, without types or await. For several values, write {a, b}.")
-		}
-		rule.Uses = append(rule.Uses, uses...)
+	rule := &wire.ProbeRule{At: in.At, Place: in.Place(), Log: in.Log, When: in.When, Uses: []string{}}
+	log, err := parseField("log", in.Log)
+	if err != nil {
+		return nil, err
 	}
+	when, err := parseField("when", in.When)
+	if err != nil {
+		return nil, err
+	}
+	if test, ok := when.root.(*js.BinaryExpr); ok && test.Op == js.EqToken {
+		return nil, errs.Errorf(errs.InvalidInput, "when assigns a value, which would change the page").WithHint("Compare with ===.")
+	}
+	// As the arguments of console.log, a list means all of its values. To JavaScript it means the last.
+	if _, isList := log.root.(*js.CommaExpr); isList {
+		rule.Log = "[" + in.Log + "\n]"
+	}
+	if _, hasNames := log.root.(*js.ObjectExpr); !hasNames {
+		rule.Label = labelOf(in.Log)
+	}
+	rule.Uses = append(rule.Uses, slices.Concat(log.uses, when.uses)...)
 	slices.Sort(rule.Uses)
 	rule.Uses = slices.Compact(rule.Uses)
 	return rule, nil
 }
 
-func variablesOf(expression string) (names []string, err error) {
-	if expression == "" {
-		return nil, nil
-	}
-	// Text that closes the brackets around it cannot close both kinds.
-	for _, code := range []string{"()=>(" + expression + "\n)", "()=>[" + expression + "\n]"} {
-		tree, err := js.Parse(parse.NewInputString(code), js.Options{})
-		if err != nil {
-			return nil, err
-		}
-		names = names[:0]
-		for _, variable := range tree.Undeclared {
-			names = append(names, string(variable.Name()))
-		}
-	}
-	if slices.Contains(names, "await") {
-		return nil, errors.New("a probe cannot wait")
-	}
-	return names, nil
+type expression struct {
+	root js.IExpr
+	// uses are the variables that it does not declare itself.
+	uses []string
 }
 
-// labelOf gives the name by which a value that stands alone is known to be a secret, or "".
-func labelOf(expression string) string {
-	if strings.HasPrefix(expression, "{") {
-		return ""
+func parseField(field, text string) (expression, error) {
+	parsed, err := parseExpression(text)
+	if syntax := (*parse.Error)(nil); errors.As(err, &syntax) {
+		err = errors.New(syntax.Message)
 	}
-	words := wordPattern().FindAllString(expression, -1)
+	if err != nil {
+		return parsed, errs.Errorf(errs.InvalidInput, "%s is not a JavaScript expression: %v", field, err).
+			WithHint("Give one expression, without types or await. For several values, write {a, b}.")
+	}
+	return parsed, nil
+}
+
+func parseExpression(text string) (parsed expression, err error) {
+	if text == "" {
+		return parsed, nil
+	}
+	// Text that closes the brackets around it cannot close both kinds.
+	var tree *js.AST
+	for _, code := range []string{"()=>[" + text + "\n]", "()=>(" + text + "\n)"} {
+		if tree, err = js.Parse(parse.NewInputString(code), js.Options{}); err != nil {
+			return parsed, err
+		}
+	}
+	for _, variable := range tree.Undeclared {
+		parsed.uses = append(parsed.uses, string(variable.Name()))
+	}
+	if slices.Contains(parsed.uses, "await") {
+		return parsed, errors.New("a probe cannot wait")
+	}
+	js.Walk(&parsed, tree)
+	return parsed, nil
+}
+
+// Enter finds the root, which is inside the first parentheses.
+func (e *expression) Enter(node js.INode) js.IVisitor {
+	if group, ok := node.(*js.GroupExpr); ok && e.root == nil {
+		e.root = group.X
+	}
+	return e
+}
+
+// Exit completes js.IVisitor.
+func (*expression) Exit(js.INode) {}
+
+// labelOf gives the name by which a value that stands alone is known to be a secret, or "".
+func labelOf(text string) string {
+	words := wordPattern().FindAllString(text, -1)
 	if i := slices.IndexFunc(words, redact.NamesSecret); i >= 0 {
 		return words[i]
 	}
