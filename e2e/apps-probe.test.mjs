@@ -91,12 +91,23 @@ for (const [name, folder, page] of [
 
       await update("  function add", "  // Adds to it.\n\n  function add", "safe");
       await tab.call("probe", { reset: true, errors: true });
-      assert.equal((await add(app.placeOf(page, "setCount(next)"), "next")).code, "setCount(next);");
+      const { at, code, note, ...moved } = await add(app.placeOf(page, "setCount(next)"), "next");
+      assert.deepEqual([code, note, `${page}:${moved.source.line}`], ["setCount(next);", undefined, at]);
       assert.deepEqual(textsOf(await press(tab, "Add")), ["45"]);
       assert.deepEqual(await tab.entries({ level: "error" }), []);
       await press(tab, "Crash");
       const { locals } = await until("it has crashed", async () => (await tab.entries({ level: "error" }))[0]);
       assert.deepEqual(locals, { order: "{count: 45, coupon: null}" });
+
+      await tab.call("clear");
+      app.edit(
+        page,
+        "  return (",
+        "  const broken = count;\n  if (typeof window === 'object') broken.is.here();\n  return (",
+      );
+      const inRender = async () => (await tab.entries({ level: "error" })).find((entry) => entry.locals?.broken);
+      await until("the error of a render has locals", inRender, 60_000);
+      assert.doesNotMatch((await probedTexts(tab)).join(), /without locals/);
     });
   });
 }

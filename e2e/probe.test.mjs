@@ -35,6 +35,7 @@ test("bad input is refused with its cause, and so is a browser without a debugge
     [{ at: "cart.js:2" }, /both at and log/],
     [{ at: "cart.js:2", log: "sum +" }, /log is not a JavaScript expression/],
     [{ at: "cart.js:2", log: "1", when: "1) + (2" }, /when is not a JavaScript expression/],
+    [{ at: "cart.js:2", log: "1", when: "sum = 5" }, /when assigns/],
     [{ remove: 3 }, /no probe 3/],
   ]) {
     assert.match((await tab.fails("invalid_input", "probe", input)).message, cause);
@@ -105,6 +106,64 @@ describe("a probe", needsDebugger, () => {
     const { message } = await tab.fails("invalid_input", "probe", { at: "index.ts:2", log: "1" });
     assert.match(message, /src\/a\/index\.ts, src\/b\/index\.ts/);
     assert.equal((await tab.call("probe")).probes.length, 1);
+  });
+
+  test("goes inside a loop or a callback for its parameter, and logs each value of a list", async () => {
+    const source = `function walk(rows) {
+  for (let i = 0; i < rows.length; i++) {
+    rows[i] *= 2;
+  }
+  rows.forEach((row) => {
+    window.last = row;
+  });
+  const size = rows.length;
+  return size;
+}
+function grow(size) {
+  return size + 1;
+}
+Object.assign(window, { walk, grow });
+`;
+    const built = serveBuilt(world.site, "/dist/walk.js", "src/walk.ts", source);
+    for (const [file, src] of [
+      ["walk.js", world.site.file("/walk.js", "text/javascript", source)],
+      ["walk.ts", built],
+    ]) {
+      const tab = await world.open(`<script src=${src}></script>`);
+      const add = (text, log) => tab.call("probe", { at: placeIn(file, source, text), log });
+      await add("for (", "i, rows[i]");
+      await add("forEach", "row");
+      if (src !== built) await Promise.all([add("const size", "size"), add("return size;", "size")]);
+      await tab.outside("walk([7]), grow(50)");
+      const [inLoop, inCallback, early, ...rest] = await probedTexts(tab);
+      assert.deepEqual([inLoop, inCallback], ["[0, 7]", "14"]);
+      if (src === built) continue;
+      assert.match(early, /runs before its line/);
+      assert.deepEqual(rest, ["1"]);
+    }
+  });
+
+  test("is not bound if the browser refuses its breakpoint, or if a map is broken, and says which", async () => {
+    const { host, site } = world;
+    site.file("/broken.js.map", "application/json", '{"version": 3, "sources": ["src/broken.ts"], "mappings": "AA');
+    site.file("/broken.js", "text/javascript", "window.broken = () => 1\n//# sourceMappingURL=broken.js.map");
+    const tab = await plainTab("<script src=/broken.js></script>");
+    const [unread] = (await tab.call("probe", { at: "src/broken.ts:1", log: "1" })).probes;
+    assert.equal(unread.bound, false);
+    assert.match(unread.note, /broken\.js, which could not be searched/);
+
+    // A debugger may have only one breakpoint at a location.
+    const devtools = await openDevTools(tab);
+    const { locations } = await devtools.send("Debugger.setBreakpointByUrl", { urlRegex: "cart\\.js$", lineNumber: 7 });
+    await devtools.detach();
+    await host.inBackground(`chrome.tabs.query({ url: ${JSON.stringify(await tab.outside("location.href"))} }).then(([{ id }]) =>
+      chrome.debugger.sendCommand({ tabId: id }, "Debugger.setBreakpoint",
+        { location: ${JSON.stringify(locations[0])}, condition: "false" }))`);
+    const refused = (await tab.call("probe", { at: at("return sum"), log: "sum" })).probes[1];
+    assert.equal(refused.bound, false);
+    assert.match(refused.note, /refused its breakpoint .*already exists/);
+    await tab.call("navigate", { action: "reload" });
+    assert.deepEqual([(await tab.call("probe")).probes[1].bound, await probedTexts(tab)], [true, ["7"]]);
   });
 
   test("binds to the first statements of scripts that load later, inline, and in a frame of another process", async () => {
@@ -183,7 +242,9 @@ describe("a probe", needsDebugger, () => {
 
     assert.equal(await tab.outside("spin(5e7)"), 5e7);
     assert.match((await probedTexts(tab)).join(), /Probe 1 rests for 2 s/);
-    assert.match((await tab.call("probe")).probes[0].note, /not all hits are counted/);
+    const [rested] = (await tab.call("probe")).probes;
+    assert.match(rested.note, /not all hits are counted/);
+    assert.ok(rested.hits >= 10_000, `${rested.hits} hits before the rest`);
     await tab.call("clear");
     await until("it is back", async () => (await tab.outside("spin(1)")) && (await probedTexts(tab)).includes("0"));
   });
@@ -218,6 +279,15 @@ describe("a probe for errors", needsDebugger, () => {
       assert.equal((await errorsOf(tab, 3))[2].locals, undefined);
     });
   }
+
+  test("hides what a password field holds, whatever the variable's name", async () => {
+    const tab = await plainTab("<input type=password>");
+    await tab.call("act", { steps: [{ action: "fill", selector: "input", text: "tr0ub4dor" }] });
+    await tab.call("probe", { errors: true });
+    await tab.outside("setTimeout(pay, 0, ['bob', document.querySelector('input').value])");
+    const [{ locals }] = await errorsOf(tab, 1);
+    assert.deepEqual([locals.amount, locals.order], ["['bob', '***']", "{amount: ['bob', '***'], coupon: null}"]);
+  });
 
   test("takes the app's frame when a library in the same bundle throws", async () => {
     const dir = join(world.user.dir, "bundled");

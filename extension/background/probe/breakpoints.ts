@@ -1,7 +1,8 @@
 // Keeps the breakpoints of one script in line with the probes.
+import { messageOf } from "../../shared/failure.ts";
 import type { ScriptLocation } from "../../shared/wire.gen.ts";
 import type { LineProbe } from "./probe.ts";
-import type { Script } from "./script.ts";
+import { keyOf, type Script } from "./script.ts";
 
 interface Wanted {
   location: ScriptLocation;
@@ -13,7 +14,7 @@ export class Breakpoints {
   ignored = false;
   private ignoring = false;
   /** By location, of which each takes a single breakpoint. */
-  private readonly set = new Map<string, Wanted & { id: Promise<string | undefined> }>();
+  private readonly set = new Map<string, Wanted & { id: string }>();
   private last: Promise<unknown> = Promise.resolve();
 
   constructor(readonly script: Script) {}
@@ -42,7 +43,7 @@ export class Breakpoints {
     const wanted = new Map<string, Wanted>();
     for (const probe of probes) {
       for (const site of probe.sitesIn(this.script)) {
-        const key = `${site.location.lineNumber}:${site.location.columnNumber}`;
+        const key = keyOf(site.location);
         const others = wanted.get(key);
         const condition = (others ? `${others.condition}|` : "") + probe.condition(this.script, site, pauses);
         wanted.set(key, { location: site.location, condition });
@@ -52,23 +53,28 @@ export class Breakpoints {
   }
 
   private async change(wanted: Map<string, Wanted>): Promise<void> {
-    const { session, id: scriptId } = this.script;
+    const { session } = this.script;
     const sent: Promise<unknown>[] = [];
     for (const [key, { condition, id }] of this.set) {
       if (wanted.get(key)?.condition === condition) continue;
       this.set.delete(key);
-      sent.push(session.send("Debugger.removeBreakpoint", { breakpointId: await id }).catch(() => {}));
+      sent.push(session.send("Debugger.removeBreakpoint", { breakpointId: id }).catch(() => {}));
     }
     for (const [key, each] of wanted) {
-      if (this.set.has(key)) continue;
-      const params = { location: { ...each.location, scriptId }, condition: each.condition };
-      const id = session.send("Debugger.setBreakpoint", params).then(
-        ({ breakpointId }) => breakpointId,
-        () => undefined,
-      );
-      this.set.set(key, { ...each, id });
-      sent.push(id);
+      if (!this.set.has(key)) sent.push(this.add(key, each));
     }
     await Promise.all(sent);
+  }
+
+  /** One that is refused is tried again with the next change. */
+  private async add(key: string, { location, condition }: Wanted): Promise<void> {
+    const { session, id: scriptId, refusals } = this.script;
+    try {
+      const set = await session.send("Debugger.setBreakpoint", { location: { ...location, scriptId }, condition });
+      this.set.set(key, { location, condition, id: set.breakpointId });
+      refusals.delete(key);
+    } catch (thrown) {
+      refusals.set(key, messageOf(thrown));
+    }
   }
 }

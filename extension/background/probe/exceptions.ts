@@ -1,10 +1,15 @@
 // Decides which exceptions pause. Frameworks catch what their handlers throw and report it later, so at the throw
 // nobody knows that an error will go uncaught. Each pause takes milliseconds, so a page that throws a lot gets fewer.
+import type { Protocol } from "devtools-protocol";
 import type { Session } from "../core/debugger.ts";
 
 const STATES = ["all", "uncaught", "none"];
 const PAUSES_PER_STATE = 50;
 const WINDOW_MS = 2000;
+/** After an error in a render, React makes each component above throw twice, to learn where it is. Then it retries. */
+const LOCATING = ["DetermineComponentFrameRoot", "describeNativeComponentFrame"];
+const LOCATING_DEPTH = 10;
+const MAX_LOCATING = 1000;
 
 export class Exceptions {
   /** Stays set until the page has stopped pausing for them. */
@@ -12,6 +17,7 @@ export class Exceptions {
   private wanted = false;
   private sent = "none";
   private count = 0;
+  private locating = 0;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly session: Session) {}
@@ -26,6 +32,18 @@ export class Exceptions {
       await this.session.send("Debugger.setPauseOnExceptions", { state }).catch(() => {});
     }
     this.pausing = this.wanted;
+  }
+
+  /** Whether a pause is one of React's own, which would use up those that the error of its retry needs. */
+  excuses({ callFrames }: Protocol.Debugger.PausedEvent): boolean {
+    const isLocating = callFrames.slice(0, LOCATING_DEPTH).some(({ functionName }) => LOCATING.includes(functionName));
+    return isLocating && ++this.locating <= MAX_LOCATING;
+  }
+
+  /** What the last document threw does not count against a new one. */
+  startOver(): void {
+    [this.count, this.locating] = [0, 0];
+    if (this.wanted) void this.want(true);
   }
 
   /** Counts a pause, and reports whether errors now begin to go without locals. */

@@ -3,7 +3,7 @@ import type { Protocol } from "devtools-protocol";
 import { HOOK_PROPERTY } from "../../shared/messages.ts";
 import type { ScriptPlace } from "../../shared/wire.gen.ts";
 import { ask } from "../core/link.ts";
-import { LIBRARY, type Script } from "./script.ts";
+import { keyOf, LIBRARY, type Script } from "./script.ts";
 
 type CallFrame = Protocol.Debugger.CallFrame;
 type Places = Map<string, Pick<ScriptPlace, "library" | "renamed"> | undefined>;
@@ -26,6 +26,7 @@ export async function keepLocals(
     const place = await placeOf(script, frame, frames);
     if (!place || place.library) continue;
     const scopes = ownScopes(frame).map(({ object: { objectId } }) => ({ objectId }));
+    if (scopes.length === 0) return;
     const { objectId, value, unserializableValue } = data ?? {};
     const names = Object.fromEntries(place.renamed.map(({ original, generated }) => [generated, original]));
     await script.session.send("Runtime.callFunctionOn", {
@@ -47,17 +48,16 @@ function ownScopes({ scopeChain }: CallFrame): Protocol.Debugger.Scope[] {
 
 async function placeOf(script: Script, frame: CallFrame, frames: CallFrame[]) {
   if (!script.hasMap) return { library: false, renamed: [] };
-  const keyOf = ({ location }: CallFrame) => `${location.lineNumber}:${location.columnNumber}`;
   const places: Places = known.get(script) ?? new Map();
   known.set(script, places);
-  if (!places.has(keyOf(frame))) {
+  if (!places.has(keyOf(frame.location))) {
     const asked = frames.filter(({ location }) => location.scriptId === script.id);
     const locations = asked.map(({ location: { lineNumber, columnNumber = 0 } }) => ({ lineNumber, columnNumber }));
     const loaded = await script.read();
     const answer = loaded?.map ? await ask("readPlaces", { script: loaded, locations }) : undefined;
     for (const [i, each] of asked.entries()) {
-      places.set(keyOf(each), answer?.places[i] ?? { library: false, renamed: [] });
+      places.set(keyOf(each.location), answer?.places[i] ?? { library: false, renamed: [] });
     }
   }
-  return places.get(keyOf(frame));
+  return places.get(keyOf(frame.location));
 }

@@ -1,9 +1,10 @@
 // The two sorts of probe: for a line, and for errors.
+import { messageOf } from "../../shared/failure.ts";
 import { HOOK_PROPERTY } from "../../shared/messages.ts";
 import { trim } from "../../shared/trim.ts";
 import type { ProbeRule, ProbeState } from "../../shared/wire.gen.ts";
 import type { Alteration, Kind } from "../alter/alteration.ts";
-import { LIBRARY, type Script } from "./script.ts";
+import { keyOf, LIBRARY, type Script } from "./script.ts";
 import { type Finding, findIn, type Site } from "./sites.ts";
 
 const MAX_REMEMBERED = 5000;
@@ -53,6 +54,8 @@ export class LineProbe extends Probe {
   private readonly namesakes = new Set<string>();
   /** By the script's key, so that a reload needs no host. */
   private readonly findings = new Map<string, Finding[]>();
+  /** Why a script could not be searched. */
+  private readonly failures = new WeakMap<Script, string>();
 
   constructor(
     kind: Kind,
@@ -64,10 +67,14 @@ export class LineProbe extends Probe {
     this.inLibrary = LIBRARY.test(`/${rule.place.url}`);
   }
 
-  /** Throws if the host or the script has gone. */
+  /** Throws if the host or the script has gone, or the map is broken. */
   async search(script: Script): Promise<void> {
     if (this.findings.has(script.key) || (LIBRARY.test(script.url) && !this.inLibrary)) return;
-    const findings = await findIn(script, this.rule);
+    const findings = await findIn(script, this.rule).catch((thrown) => {
+      this.failures.set(script, messageOf(thrown));
+      throw thrown;
+    });
+    this.failures.delete(script);
     if (findings.length > 0 || !script.lacksMap) trim(this.findings.set(script.key, findings), MAX_REMEMBERED);
     for (const { file, rank } of findings) {
       if (rank === 0) this.namesakes.add(file);
@@ -110,27 +117,39 @@ export class LineProbe extends Probe {
     const holders = this.holders(scripts);
     // Each version of a module holds the whole file, and each script of a document a part.
     const current = holders.filter((script, i) => i === 0 || !script.hasMap || this.agree(script, holders[0]));
-    const [site] = current.flatMap((script) => this.sitesIn(script)).sort((a, b) => a.source.line - b.source.line);
+    const sites = current
+      .flatMap((script) =>
+        this.sitesIn(script).map((site) => ({ ...site, refusal: script.refusals.get(keyOf(site.location)) })),
+      )
+      .sort((a, b) => a.source.line - b.source.line);
+    // What the page runs now is the newest script, so an older one that took the breakpoint does not count.
+    const [site] = sites;
     const notes = [
       !site && this.whyUnbound(scripts, holders.length > 0),
+      site?.refusal && `The browser refused its breakpoint (${site.refusal}). Reload the page.`,
       site && site.source.line !== rule.place.line && `It moved to the next statement, at line ${site.source.line}.`,
       this.rivals.size > 0 && `It is in ${this.file}, and not in ${listOf(this.rivals)}.`,
       holders.some(({ ranUnbound }) => ranUnbound) && "The file began to run before the probe was bound to it.",
       this.hasRested && "Its line ran so often that it had to rest, so not all hits are counted.",
     ];
     const note = notes.filter(Boolean).join(" ").toWellFormed();
-    return { id, at: rule.at, bound: Boolean(site), hits, skipped, source: site?.source, code: site?.code, note };
+    const bound = site !== undefined && !site.refusal;
+    return { id, at: rule.at, bound, hits, skipped, source: site?.source, code: site?.code, note };
   }
 
   private agree(a: Script, b = a): boolean {
-    return this.findingsIn(a)[0]?.code === this.findingsIn(b)[0]?.code;
+    const [[ofA], [ofB]] = [this.findingsIn(a), this.findingsIn(b)];
+    return ofA?.code === ofB?.code && ofA?.line === ofB?.line;
   }
 
   private whyUnbound(scripts: Script[], isLoaded: boolean): string {
     if (isLoaded) return `The page runs no statement of ${this.file} at or after line ${this.rule.place.line}.`;
     const unmapped = scripts.filter(({ lacksMap }) => lacksMap).length;
+    const failed = scripts.findLast((script) => this.failures.has(script));
     return [
-      "The page has loaded no such file; it binds if one loads. Code of the server or of a worker never does.",
+      failed
+        ? `It may be in ${failed.url.slice(0, SHOWN_AT)}, which could not be searched (${this.failures.get(failed)}). A reload tries again.`
+        : "The page has loaded no such file; it binds if one loads. Code of the server or of a worker never does.",
       this.namesakes.size > 0 ? ` It has loaded ${listOf(this.namesakes)}.` : "",
       unmapped > 0 ? ` For ${unmapped} of its scripts the source map is missing or of another build.` : "",
     ].join("");

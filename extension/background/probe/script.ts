@@ -18,6 +18,10 @@ export const LIBRARY =
 
 let lastOrder = 0;
 
+export function keyOf({ lineNumber, columnNumber = 0 }: Omit<Protocol.Debugger.Location, "scriptId">): string {
+  return `${lineNumber}:${columnNumber}`;
+}
+
 export class Script {
   readonly id: string;
   readonly url: string;
@@ -30,6 +34,8 @@ export class Script {
   lacksMap = false;
   /** It was let go before the probes were bound to it. */
   ranUnbound = false;
+  /** Why the browser has refused a breakpoint, by `keyOf` its location. */
+  readonly refusals = new Map<string, string>();
 
   constructor(
     private readonly tab: Tab,

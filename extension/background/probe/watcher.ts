@@ -24,6 +24,9 @@ const MAX_SCRIPTS = 20_000;
 const DOUBT_MS = 1000;
 const OF_EXCEPTIONS = ["exception", "promiseRejection", "assert"];
 const TOO_MANY = "The page throws so often that some errors go without locals.";
+const UNREAD = "The locals of an error could not be read, since its source map is broken or came too late.";
+/** Gaps that follow each other within this time are told as one. */
+const GAP_MS = 4000;
 
 let alarmAt = 0;
 
@@ -40,7 +43,7 @@ export class Watcher implements Follower {
   /** The pause of another debugger, if there is one now. */
   private foreign: { timer?: ReturnType<typeof setTimeout> } | undefined;
   private pauses = 0;
-  private warned = false;
+  private gapAt = 0;
   private stopped = false;
 
   constructor(
@@ -153,7 +156,8 @@ export class Watcher implements Follower {
       void this.breakpoints.get(script)?.apply([]);
     }
     if (frameId) return;
-    this.warned = false;
+    this.gapAt = 0;
+    this.exceptions.startOver();
     this.resting.clear();
   }
 
@@ -231,19 +235,23 @@ export class Watcher implements Follower {
     const probe = this.errorsProbe;
     // Tabs that share a process pause for each other's exceptions.
     if (!probe) return this.exceptions.pausing || [...alterations.values()].flat().some(isForErrors);
-    const page = this.tab.current;
-    if (this.exceptions.note() && page && !this.warned) {
-      this.warned = true;
-      const entry = { time: Date.now(), level: "warn", kind: "probe", text: TOO_MANY, caller: "", stack: "" } as const;
-      emit({ page, id: 0, site: page.site }, [entry]);
-    }
+    if (this.exceptions.excuses(pause)) return true;
+    if (this.exceptions.note()) this.tellGap(TOO_MANY);
     // React throws a promise to wait for it.
     if (pause.reason === "assert" || pause.data?.subtype === "promise") return true;
-    await keepLocals(probe.id, pause, (id) => {
+    const keeping = keepLocals(probe.id, pause, (id) => {
       const script = this.scripts.get(id);
       return script && this.admits(script) ? script : undefined;
     });
+    if ((await within(MAX_PAUSE_MS, keeping).catch(() => LATE)) === LATE) this.tellGap(UNREAD);
     return true;
+  }
+
+  private tellGap(text: string): void {
+    const [page, time, last] = [this.tab.current, Date.now(), this.gapAt];
+    this.gapAt = time;
+    if (!page || this.stopped || time - last < GAP_MS) return;
+    emit({ page, id: 0, site: page.site }, [{ time, level: "warn", kind: "probe", text, caller: "", stack: "" }]);
   }
 
   /** A pause lasts while any debugger accepts pauses, so ours must not, or it would outlast the user's DevTools. */

@@ -52,7 +52,7 @@ type ProbeResult struct {
 type ProbeState struct {
 	ID      int       `json:"id"`
 	At      string    `json:"at" help:"As it was given, or errors"`
-	Bound   bool      `json:"bound" help:"Whether the page has loaded code for it"`
+	Bound   bool      `json:"bound" help:"Whether the page has loaded code for it, and the browser has taken its breakpoint"`
 	Hits    int       `json:"hits" help:"How often its line has run while its condition held; for errors, how many got locals"`
 	Skipped int       `json:"skipped,omitempty" help:"The hits that came too fast to be logged"`
 	Source  *Position `json:"source,omitempty" help:"Where it is bound"`
