@@ -95,8 +95,8 @@ function attached(): void {
   }
   setCapturing(true);
   send({ type: "attached", since: hook.since, late: startedLate, ...countsSoFar() });
+  flush(); // First, since a waiting report can become an entry, which happened later.
   reportWorker();
-  flush();
 }
 
 function install(): void {
