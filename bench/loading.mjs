@@ -1,6 +1,7 @@
 // What Tabwire adds to loading a real app from its dev server, and to a hot update.
 import { setTimeout as pause } from "node:timers/promises";
 import { App } from "../e2e/harness/apps.mjs";
+import { FLOOR, startFloorBrowser } from "./lib/floor.mjs";
 import { interleave, rounds } from "./lib/measure.mjs";
 
 const MODULES = 500;
@@ -31,17 +32,25 @@ const CLOCK = `
 
 export default async function ({ user, host }) {
   const { browser: plain } = await user.startBrowser({ loadExtension: false });
+  const listening = await startFloorBrowser(user);
   const rows = [];
   for (const { title, name, files, edited } of APPS) {
     const app = await new App(name).start(files);
-    const both = async (measure, count, sample) => {
-      const samplers = { ours: () => sample(host.browser), without: () => sample(plain) };
-      const { ours, without } = await interleave(samplers, rounds(count));
-      rows.push({ measure, value: ours, unit: "ms", baseline: without, against: "no extension", maxRatio: 1.2 });
+    const compare = async (measure, count, sample) => {
+      const samplers = {
+        ours: () => sample(host.browser),
+        without: () => sample(plain),
+        floor: () => sample(listening),
+      };
+      const { ours, without, floor } = await interleave(samplers, rounds(count));
+      const compared = { unit: "ms", baseline: without, against: "no extension" };
+      rows.push({ measure, value: ours, ...compared, maxRatio: 1.2 }, { measure: FLOOR, value: floor, ...compared });
     };
     try {
-      await both(`Cold load of ${title}`, 5, (browser) => inApp(browser, app, (_, loadMs) => loadMs));
-      await both(`Hot update of ${title}`, 2, (browser) => inApp(browser, app, (page) => updates(page, app, edited)));
+      await compare(`Cold load of ${title}`, 5, (browser) => inApp(browser, app, (_, loadMs) => loadMs));
+      await compare(`Hot update of ${title}`, 2, (browser) =>
+        inApp(browser, app, (page) => updates(page, app, edited)),
+      );
     } finally {
       await app.stop();
     }

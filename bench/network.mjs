@@ -1,10 +1,8 @@
 // What capturing requests costs a page, on a site that is allowed and on one that is not.
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { Browser } from "../e2e/harness/browser.mjs";
 import { until } from "../e2e/harness/wait.mjs";
+import { FLOOR, startFloorBrowser } from "./lib/floor.mjs";
 import { interleave, rounds } from "./lib/measure.mjs";
 
 const FETCHES = 500;
@@ -28,35 +26,8 @@ const FETCHING = `<script>
   }
 </script>`;
 
-// The events that an allowed fetch sets off in background/network/listeners.ts, with listeners that only count.
-const LISTENERS = `let events = 0;
-  const listen = (event, ...wanted) => event.addListener(() => void events++, { urls: ["http://localhost/*"] }, ...wanted);
-  listen(chrome.webRequest.onBeforeRequest);
-  listen(chrome.webRequest.onSendHeaders, ["requestHeaders", "extraHeaders"]);
-  listen(chrome.webRequest.onHeadersReceived, ["responseHeaders", "extraHeaders"]);
-  listen(chrome.webRequest.onCompleted);
-  setInterval(() => chrome.runtime.getPlatformInfo(), 10_000); // Keeps it running.`;
-
-/** Starts a browser that shows what listening to requests costs before anything is done with them. */
-function startFloorBrowser(user) {
-  const extension = join(user.dir, "floor-extension");
-  const manifest = {
-    manifest_version: 3,
-    name: "Floor",
-    version: "1",
-    background: { service_worker: "background.js" },
-    permissions: ["webRequest"],
-    host_permissions: ["<all_urls>"],
-  };
-  fs.mkdirSync(extension);
-  fs.writeFileSync(join(extension, "manifest.json"), JSON.stringify(manifest));
-  fs.writeFileSync(join(extension, "background.js"), LISTENERS);
-  return Browser.launch({ profile: join(user.dir, "floor-profile"), extension, env: user.env });
-}
-
 export default async function ({ user, host, site }) {
   const floor = await startFloorBrowser(user);
-  user.atStop(() => floor.stop());
   const { browser: plain } = await user.startBrowser({ loadExtension: false });
   const browsers = { ours: host.browser, without: plain, floor };
   let delayMs = 0;
@@ -73,10 +44,7 @@ export default async function ({ user, host, site }) {
     for (const [name, browser] of Object.entries(browsers)) samplers[name] = await samplerIn(browser);
     const { ours, without, floor } = await interleave(samplers, rounds(count));
     const compared = { unit: "ms", baseline: without, against: "no extension" };
-    rows.push(
-      { measure, value: ours, ...compared, maxRatio },
-      { measure: "The same, with only empty `webRequest` listeners", value: floor, ...compared },
-    );
+    rows.push({ measure, value: ours, ...compared, maxRatio }, { measure: FLOOR, value: floor, ...compared });
   }
 
   const elsewhere = site.page(FETCHING, { host: OTHER });
