@@ -36,7 +36,7 @@ test("a bug in a key's handler, or in a value on the way, comes back", async () 
   }
 });
 
-test("an error in a correction leaves a gap, and there is no pass until that is deleted", async () => {
+test("an error in a correction leaves a gap, and there is no pass until the bug has come back", async () => {
   const { said, gaps, ...repro } = await meet(
     `<input aria-label=Sum onkeydown="event.key === 'Backspace' && null.undo">`,
     async (user) => {
@@ -48,10 +48,11 @@ test("an error in a correction leaves a gap, and there is no pass until that is 
   assert.match(said, /cannot pass while the file has gaps/);
   const { verdict, findings } = await run();
   assert.equal(verdict, "inconclusive");
-  assert.match(findings[0].text, /Delete "gaps".*a correction/);
+  assert.match(findings[0].text, /has gaps.*a correction/);
   repro.steps.push({ action: "press", key: "Backspace" });
   fs.writeFileSync(path(), JSON.stringify({ ...repro, gaps }));
-  assert.match((await run()).notes.join(), /gaps do not hide it/);
+  assert.match((await run()).notes.join(), /gone from the file/);
+  assert.deepEqual(JSON.parse(fs.readFileSync(path(), "utf8")), repro);
 });
 
 test("keys that a field changes or refuses are not typed again", async () => {

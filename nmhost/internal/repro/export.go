@@ -30,7 +30,7 @@ func (s Service) Export(path, output string) (*Exported, error) {
 			WithHint(`Add "expect": [{"action": "wait", "text": "what the fixed page shows"}].`)
 	}
 	if len(file.Gaps) > 0 {
-		return nil, errs.Errorf(errs.InvalidInput, "%s has gaps, so its test might pass with the bug", path).WithHint(closeGaps)
+		return nil, errs.Errorf(errs.InvalidInput, "%s has gaps, so its test might pass with the bug", path).WithHint(howGapsEnd)
 	}
 	test := playwright.Test{Repro: file.Repro}
 	test.Symptoms = symptomsOf(file.Repro)

@@ -42,6 +42,7 @@ func (s Service) Run(ctx context.Context, paths []string, options RunOptions) (*
 		if err != nil {
 			return nil, err
 		}
+		s.closeGaps(outcome)
 		report.Verdict, report.Repros = worse(report.Verdict, outcome.Verdict), append(report.Repros, outcome)
 	}
 	return report, nil

@@ -13,8 +13,6 @@ import (
 
 const nothingToCheck = "It has no symptom and no expect, so it can never pass: a bug that throws nothing needs an expectation."
 
-const closeGaps = `Delete "gaps" from the file once it fails on the bug, after adding the steps that this takes.`
-
 // Trail is a tab's trail, as a repro.
 type Trail struct {
 	PageID string `json:"pageId"`
@@ -60,7 +58,7 @@ func (s Service) Save(ctx context.Context, target api.Target, path, expect strin
 		trail.Notes = append(trail.Notes, "Run it before the fix: a pass proves something only once it has failed.")
 	}
 	if len(trail.Repro.Gaps) > 0 {
-		trail.Notes = append(trail.Notes, "It cannot pass while the file has gaps. "+closeGaps)
+		trail.Notes = append(trail.Notes, "It cannot pass while the file has gaps. "+howGapsEnd)
 	}
 	if names := Secrets(trail.Repro); len(names) > 0 {
 		trail.Notes = append(trail.Notes, "Secrets are left out. A run reads them from "+strings.Join(names, ", ")+".")

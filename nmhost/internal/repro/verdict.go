@@ -155,10 +155,9 @@ func (r *replay) judge(err error) Trial {
 		trial.Findings = append(trial.Findings, Finding{Kind: Doubt, Step: r.done, Text: "capture had a gap: " + strings.Join(gaps, "; ")})
 	}
 	if gaps := r.file.Gaps; len(gaps) > 0 && len(trial.Findings) == 0 {
-		text := "nothing went wrong, but its steps may lack what caused the bug. " + closeGaps + " It lacks: " + strings.Join(gaps, "; ")
+		text := `nothing went wrong, but the file has gaps, so it may lack what caused the bug. Add those steps, or delete "gaps" if it has failed on the bug before. It lacks: ` +
+			strings.Join(gaps, "; ")
 		trial.Findings = append(trial.Findings, Finding{Kind: Doubt, Step: r.done, Text: text})
-	} else if len(gaps) > 0 && slices.ContainsFunc(trial.Findings, func(f Finding) bool { return f.Kind == Symptom || f.Kind == Expectation }) {
-		trial.Notes = append(trial.Notes, `If this is the bug, the file's gaps do not hide it: delete "gaps" there, or the fix cannot pass.`)
 	}
 	if !CanPass(r.file.Repro) {
 		trial.Findings = append(trial.Findings, Finding{Kind: Doubt, Step: r.done, Text: nothingToCheck})
