@@ -151,7 +151,7 @@ test("a secret comes from its variable, and is in no reply", async () => {
   assert.match((await run("inconclusive", repro)).text, /unset: REPRO_SECRET_1/);
   assert.equal(world.site.requests.length, asked);
   const { text, stdout } = await run("fail", repro, [], { REPRO_SECRET_1: "marmalade" });
-  assert.match(text, /refused \$\{REPRO_SECRET_1\}/);
+  assert.match(text, /refused (\*{3}|\$\{REPRO_SECRET_1\})/); // The page masks it, or else the replay does.
   assert.doesNotMatch(stdout, /marmalade/);
 });
 
