@@ -127,9 +127,10 @@ export class Tab {
 
 export const tabs = new Map<number, Tab>();
 
+/** A late event can bear a number that its tab has given up. A second Tab for that would take over the first one's id. */
 export function tabOf(number: number): Tab {
-  const tab = tabs.get(number) ?? new Tab(number);
-  tabs.set(number, tab);
+  const tab = knownTab(number) ?? new Tab(number);
+  tabs.set(tab.number, tab);
   return tab;
 }
 

@@ -7,7 +7,7 @@ import { CHROMIUM_TRAITS } from "../browser/chromium.ts";
 import { useBrowser } from "../browser/index.ts";
 import { settingsChanged } from "../core/enforce.ts";
 import { settings } from "../core/settings.ts";
-import { closeTab, tabOf } from "../core/tabs.ts";
+import { closeTab, knownTab, renumberTab, tabOf } from "../core/tabs.ts";
 import { stages } from "./listeners.ts";
 import { MAX_STRAYS, noteWorker, startWatching } from "./watch.ts";
 import { followWebRequests } from "./webrequest.ts";
@@ -149,4 +149,14 @@ test("listeners follow the rules", async () => {
     [await request(local), await request(other), await request(other, "wss://shop.example/")],
     [4, 0, 0],
   );
+});
+
+test("a late event with a discarded tab's old number is that tab's", async () => {
+  const old = await show(LOCAL);
+  const tab = tabOf(old);
+  renumberTab(tab, ++lastId);
+  events.navigationStarted.emit({ tabId: old, frameId: 0, url: LOCAL });
+  await settled();
+  assert.equal(knownTab(old), tab);
+  assert.equal(await request(tab.number), USUAL.length);
 });

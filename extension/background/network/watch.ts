@@ -109,7 +109,7 @@ function holdsAllowed(tab: Tab): boolean {
 }
 
 function expect(tabId: number, url: string): Promise<unknown> | undefined {
-  if (tabId >= 0 && isOpen(url)) watch(tabId);
+  if (tabId >= 0 && isOpen(url)) watch(tabOf(tabId).number);
   return watches.get(tabId)?.begun;
 }
 
@@ -123,7 +123,7 @@ function watch(tabId: number): void {
     fresh.deafUntil &&= Date.now();
   });
   const fresh: Watch = { stop, begun, deafUntil: stopEverywhere ? 0 : Number.POSITIVE_INFINITY, strays: 0 };
-  watches.set(tabOf(tabId).number, fresh);
+  watches.set(tabId, fresh);
   for (const number of watches.keys()) if (tabs.get(number)?.closed !== false) release(number);
   storeWatches();
 }
