@@ -59,8 +59,10 @@ async function pay() { await fetch("/missing"); out.textContent = "Paid by " + w
   await tab.fails("timeout", "eval", { code: "while (true);", timeoutMs: 100 });
 
   const { entries, capture } = await tab.call("logs");
-  assert.deepEqual([entries[0].text, entries[0].source.line, capture.gaps], ["booted", 2, []]);
-  assert.match(entries[1].text, /gone\.png/);
+  // The browser fetches the image while it waits for the tag, so either may come first.
+  const [booted, failed] = ["console", "network"].map((wanted) => entries.find(({ kind }) => kind === wanted));
+  assert.deepEqual([booted.text, booted.source.line, capture.gaps], ["booted", 2, []]);
+  assert.match(failed.text, /gone\.png/);
 
   const { elements } = await tab.call("snapshot");
   assert.deepEqual(
