@@ -18,6 +18,7 @@ async function findPath(frame: Frame): Promise<Ancestor[] | null> {
 
 /** The elements of the frames from the top document down to this one, or null if an agent can't get there. */
 export function pathTo(frame: Frame): Promise<Ancestor[] | null> {
+  if (frame.id === 0) return Promise.resolve([]);
   const path = paths.get(frame) ?? findPath(frame).catch(() => null);
   paths.set(frame, path);
   return path;

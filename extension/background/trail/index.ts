@@ -1,4 +1,5 @@
 // Passes on to the host what is done in allowed tabs, and the loads between.
+import { Queues } from "../../shared/queues.ts";
 import { CHILD_MS, LATE, until } from "../../shared/time.ts";
 import type { News, Travel } from "../../shared/trail.ts";
 import type { Deed, Mark, Target, TrailContext, TrailSpan, TrailSync } from "../../shared/wire.gen.ts";
@@ -21,8 +22,8 @@ import { framed, pathTo } from "./frames.ts";
 const MAX_HELD = 500;
 
 let held: Mark[] = [];
-/** For each tab, the sending of its last mark, which the next one waits for. */
-const lines = new WeakMap<Tab, Promise<unknown>>();
+/** Keeps each tab's marks in order. */
+const queues = new Queues<Tab>();
 /** The address that each document was last known to have. */
 const addresses = new WeakMap<Page, string>();
 
@@ -56,11 +57,8 @@ function post(mark: Mark): void {
 }
 
 function enqueue(tab: Tab, where: Omit<Mark, "deed" | "tabId">, deed: Deed | Promise<Deed>): void {
-  const sent = Promise.all([deed, lines.get(tab)]).then(([ready]) => post({ deed: ready, ...where, tabId: tab.id }));
-  lines.set(
-    tab,
-    sent.catch(() => {}),
-  );
+  const known = Promise.resolve(deed).catch(() => undefined);
+  void queues.run(tab, () => known.then((ready) => ready && post({ deed: ready, ...where, tabId: tab.id })));
 }
 
 /** The browser's error page is a document too. */
@@ -119,8 +117,8 @@ export async function syncTrail(target: Target): Promise<TrailSync> {
   const answers = await Promise.all(
     frames.map((frame) => until(giveUpAt, frame.ask("trailFlush", null)).catch(() => null)),
   );
-  const isWhole =
-    !answers.includes(LATE) && (await until(target.deadline, lines.get(tab) ?? Promise.resolve())) !== LATE;
+  const sent = queues.run(tab, () => {});
+  const isWhole = !answers.includes(LATE) && (await until(target.deadline, sent)) !== LATE;
   const gaps = isWhole ? [] : ["the page is too busy to hand over its latest steps and errors"];
   const screen = answers[frames.findIndex(({ id }) => id === 0)];
   return { ...(await refOf(page)), site: page.site, gone, gaps, screen: screen && screen !== LATE ? screen : {} };
