@@ -19,7 +19,7 @@ func TestOnlyAnUneditedSkillIsUpdatedOrRemoved(t *testing.T) {
 		"current":           {current, true, false},
 		"with BOM and CRLF": {"\ufeff" + strings.ReplaceAll(current, "\n", "\r\n"), true, false},
 		"an older version":  {sealed("# Older\n"), true, true},
-		"edited":            {strings.Replace(current, "Check it", "Test it", 1), false, false},
+		"edited":            {strings.Replace(current, "name: tabwire", "name: mine", 1), false, false},
 		"added to":          {current + "Our app is on port 3000.\n", false, false},
 		"the user's own":    {"# Mine\n", false, false},
 	} {
