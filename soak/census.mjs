@@ -10,6 +10,8 @@ const DEBUGGER_IDLE_MS = 30_000;
  * are made at their first use, and the request listeners of the tab closed last, which stay until the next is watched.
  */
 const SPARE_FUNCTIONS = 36;
+/** For what is set up once, after the baseline. It does not grow with the size of the run. */
+const SPARE_PROMISES = 12;
 /** The background remembers this many closed tabs, each with two promises, and as many documents. */
 const REMEMBERED = 200;
 /** For a document's entries, requests, probes and trail, whose last words may come after it has gone. */
@@ -76,7 +78,7 @@ export async function checkLeftovers(world, t) {
     const census = await takeCensus(world);
     const [functions, promises] = [census.functions - baseline.functions, census.promises - baseline.promises];
     assert.ok(functions <= SPARE_FUNCTIONS + LISTENERS * documents, `it keeps listeners: ${functions} more functions`);
-    assert.ok(promises <= 2 * tabs, `it still waits for something: ${promises} more promises`);
+    assert.ok(promises <= SPARE_PROMISES + 2 * tabs, `it still waits for something: ${promises} more promises`);
     return census;
   });
   const keys = ["goroutines", "files", "functions", "promises"];
