@@ -10,7 +10,7 @@ const DEBUGGER_IDLE_MS = 30_000;
  * are made at their first use, and the request listeners of the tab closed last, which stay until the next is watched.
  */
 const SPARE_FUNCTIONS = 36;
-/** For what is set up once, after the baseline. It does not grow with the size of the run. */
+/** A remainder that is about the same in the short soak and the full one. What holds it is not known. */
 const SPARE_PROMISES = 12;
 /** The background remembers this many closed tabs, each with two promises, and as many documents. */
 const REMEMBERED = 200;
