@@ -5,17 +5,19 @@ import { until } from "../e2e/harness/wait.mjs";
 import { size } from "./size.mjs";
 
 const DEBUGGER_IDLE_MS = 30_000;
-/**
- * For the documents that a mishap's recovery loads, the listener that a scenario adds, the browser's functions that
- * are made at their first use, and the request listeners of the tab closed last, which stay until the next is watched.
- */
-const SPARE_FUNCTIONS = 36;
-/** A remainder that is about the same in the short soak and the full one. What holds it is not known. */
-const SPARE_PROMISES = 12;
-/** The background remembers this many closed tabs, each with two promises, and as many documents. */
-const REMEMBERED = 200;
-/** For a document's entries, requests, probes and trail, whose last words may come after it has gone. */
+/** The background keeps this many documents that have gone, since their last words may come late. */
+const DEPARTED = 200;
+/** Each of those has a listener for its entries, its requests, its probes and its trail. */
 const LISTENERS = 4;
+/**
+ * The browser makes some functions at their first use, and keeps the last error that it met, with the document in its
+ * stack. Those come to about a dozen. A promise is kept for the focused tab, but only once that is asked for.
+ */
+const SPARE = { functions: 30, promises: 4 };
+/** Every operation is called this often to find a leak, which then is twice what is allowed. */
+const CALLS = 30;
+/** Fills the stores of the latest snapshots and of a tab's latest requests, which grow until they are full. */
+const RECENT = 100;
 
 export const megabytes = (bytes) => (bytes / 2 ** 20).toFixed(1);
 
@@ -39,7 +41,11 @@ async function backgroundResources({ browser }) {
     return Number(objects.description.match(/\d+/)[0]);
   };
   try {
-    const live = { functions: await countLive("Function"), promises: await countLive("Promise") };
+    const live = {
+      objects: await countLive("Object"),
+      functions: await countLive("Function"),
+      promises: await countLive("Promise"),
+    };
     await session.send("HeapProfiler.collectGarbage");
     return { ...live, backgroundBytes: (await session.send("Runtime.getHeapUsage")).usedSize };
   } finally {
@@ -48,11 +54,31 @@ async function backgroundResources({ browser }) {
 }
 
 export async function takeCensus(world) {
-  return { ...(await hostResources(world)), ...(await backgroundResources(world)) };
+  return { ...(await hostResources(world)), ...(await backgroundResources(world)), documents: world.documents };
 }
 
 export async function debuggedTabs({ browser }) {
   return (await browser.targets()).filter(({ type, attached }) => type === "page" && attached);
+}
+
+/** Waits until the background holds no more than `allowed` beyond `before`. Some timers outlive their call by seconds. */
+function settlesAt(world, before, allowed) {
+  return until("the background is back where it began", async () => {
+    const now = await takeCensus(world);
+    for (const [key, most] of Object.entries(allowed)) {
+      assert.ok(now[key] - before[key] <= most, `it keeps ${now[key] - before[key]} more ${key}, and may keep ${most}`);
+    }
+    return now;
+  });
+}
+
+export async function checkCalls(world) {
+  const { bystander } = world;
+  await bystander.eval(`for (let i = 0; i < ${RECENT}; i++) await (await fetch("/${bystander.name}/data")).text()`);
+  for (let i = 0; i < RECENT; i++) await bystander.call("snapshot");
+  const before = await takeCensus(world);
+  for (let i = 0; i < CALLS; i++) await world.tryEverything();
+  await settlesAt(world, before, { objects: CALLS / 2, functions: CALLS / 2, promises: CALLS / 2 });
 }
 
 export async function checkLeftovers(world, t) {
@@ -72,17 +98,9 @@ export async function checkLeftovers(world, t) {
       DEBUGGER_IDLE_MS + 5000,
     );
   }
-  const [tabs, documents] = [world.opened, world.opened + size.reloads].map((count) => Math.min(count, REMEMBERED));
-  // Some timers outlive their call by a few seconds.
-  const now = await until("the background is back where it began", async () => {
-    const census = await takeCensus(world);
-    const [functions, promises] = [census.functions - baseline.functions, census.promises - baseline.promises];
-    assert.ok(functions <= SPARE_FUNCTIONS + LISTENERS * documents, `it keeps listeners: ${functions} more functions`);
-    assert.ok(promises <= SPARE_PROMISES + 2 * tabs, `it still waits for something: ${promises} more promises`);
-    return census;
-  });
-  const keys = ["goroutines", "files", "functions", "promises"];
-  t.diagnostic(keys.map((key) => `${key} ${baseline[key]} → ${now[key]}`).join(", "));
+  await world.passTab();
+  const functions = SPARE.functions + LISTENERS * Math.min(world.documents - baseline.documents, DEPARTED);
+  const now = await settlesAt(world, baseline, { ...SPARE, functions });
   t.diagnostic(`the host's peak resident memory: ${megabytes(now.peakBytes)} MB`);
 }
 

@@ -100,6 +100,7 @@ export async function reloads(world, t) {
     input: { action: "reload" },
     check({ pageId, status, logs }) {
       assert.equal(status, 200);
+      world.documents++;
       return [[pageId, logs.find(({ text }) => text.endsWith("boot")).text]];
     },
   };

@@ -1,6 +1,6 @@
 // The scenarios share one browser. Those that end the host come last, since a new host would hide a leak.
 import { after, afterEach, before, test } from "node:test";
-import { checkLeftovers, checkProcesses } from "./census.mjs";
+import { checkCalls, checkLeftovers, checkProcesses } from "./census.mjs";
 import { fullDisk, readOnlyHome } from "./disk.mjs";
 import { hostileScenarios } from "./hostile.mjs";
 import { flood, reloads, stallSubscribers, subscribersAreDropped } from "./load.mjs";
@@ -15,6 +15,7 @@ after(() => world.stop());
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
 
 const scenarios = {
+  "a call leaves no object in the background": checkCalls,
   "subscribers that stop reading hold up nobody": stallSubscribers,
   [`${size.tabs} tabs log ${size.entries} entries under ${size.agents} agents`]: flood,
   [`${size.reloads} reloads`]: reloads,

@@ -80,7 +80,10 @@ async function interrupt(world, t, { strike, recover, ending, excuses = [], spre
 const scenariosOf = (mishaps) =>
   Object.fromEntries(Object.entries(mishaps).map(([name, mishap]) => [name, (...on) => interrupt(...on, mishap)]));
 
-const reload = (_, tab) => tab.call("navigate", { action: "reload" });
+function reload(world, tab) {
+  world.documents++;
+  return tab.call("navigate", { action: "reload" });
+}
 
 async function inBackground({ browser }, code) {
   return browser.eval(await browser.background(), code);

@@ -16,7 +16,9 @@ const PROJECT_ROOM = 1 << 20;
 /** One user with a browser in a real window, a site, agents, and a `bystander` tab that no mishap touches. */
 export class World {
   referee = new Referee();
-  opened = 0;
+  /** How many the tabs have loaded. */
+  documents = 0;
+  #opened = 0;
   #passing = [];
   #crowds = [];
   #agents;
@@ -37,8 +39,19 @@ export class World {
     this.browser = this.host.browser;
     this.bystander = await this.open({ lasting: true });
     // What is set up on first use must not count as a leak.
-    await this.referee.tryEverything({ name: "socket", call: (...call) => this.#post(...call) }, this.bystander);
+    await this.tryEverything();
+    await this.passTab();
     this.baseline = await takeCensus(this);
+  }
+
+  tryEverything() {
+    return this.referee.tryEverything({ name: "socket", call: (...call) => this.#post(...call) }, this.bystander);
+  }
+
+  /** Closed tabs keep their request listeners until the next is opened, so this leaves those of exactly one. */
+  async passTab() {
+    await this.open();
+    await this.tidy();
   }
 
   async #post(operation, input) {
@@ -50,7 +63,8 @@ export class World {
    * One that is `altered` has a mock and a probe.
    */
   async open({ site, script, lasting = false, altered = false } = {}) {
-    const number = ++this.opened;
+    this.documents++;
+    const number = ++this.#opened;
     const identity = { name: `tab${number}.`, colour: (0x204000 + number * 2).toString(16) };
     this.site.file(`/${identity.name}/data`, "text/plain", identity.name);
     this.site.file(`/${identity.name}/press.js`, "text/javascript", PRESS_SCRIPT);

@@ -1,4 +1,5 @@
 import { Failure } from "../../shared/failure.ts";
+import { Queues } from "../../shared/queues.ts";
 import { LATE, until } from "../../shared/time.ts";
 import type { ActParams, ActResult, Step } from "../../shared/wire.gen.ts";
 import type { Caller } from "../core/caller.ts";
@@ -10,19 +11,16 @@ import { runBatch } from "./run.ts";
 
 export { followTraffic as startAct } from "./traffic.ts";
 
-/** For each tab, the end of the last batch in line. */
-const lines = new WeakMap<Tab, Promise<unknown>>();
+/** A tab runs one batch at a time. */
+const lines = new Queues<Tab>();
 
 export async function act({ id, steps, deadline, profile }: ActParams, caller: Caller): Promise<ActResult> {
   steps.forEach(checkKeys);
   const named = await findPage(id);
   const { tab } = named;
-  const ahead = lines.get(tab) ?? Promise.resolve();
+  const ahead = lines.run(tab, () => {});
   const finished = Promise.withResolvers<void>();
-  lines.set(
-    tab,
-    ahead.then(() => finished.promise),
-  );
+  void lines.run(tab, () => finished.promise);
   try {
     if ((await until(deadline, caller.during(ahead))) === LATE) {
       const details = { pageId: named.id, tabId: tab.id, done: 0 };

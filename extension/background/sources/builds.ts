@@ -95,7 +95,9 @@ async function noteLoad(response: Response): Promise<void> {
   const repeatable = !header("cache-control")?.includes("no-store") || /\.[cm]?js$/.test(new URL(url).pathname);
   const needsDigest = !build.etag && !build.lastModified && readable && repeatable;
   const mayDigest = needsDigest && ++loaded.digests <= MAX_DIGESTS_PER_DOCUMENT;
-  script.loads.push(mayDigest ? digestNow({ ...response, documentId }) : build);
+  const load = mayDigest ? digestNow({ ...response, documentId }) : build;
+  const index = script.loads.push(load) - 1;
+  void Promise.resolve(load).then((known) => (script.loads[index] = known));
 }
 
 /** With no validator, only the content itself tells builds apart, and only if it is read before the next. */
