@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Person } from "./fixtures/trail.mjs";
-import { chromiumOnly, until, useWorld } from "./harness/index.mjs";
+import { chromiumOnly, needsDebugger, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 const FILE = "met.json";
@@ -77,6 +77,28 @@ test("a correction before a click, and an agent's look afterwards, leave none", 
     },
   );
   assert.deepEqual([textsOf(steps)[0], gaps], [["13", true], undefined]);
+});
+
+test("a bug of one width comes back in a window of another", needsDebugger, async (t) => {
+  const { browser } = world.host;
+  const tab = await world.open("");
+  const { windowId, bounds } = await browser.cdp.send("Browser.getWindowForTarget", { targetId: tab.targetId });
+  const resize = async (width) => {
+    await browser.activate(tab.targetId);
+    await browser.cdp.send("Browser.setWindowBounds", { windowId, bounds: { width } });
+    await until("the window has its width", () => tab.outside(`outerWidth === ${width}`));
+  };
+  t.after(() => browser.cdp.send("Browser.setWindowBounds", { windowId, bounds }));
+  for (const [met, replayed] of [
+    [600, 1280],
+    [1280, 600],
+  ]) {
+    await resize(met);
+    const html = `<button onclick="Math.abs(innerWidth - ${met}) < 99 && null.menu">Menu</button>`;
+    await meet(html, (user) => user.click("button"));
+    await resize(replayed);
+    assert.equal((await run()).verdict, "fail", `met at ${met} px`);
+  }
 });
 
 test("a paste is one fill", async () => {

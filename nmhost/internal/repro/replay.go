@@ -19,6 +19,8 @@ const (
 	// loadTimeoutMs gives a dev server the time to compile a page that it has not served before.
 	loadTimeoutMs = 90_000
 	closeTimeout  = 10 * time.Second
+	// widePx is the width from which a trail names no viewport.
+	widePx = 1024
 	// missedFrame is in act's note on a hidden tab that it could not wake.
 	missedFrame = "asked for an animation frame"
 )
@@ -109,11 +111,15 @@ func (r *replay) setUp(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if r.file.Emulate != nil {
-		emulation := *r.file.Emulate
-		if emulation.Network == offline {
-			emulation.Network = "" // Until the page has loaded.
-		}
+	emulation := *cmp.Or(r.file.Emulate, &api.Emulation{})
+	if emulation.Network == offline {
+		emulation.Network = "" // Until the page has loaded.
+	}
+	// A repro that names no screen is for a wide one.
+	if width := r.width(ctx); emulation.Device == "" && emulation.Viewport == nil && width > 0 && width < widePx {
+		emulation.Viewport = &api.Viewport{Width: 1280, Height: 800}
+	}
+	if emulation != (api.Emulation{}) {
 		err := r.emulate(ctx, emulation)
 		if size := emulation.Viewport; errs.HasCode(err, errs.Unsupported) && size != nil && emulation == (api.Emulation{Viewport: size}) {
 			r.owedWidth = size.Width
@@ -151,7 +157,7 @@ func (r *replay) load(ctx context.Context) bool {
 	if !r.arrive(ctx, out.PageRef) {
 		return false
 	}
-	if r.owedWidth > 0 && !r.isWide(ctx, r.owedWidth) {
+	if r.owedWidth > 0 && r.width(ctx) != r.owedWidth {
 		r.note(Doubt, fmt.Sprintf("it is for a page %d px wide, and this browser cannot emulate that: resize the window", r.owedWidth))
 	}
 	// Nothing else would tell a login page from the one that was to be tried.
@@ -168,9 +174,18 @@ func (r *replay) load(ctx context.Context) bool {
 	return true
 }
 
-func (r *replay) isWide(ctx context.Context, width int) bool {
+// width is that of the tab's page, or 0 if it is not known.
+func (r *replay) width(ctx context.Context) int {
 	out, err := api.Pages.Call(ctx, r.browser, &api.PagesInput{Target: r.tab})
-	return err == nil && slices.ContainsFunc(out.Pages, func(page api.Page) bool { return page.TabID == r.tab.PageID && page.Viewport.Width == width })
+	if err != nil {
+		return 0
+	}
+	for _, page := range out.Pages {
+		if page.TabID == r.tab.PageID {
+			return page.Viewport.Width
+		}
+	}
+	return 0
 }
 
 // arrive gives a new document the time to attach its handlers, and reports whether steps may be taken on it.

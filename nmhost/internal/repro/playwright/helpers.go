@@ -29,7 +29,7 @@ func (w *writer) helper(name string, args ...string) string {
 // HydrationCheck is an expression that is true in a page whose controls do not work yet. Replays and tests share it.
 func HydrationCheck() string {
 	source, _ := helperFiles.ReadFile("helpers/isHydrating.tmpl")
-	return "(" + string(source) + ")()"
+	return "(" + typeAnnotation().ReplaceAllString(string(source), "") + ")()"
 }
 
 func (w *writer) helperSource(typed bool) (string, error) {
