@@ -59,6 +59,18 @@ test("what the page dispatches is no step, and a name is the one from before the
   assert.deepEqual(await stepsOf(tab), [button("Start")]);
 });
 
+test("a field that the page uses again for another question goes by its new name", async () => {
+  const [tab, user] = await visit(`<form onsubmit="note(field.value); field.value = '';
+    field.ariaLabel = ['City', 'Street', 'Done'][did.length - 1]; return false">
+    <input id=field aria-label=Country><button>Next</button></form>`);
+  await user.type("input", "Peru");
+  await user.press("Enter", ..."Lima");
+  await user.click("button");
+  await user.type("input", "Sol");
+  const fills = (await replays(tab)).filter(({ action }) => action === "fill");
+  assert.deepEqual(fills, [typed("Country", "Peru"), typed("City", "Lima"), typed("Street", "Sol")]);
+});
+
 test("targets are narrowed until unique, and never by a generated id or class", async () => {
   const rows = Array.from({ length: 120 }, (_, i) => `<tr><td>Item ${i}<td><button id=":r${i}:">Delete</button>`);
   const cards = ["Tea", "Milk"].map((name) => `<div class=css-1x9f2k><h3>${name}</h3><button>Buy</button></div>`);
@@ -169,6 +181,54 @@ test("drags", chromiumOnly("BiDi's pointer starts no HTML drag"), async () => {
   await user.drag("canvas", "canvas", 40);
   const [carried, drawn] = await replays(tab);
   assert.deepEqual([carried.name, carried.to.selector, drawn.to], ["Card", '[data-testid="done"]', { dy: 40 }]);
+});
+
+const PHONE = `<meta name=viewport content="width=device-width">`;
+
+test("taps are clicks and checks, and a swipe that scrolls is a scroll", needsDebugger, async () => {
+  const [tab, user] = await visit(`${PHONE + FORM}<p ondblclick="note('twice')">Title</p>
+    <div id=list style="height:300px;overflow:auto"><div style="height:3000px"></div></div>
+    <script>list.onscroll = () => list.scrollTop > 20 && !self.more &&
+      list.firstChild.insertAdjacentHTML("beforeend", "<button id=more style='position:sticky;top:0' onclick=note(1)>More</button>")</script>`);
+  await user.holdPhone();
+  await user.touch("#gift");
+  await until("it is checked", () => tab.outside("document.forms[0].gift.checked"));
+  await user.touch("#save");
+  await until("it is saved", () => tab.outside("did.length === 1"));
+  await user.touch("p");
+  await user.touch("p");
+  await until("it is tapped twice", () => tab.outside("did.length === 2"));
+  await user.touch("#list", { dy: -100 });
+  await until("the list rests", () =>
+    tab.outside("[self.was, (was = list.scrollTop)].reduce((a, b) => a === b && b > 0)"),
+  );
+  await user.touch("#more");
+  await until("there is more", () => tab.outside("did.length === 3"));
+  assert.deepEqual(
+    (await stepsOf(tab)).map(({ action, name, direction, count }) =>
+      [action, name ?? direction, count].join(" ").trim(),
+    ),
+    ["check Gift", "click Save", "click Title 2", "scroll down", "click More"],
+  );
+  const { emulate } = (await tab.call("trail")).trail;
+  const open = async (url) => {
+    const phone = await world.host.open(url);
+    await phone.call("emulate", emulate);
+    return phone;
+  };
+  await replays(tab, { open });
+});
+
+test("a swipe that changes the page, or brings an error, is a gap", needsDebugger, async () => {
+  for (const handler of ["this.textContent = 'Slide 2'", "null.slide"]) {
+    const [tab, user] = await visit(
+      `${PHONE}<p style="height:99px" ontouchend="self.lifted = true; ${handler}">Slide 1</p>`,
+    );
+    await user.holdPhone();
+    await user.touch("p", { dx: -100 });
+    await until("the finger is lifted", () => tab.outside("self.lifted"));
+    assert.match(String((await tab.call("trail")).trail.gaps), /swipe/);
+  }
 });
 
 test("secrets are references, wherever they are typed or shown", async () => {

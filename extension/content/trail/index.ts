@@ -9,7 +9,16 @@ import { onKeyDown, onKeyUp } from "./keys.ts";
 import { finish, flush, isHandling, later, noteGap, outlet } from "./outbox.ts";
 import { isInput } from "./own.ts";
 import * as pointer from "./pointer.ts";
-import { forgetPreludes, offerIdle, onOver, onScroll, onWheel, stopWatching } from "./preludes.ts";
+import {
+  forgetPreludes,
+  offerIdle,
+  onOver,
+  onScroll,
+  onTouchEnd,
+  onTouchMove,
+  onWheel,
+  stopWatching,
+} from "./preludes.ts";
 import { noteLapse } from "./strokes.ts";
 import { noteFile, onEditorEvent, onFocus, onInput } from "./typing.ts";
 
@@ -27,7 +36,9 @@ const LISTENERS: { [Type in keyof WindowEventMap]?: (event: WindowEventMap[Type]
   dragend: pointer.onDragEnd,
   pointerover: onOver,
   wheel: onWheel,
-  touchmove: onWheel,
+  touchmove: onTouchMove,
+  touchend: onTouchEnd,
+  touchcancel: onTouchEnd,
   scroll: onScroll,
   keydown(event) {
     stopWatching();

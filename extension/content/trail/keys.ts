@@ -8,7 +8,7 @@ import { closest, isOffLimits } from "../snapshot/tree.ts";
 import { deedOf, finish, gapOf, later, unfinished } from "./outbox.ts";
 import { isSecretField } from "./secrets.ts";
 import { nameNow, Sighting } from "./sighting.ts";
-import { noteEdit, noteEnter, noteStroke, targetOf } from "./typing.ts";
+import { forgetName, noteEdit, noteEnter, noteStroke, targetOf } from "./typing.ts";
 
 const NAMED =
   /^(Enter|Escape|Tab|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow\w+|F([1-9]|1[0-2])|ContextMenu)$/;
@@ -121,6 +121,7 @@ function noteKey(target: Element, event: KeyboardEvent): boolean {
   const [on, time, chord] = [sight(target), Date.now(), chordOf(event)];
   const breaksLine = inField && key === "Enter" && !isCommand(event) && !(target instanceof HTMLInputElement);
   const run = breaksLine ? noteEnter(target, chord === "Enter") : undefined;
+  if (!breaksLine) forgetName();
   const deed = () =>
     deedOf({ action: "press", key: chord }, on, { time, run, aside: key === "Tab" && !event.defaultPrevented });
   if (!isLetter) later(() => (event.defaultPrevented || !needsTaking(event) ? deed() : undefined));

@@ -8,13 +8,15 @@ import { dom, matches } from "../snapshot/members.ts";
 import { roleOf } from "../snapshot/role.ts";
 import { isWithin } from "../snapshot/tree.ts";
 import { followsKey, modifiersOf } from "./keys.ts";
-import { deedOf, finish, later, newRun, noteGap } from "./outbox.ts";
+import { deedOf, finish, later, newRun, noteGap, unfinished } from "./outbox.ts";
 import { noteScrollbar, takePreludes } from "./preludes.ts";
 import { TOGGLE } from "./rivals.ts";
 import { hitOf, offsetIn, type Subject, subjectAt } from "./subject.ts";
-import { runOf } from "./typing.ts";
+import { forgetName, runOf } from "./typing.ts";
 
 const DRAG_PX = 8;
+/** A tap's click comes after its release, or never if the page takes the touch. */
+const TAP_MS = 400;
 const BUTTONS = [undefined, "middle", "right"] as const;
 /** The browser's own widgets, of which only the value that they end with counts. */
 const BY_VALUE =
@@ -30,6 +32,8 @@ interface Press extends Subject {
   step: Step;
   wasChecked?: boolean;
   menu?: Event;
+  /** Set for a tap whose click is yet to come. */
+  liftedAt?: number;
   /** How many clicks in a row it is the last of. */
   count: number;
   run: string;
@@ -38,6 +42,12 @@ interface Press extends Subject {
 let press: Press | undefined;
 /** The last click, while no other step has come since. */
 let clicked: Press | undefined;
+
+unfinished.add(endTap);
+
+function endTap(): void {
+  if (press?.liftedAt) endPress();
+}
 
 function pointOf({ clientX: x, clientY: y }: MouseEvent): Point {
   return { x, y };
@@ -58,6 +68,7 @@ function isOnScrollbar(hit: Element, { offsetX, offsetY }: MouseEvent): boolean 
 }
 
 export function onPress(event: MouseEvent): void {
+  endTap();
   press = undefined;
   const hit = hitOf(event);
   if (!hit || event.button >= BUTTONS.length) return;
@@ -69,6 +80,7 @@ export function onPress(event: MouseEvent): void {
   const point = pointOf(event);
   const subject = subjectAt(hit, event.type === "click" ? undefined : point);
   const { element } = subject.on;
+  forgetName(element);
   if (matches(element, BY_VALUE) || isDisabled(element)) return;
   const [time, modifiers] = [Date.now(), modifiersOf(event)];
   const step: Step = {
@@ -83,20 +95,21 @@ export function onPress(event: MouseEvent): void {
   later(() => void subject.on.places());
 }
 
-export function onRelease(event: MouseEvent): void {
+export function onRelease(event: PointerEvent): void {
   const held = press;
   if (!held || held.step.button === "right") return;
   const [to, { point, on }] = [pointOf(event), held];
   const isFar = Math.hypot(to.x - point.x, to.y - point.y) > DRAG_PX;
   const staysOnButton =
     matches(on.element, "a, button") && !hasMoved(held) && isWithin(hitOf(event) ?? null, on.element);
-  if (!isFar || staysOnButton) {
-    endPress();
-    return;
-  }
-  press = undefined;
-  const selectsText = isField(on.element) || (getSelection()?.type === "Range" && !hasMoved(held) && !held.at);
-  if (!selectsText) dragBy(held, to);
+  if (isFar && !staysOnButton) {
+    press = undefined;
+    const selectsText = isField(on.element) || (getSelection()?.type === "Range" && !hasMoved(held) && !held.at);
+    if (!selectsText) dragBy(held, to);
+  } else if (event.pointerType === "touch") {
+    held.liftedAt = Date.now();
+    setTimeout(() => press === held && endPress(), TAP_MS);
+  } else endPress();
 }
 
 function hasMoved({ hit, box }: Press): boolean {
@@ -113,7 +126,7 @@ export function endPress(): void {
   clicked = held;
   // Not later, since the keys may have gone on to another field by the time the page has a turn.
   if (isPlainField(held.on.element)) held.run = runOf(held.on.element);
-  const end = Date.now();
+  const end = held.liftedAt ?? Date.now();
   later(() => clickOf(held, before, end));
 }
 
@@ -147,6 +160,7 @@ export function onMouseDown({ detail }: MouseEvent): void {
 
 /** A click without a press or a key comes from assistive technology, unless a label has passed it on. */
 export function onClick(event: MouseEvent): void {
+  endTap();
   // A page that cancels the press gets no mousedown to count by.
   if (clicked && event.detail > 1) clicked.count = event.detail;
   const hit = event.detail === 0 && !followsKey() ? hitOf(event) : undefined;

@@ -5,8 +5,9 @@ import { ancestry } from "../act/elements.ts";
 import { hoverTriggersOf } from "../snapshot/hovering.ts";
 import { dom, matches } from "../snapshot/members.ts";
 import { isWithin, topmostAt } from "../snapshot/tree.ts";
-import { deedOf, later } from "./outbox.ts";
+import { deedOf, gapOf, later } from "./outbox.ts";
 import { Sighting } from "./sighting.ts";
+import { noteLapse } from "./strokes.ts";
 import { subjectAt } from "./subject.ts";
 
 const WATCH_MS = 600;
@@ -27,6 +28,8 @@ interface Pane {
 let hovered: { element: Element; time: number; x: number; y: number } | undefined;
 let scrolledAt = 0;
 let onScrollbar = false;
+/** When the finger that is down began to move. */
+let swipedAt = 0;
 /** Whether any change was seen since the last step. */
 let hasChanged = false;
 let shownBy = new WeakMap<Node, Element>();
@@ -103,6 +106,23 @@ export function onWheel(): void {
   watch();
 }
 
+export function onTouchMove({ target }: Event): void {
+  // A slider's value is kept.
+  if (!(target instanceof HTMLInputElement)) swipedAt ||= Date.now();
+  onWheel();
+}
+
+/** A replay drags with the mouse, which a page that listens for touches does not hear. */
+export function onTouchEnd(): void {
+  const time = swipedAt;
+  swipedAt = 0;
+  if (!time) return;
+  noteLapse(time, Date.now());
+  later(() =>
+    hasChanged && moved.size === 0 ? gapOf("a swipe changed the page, and a replay cannot swipe", time) : undefined,
+  );
+}
+
 export function noteScrollbar(): void {
   onScrollbar = true;
 }
@@ -137,7 +157,7 @@ function isReachable(element: Element): boolean {
   return !matches(element, "html, body") && isWithin(topmostAt(x + width / 2, y + height / 2), element);
 }
 
-export function hoverOver(element: Element, more: Omit<Deed, "kind">): Deed {
+function hoverOver(element: Element, more: Omit<Deed, "kind">): Deed {
   return deedOf({ action: "hover" }, subjectAt(element, undefined).on, more);
 }
 

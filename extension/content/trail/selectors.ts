@@ -12,7 +12,7 @@ const STATE =
 const UTILITY =
   /^(flex|grid|block|inline|relative|absolute|fixed|sticky|group|peer|truncate|(items|justify|self|text|font|bg|border|rounded|shadow|cursor|overflow|transition|select|pointer|whitespace|d|[whmp][xytblr]?)(-.*)?)$|^(flex|inline)-/;
 
-export function isWritten(name: string): boolean {
+function isWritten(name: string): boolean {
   return WRITTEN.test(name) && !HASHED.test(name);
 }
 

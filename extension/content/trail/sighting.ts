@@ -17,7 +17,7 @@ export const MAX_NAME = 100;
 const MAX_NOTED = 60;
 const MAX_ANCESTORS = 40;
 /** Keeps a search out of the page's frames, and lets it see behind a modal, so that a position means the same each time. */
-export const BODY: Ancestor = { selector: "body" };
+const BODY: Ancestor = { selector: "body" };
 
 /** For one element, its own list of labels is quicker than a map of all. */
 class QuickNamer extends Namer {

@@ -16,7 +16,7 @@ import { noteLapse, Strokes } from "./strokes.ts";
 const PAUSE_MS = 400;
 const MAX_TEXT = 50_000;
 
-/** The work on one field, until another step ends it. */
+/** The work on one field, until that on another begins. */
 interface Visit {
   field: Element;
   run: string;
@@ -49,6 +49,11 @@ function visitTo(field: Element): Visit {
 
 export function runOf(field: Element): string {
   return visitTo(field).run;
+}
+
+/** After a step on anything else, the page may use the same field for another question. */
+export function forgetName(stepOn?: Element): void {
+  if (visit && visit.field !== stepOn) visit.on = undefined;
 }
 
 /** The element of an event that goes to the focus, also within a closed shadow root. */

@@ -6,7 +6,7 @@ const (
 	maxLapses = 200
 	// pauseMs is a break in typing that lets a debounce run.
 	pauseMs   = 400
-	lapseText = "an error followed typing that a replay does not repeat exactly (a correction, a pause, a paste, an input method, or keys that the field changed)"
+	lapseText = "an error followed input that a replay does not repeat exactly (a swipe, or in typing a correction, a pause, a paste, an input method, or keys that the field changed)"
 )
 
 // lapse is input that no step gives again.
