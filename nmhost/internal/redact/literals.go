@@ -57,6 +57,11 @@ func looseLiteralAt(text string, start int) (found literal, ok bool) {
 	if !isQuote(quote) {
 		return literal{}, false
 	}
+	if isTriple(text, start) {
+		from := start + 3*(escapes+1)
+		content, rest, _ := strings.Cut(text[from:], text[start:from])
+		return literal{from, from + len(content), len(text) - len(rest)}, true
+	}
 	for i := open + 1; i < len(text); i++ {
 		if !isQuote(text[i]) {
 			continue
@@ -77,6 +82,11 @@ func looseLiteralAt(text string, start int) (found literal, ok bool) {
 		}
 	}
 	return literal{open + 1, len(text), len(text)}, true
+}
+
+// isTriple reports whether the three quotes of TOML and Python stand at i.
+func isTriple(text string, i int) bool {
+	return startsWithAny(text[i:], `"""`, "'''", `\"\"\"`)
 }
 
 // closes reports whether the text after a quote shows that it ends a string.

@@ -32,6 +32,7 @@ var pieces = []string{
 	":", ": ", "=", " => ", `"`, "'", `\`, "{", "}", "[", "]", ",", ", ", ";", "&", "?", " ", "\n", "<", ">", "</", "%3D", "%", "://", "@",
 	"é", ellipsis, Mark, jwt, pemHead, "form-data; name=", "\r\n\r\n", "curl -u ",
 	" is ", "pin", "text", "selector", ".value", ".fill(", "(", ")", "${", " = ", "const ", "密码", "是", " | ", "a1b2c3d4",
+	": |\n  ", ":\n  ", "\n+ ", "- ", " #", `"""`, `\n`, "<<A\n", "1\t",
 }
 
 func soup() *rapid.Generator[string] {
@@ -157,6 +158,7 @@ func BenchmarkRepeated(b *testing.B) {
 		"token:[", "name='", "SG.", "sk-", "eyJaaaaaaaa-", "://", "Bearer ", "Bearer/", "<token>", "cookie:a=b;", " ", `\`, "'',", pemHead,
 		"form-data; name='token'", "curl ", "curl -u '", "curl -u a:", "curl \\\n\n",
 		"token is ", "pin:", "value:", `"text":"a",`, ".value=", "code:'abcd',", "'token',", ".fill('", "password = a.", "a_key:", "mysql -p", "token:\"\n", "] ", "errors:{token:'a b',", "a (", "密码是",
+		"token: |\n", "token:\n a\n", " token:\n", "token: #", "# token:\n#\n", `token: |\n `, `token="""`, "token=<<A\n", "pin: <<A\n", "token:\n 'a\n", "token:\n- a\n",
 	} {
 		for _, size := range []int{16 << 10, 128 << 10} {
 			text := strings.Repeat(unit, size/len(unit))

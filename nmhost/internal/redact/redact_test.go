@@ -76,8 +76,16 @@ func TestTheRestStaysReadable(t *testing.T) { check(t, builtIn.Text, innocentTex
 func TestAStringThatAFormatterMovedToTheNextLineIsMasked(t *testing.T) {
 	check(t, builtIn.Text,
 		"const password =\n  '«swordfish»';", "const apiKey =\r\n\t\"«swordfish»\";", "connect({\n  password:\n    \"«swordfish»\",\n});",
-		"if not password:\n    \"\"\"Ask for one.\"\"\"\n", "Password:\n  \"Forgotten?\"\n", "PASSWORD =\n\"A heading\"",
+		"if not password:\n    \"\"\"Ask for one.\"\"\"\n", "Your password:\n  \"Forgotten?\"\n", "PASSWORD =\n\"A heading\"",
 		"const password =\n  form.get(\"password\");", "const title =\n  \"swordfish\";")
+}
+
+func TestTheTablesHoldWithCRLF(t *testing.T) {
+	for _, example := range slices.Concat(secretTexts, innocentTexts) {
+		if !strings.Contains(example, "-----") {
+			check(t, builtIn.Text, strings.ReplaceAll(example, "\n", "\r\n"))
+		}
+	}
 }
 
 func TestTheTablesHoldWithinJSON(t *testing.T) {

@@ -29,6 +29,8 @@ type scanner struct {
 	// amidCode is what isAmidCode found, and holds up to amidCodeUntil.
 	amidCode      bool
 	amidCodeUntil int
+	// decodedUntil is how far belowEscapedBreak has read.
+	decodedUntil int
 }
 
 // name is what stands before a separator.
@@ -99,9 +101,7 @@ func (s *scanner) nameBefore(separator int) name {
 func (s *scanner) literalAt(i int) (literal, bool) {
 	if s.syntax != jsonText {
 		l, ok := looseLiteralAt(s.text, i)
-		// A string goes past its line only if it ends as one does. Otherwise the quote was a stray one.
-		if line := strings.IndexByte(s.text[l.from:max(l.from, l.to)], '\n'); line >= 0 && !strings.HasSuffix(s.text[:l.next], ellipsis) &&
-			(l.next == l.to || isOneOf(s.text[l.to-1], " ([,=") || !isOneOf(at(s.text, l.next), ",;)]} \r\n\x00")) {
+		if line := strings.IndexByte(s.text[l.from:max(l.from, l.to)], '\n'); line >= 0 && !isTriple(s.text, i) && !s.endsAsString(l) {
 			l.to, l.next = l.from+line, l.from+line
 		}
 		return l, ok
@@ -110,6 +110,20 @@ func (s *scanner) literalAt(i int) (literal, bool) {
 		return literal{}, false
 	}
 	return jsonLiteralAt(s.text, i), true
+}
+
+// endsAsString reports whether a string of several lines ends as one does. Otherwise its quote was a stray one.
+func (s *scanner) endsAsString(l literal) bool {
+	switch next := at(s.text, l.next); {
+	case strings.HasSuffix(s.text[:l.next], ellipsis):
+		return true
+	case l.next == l.to:
+		return false
+	case isOneOf(s.text[l.to-1], " ([,="): // So may a string begin, but seldom at the end of a line.
+		return isOneOf(next, "\r\n\x00")
+	default:
+		return isOneOf(next, ",;)]} \r\n\x00")
+	}
 }
 
 // rewrite changes the content of a string, and returns where the string ends.
@@ -152,8 +166,6 @@ func (s *scanner) pair(separator int) int {
 		start = skip(s.text, after, isSpace)
 	} else if at(s.text, name.start-1) == '/' && !strings.Contains(name.text, " ") && at(s.text, after) != ' ' {
 		return after // A host and its port, or a file and its line.
-	} else if below := skip(s.text, start, isSpace); below > start && kind.isSecret() && s.isWrapped(name, below) {
-		start = below
 	}
 	switch {
 	case kind == content:
@@ -164,17 +176,14 @@ func (s *scanner) pair(separator int) int {
 	if kind == harmless || kind == label || s.isNoName(name) {
 		return after
 	}
-	return s.value(name, kind, start)
-}
-
-// isWrapped reports whether a formatter has put a name's string on the next line. After a colon only its comma shows
-// that, since a block of Python's can begin with a string too.
-func (s *scanner) isWrapped(name name, start int) bool {
-	if !isBlank(at(s.text, start-1)) || !isQuote(at(s.text, start)) {
-		return false
+	if end := s.below(name, kind, after); end > after {
+		return end
 	}
-	l, ok := s.literalAt(start)
-	return ok && (name.separator == '=' || at(s.text, l.next) == ',')
+	end := s.value(name, kind, start)
+	if end > start && strings.HasPrefix(s.text[end:], " +") { // A long string goes on below.
+		return s.below(name, kind, end)
+	}
+	return end
 }
 
 // comparison handles password === "…", and passes over an arrow function.
@@ -188,8 +197,10 @@ func (s *scanner) comparison(name name, after int) int {
 
 func (s *scanner) opensString(i int) bool { return isQuote(at(s.text, skip(s.text, i, isBackslash))) }
 
-// opensValue reports whether a string or an object starts at i.
-func (s *scanner) opensValue(i int) bool { return at(s.text, i) == '{' || s.opensString(i) }
+// opensValue reports whether a string, an object or a group of lines starts at i.
+func (s *scanner) opensValue(i int) bool {
+	return startsWithAny(s.text[i:], "{", "(\n", "(\r") || s.opensString(i)
+}
 
 func (s *scanner) value(name name, kind kind, start int) int {
 	if s.syntax == freeText {

@@ -196,6 +196,9 @@ func (s *scanner) endsString(i int) bool {
 		return true
 	}
 	before := s.before(i)
+	if isTriple(s.text, i) {
+		return strings.Count(before[strings.LastIndexByte(before, '\n')+1:], s.text[i:i+3])%2 == 1
+	}
 	open := strings.LastIndexAny(before, s.text[i:i+1]+"\n")
 	return open >= 0 && before[open] != '\n' && !isAlnum(at(s.text, i+1)) &&
 		(open == 0 || isOneOf(before[open-1], "([{,=:+ f`\t\n")) && !isOneOf(at(before, open+1), " ,;)]}")

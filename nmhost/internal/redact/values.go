@@ -29,6 +29,9 @@ func (k kind) covers(value string) bool {
 	case card:
 		return isCardNumber(value)
 	case key:
+		if first, _, more := strings.Cut(strings.TrimLeft(value, "\r\n"), "\n"); more {
+			value = strings.TrimSpace(first)
+		}
 		return IsMadeUp(value) && !isUUID(value) && !strings.HasSuffix(value, "Key") && !strings.Contains(value, ",") &&
 			(numbersIn(value) != 1 || longestRun(value) >= 2*longWord)
 	}
