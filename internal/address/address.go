@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"tabwire/internal/plaintext"
 )
 
 // opaqueSchemes have no "//", so they would otherwise pass for a host and its port.
@@ -49,3 +51,25 @@ func isPublic(parsed *url.URL) bool {
 	return parsed.Port() == "443" || parsed.Port() == "" && len(labels) > 1 && net.ParseIP(parsed.Hostname()) == nil &&
 		!slices.Contains(localSuffixes, labels[len(labels)-1])
 }
+
+// Parts are the pieces of an address as it is written. Query and Fragment have their "?" and "#".
+type Parts struct{ Scheme, Host, Path, Query, Fragment string }
+
+var pieces = plaintext.Pattern(`(?s)^(?:(\w+)://([^/?#]*))?([^?#]*)([^#]*)(.*)$`)
+
+// Split takes any text, also a path alone or one that net/url refuses and browsers take. Host includes the port.
+func Split(address string) Parts {
+	found := pieces().FindStringSubmatch(address)
+	return Parts{found[1], found[2], found[3], found[4], found[5]}
+}
+
+// Origin is empty for an address without "://".
+func (p Parts) Origin() string {
+	if p.Scheme == "" {
+		return ""
+	}
+	return p.Scheme + "://" + p.Host
+}
+
+// Rest is all that follows the origin.
+func (p Parts) Rest() string { return p.Path + p.Query + p.Fragment }

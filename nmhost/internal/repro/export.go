@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"tabwire/internal/address"
 	"tabwire/internal/errs"
 	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/api/render"
@@ -54,7 +55,7 @@ func (s Service) Export(path, output string) (*Exported, error) {
 	if names := Secrets(file.Repro); len(names) > 0 {
 		exported.Notes = append(exported.Notes, "It reads secrets from "+strings.Join(names, ", ")+".")
 	}
-	if origin, _, _ := split(file.URL); !isLocal(file.URL) {
+	if origin := address.Split(file.URL).Origin(); !isLocal(file.URL) {
 		exported.Notes = append(exported.Notes, "Without a baseURL, each run repeats its steps on "+plaintext.OneLine(origin, 200)+", which is not local.")
 	}
 	return exported, s.Named.Write(test.To, source)

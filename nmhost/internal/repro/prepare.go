@@ -8,30 +8,13 @@ import (
 	"strconv"
 	"strings"
 
+	"tabwire/internal/address"
 	"tabwire/internal/errs"
-	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/api"
 	"tabwire/nmhost/internal/config/access"
 )
 
-// addressParts splits an address into its origin, its host with the port, and the rest. net/url would refuse
-// paths that browsers take.
-var addressParts = plaintext.Pattern(`(?s)^(\w+://([^/?#]*))(.*)$`)
-
-func split(address string) (origin, host, rest string) {
-	if parts := addressParts().FindStringSubmatch(address); parts != nil {
-		return parts[1], parts[2], parts[3]
-	}
-	return "", "", address
-}
-
-func pathOf(address string) string {
-	_, _, rest := split(address)
-	if end := strings.IndexAny(rest, "?#"); end >= 0 {
-		rest = rest[:end]
-	}
-	return strings.TrimSuffix(rest, "/")
-}
+func pathOf(page string) string { return strings.TrimSuffix(address.Split(page).Path, "/") }
 
 // At returns the file as it reads for a server at another address.
 func (f File) At(base string) (*File, error) {
@@ -42,18 +25,18 @@ func (f File) At(base string) (*File, error) {
 	if err != nil {
 		return nil, errs.From(err).WithHint("Write it like http://localhost:4000.")
 	}
-	oldOrigin, oldHost, rest := split(f.URL)
-	origin, host, _ := split(base)
+	old, server := address.Split(f.URL), address.Split(base)
+	origin, rest := server.Origin(), old.Rest()
 	if folder := pathOf(base); !strings.HasPrefix(pathOf(f.URL)+"/", folder+"/") {
 		rest = folder + rest
 	}
 	f.URL = origin + rest
 	move := func(part string) string {
-		if after, ok := strings.CutPrefix(part, oldOrigin); ok && (after == "" || after[0] == '/') {
+		if after, ok := strings.CutPrefix(part, old.Origin()); ok && (after == "" || after[0] == '/') {
 			return origin + after
 		}
-		if after, ok := strings.CutPrefix(part, oldHost+"/"); ok && oldHost != "" {
-			return host + "/" + after
+		if after, ok := strings.CutPrefix(part, old.Host+"/"); ok && old.Host != "" {
+			return server.Host + "/" + after
 		}
 		return part
 	}
@@ -111,8 +94,7 @@ func readSecrets(repro api.Repro) (found secrets, unset []string) {
 
 // OnPort gives the base URL of a server on this machine. It keeps a local host's name, which its cookies go by.
 func (f File) OnPort(port int) string {
-	origin, _, _ := split(f.URL)
-	if own, err := url.Parse(origin); err == nil && own.Host != "" && isLocal(f.URL) {
+	if own, err := url.Parse(address.Split(f.URL).Origin()); err == nil && own.Host != "" && isLocal(f.URL) {
 		return own.Scheme + "://" + net.JoinHostPort(own.Hostname(), strconv.Itoa(port))
 	}
 	return "http://localhost:" + strconv.Itoa(port)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tabwire/internal/address"
 	"tabwire/internal/errs"
 	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/api"
@@ -129,9 +130,7 @@ func (r *replay) stopsApp(request api.RequestSummary) bool {
 }
 
 func (r *replay) isOwn(request api.RequestSummary) bool {
-	origin, _, _ := split(r.file.URL)
-	own, _, _ := split(request.URL)
-	return own == origin
+	return address.Split(request.URL).Origin() == address.Split(r.file.URL).Origin()
 }
 
 // failureOf words a request as its entry would.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"tabwire/internal/address"
 	"tabwire/internal/errs"
 	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/api"
@@ -52,9 +53,8 @@ func (s Service) Run(ctx context.Context, paths []string, options RunOptions) (*
 func (o RunOptions) admit(file *File) (*File, error) {
 	file, err := file.At(o.BaseURL)
 	if err == nil && !o.Live && !isLocal(file.URL) {
-		origin, _, _ := split(file.URL)
 		return nil, errs.Errorf(errs.NotAllowed, "%s: %s is not local, and a replay repeats whatever its steps did there, so it needs --live",
-			file.Path, plaintext.OneLine(origin, 200)).
+			file.Path, plaintext.OneLine(address.Split(file.URL).Origin(), 200)).
 			WithHint("Nothing was done. Give a local server as the base URL, or ask the user before you pass live.")
 	}
 	return file, err

@@ -4,28 +4,29 @@ import (
 	"slices"
 	"strings"
 
+	"tabwire/internal/address"
 	"tabwire/internal/plaintext"
 )
 
-var (
-	addressParts = plaintext.Pattern(`(?s)^(\w+://[^/?#]*)?([^?#]*)(?:\?[^#]*)?(#!?/[^?]*)?`)
-	// changing matches a segment of a path that may be another in the next run: a number, an id or a secret.
-	changing = plaintext.Pattern(`^\d|\d\d|\d.*\d|[-_]\d|\*\*\*|[a-z][A-Z].*[a-z][A-Z]|^\w{20,}$`)
-)
+// changing matches a segment of a path that may be another in the next run: a number, an id or a secret.
+var changing = plaintext.Pattern(`^\d|\d\d|\d.*\d|[-_]\d|\*\*\*|[a-z][A-Z].*[a-z][A-Z]|^\w{20,}$`)
 
 // accessKey keeps as much of a site as the access rules look at, and so no secret of its query.
 func accessKey(site string) string {
-	parts := addressParts().FindStringSubmatch(site)
-	if parts[1] == "file://" || parts[1] == "" {
-		return parts[1] + parts[2]
+	parts := address.Split(site)
+	if origin := parts.Origin(); origin == "file://" || origin == "" {
+		return origin + parts.Path
 	}
-	return parts[1]
+	return parts.Origin()
 }
 
 // routeOf gives an address's path, with the fragment if that is a path too.
-func routeOf(address string) string {
-	parts := addressParts().FindStringSubmatch(address)
-	return parts[2] + parts[3]
+func routeOf(page string) string {
+	parts := address.Split(page)
+	if route, _, _ := strings.Cut(parts.Fragment, "?"); strings.HasPrefix(route, "#/") || strings.HasPrefix(route, "#!/") {
+		return parts.Path + route
+	}
+	return parts.Path
 }
 
 // stablePart finds a part of an address that has no id in it, and that the address before lacks.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"tabwire/internal/address"
 	"tabwire/internal/errs"
 	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/api"
@@ -125,14 +126,12 @@ func (w *writer) showsBug(step int) bool {
 
 func entersText(step api.Step) bool { return step.Action == "fill" || step.Action == "type" }
 
-var addressParts = plaintext.Pattern(`(?is)^(https?://[^/?#]*)(.*)$`)
-
 // splitOrigin gives no origin for what is not a web address.
-func splitOrigin(address string) (origin, rest string) {
-	if parts := addressParts().FindStringSubmatch(address); parts != nil {
-		return parts[1], cmp.Or(parts[2], "/")
+func splitOrigin(page string) (origin, rest string) {
+	if parts := address.Split(page); strings.EqualFold(parts.Scheme, "http") || strings.EqualFold(parts.Scheme, "https") {
+		return parts.Origin(), cmp.Or(parts.Rest(), "/")
 	}
-	return "", address
+	return "", page
 }
 
 // base spells where the app is when the test runs.
@@ -142,7 +141,7 @@ func (w *writer) base() string { return "baseURL ?? " + w.text(w.origin) }
 // app's origin or host moves with it.
 func (w *writer) addressPattern(part string, split func(string) []string) string {
 	origin, rest := splitOrigin(part)
-	if _, host, _ := strings.Cut(w.origin, "://"); strings.HasPrefix(part, host+"/") {
+	if host := address.Split(w.origin).Host; strings.HasPrefix(part, host+"/") {
 		origin, rest = w.origin, part[len(host):]
 	}
 	if origin == "" || origin != w.origin {
