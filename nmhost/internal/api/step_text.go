@@ -17,7 +17,7 @@ func (s Step) Words() string {
 		}
 	}
 	add(s.Count > 1, "×%d", s.Count)
-	words = append(words, placeWords(s.Element, s.X, s.Y), narrowingWords(s.Within, s.Nth))
+	words = append(words, s.Place(), narrowingWords(s.Within, s.Nth))
 	if s.To != nil {
 		words = append(words, "to", placeWords(s.To.element(), s.To.X, s.To.Y), narrowingWords(s.To.Within, s.To.Nth))
 		add(s.To.DX != 0 || s.To.DY != 0, "%+g,%+g", s.To.DX, s.To.DY)
@@ -40,6 +40,9 @@ func (s Step) Words() string {
 func (s Step) IsPause() bool {
 	return s.Action == "wait" && s.Text == nil && s.URL == "" && s.Element == Element{}
 }
+
+// Place says where a step acts, in the terms that outlast its document.
+func (s Step) Place() string { return placeWords(s.Element, s.X, s.Y) }
 
 func placeWords(element Element, x, y *float64) string {
 	words := []string{element.Selector, element.Role}

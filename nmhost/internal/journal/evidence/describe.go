@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"tabwire/internal/plaintext"
@@ -100,7 +99,7 @@ func describeSteps(call Call) string {
 	}
 	var lines []string
 	for _, step := range steps {
-		line := strings.TrimSpace(string(step.Action) + " " + placeOf(step))
+		line := strings.TrimSpace(string(step.Action) + " " + step.Place())
 		if plaintext.Length(step.Key) > 1 {
 			line += " " + step.Key
 		}
@@ -116,21 +115,6 @@ func describeSteps(call Call) string {
 		lines = append(lines, plaintext.Cut(strings.TrimSpace(line+" "+strings.Join(step.Options, ", ")), maxQueuedChars))
 	}
 	return plaintext.Cut(strings.Join(lines, "\n"), maxQueuedChars)
-}
-
-// placeOf says where a step acts, in the terms that outlast its document.
-func placeOf(step api.Step) string {
-	parts := []string{step.Selector, step.Role}
-	if step.Name != "" {
-		parts = append(parts, fmt.Sprintf("%q", step.Name))
-	}
-	if step.X != nil {
-		parts = append(parts, fmt.Sprintf("x=%g", *step.X))
-	}
-	if step.Y != nil {
-		parts = append(parts, fmt.Sprintf("y=%g", *step.Y))
-	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
 // decode reads an input that the operation has already accepted.

@@ -37,7 +37,7 @@ func TestDescribe(t *testing.T) {
 	task := &api.TaskResult{Task: "Pay", Success: true, Ending: api.EndDone, Text: "Paid", Steps: []api.TaskStep{{Step: 1, Action: "fill", Goal: "Log in", Arguments: "secret"}}}
 	const named = `{"steps":[{"action":"fill","role":"textbox","name":"Password","text":"secret"},{"action":"click","x":0,"y":8}]}`
 	for want, call := range map[string]Call{
-		"fill textbox \"Password\" (6 characters)\nclick x=0 y=8":                    {Operation: "act", Input: []byte(named)},
+		"fill textbox \"Password\" (6 characters)\nclick at 0,8":                     {Operation: "act", Input: []byte(named)},
 		"type [3] (6 characters)\npress\npress Enter":                                {Operation: "act", Input: []byte(steps)},
 		"(failed: not_actionable)\ntype [3] (6 characters)":                          {Operation: "act", Input: []byte(steps), Result: failed},
 		"Pay\nEnded as done; the model reports success: true. Paid\n1. fill: Log in": {Operation: "run_task", Input: []byte(`{"task":"Pay with a secret"}`), Result: task},
