@@ -103,6 +103,33 @@ func (d *Document) SetFirst(path []string, value any) error {
 	return d.splice(array.Elements[0].StartOffset, array.Elements[0].EndOffset, compact(value))
 }
 
+// Remove takes a key out of the top level, with its comma, and with its line if that holds nothing else. Like Go's
+// decoder, it ignores the key's letter case.
+func (d *Document) Remove(key string) error {
+	members := d.root.Value.(*hujson.Object).Members
+	i := slices.IndexFunc(members, func(m hujson.ObjectMember) bool {
+		return strings.EqualFold(m.Name.Value.(hujson.Literal).String(), key)
+	})
+	if i < 0 {
+		return nil
+	}
+	commaAfter := func(m hujson.ObjectMember) int { return m.Value.EndOffset + len(m.Value.AfterExtra) }
+	start, end := members[i].Name.StartOffset, commaAfter(members[i])
+	hasComma := d.text[end] == ','
+	if hasComma {
+		end++
+	}
+	lineStart, lineEnd := textfile.LineStart(d.text, start), textfile.LineEnd(d.text, end)
+	if strings.TrimSpace(d.text[lineStart:start]+d.text[end:lineEnd]) == "" {
+		start, end = lineStart, lineEnd+strings.IndexByte(d.text[lineEnd:], '\n')+1
+	}
+	if hasComma || i == 0 {
+		return d.splice(start, end, "")
+	}
+	comma := commaAfter(members[i-1])
+	return d.splice(comma, end, d.text[comma+1:start])
+}
+
 // descend follows path as far as it exists. Of two equal keys the last counts, as it does for JSON.parse.
 func (d *Document) descend(path []string) (node hujson.Value, depth int) {
 	node = d.root

@@ -30,3 +30,22 @@ func TestSetKeepsValuesAndComments(t *testing.T) {
 		}
 	})
 }
+
+func TestRemoveKeepsOtherValuesAndComments(t *testing.T) {
+	gaps := rapid.SampledFrom([]string{"", " ", "\n\t", "\r\n", "/* note, } */", " // note, } \n"})
+	rapid.Check(t, func(t *rapid.T) {
+		shape := rapid.SampledFrom([]string{`{_"a":[1]_}`, `{_"a":1,_"k":1_}`, `{_"k":1_,_"A":{}_}_`, `{"k":1_,_"a":2,_}`, `{_"k":1_}`}).Draw(t, "shape")
+		for strings.Contains(shape, "_") {
+			shape = strings.Replace(shape, "_", gaps.Draw(t, "gap"), 1)
+		}
+		doc, err := Parse(shape)
+		if err != nil {
+			t.Fatal(err)
+		}
+		other := doc.Get([]string{"k"})
+		if err := doc.Remove("a"); err != nil || strings.Contains(strings.ToLower(doc.String()), `"a"`) || doc.Get([]string{"k"}) != other ||
+			strings.Count(doc.String(), "note, } ") != strings.Count(shape, "note, } ") {
+			t.Fatalf("%q became %q (%v)", shape, doc, err)
+		}
+	})
+}

@@ -17,29 +17,44 @@ import (
 
 // Read returns a file's text as UTF-8 without a byte order mark. A missing file is empty.
 func Read(path string) (string, error) {
-	text, _, err := read(path)
-	return text, err
+	data, err := readBytes(path)
+	if err != nil {
+		return "", err
+	}
+	return decode(path, data)
 }
 
 // Edit replaces a file's text with what change makes of it, all at once or not at all, and reports whether
 // the text differs. The encoding, the mode and any symbolic link stay; a new file is for its owner only.
 func Edit(path string, change func(text string) (string, error)) (changed bool, err error) {
-	before, form, err := read(path)
+	before, err := readBytes(path)
 	if err != nil {
 		return false, err
 	}
-	after, err := change(before)
-	if err != nil || after == before {
+	data, err := Recode(path, before, change)
+	if err != nil || bytes.Equal(data, before) {
 		return false, err
-	}
-	data, err := form.NewEncoder().Bytes([]byte(after))
-	if err != nil {
-		return false, fmt.Errorf("cannot encode %s: %w", path, err)
 	}
 	if err := replace(followLinks(path), data); err != nil {
 		return false, fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return true, nil
+}
+
+// Recode gives the bytes of a file whose text change has edited, in the encoding that they had.
+func Recode(path string, data []byte, change func(text string) (string, error)) ([]byte, error) {
+	before, err := decode(path, data)
+	if err != nil {
+		return nil, err
+	}
+	after, err := change(before)
+	if err != nil || after == before {
+		return data, err
+	}
+	if data, err = encodingOf(data).NewEncoder().Bytes([]byte(after)); err != nil {
+		return nil, fmt.Errorf("cannot encode %s: %w", path, err)
+	}
+	return data, nil
 }
 
 // Newline returns the line ending that text uses.
@@ -69,17 +84,20 @@ func Indent(text string, offset int) string {
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
-func read(path string) (string, encoding.Encoding, error) {
+func readBytes(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", nil, err
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
-	form := encodingOf(data)
-	text, err := form.NewDecoder().Bytes(data)
+	return data, err
+}
+
+func decode(path string, data []byte) (string, error) {
+	text, err := encodingOf(data).NewDecoder().Bytes(data)
 	if err != nil || bytes.IndexByte(text, 0) >= 0 {
-		return "", nil, fmt.Errorf("%s is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8", path)
+		return "", fmt.Errorf("%s is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8", path)
 	}
-	return string(text), form, nil
+	return string(text), nil
 }
 
 // encodingOf names the encoding, which unicode.BOMOverride would keep to itself, for writing back.

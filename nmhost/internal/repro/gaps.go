@@ -1,11 +1,9 @@
 package repro
 
 import (
-	"bytes"
 	"slices"
 
-	"github.com/tailscale/hujson"
-
+	"tabwire/internal/jsonedit"
 	"tabwire/internal/textfile"
 	"tabwire/nmhost/internal/api"
 )
@@ -43,14 +41,16 @@ func (s Service) removeGaps(path string) error {
 	if err != nil {
 		return err
 	}
-	text := bytes.TrimPrefix(data, []byte("\uFEFF"))
-	newline := []byte(textfile.Newline(string(text)))
-	root, err := hujson.Parse(bytes.ReplaceAll(text, newline, []byte("\n"))) // Patch writes no other line ending.
-	if err == nil {
-		err = root.Patch([]byte(`[{"op": "remove", "path": "/gaps"}]`))
-	}
+	data, err = textfile.Recode(path, data, func(text string) (string, error) {
+		document, err := jsonedit.Parse(text)
+		if err != nil {
+			return "", err
+		}
+		err = document.Remove("gaps")
+		return document.String(), err
+	})
 	if err != nil {
 		return err
 	}
-	return s.Named.Write(path, slices.Concat(data[:len(data)-len(text)], bytes.ReplaceAll(root.Pack(), []byte("\n"), newline)))
+	return s.Named.Write(path, data)
 }

@@ -1,10 +1,14 @@
 package repro
 
 import (
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"tabwire/nmhost/internal/front/files"
 )
@@ -29,5 +33,17 @@ func TestGapsGoOnceEverySymptomCameBack(t *testing.T) {
 		if got, _ := os.ReadFile(path); string(got) != want || len(outcome.Notes) != 1 {
 			t.Errorf("after %s: the file is %q, and the notes are %q", seen, got, outcome.Notes)
 		}
+	}
+}
+
+func TestGapsGoFromAFileThatPowerShellSaved(t *testing.T) {
+	utf16 := func(text string) []byte {
+		data, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
+		return data
+	}
+	path := filepath.Join(t.TempDir(), "cart.json")
+	err := errors.Join(os.WriteFile(path, utf16(`{"Gaps": ["a paste"],"version": 1}`), 0o600), Service{Named: files.Named{}}.removeGaps(path))
+	if got, _ := os.ReadFile(path); err != nil || !bytes.Equal(got, utf16(`{"version": 1}`)) {
+		t.Errorf("the file is %q (%v)", got, err)
 	}
 }
