@@ -51,6 +51,8 @@ export interface ToHost {
   awaits: { params: CallRef; result: CallState };
 }
 
+export const THROTTLINGS: Partial<Record<Link, [number, number, number]>> = {"4g":[165,1012500,168750],"fast-3g":[560,180000,84375],"slow-3g":[2000,50000,50000]};
+
 export const ACCESS_VALUES = ["allowed","ask","unsupported"] as const;
 export type Access = (typeof ACCESS_VALUES)[number];
 

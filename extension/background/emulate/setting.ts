@@ -1,18 +1,9 @@
 // The settings of `emulate`, and what each asks of the debugger.
-import type { Device, Emulation, Link, Viewport } from "../../shared/wire.gen.ts";
+import { type Device, type Emulation, type Link, THROTTLINGS, type Viewport } from "../../shared/wire.gen.ts";
 import { type Alteration, type Command, inForce, type Kind, NETWORK, type Setup } from "../alter/alteration.ts";
 import type { CommandName, Session } from "../core/debugger.ts";
 import type { Tab } from "../core/tabs.ts";
 import { agentOf } from "./agent.ts";
-
-/** Round trips in milliseconds, and rates in kilobits a second. */
-const LINKS: Record<Link, { latency: number; down: number; up: number }> = {
-  offline: { latency: 0, down: 0, up: 0 },
-  online: { latency: 0, down: 0, up: 0 },
-  "slow-3g": { latency: 2000, down: 400, up: 400 },
-  "fast-3g": { latency: 560, down: 1440, up: 675 },
-  "4g": { latency: 165, down: 8100, up: 1350 },
-};
 
 const emulation: Kind = { setups };
 
@@ -96,7 +87,6 @@ function screenOf({ pixelRatio }: Device, { width, height }: Viewport) {
 }
 
 function conditionsOf(link: Link) {
-  const { latency, down, up } = LINKS[link];
-  const bytes = (kilobits: number) => kilobits * 125 || -1;
-  return { offline: link === "offline", latency, downloadThroughput: bytes(down), uploadThroughput: bytes(up) };
+  const [latency, downloadThroughput, uploadThroughput] = THROTTLINGS[link] ?? [0, -1, -1];
+  return { offline: link === "offline", latency, downloadThroughput, uploadThroughput };
 }

@@ -66,6 +66,9 @@ type Link string
 // Enum lists the values.
 func (Link) Enum() []string { return []string{"online", "offline", "slow-3g", "fast-3g", "4g"} }
 
+// Throttlings has the slow links: a round trip in milliseconds, and bytes a second down and up.
+var Throttlings = map[Link][3]int{"slow-3g": {2000, 50_000, 50_000}, "fast-3g": {560, 180_000, 84_375}, "4g": {165, 1_012_500, 168_750}}
+
 // ReducedMotion is a boolean that also takes the words of CSS.
 type ReducedMotion bool
 

@@ -9,9 +9,6 @@ import (
 	"tabwire/nmhost/internal/api"
 )
 
-// links are emulate's: a round trip in milliseconds, and kilobits a second down and up.
-var links = map[api.Link][3]float64{"slow-3g": {2000, 400, 400}, "fast-3g": {560, 1440, 675}, "4g": {165, 8100, 1350}}
-
 func (w *writer) emulation() api.Emulation { return *cmp.Or(w.Emulate, &api.Emulation{}) }
 
 func (w *writer) touches() bool { return w.emulation().Device != "" }
@@ -48,7 +45,7 @@ func (w *writer) conditions() {
 	if media := object("media", quoteIfGiven(emulation.Media), "reducedMotion", when(reduced, `"reduce"`)); media != "" {
 		w.await(call("page.emulateMedia", media))
 	}
-	link, throttled := links[emulation.Network]
+	link, throttled := api.Throttlings[emulation.Network]
 	if throttled || emulation.CPU > 1 {
 		w.line("const chromium = await page.context().newCDPSession(page);")
 		if emulation.Media == "print" { // A second session would put the medium back at each load.
@@ -56,11 +53,10 @@ func (w *writer) conditions() {
 		}
 	}
 	if throttled {
-		const bytesPerKilobit = 125
 		w.await(`chromium.send("Network.enable")`)
-		w.await(call("chromium.send", `"Network.emulateNetworkConditions"`, object("offline", "false", "latency", number(link[0]),
-			"downloadThroughput", number(link[1]*bytesPerKilobit), "uploadThroughput", number(link[2]*bytesPerKilobit))))
-		w.budgetMs += 15 * int(link[0])
+		w.await(call("chromium.send", `"Network.emulateNetworkConditions"`, object("offline", "false", "latency", numberIfGiven(link[0]),
+			"downloadThroughput", numberIfGiven(link[1]), "uploadThroughput", numberIfGiven(link[2]))))
+		w.budgetMs += 15 * link[0]
 	}
 	if emulation.CPU > 1 {
 		w.await(call("chromium.send", `"Emulation.setCPUThrottlingRate"`, object("rate", number(emulation.CPU))))

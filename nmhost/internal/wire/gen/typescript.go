@@ -23,6 +23,8 @@ func typeScript() string {
 	out.WriteString("// Generated from nmhost/internal/wire by `go generate ./...`. Do not edit.\n")
 	types.writeMethods(&out, "ToBrowser", wire.ToBrowser)
 	types.writeMethods(&out, "ToHost", wire.ToHost)
+	throttlings, _ := json.Marshal(api.Throttlings)
+	fmt.Fprintf(&out, "\nexport const THROTTLINGS: Partial<Record<Link, [number, number, number]>> = %s;\n", throttlings)
 	return types.after(&out, api.Error{}, api.PageRef{}, api.Element{}, wire.Target{}, wire.AlterParams{})
 }
 
