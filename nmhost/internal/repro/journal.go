@@ -14,12 +14,15 @@ import (
 	"tabwire/nmhost/internal/journal/store"
 )
 
-// runRecorded is RunFile for the code that the user has checked out, so the verdict is evidence about it.
+// runRecorded is RunFile with a verdict that the journal keeps, as evidence about the code that the server runs.
 func (s Service) runRecorded(ctx context.Context, file *File, options RunOptions) (*Outcome, error) {
-	trial := s.Journal.BeginTrial(ctx, file.Path, isLocal(file.URL))
+	trial := s.Journal.BeginTrial(ctx, file.Path, file.URL)
 	outcome, err := s.RunFile(ctx, file, options)
 	if err == nil && outcome.Verdict != Inconclusive {
-		outcome.Recorded = trial.End(ctx, store.Verdict{Repro: file.digest(), Kind: string(outcome.Verdict), URL: file.URL, Detail: outcome.detail()})
+		outcome.Recorded = trial.End(ctx, store.Verdict{Repro: file.digest(), Kind: string(outcome.Verdict), Detail: outcome.detail()})
+		if remark := trial.Remark(); remark != "" && isLocal(file.URL) {
+			outcome.Notes = append(outcome.Notes, remark)
+		}
 	}
 	return outcome, err
 }

@@ -103,7 +103,7 @@ type Outcome struct {
 	Trial
 	// Repro is the file as it was run.
 	Repro api.Repro `json:"-"`
-	// Recorded is the verdict as the journal has it, if it does.
+	// Recorded is the verdict as the journal has it, if it does and it is not about another checkout.
 	Recorded store.Verdict `json:"-"`
 }
 

@@ -58,6 +58,9 @@ func (d Dir) Run() string { return d.join("run") }
 // Socket is where the host of a browser profile listens.
 func (d Dir) Socket(profile string) string { return d.join("run", profile+".sock") }
 
+// Servers is the folder of the locks by which `nmhost dev` claims its ports.
+func (d Dir) Servers() string { return d.join("servers") }
+
 // Logs is the folder of the hosts' own logs.
 func (d Dir) Logs() string { return d.join("logs") }
 

@@ -9,6 +9,7 @@ import (
 
 	"tabwire/nmhost/internal/front/dev"
 	"tabwire/nmhost/internal/ipc/client"
+	"tabwire/nmhost/internal/journal"
 )
 
 const maxPort = 65535
@@ -34,7 +35,7 @@ func (a *app) devCommand() *cobra.Command {
 			} else if os.Getenv(remoteVariable) != "" {
 				_, _ = fmt.Fprintf(a.stderr, "nmhost: the server's output goes to this machine's browsers, or to %s, and not to %s.\n", socketVariable, remoteVariable)
 			}
-			return dev.Run(cmd.Context(), browsers, port, args)
+			return dev.Run(cmd.Context(), browsers, journal.Open(a.home, journal.AgentWait).From(".").Serving(), port, args)
 		},
 	}
 	cmd.Flags().SetInterspersed(false)

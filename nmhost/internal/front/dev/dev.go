@@ -51,13 +51,13 @@ func (e Ending) Repeat() int {
 	return 128 + int(e.signal)
 }
 
-// Run returns once the command has ended. With port 0, PORT and the output name the port.
-func Run(ctx context.Context, browsers *client.Client, port int, command []string) error {
+// Run returns once the command has ended. With port 0, PORT and the output name the port. serving is told the ports again and again.
+func Run(ctx context.Context, browsers *client.Client, serving func(ports []int), port int, command []string) error {
 	variable, err := strconv.ParseUint(os.Getenv("PORT"), 10, 16)
 	if err != nil {
 		variable = 0
 	}
-	feed := startFeed(context.WithoutCancel(ctx), browsers, output.NewPorts(port, int(variable)))
+	feed := startFeed(context.WithoutCancel(ctx), browsers, serving, output.NewPorts(port, int(variable)))
 	defer feed.close()
 	streams, err := openStreams()
 	if err != nil {
@@ -76,7 +76,7 @@ func Run(ctx context.Context, browsers *client.Client, port int, command []strin
 		reading.Go(func() { stream.tap.Read(feed) })
 	}
 	defer time.AfterFunc(portPatience, func() {
-		if !feed.hasPort() {
+		if len(feed.knownPorts()) == 0 {
 			fmt.Fprintln(os.Stderr, "nmhost: the server has printed no local URL, so no tab gets its output yet. --port names the port.")
 		}
 	}).Stop()

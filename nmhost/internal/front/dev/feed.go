@@ -40,10 +40,11 @@ type outbox struct {
 	news chan struct{}
 }
 
-func startFeed(ctx context.Context, browsers *client.Client, ports output.Ports) *feed {
+func startFeed(ctx context.Context, browsers *client.Client, serving func([]int), ports output.Ports) *feed {
 	f := &feed{ctx: ctx, browsers: browsers, ports: ports, closed: make(chan struct{}), hosts: map[string]*outbox{}}
 	f.sending.Go(func() {
 		for open := true; open; {
+			serving(f.knownPorts())
 			f.findHosts()
 			open = f.rest(nil, api.ServerBeat/4)
 		}
@@ -88,10 +89,10 @@ func (f *feed) each(change func(*outbox)) {
 	}
 }
 
-func (f *feed) hasPort() bool {
+func (f *feed) knownPorts() []int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return len(f.ports.List()) > 0
+	return f.ports.List()
 }
 
 func (f *feed) findHosts() {

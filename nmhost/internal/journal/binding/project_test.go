@@ -18,6 +18,9 @@ import (
 
 // TestMain makes the test binary stand in for nmhost, so that git's hooks start the real commands.
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == "listen" {
+		listen()
+	}
 	if os.Getenv("TEST_AS_NMHOST") != "" {
 		os.Exit(cli.Main(os.Args[1:]))
 	}
@@ -66,11 +69,15 @@ save() { m=$1; shift; for f; do mkdir -p "$(dirname "$f")"; echo "$m" >>"$f"; gi
 nohooks='-c core.hooksPath=/dev/null'
 `
 
-func (p project) try(script string) (string, error) {
+func (p project) command(script string) *exec.Cmd {
 	command := exec.Command("sh", "-ec", prelude+script)
 	command.Dir = p.root
 	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + p.user, "GIT_CONFIG_NOSYSTEM=1", "TEST_AS_NMHOST=1", "GORACE=atexit_sleep_ms=0"}
-	out, err := command.CombinedOutput()
+	return command
+}
+
+func (p project) try(script string) (string, error) {
+	out, err := p.command(script).CombinedOutput()
 	return strings.TrimSpace(string(out)), err
 }
 

@@ -1,6 +1,7 @@
 package binding_test
 
 import (
+	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,17 +14,22 @@ import (
 
 const aRepro = "\uFEFF{\"version\": 1, \"url\": \"http://localhost/\", // by hand\n\"symptoms\": [\"boom\"],}"
 
-// replay records a verdict as a run does. during is what happens meanwhile.
+// replay records a verdict as a run on a page of the checkout does. during is what happens meanwhile.
 func (p project) replay(repro, kind, during string) {
+	p.replayAt((&url.URL{Scheme: "file", Path: filepath.Join(p.root, "index.html"), RawQuery: "token=hunter2"}).String(), repro, kind, func() { p.sh(during) })
+}
+
+func (p project) replayAt(page, repro, kind string, during func()) (remark string) {
 	service := journal.Open(home.Dir(filepath.Join(p.user, ".tabwire")), time.Minute).From(p.root)
 	defer service.Close()
-	trial := service.BeginTrial(p.Context(), filepath.Join(p.root, "repros", "cart.json"), true)
-	p.sh(during)
-	verdict := store.Verdict{Repro: repro, Kind: kind, URL: "http://localhost/?token=hunter2"}
+	trial := service.BeginTrial(p.Context(), filepath.Join(p.root, "repros", "cart.json"), page)
+	during()
+	verdict := store.Verdict{Repro: repro, Kind: kind}
 	if kind == store.KindFail {
 		verdict.Detail = "boom, said the page"
 	}
 	trial.End(p.Context(), verdict)
+	return trial.Remark()
 }
 
 // withBug has a commit tagged "bug", at which a saved and uncommitted repro has failed.
@@ -126,7 +132,7 @@ func TestAProofTravels(t *testing.T) {
 		t.Errorf("a secret is in %s", everything)
 	}
 	p.sh(`nmhost journal push --yes`)
-	if note := p.sh(`git notes --ref tabwire show`); strings.Contains(note, "boom") || strings.Contains(note, "localhost") {
+	if note := p.sh(`git notes --ref tabwire show`); strings.Contains(note, "boom") || strings.Contains(note, "index.html") {
 		t.Errorf("the page is quoted without --evidence: %s", note)
 	}
 	for _, take := range []string{`nmhost journal pull`, `nmhost journal import "` + filepath.Join(p.user, "all.jsonl") + `"`} {

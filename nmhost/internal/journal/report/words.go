@@ -42,7 +42,7 @@ func wordsFor(language string) (words, error) {
 			why: "背景与目标", changes: "主要改动", browser: "浏览器中出现过的错误", moreFiles: "以及其他文件", repros: "复现用例",
 			proof: store.ProofWords{
 				Failed: "%s失败", Fails: "%s失败", Passed: "%s通过", Passes: "%s通过",
-				At: "在 %.12s 上", Rewritten: "（该提交已被改写）", Uncommitted: "带着未提交的改动", Elsewhere: "在非本地站点上",
+				At: "在 %.12s 上", Rewritten: "（该提交已被改写）", Uncommitted: "带着未提交的改动", Elsewhere: "在代码未知的服务器上",
 				Comma: "，", Flaky: "；同样的代码有时失败，有时通过",
 			},
 		}, nil

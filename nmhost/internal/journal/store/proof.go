@@ -30,7 +30,7 @@ type Proof struct {
 type Run struct {
 	Verdict string     `json:"verdict"`
 	Time    stamp.Time `json:"time"`
-	// Commit is empty for a site that is not local. With Uncommitted, it is only what the changes were made on.
+	// Commit is empty for a server whose code is unknown. With Uncommitted, it is only what the changes were made on.
 	Commit      string `json:"commit,omitempty"`
 	Uncommitted bool   `json:"uncommitted,omitempty"`
 	// Rewritten says that an amend, a rebase or a squash has since replaced the commit.
@@ -55,7 +55,7 @@ type ProofWords struct {
 // English is the language of what is stored.
 var English = ProofWords{
 	Failed: "failed %s", Fails: "fails %s", Passed: "passed %s", Passes: "passes %s",
-	At: "at %.12s", Rewritten: " (since rewritten)", Uncommitted: "with uncommitted changes", Elsewhere: "on a site that is not local",
+	At: "at %.12s", Rewritten: " (since rewritten)", Uncommitted: "with uncommitted changes", Elsewhere: "on a server whose code is unknown",
 	Comma: ", ", Flaky: "; the same code both failed and passed",
 }
 

@@ -32,7 +32,7 @@ const (
 // IsRepro reports whether the session is no conversation, and only holds the verdicts of a repro.
 func (s Session) IsRepro() bool { return strings.HasPrefix(s.ID, reproPrefix) }
 
-// Code is what a repro ran on. It is empty for a site that is not local, whose code nobody here knows.
+// Code is what a repro ran on. It is empty for a server that no worktree of the repository is known to run.
 type Code struct {
 	Commit string `json:"commit,omitempty"`
 	// Changes is a digest of the uncommitted changes, if there were any.
