@@ -145,7 +145,10 @@ func (g *geminiReader) projectRoot(chats string) string {
 	paths := []string{strings.TrimSpace(string(noted))}
 	for _, m := range g.messages {
 		for _, call := range m.ToolCalls {
-			paths = append(append(paths, call.Display.Path), store.EditedFiles(call.Name, string(call.Args))...)
+			paths = append(paths, call.Display.Path)
+			for _, edit := range store.EditsOf(call.Name, string(call.Args)) {
+				paths = append(paths, edit.Path)
+			}
 		}
 	}
 	for _, path := range paths {

@@ -101,7 +101,7 @@ func (tx *Tx) putCommit(c Commit, repositoryID int64) error {
 		VALUES (?, nullif(?, 0), ?, ?, ?, nullif(?, ''), ?)
 		ON CONFLICT DO UPDATE SET
 			repository_id = coalesce(excluded.repository_id, repository_id), committed_at = excluded.committed_at,
-			author_name = excluded.author_name, author_email = excluded.author_email, message = excluded.message
+			author_name = iif(?4 = '', author_name, ?4), author_email = iif(?5 = '', author_email, ?5), message = iif(?7 = '', message, ?7)
 		WHERE committed_at = ''`,
 		c.Hash, repositoryID, c.CommittedAt, c.AuthorName, c.AuthorEmail, c.ReplacedBy, c.Message)
 	if err != nil || len(c.Files) == 0 {

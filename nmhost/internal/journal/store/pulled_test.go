@@ -29,3 +29,12 @@ func TestAPublicationAddsAndBlanksNothing(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestACopiedCommitWithoutATimeKeepsItsWords(t *testing.T) {
+	s := newStore(t)
+	commits := []Commit{{Hash: "abc1234", Message: "Fix the cart", AuthorName: "Dev"}}
+	ok(t, s.Apply(t.Context(), &Copy{Session: Session{ID: "theirs", CreatedAt: "2026-03-01T10:00:00Z", CommitHash: "abc1234", Commits: commits}}))
+	if got := whole(t, s, "theirs").Commits[0]; got.Message != "Fix the cart" || got.AuthorName != "Dev" {
+		t.Errorf("%+v", got)
+	}
+}

@@ -250,8 +250,13 @@ func TestInferences(t *testing.T) {
 		{"str_replace_editor", `{"command":"view","path":"a.ts"}`, ""},
 		{"apply_patch", "*** Begin Patch\n*** Update File: a.ts\n*** Move to: b.ts\n", "a.ts b.ts"},
 		{"shell", `{"command":["apply_patch","*** Begin Patch\n*** Add File: c d.ts\n+x"]}`, "c d.ts"},
+		{"patch", `--- "a/\350\275\246.ts"` + "\n" + `+++ "b/\350\275\246.ts"` + "\n@@ -1 +1 @@\n-a\n+b", "车.ts"},
 	} {
-		if got := strings.Join(EditedFiles(c[0], c[1]), " "); got != c[2] {
+		var files []string
+		for _, edit := range EditsOf(c[0], c[1]) {
+			files = append(files, edit.Path)
+		}
+		if got := strings.Join(files, " "); got != c[2] {
 			t.Errorf("%s %s edits %q", c[0], c[1], got)
 		}
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -16,16 +17,6 @@ type Edit struct {
 	Whole bool
 	// All says that every occurrence of Old was replaced.
 	All bool
-}
-
-// EditedFiles lists the files that a use of an agent's tool changes, as far as its name and input tell.
-func EditedFiles(tool, input string) (files []string) {
-	for _, edit := range EditsOf(tool, input) {
-		if !slices.Contains(files, edit.Path) {
-			files = append(files, edit.Path)
-		}
-	}
-	return files
 }
 
 // EditsOf reads the changes that a use of an agent's tool makes, as far as its name and input tell.
@@ -140,5 +131,9 @@ func diffPath(old, updated string) string {
 		name, prefix = old, "a/"
 	}
 	name, _, _ = strings.Cut(name, "\t")
-	return strings.TrimPrefix(strings.TrimSpace(name), prefix)
+	name = strings.TrimSpace(name)
+	if plain, err := strconv.Unquote(name); err == nil { // Git quotes a name that is not ASCII.
+		name = plain
+	}
+	return strings.TrimPrefix(name, prefix)
 }
