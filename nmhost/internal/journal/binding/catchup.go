@@ -2,11 +2,9 @@ package binding
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"tabwire/nmhost/internal/journal/git"
 	"tabwire/nmhost/internal/journal/hooks"
@@ -15,50 +13,6 @@ import (
 
 // maxCaughtUp bounds the commits that a pull or a question has compared on the side. Sync has no bound.
 const maxCaughtUp = 50
-
-// comparisonTimeout leaves a hook the time to record a commit of many large files.
-const comparisonTimeout = 2 * time.Second
-
-// batch writes records. One that has credits or verdicts goes at once, since the next commit's depend on them.
-type batch struct {
-	Binder
-	waiting []store.Change
-	spooled bool
-	// credited says that a commit has gained credits, which a later one may have had.
-	credited bool
-}
-
-func (b *batch) add(ctx context.Context, record *store.Record, commit git.Commit) error {
-	c, err := b.newComparison(ctx, record, commit)
-	if err != nil && !errors.Is(err, store.ErrBusy) {
-		return err
-	}
-	limited, cancel := context.WithTimeout(ctx, comparisonTimeout)
-	defer cancel()
-	// A commit that can't be compared now is recorded all the same, and compared when it is next asked about.
-	if len(c.Edits) > 0 && c.run(limited) != nil {
-		record.Credits, record.Explained = nil, nil
-	}
-	record.Verdicts = b.verdictsFor(ctx, record, commit)
-	return b.put(ctx, record)
-}
-
-func (b *batch) put(ctx context.Context, record *store.Record) error {
-	if b.waiting = append(b.waiting, record); len(record.Credits)+len(record.Verdicts) == 0 {
-		return nil
-	}
-	b.credited = b.credited || len(record.Credits) > 0
-	return b.flush(ctx)
-}
-
-func (b *batch) flush(ctx context.Context) error {
-	if len(b.waiting) == 0 {
-		return nil
-	}
-	spooled, err := b.Store.Submit(ctx, b.waiting...)
-	b.waiting, b.spooled = nil, b.spooled || spooled
-	return err
-}
 
 // catchUp binds by content alone the commits, parents first, that the journal has gained edits for. It records one
 // that it doesn't know only if that has any of their lines.

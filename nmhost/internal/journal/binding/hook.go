@@ -1,4 +1,3 @@
-// Package binding works out how git made a commit, and has the journal record it.
 package binding
 
 import (
@@ -7,37 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"tabwire/internal/stamp"
 	"tabwire/nmhost/internal/journal/git"
 	"tabwire/nmhost/internal/journal/hooks"
 	"tabwire/nmhost/internal/journal/store"
 )
-
-// Binder records the commits of one repository.
-type Binder struct {
-	Store      *store.Store
-	Repository git.Repository
-	// Window is how lately a session that names no files must have been active.
-	Window time.Duration
-}
-
-func (b Binder) record(commit git.Commit) *store.Record {
-	now := stamp.Now()
-	return &store.Record{Worktree: b.Repository.Worktree, Commit: commit.Commit, Summary: commit.Summary(), Window: b.Window, At: now, MadeAt: now}
-}
-
-// recordLate is record for work that was committed earlier. Git's times are whole seconds.
-func (b Binder) recordLate(commit git.Commit) *store.Record {
-	record := b.record(commit)
-	endOf := func(second time.Time) stamp.Time {
-		return min(stamp.Of(second.Add(time.Second-time.Millisecond)), record.MadeAt)
-	}
-	record.At, record.MadeAt = endOf(commit.AuthoredAt), max(endOf(commit.AuthoredAt), endOf(commit.MadeAt))
-	record.Foreign = !strings.EqualFold(commit.AuthorEmail, commit.CommitterEmail)
-	return record
-}
 
 // Hook handles a call of one of git's hooks, with its first argument and its input.
 func (b Binder) Hook(ctx context.Context, name, argument, input string) error {

@@ -90,14 +90,3 @@ func (tx *Tx) addEdit(s *Session, p Print, turn int, reporter string) error {
 	return tx.exec(`INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '')`,
 		s.ID, repository, p.Worktree.Root, p.Path, p.Time, turn, p.Since, p.Basis, reporter, p.Patch.Bytes())
 }
-
-// moment is when an edit was made.
-type moment struct {
-	time stamp.Time
-	// turn is the seq of the last turn before it, and orders those of one time.
-	turn int
-}
-
-func (m moment) follows(seq int, turn Turn) bool {
-	return turn.Time < m.time || turn.Time == m.time && seq <= m.turn
-}

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -112,21 +111,6 @@ func (tx *Tx) candidates(ids []int64) (edits []Candidate, err error) {
 		}
 	}
 	return edits, err
-}
-
-// jsonColumn reads a column of JSON into a value.
-type jsonColumn struct{ into any }
-
-func (c jsonColumn) Scan(value any) error {
-	if text, _ := value.(string); text != "" {
-		return json.Unmarshal([]byte(text), c.into)
-	}
-	return nil
-}
-
-func jsonOf(value any) string {
-	data, _ := json.Marshal(value)
-	return string(data)
 }
 
 // isCredited holds for a row of links, named l, whose commit carries lines of its session.

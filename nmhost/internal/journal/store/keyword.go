@@ -39,7 +39,7 @@ func (tx *Tx) keywordListing(where *conditions) (listing, error) {
 
 func (tx *Tx) matching(term searchTerm) ([]int64, error) {
 	query, args := term.sessions()
-	return tx.numbers(`number`, ` FROM (`+query+`)`, args...)
+	return tx.numbers(` FROM (`+query+`)`, args...)
 }
 
 // meeting keeps the sessions that meet the clauses. It looks a few of them up, and for many reads an index through.
@@ -50,17 +50,17 @@ func (tx *Tx) meeting(where *conditions, numbers []int64) ([]int64, error) {
 	}
 	if len(numbers)*walkFactor < all {
 		// NOT INDEXED leaves SQLite the lookup by number alone.
-		return tx.numbers(`number`, ` FROM sessions NOT INDEXED WHERE number IN (SELECT value FROM json_each(?)) AND `+strings.Join(where.lookups, " AND "),
+		return tx.numbers(` FROM sessions NOT INDEXED WHERE number IN (SELECT value FROM json_each(?)) AND `+strings.Join(where.lookups, " AND "),
 			append([]any{jsonList(numbers)}, where.args...)...)
 	}
-	others, err := tx.numbers(`number`, where.from(), where.args...)
+	others, err := tx.numbers(where.from(), where.args...)
 	return common(numbers, others), err
 }
 
 // numbers reads sessions' numbers, and sorts them. They come as one text, since a row each would cost more than
 // the search.
-func (tx *Tx) numbers(column, from string, args ...any) (numbers []int64, err error) {
-	list, err := queryOne[string](tx, `SELECT coalesce(group_concat(`+column+`, ' '), '')`+from, args...)
+func (tx *Tx) numbers(from string, args ...any) (numbers []int64, err error) {
+	list, err := queryOne[string](tx, `SELECT coalesce(group_concat(number, ' '), '')`+from, args...)
 	for field := range strings.FieldsSeq(list) {
 		number, _ := strconv.ParseInt(field, 10, 64)
 		numbers = append(numbers, number)
@@ -73,7 +73,7 @@ func (tx *Tx) numbers(column, from string, args ...any) (numbers []int64, err er
 // and returns them all, where looking each one up is cheaper.
 func (tx *Tx) newest(numbers []int64, want int) ([]int64, error) {
 	for stretch := want; stretch < len(numbers)*walkFactor && want < len(numbers); stretch *= 4 {
-		recent, err := tx.numbers(`number`, ` FROM (SELECT number FROM sessions`+newestFirst+` LIMIT ?)`, stretch)
+		recent, err := tx.numbers(` FROM (SELECT number FROM sessions`+newestFirst+` LIMIT ?)`, stretch)
 		if recent = common(recent, numbers); len(recent) >= want || err != nil {
 			return recent, err
 		}
@@ -83,10 +83,8 @@ func (tx *Tx) newest(numbers []int64, want int) ([]int64, error) {
 
 // common keeps those of a sorted list that are in another.
 func common(numbers, others []int64) []int64 {
-	return slices.DeleteFunc(numbers, func(number int64) bool { return !holds(others, number) })
-}
-
-func holds(sorted []int64, number int64) bool {
-	_, found := slices.BinarySearch(sorted, number)
-	return found
+	return slices.DeleteFunc(numbers, func(number int64) bool {
+		_, found := slices.BinarySearch(others, number)
+		return !found
+	})
 }

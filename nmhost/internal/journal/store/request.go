@@ -162,6 +162,17 @@ func (s Session) promptOr(summary string) string {
 	return s.Prompt
 }
 
+// moment is when an edit was made.
+type moment struct {
+	time stamp.Time
+	// turn is the seq of the last turn before it, and orders those of one time.
+	turn int
+}
+
+func (m moment) follows(seq int, turn Turn) bool {
+	return turn.Time < m.time || turn.Time == m.time && seq <= m.turn
+}
+
 // part is a request's place in a session. A user's turn begins a request, and a summary ends one.
 type part struct {
 	// first and end bound its turns, and summary is the place of its intent, or -1.

@@ -12,8 +12,6 @@ import (
 	"sync"
 	"time"
 
-	_ "github.com/ncruces/go-sqlite3/vfs/adiantum"
-
 	"tabwire/nmhost/internal/redact"
 )
 

@@ -149,7 +149,19 @@ func queryOne[T any](tx *Tx, query string, args ...any) (value T, err error) {
 }
 
 // jsonList passes a list to SQL, which reads it with json_each.
-func jsonList[T string | int64](items []T) string {
-	data, _ := json.Marshal(append([]T{}, items...))
+func jsonList[T string | int64](items []T) string { return jsonOf(append([]T{}, items...)) }
+
+// jsonColumn reads a column of JSON into a value.
+type jsonColumn struct{ into any }
+
+func (c jsonColumn) Scan(value any) error {
+	if text, _ := value.(string); text != "" {
+		return json.Unmarshal([]byte(text), c.into)
+	}
+	return nil
+}
+
+func jsonOf(value any) string {
+	data, _ := json.Marshal(value)
 	return string(data)
 }
