@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -258,23 +257,12 @@ test("without a trail, no error is called gone", async (t) => {
   assert.deepEqual(await judged(user, agent), []);
 });
 
-/** The same page, from a server that runs in the user's checkout. */
-async function servedFromCheckout(t, user, url) {
-  const code = `const server = http.createServer(async ({ url }, response) => {
-    const answer = await fetch(new URL(url, "${url}"));
-    response.writeHead(answer.status, { "content-type": answer.headers.get("content-type") ?? "" }).end(await answer.text());
-  }).listen(0, "127.0.0.1", () => process.stdout.write(String(server.address().port)))`;
-  const server = spawn(process.execPath, ["-e", code], { cwd: user.project });
-  t.after(() => server.kill());
-  return url.replace(/:\d+/, `:${await once(server.stdout, "data")}`);
-}
-
 test("verdicts from a shell and from an agent make one proof, of the commit that holds the fix", async (t) => {
   const { user, host, agent, url, write, commit } = await shop(t);
   await user.run("journal", "init");
   write(ON_CLICK("pay()"));
   const bug = commit("Add paying").slice(0, 12);
-  const tab = await host.open(await servedFromCheckout(t, user, url));
+  const tab = await host.open(url);
   await agent.text("act", { steps: [{ action: "fill", selector: "input", text: "correct horse" }] });
   await userClicks(host, tab, "button");
   await until("the error is in the trail", async () => (await user.json("repro", "show")).symptoms?.length);
@@ -289,8 +277,9 @@ test("verdicts from a shell and from an agent make one proof, of the commit that
   const replay = () => fixer.text("repro", { action: "run", file: "repros/pay.json" });
   assert.match(await replay(), /^fail/);
   write(ON_CLICK("0"));
-  const elsewhere = await user.run("repro", "run", "repros/pay.json", "--base-url", new URL(url).origin);
-  assert.match(elsewhere, /^pass.*(says nothing of the code|names no commit)/s);
+  const otherAddress = `http://127.0.0.1:${new URL(url).port}`;
+  const elsewhere = await user.run("repro", "run", "repros/pay.json", "--base-url", otherAddress);
+  assert.match(elsewhere, /^pass.*names no commit/s);
   assert.deepEqual(await stories(), [`failed at ${bug}, passes on a server whose code is unknown`]);
   assert.match(await replay(), /^pass/);
   assert.deepEqual(await stories(), [`failed at ${bug}, passes with uncommitted changes`]);

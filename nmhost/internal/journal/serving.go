@@ -17,6 +17,7 @@ import (
 	"tabwire/internal/address"
 	"tabwire/internal/plaintext"
 	"tabwire/nmhost/internal/config/access"
+	"tabwire/nmhost/internal/journal/git"
 	"tabwire/nmhost/internal/journal/listener"
 	"tabwire/nmhost/internal/journal/store"
 )
@@ -30,8 +31,9 @@ var (
 	installed = plaintext.Pattern(`/(?:\.?bin|node_modules)/`)
 )
 
-// serving gives the checkout that serves an address, or none if nothing shows one.
-func (r Repository) serving(ctx context.Context, page string) store.Worktree {
+// serving gives the checkout that serves an address, or none if that is in doubt. Many servers show no checkout, as a
+// container or nginx does. One of those is taken for the user's own if it is at the address where they met the bug.
+func (r Repository) serving(ctx context.Context, page string, metThere bool) store.Worktree {
 	parts := address.Split(page)
 	if strings.EqualFold(parts.Scheme, "file") {
 		path, _ := url.PathUnescape(parts.Path)
@@ -48,26 +50,49 @@ func (r Repository) serving(ctx context.Context, page string) store.Worktree {
 	port, _ := strconv.Atoi(cmp.Or(origin.Port(), map[string]string{"http": "80", "https": "443"}[origin.Scheme]))
 	var checkouts []store.Worktree
 	for _, process := range listener.On(ctx, port) {
-		checkouts = append(checkouts, checkoutsOf(process)...)
+		if len(process.Command) > 0 && tunnel().MatchString(filepath.Base(process.Command[0])) {
+			metThere = false
+		} else {
+			checkouts = append(checkouts, checkoutsOf(process)...)
+		}
 	}
+	checkouts = slices.DeleteFunc(checkouts, func(checkout store.Worktree) bool { return !r.sharesHistory(ctx, checkout) })
 	switch checkouts = slices.Compact(checkouts); {
 	case len(checkouts) > 1: // Two servers can share a port, one on IPv4 and one on IPv6.
-	case len(checkouts) == 1 && checkouts[0] != store.Worktree{}:
+	case len(checkouts) == 1:
 		return checkouts[0]
-	case r.isClaimed(port):
+	case metThere || r.isClaimed(port):
 		return r.Worktree
 	}
 	return store.Worktree{}
 }
 
-// checkoutsOf lists the checkout that a process runs in, if any, and those that its arguments name, as in `vite ../other`.
-func checkoutsOf(process listener.Process) []store.Worktree {
-	if len(process.Command) == 0 || tunnel().MatchString(filepath.Base(process.Command[0])) {
-		return []store.Worktree{{}}
+// sharesHistory tells a clone from another project, such as a gateway's or a tool's, which says nothing of the page's code.
+func (r Repository) sharesHistory(ctx context.Context, other store.Worktree) bool {
+	if other.GitDir == r.GitDir {
+		return true
 	}
-	own, _ := store.Locate(process.Folder)
-	checkouts := []store.Worktree{own}
-	for _, path := range process.Command[1:] {
+	own, theirs := git.Repository{Worktree: r.Worktree}, git.Repository{Worktree: other}
+	// A shallow clone's root is a later commit, which only the other one has too.
+	holdsRoot := func(holder, of git.Repository) bool {
+		roots, _ := of.List(ctx, []string{"--max-parents=0"}, "HEAD")
+		return slices.ContainsFunc(roots, func(root string) bool {
+			found, _ := holder.List(ctx, []string{"--no-walk", "--missing=allow-any"}, root) // A partial clone must not fetch it.
+			return len(found) > 0
+		})
+	}
+	return holdsRoot(own, theirs) || holdsRoot(theirs, own)
+}
+
+// checkoutsOf lists the checkout that a process runs in, if any, and those that its arguments name, as in `vite ../other`.
+func checkoutsOf(process listener.Process) (checkouts []store.Worktree) {
+	if process.Folder == "" {
+		return nil
+	}
+	if own, found := store.Locate(process.Folder); found {
+		checkouts = append(checkouts, own)
+	}
+	for _, path := range process.Command[min(1, len(process.Command)):] {
 		if path = path[strings.IndexByte(path, '=')+1:]; !filepath.IsAbs(path) {
 			path = filepath.Join(process.Folder, path)
 		}

@@ -18,13 +18,15 @@ const codeTimeout = 10 * time.Second
 type Trial struct {
 	repository Repository
 	file, url  string
+	metThere   bool
 	// server is the checkout that serves the url, if one is known to, and before is its code.
 	server store.Worktree
 	before store.Code
 }
 
 // BeginTrial notes the code that a repro is about to run on. The verdict goes to its file's repository, or else to the caller's.
-func (s *Service) BeginTrial(ctx context.Context, file, url string) *Trial {
+// metThere says that the url is on the origin that the file names.
+func (s *Service) BeginTrial(ctx context.Context, file, url string, metThere bool) *Trial {
 	if s == nil {
 		return nil
 	}
@@ -36,7 +38,7 @@ func (s *Service) BeginTrial(ctx context.Context, file, url string) *Trial {
 	if err != nil || !repository.IsOn() {
 		return nil
 	}
-	t := &Trial{repository: repository, file: filepath.Base(file), url: url}
+	t := &Trial{repository: repository, file: filepath.Base(file), url: url, metThere: metThere}
 	if name, inside := repository.Relative(file); inside {
 		t.file = name
 	}
@@ -51,7 +53,7 @@ func (s *Service) BeginTrial(ctx context.Context, file, url string) *Trial {
 func (t *Trial) code(ctx context.Context) (server store.Worktree, code store.Code, err error) {
 	ctx, cancel := context.WithTimeout(ctx, codeTimeout)
 	defer cancel()
-	if server = t.repository.serving(ctx, t.url); server.GitDir == t.repository.GitDir {
+	if server = t.repository.serving(ctx, t.url, t.metThere); server.GitDir == t.repository.GitDir {
 		code, err = git.Repository{Worktree: server}.Code(ctx)
 	}
 	return server, code, err

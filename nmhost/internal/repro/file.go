@@ -29,6 +29,8 @@ const editHint = "Correct the file. A repro is {version: 1, url, steps, symptoms
 type File struct {
 	Path string
 	api.Repro
+	// moved says that At has given it another origin.
+	moved bool
 }
 
 // Load reads a repro as people save it: with comments, trailing commas or a byte order mark.
@@ -42,7 +44,7 @@ func Load(files api.Files, path string) (*File, error) {
 		failure := errs.From(err)
 		return nil, errs.Errorf(failure.Code, "%s: %s", path, failure.Message).WithHint(failure.Hint)
 	}
-	return &File{path, *repro}, nil
+	return &File{Path: path, Repro: *repro}, nil
 }
 
 // Beside resolves a path that the file names.

@@ -16,7 +16,7 @@ import (
 
 // runRecorded is RunFile with a verdict that the journal keeps, as evidence about the code that the server runs.
 func (s Service) runRecorded(ctx context.Context, file *File, options RunOptions) (*Outcome, error) {
-	trial := s.Journal.BeginTrial(ctx, file.Path, file.URL)
+	trial := s.Journal.BeginTrial(ctx, file.Path, file.URL, !file.moved)
 	outcome, err := s.RunFile(ctx, file, options)
 	if err == nil && outcome.Verdict != Inconclusive {
 		outcome.Recorded = trial.End(ctx, store.Verdict{Repro: file.digest(), Kind: string(outcome.Verdict), Detail: outcome.detail()})

@@ -30,7 +30,7 @@ func (f File) At(base string) (*File, error) {
 	if folder := pathOf(base); !strings.HasPrefix(pathOf(f.URL)+"/", folder+"/") {
 		rest = folder + rest
 	}
-	f.URL = origin + rest
+	f.URL, f.moved = origin+rest, f.moved || origin != old.Origin()
 	move := func(part string) string {
 		if after, ok := strings.CutPrefix(part, old.Origin()); ok && (after == "" || after[0] == '/') {
 			return origin + after

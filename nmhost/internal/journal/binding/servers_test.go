@@ -53,22 +53,28 @@ const (
 
 func TestAPassBelongsToTheCheckoutThatServedIt(t *testing.T) {
 	const worktree, clone = `git worktree add -q -b side .trees/side bug; `, `git clone -q . ../other; `
+	const gateway = `git init -q ../gateway; cd ../gateway; git commit -q --allow-empty -m gateway; nmhost listen`
 	for name, c := range map[string]struct{ script, want, remark string }{
-		"this one":               {`nmhost listen`, atHead, ""},
-		"a folder of this one":   {`cd repros; nmhost listen ../cart.js`, atHead, ""},
-		"with an installed tool": {`git init -q ../nvm; mkdir ../nvm/bin; touch ../nvm/bin/serve; nmhost listen ../nvm/bin/serve`, atHead, ""},
-		"another worktree":       {worktree + `cd .trees/side; save fix cart.js; git tag fix; nmhost listen`, "failed at bug, passes at fix", "side, so this says nothing"},
-		"another clone":          {clone + `cd ../other; nmhost listen`, atUnknown, "other, so this says nothing"},
-		"a clone in an argument": {clone + `nmhost listen --root=../other`, atUnknown, "names no commit"},
-		"no checkout":            {`cd ..; nmhost listen`, atUnknown, "names no commit"},
-		"a tunnel":               {`ln -s "$HOME/nmhost" ../ssh; ../ssh listen`, atUnknown, "names no commit"},
-		"a clone, through dev":   {clone + `nmhost dev -- sh -c 'cd ../other; ../nmhost listen'`, atUnknown, "other, so this says nothing"},
+		"this one":                                    {`nmhost listen`, atHead, ""},
+		"a folder of this one":                        {`cd repros; nmhost listen ../cart.js`, atHead, ""},
+		"with an installed tool":                      {`git init -q ../nvm; mkdir ../nvm/bin; touch ../nvm/bin/serve; nmhost listen ../nvm/bin/serve`, atHead, ""},
+		"another worktree":                            {worktree + `cd .trees/side; save fix cart.js; git tag fix; nmhost listen`, "failed at bug, passes at fix", "side, so this says nothing"},
+		"another clone":                               {clone + `cd ../other; nmhost listen`, atUnknown, "other, so this says nothing"},
+		"a clone in an argument":                      {clone + `nmhost listen --root=../other`, atUnknown, "names no commit"},
+		"a shallow clone":                             {`git clone -q --depth 1 "file://$PWD" ../other; cd ../other; nmhost listen`, atUnknown, "other, so this says nothing"},
+		"no checkout":                                 {`cd ..; nmhost listen`, atHead, ""},
+		"another project":                             {gateway, atHead, ""},
+		"no checkout, at another address":             {`cd ..; nmhost listen`, atUnknown, "names no commit"},
+		"another project, at another address":         {gateway, atUnknown, "names no commit"},
+		"this one in an argument, at another address": {`own=$PWD; cd ..; nmhost listen "$own"`, atHead, ""},
+		"a tunnel":                                    {`ln -s "$HOME/nmhost" ../ssh; ../ssh listen`, atUnknown, "names no commit"},
+		"a clone, through dev":                        {clone + `nmhost dev -- sh -c 'cd ../other; ../nmhost listen'`, atUnknown, "other, so this says nothing"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := withBug(t)
 			p.sh(`save more cart.js`)
 			page, _ := p.serve(c.script)
-			if remark := p.replayAt(page, "r1", store.KindPass, func() {}); !strings.Contains(remark, c.remark) || c.remark == "" && remark != "" {
+			if remark := p.replayAt(page, !strings.HasSuffix(name, "at another address"), "r1", store.KindPass, func() {}); !strings.Contains(remark, c.remark) || c.remark == "" && remark != "" {
 				t.Errorf("the remark is %q", remark)
 			}
 			p.proves("bug", c.want)
@@ -81,14 +87,14 @@ func TestDevVouchesForAServerThatShowsNoCheckout(t *testing.T) {
 	p.sh(`save more cart.js`)
 	page, stop := p.serve(`nmhost dev -- sh -c 'cd ..; ./nmhost listen'`)
 	service := journal.Open(home.Dir(filepath.Join(p.user, ".tabwire")), time.Minute).From(p.root)
-	for giveUp := time.Now().Add(time.Minute); service.BeginTrial(p.Context(), p.root+"/a.json", page).Remark() != ""; time.Sleep(20 * time.Millisecond) {
+	for giveUp := time.Now().Add(time.Minute); service.BeginTrial(p.Context(), p.root+"/a.json", page, false).Remark() != ""; time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(giveUp) {
 			t.Fatal("dev never claimed", page)
 		}
 	}
-	p.replayAt(page, "r1", store.KindPass, func() {})
+	p.replayAt(page, false, "r1", store.KindPass, func() {})
 	p.proves("bug", atHead)
-	if remark := p.replayAt(page, "r1", store.KindPass, stop); !strings.Contains(remark, "names no commit") {
+	if remark := p.replayAt(page, false, "r1", store.KindPass, stop); !strings.Contains(remark, "names no commit") {
 		t.Errorf("with a server that ended during the run, the remark is %q", remark)
 	}
 }

@@ -16,13 +16,13 @@ const aRepro = "\uFEFF{\"version\": 1, \"url\": \"http://localhost/\", // by han
 
 // replay records a verdict as a run on a page of the checkout does. during is what happens meanwhile.
 func (p project) replay(repro, kind, during string) {
-	p.replayAt((&url.URL{Scheme: "file", Path: filepath.Join(p.root, "index.html"), RawQuery: "token=hunter2"}).String(), repro, kind, func() { p.sh(during) })
+	p.replayAt((&url.URL{Scheme: "file", Path: filepath.Join(p.root, "index.html"), RawQuery: "token=hunter2"}).String(), true, repro, kind, func() { p.sh(during) })
 }
 
-func (p project) replayAt(page, repro, kind string, during func()) (remark string) {
+func (p project) replayAt(page string, metThere bool, repro, kind string, during func()) (remark string) {
 	service := journal.Open(home.Dir(filepath.Join(p.user, ".tabwire")), time.Minute).From(p.root)
 	defer service.Close()
-	trial := service.BeginTrial(p.Context(), filepath.Join(p.root, "repros", "cart.json"), page)
+	trial := service.BeginTrial(p.Context(), filepath.Join(p.root, "repros", "cart.json"), page, metThere)
 	during()
 	verdict := store.Verdict{Repro: repro, Kind: kind}
 	if kind == store.KindFail {
