@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as pause } from "node:timers/promises";
 import { until } from "../e2e/harness/wait.mjs";
-import { FLOOR, startFloorBrowser } from "./lib/floor.mjs";
+import { FLOOR, PERMISSION, startFloorBrowser } from "./lib/floor.mjs";
 import { interleave, rounds } from "./lib/measure.mjs";
 
 const FETCHES = 500;
@@ -29,7 +29,8 @@ const FETCHING = `<script>
 export default async function ({ user, host, site }) {
   const floor = await startFloorBrowser(user);
   const { browser: plain } = await user.startBrowser({ loadExtension: false });
-  const browsers = { ours: host.browser, without: plain, floor };
+  const permitted = await startFloorBrowser(user, { listens: false });
+  const browsers = { ours: host.browser, without: plain, floor, permitted };
   let delayMs = 0;
   site.route("/item", async (request, response) => {
     if (delayMs > 0) await pause(delayMs);
@@ -42,9 +43,10 @@ export default async function ({ user, host, site }) {
   async function compare(measure, maxRatio, count, samplerIn) {
     const samplers = {};
     for (const [name, browser] of Object.entries(browsers)) samplers[name] = await samplerIn(browser);
-    const { ours, without, floor } = await interleave(samplers, rounds(count));
+    const { ours, without, floor, permitted } = await interleave(samplers, rounds(count));
     const compared = { unit: "ms", baseline: without, against: "no extension" };
     rows.push({ measure, value: ours, ...compared, maxRatio }, { measure: FLOOR, value: floor, ...compared });
+    if (permitted) rows.push({ measure: PERMISSION, value: permitted, ...compared });
   }
 
   const elsewhere = site.page(FETCHING, { host: OTHER });
@@ -53,6 +55,7 @@ export default async function ({ user, host, site }) {
   const heavy = serveResources(site);
   await compare(`A page load of ${RESOURCES} resources there`, 1.25, 11, (browser) => loadsIn(browser, heavy));
 
+  delete browsers.permitted;
   const url = site.page(FETCHING);
   const tab = await host.open(url);
   await compare(`${FETCHES} fetches there, while an allowed tab is open`, 1.35, 7, fetchesElsewhere);

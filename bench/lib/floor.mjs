@@ -4,6 +4,7 @@ import { Browser } from "../../e2e/harness/browser.mjs";
 
 /** The title of the row that follows one of Tabwire's. */
 export const FLOOR = "The same, with only empty `webRequest` listeners";
+export const PERMISSION = "The same, with only the permission for them";
 
 // The events that an allowed request sets off in background/network/listeners.ts, with listeners that only count.
 const LISTENERS = `let events = 0;
@@ -16,8 +17,9 @@ const LISTENERS = `let events = 0;
   setInterval(() => chrome.runtime.getPlatformInfo(), 10_000); // Keeps it running.`;
 
 /** Starts a browser that shows what listening to requests costs before anything is done with them. */
-export async function startFloorBrowser(user) {
-  const extension = join(user.dir, "floor-extension");
+export async function startFloorBrowser(user, { listens = true } = {}) {
+  const dir = fs.mkdtempSync(join(user.dir, "floor-"));
+  const extension = join(dir, "extension");
   const manifest = {
     manifest_version: 3,
     name: "Floor",
@@ -28,8 +30,8 @@ export async function startFloorBrowser(user) {
   };
   fs.mkdirSync(extension);
   fs.writeFileSync(join(extension, "manifest.json"), JSON.stringify(manifest));
-  fs.writeFileSync(join(extension, "background.js"), LISTENERS);
-  const browser = await Browser.launch({ profile: join(user.dir, "floor-profile"), extension, env: user.env });
+  fs.writeFileSync(join(extension, "background.js"), listens ? LISTENERS : "");
+  const browser = await Browser.launch({ profile: join(dir, "profile"), extension, env: user.env });
   user.atStop(() => browser.stop());
   return browser;
 }
