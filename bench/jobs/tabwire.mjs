@@ -5,7 +5,7 @@ const click = (name) => ({ action: "click", name });
 export async function start({ user, host, site }) {
   const tab = await host.open(site.page(""));
   const startServer = (...flags) => serve(user.binary, ["mcp", ...flags], { env: user.env, cwd: user.project });
-  const server = await startServer("--tools", "debug,act,experiment,repro");
+  const server = await startServer("--tools", "debug,act,experiment");
   return {
     server,
     startDefault: startServer,
@@ -28,27 +28,19 @@ export const scripts = {
 
   grid: (call, { column }) => call("act", { steps: [click(column)] }),
 
-  async phone(call, { device }) {
-    await call("emulate", { device });
-    const width = await call("debug_web", { action: "eval", code: "document.documentElement.scrollWidth" });
-    await call("emulate", { reset: true });
-    return width;
-  },
+  phone: (call, { device }) =>
+    call("debug_web", { action: "eval", code: "document.documentElement.scrollWidth", with: { emulate: { device } } }),
 
-  async errorState(call, { button, path }) {
-    await call("mock", { match: path, status: 500, times: 1 });
-    return call("act", { steps: [click(button)] });
-  },
+  errorState: (call, { button, path }) =>
+    call("act", { steps: [click(button)], with: { mocks: [{ match: path, status: 500 }] } }),
 
-  async variable(call, { button, variable, at }) {
-    await call("probe", { at, log: variable });
-    const logged = await call("act", { steps: [click(button)] });
-    await call("probe", { reset: true });
-    return logged;
-  },
+  variable: (call, { button, variable, at }) =>
+    call("act", { steps: [click(button)], with: { probes: [{ at, log: variable }] } }),
 
-  async fix(call, { text }) {
-    await call("repro", { action: "save", file: "total.json", expect: text });
-    return /^pass/m.test(await call("repro", { action: "run", file: "total.json" }));
+  // A repro takes two calls as well, and says more than was asked.
+  async fix(call, { checkbox, button, text }) {
+    const replies =
+      (await call("navigate", { action: "reload" })) + (await call("act", { steps: [checkbox, button].map(click) }));
+    return replies.includes(text) && !/^#\d+ error/m.test(replies);
   },
 };

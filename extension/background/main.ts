@@ -5,7 +5,7 @@ import { inFirefox } from "../shared/family.ts";
 import { PANEL_PORT } from "../shared/panel.ts";
 import { POPUP_PORT } from "../shared/popup.ts";
 import { act, startAct } from "./act/index.ts";
-import { endIdle, release, restore, startAlter, used } from "./alter/index.ts";
+import { endIdle, endTrial, release, restore, startAlter, used } from "./alter/index.ts";
 import { chromium } from "./browser/chromium.ts";
 import { firefox } from "./browser/firefox/index.ts";
 import { followFocus, lastFocused } from "./browser/focus.ts";
@@ -45,6 +45,7 @@ import { startTrail, syncTrail, trailContext } from "./trail/index.ts";
 const handlers: HostHandlers = {
   act,
   emulate,
+  endTrial,
   eval: evaluate,
   inspect,
   mock,

@@ -6,6 +6,7 @@ export interface ToBrowser {
   mock: { params: MockParams; result: MockResult };
   restore: { params: Target; result: RestoreResult };
   release: { params: Ownership; result: Record<string, never> };
+  endTrial: { params: Ownership; result: Record<string, never> };
   used: { params: Tab; result: Record<string, never> };
   inspect: { params: InspectParams; result: InspectReply };
   navigate: { params: NavigateParams; result: NavigateResult };
@@ -51,7 +52,7 @@ export interface ToHost {
   awaits: { params: CallRef; result: CallState };
 }
 
-export const THROTTLINGS: Partial<Record<Link, [number, number, number]>> = {"4g":[165,1012500,168750],"fast-3g":[560,180000,84375],"slow-3g":[2000,50000,50000]};
+export const THROTTLINGS: Partial<Record<NetworkPreset, [number, number, number]>> = {"4g":[165,1012500,168750],"fast-3g":[560,180000,84375],"slow-3g":[2000,50000,50000]};
 
 export const ACCESS_VALUES = ["allowed","ask","unsupported"] as const;
 export type Access = (typeof ACCESS_VALUES)[number];
@@ -70,6 +71,7 @@ export interface ActResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   overlay?: string;
   changes: string;
   navigated?: boolean;
@@ -93,6 +95,7 @@ export interface AlterParams {
   deadline: number;
   owner: string;
   reset: boolean;
+  trial: boolean;
 }
 
 export interface AlteredTab {
@@ -225,6 +228,7 @@ export interface Details {
   caused?: Effects;
   altered?: string[];
   ended?: string[];
+  during?: string[];
 }
 
 export interface Device {
@@ -280,6 +284,7 @@ export interface EmulateParams {
   deadline: number;
   owner: string;
   reset: boolean;
+  trial: boolean;
   emulation: Emulation;
   device?: Device;
 }
@@ -291,6 +296,7 @@ export interface EmulateResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   emulation: Emulation;
   notes?: string[];
 }
@@ -304,7 +310,7 @@ export interface Emulation {
   locale?: string;
   timezone?: string;
   geolocation?: Geolocation;
-  network?: Link;
+  network?: NetworkPreset;
   cpu?: number;
   shown?: boolean;
 }
@@ -348,6 +354,7 @@ export interface EvalResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   outcome: Outcome;
   text: string;
   type: string;
@@ -394,6 +401,7 @@ export interface InspectReply {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   element?: Inspection;
   vitals?: Vitals;
   missing: string[];
@@ -438,9 +446,6 @@ export interface LineQuery {
   place: Position;
   like?: string;
 }
-
-export const LINK_VALUES = ["online","offline","slow-3g","fast-3g","4g"] as const;
-export type Link = (typeof LINK_VALUES)[number];
 
 export interface Listener {
   type: string;
@@ -494,6 +499,7 @@ export interface MockParams {
   deadline: number;
   owner: string;
   reset: boolean;
+  trial: boolean;
   add?: MockRule;
   remove: number;
 }
@@ -505,6 +511,7 @@ export interface MockResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   id?: number;
   mocks: MockState[];
   notes?: string[];
@@ -566,6 +573,7 @@ export interface NavigateResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   title: string;
   status: number;
   note: string;
@@ -575,6 +583,9 @@ export interface NavigateResult {
   to: number;
   profile?: RawProfile;
 }
+
+export const NETWORKPRESET_VALUES = ["online","offline","slow-3g","fast-3g","4g"] as const;
+export type NetworkPreset = (typeof NETWORKPRESET_VALUES)[number];
 
 export interface OpenedTab {
   tabId: string;
@@ -596,6 +607,7 @@ export interface Page {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   title: string;
   visibility: string;
   viewport: Viewport;
@@ -620,6 +632,7 @@ export interface PageRef {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
 }
 
 export interface PlacesQuery {
@@ -646,6 +659,7 @@ export interface ProbeParams {
   deadline: number;
   owner: string;
   reset: boolean;
+  trial: boolean;
   add?: ProbeRule;
   errors: boolean;
   remove: number;
@@ -658,6 +672,7 @@ export interface ProbeResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   id?: number;
   probes: ProbeState[];
 }
@@ -822,6 +837,7 @@ export interface RequestSyncResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   gone: boolean;
   since: number;
   gaps: string[];
@@ -841,6 +857,7 @@ export interface RestoreResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
 }
 
 export interface Rule {
@@ -872,6 +889,7 @@ export interface ScreenshotReply {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   data?: string;
   mimeType: string;
   width: number;
@@ -950,6 +968,7 @@ export interface SnapshotPart {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   text: string;
   elements: Control[];
   notes: string[];
@@ -1057,6 +1076,7 @@ export interface StorageResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   items: StorageItem[];
   more: number;
   kept: StorageItem[];
@@ -1099,6 +1119,7 @@ export interface SyncResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   gone: boolean;
   since: number;
   gaps: string[];
@@ -1189,6 +1210,7 @@ export interface TrailSync {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   site: string;
   gone: boolean;
   gaps: string[];

@@ -65,16 +65,16 @@ export function toRemove<T extends { id: number }>(
 export async function alter(page: Page, params: AlterParams, caller: Caller, change: Change): Promise<void> {
   const { tab } = page;
   await caller.confirm();
-  const replaced = allIn(tab).filter(({ name }) => change.add.some((each) => each.name === name));
+  const replaces = ({ name }: Alteration) => !params.trial && change.add.some((each) => each.name === name);
+  const replaced = allIn(tab).filter(replaces);
   if (change.add.length > 0) {
-    await withDebugger(page, change.need, () => whileAlive(page, params.deadline, () => put(page, change))).catch(
-      async (thrown) => {
-        const others = allIn(tab).filter((each) => !change.add.includes(each));
-        const back = reported.get(tab)?.filter((each) => !others.includes(each)) ?? [];
-        await settle(tab, [...back, ...others]);
-        throw thrown;
-      },
-    );
+    const putting = () => put(page, change, replaces);
+    await withDebugger(page, change.need, () => whileAlive(page, params.deadline, putting)).catch(async (thrown) => {
+      const others = allIn(tab).filter((each) => !change.add.includes(each));
+      const back = reported.get(tab)?.filter((each) => !others.includes(each)) ?? [];
+      await settle(tab, [...back, ...others]);
+      throw thrown;
+    });
     usedAt.set(tab, Date.now());
   }
   const removed = change.remove.filter((each) => !replaced.includes(each));
@@ -84,11 +84,11 @@ export async function alter(page: Page, params: AlterParams, caller: Caller, cha
   await Promise.all(ending);
 }
 
-async function put(page: Page, { add, verify }: Change): Promise<void> {
+async function put(page: Page, { add, verify }: Change, replaces: (each: Alteration) => boolean): Promise<void> {
   const { tab } = page;
   requireAlterable(tab.current ?? page);
   if (drivers.get(tab)?.leaving) throw page.failure("page_busy", "the tab is going to a site that is not allowed");
-  alterations.set(tab, [...allIn(tab).filter(({ name }) => !add.some((each) => each.name === name)), ...add]);
+  alterations.set(tab, [...allIn(tab).filter((each) => !replaces(each)), ...add]);
   const driver = drivers.get(tab) ?? new Driver(tab, (loss) => lose(tab, loss));
   drivers.set(tab, driver);
   await driver.start();
@@ -164,10 +164,13 @@ export async function restore({ id }: Target): Promise<PageRef> {
   return refOf(page);
 }
 
-export async function release({ tabId, owner }: Ownership): Promise<Record<string, never>> {
+export const release = (who: Ownership) => endOwned(who, "the agent's connection ended");
+export const endTrial = (who: Ownership) => endOwned(who, "");
+
+async function endOwned({ tabId, owner }: Ownership, cause: string): Promise<Record<string, never>> {
   const tab = knownTab(tabNumberIn(tabId) ?? -1);
   const owned = tab ? allIn(tab).filter((each) => each.owner === owner) : [];
-  if (tab) await end(tab, owned, "the agent's connection ended");
+  if (tab) await end(tab, owned, cause);
   return {};
 }
 

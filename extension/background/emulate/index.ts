@@ -8,13 +8,10 @@ import type { Caller } from "../core/caller.ts";
 import type { Page } from "../core/tabs.ts";
 import { conversing } from "../network/index.ts";
 import { localeOf, timezoneOf } from "./names.ts";
-import { emulationOf, Setting } from "./setting.ts";
+import { emulationOf, NEUTRAL, Setting } from "./setting.ts";
 import { findSharer } from "./sharing.ts";
 
 export { watchSharing as startEmulate } from "./sharing.ts";
-
-/** The values that end a setting. */
-const NEUTRAL: Emulation = { colorScheme: "system", reducedMotion: false, media: "screen", network: "online", cpu: 1 };
 
 export function emulate(params: EmulateParams, caller: Caller): Promise<EmulateResult> {
   return withAlterable(params, async (page) => {
@@ -23,11 +20,11 @@ export function emulate(params: EmulateParams, caller: Caller): Promise<EmulateR
     asked.timezone &&= timezoneOf(asked.timezone);
     const names = (Object.keys(asked) as (keyof Emulation)[]).filter((name) => asked[name] !== undefined);
     const add = names
-      .filter((name) => asked[name] !== NEUTRAL[name])
+      .filter((name) => params.trial || asked[name] !== NEUTRAL[name])
       .map((name) => new Setting(name, asked[name], params.owner, name === "device" ? params.device : undefined));
     // A device comes with its own size.
     const remove = inForce(page.tab, Setting).filter(
-      ({ name }) => params.reset || names.includes(name) || (name === "viewport" && asked.device),
+      ({ name }) => !params.trial && (params.reset || names.includes(name) || (name === "viewport" && asked.device)),
     );
     await alter(page, params, caller, { add, remove, need: "emulate", verify: () => requireUnshared(page) });
     return { emulation: emulationOf(page.tab), notes: await notesOn(page, asked) };

@@ -1,9 +1,18 @@
 // The settings of `emulate`, and what each asks of the debugger.
-import { type Device, type Emulation, type Link, THROTTLINGS, type Viewport } from "../../shared/wire.gen.ts";
+import { type Device, type Emulation, type NetworkPreset, THROTTLINGS, type Viewport } from "../../shared/wire.gen.ts";
 import { type Alteration, type Command, inForce, type Kind, NETWORK, type Setup } from "../alter/alteration.ts";
 import type { CommandName, Session } from "../core/debugger.ts";
 import type { Tab } from "../core/tabs.ts";
 import { agentOf } from "./agent.ts";
+
+/** The browser's own values, which end a setting. */
+export const NEUTRAL: Emulation = {
+  colorScheme: "system",
+  reducedMotion: false,
+  media: "screen",
+  network: "online",
+  cpu: 1,
+};
 
 const emulation: Kind = { setups };
 
@@ -22,13 +31,26 @@ export class Setting implements Alteration {
   }
 }
 
+/** The settings that count. Those of one call cover the older ones, and a device covers a viewport. */
+export function uncovered(settings: Setting[]): Setting[] {
+  return settings.filter(
+    ({ name, value }, index) =>
+      value !== NEUTRAL[name] &&
+      !settings.slice(index + 1).some((later) => later.name === name || (name === "viewport" && later.device)),
+  );
+}
+
+export function emulationFrom(settings: Setting[]): Emulation {
+  return Object.fromEntries(uncovered(settings).map(({ name, value }) => [name, value]));
+}
+
 export function emulationOf(tab: Tab): Emulation {
-  return Object.fromEntries(inForce(tab, Setting).map(({ name, value }) => [name, value]));
+  return emulationFrom(inForce(tab, Setting));
 }
 
 /** The phone or tablet that a tab stands for. */
 export function deviceOf(tab: Tab): Device | undefined {
-  return inForce(tab, Setting).find(({ device }) => device)?.device;
+  return inForce(tab, Setting).findLast(({ device }) => device)?.device;
 }
 
 /** The size that a tab has in place of its window's. */
@@ -86,7 +108,7 @@ function screenOf({ pixelRatio }: Device, { width, height }: Viewport) {
   return { deviceScaleFactor: pixelRatio, mobile: true, screenWidth: width, screenHeight: height, screenOrientation };
 }
 
-function conditionsOf(link: Link) {
+function conditionsOf(link: NetworkPreset) {
   const [latency, downloadThroughput, uploadThroughput] = THROTTLINGS[link] ?? [0, -1, -1];
   return { offline: link === "offline", latency, downloadThroughput, uploadThroughput };
 }

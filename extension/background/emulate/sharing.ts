@@ -7,7 +7,7 @@ import { askTop } from "../alter/conditions.ts";
 import { end } from "../alter/index.ts";
 import { frameConnected } from "../core/frame.ts";
 import { type Tab, tabs } from "../core/tabs.ts";
-import { emulationOf, Setting } from "./setting.ts";
+import { emulationOf, Setting, uncovered } from "./setting.ts";
 
 /** A tab in the same process answers as promptly as the one that has just taken the setting. */
 const ANSWER_MS = 300;
@@ -15,7 +15,7 @@ const ANSWER_MS = 300;
 /** The settings of `tab` that `other` has too, without having asked for them. */
 async function leaked(tab: Tab, other: Tab): Promise<Setting[]> {
   if (other === tab) return [];
-  const suspects = inForce(tab, Setting).filter(({ name }) => !emulationOf(other)[name]);
+  const suspects = uncovered(inForce(tab, Setting)).filter(({ name }) => !emulationOf(other)[name]);
   const reached = await Promise.all(suspects.map((setting) => reaches(setting, tab, other)));
   return suspects.filter((_, i) => reached[i]);
 }

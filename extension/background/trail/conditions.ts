@@ -3,7 +3,7 @@ import type { TrailContext } from "../../shared/wire.gen.ts";
 import type { Alteration } from "../alter/alteration.ts";
 import { alteredChanged, reported } from "../alter/reports.ts";
 import type { Tab } from "../core/tabs.ts";
-import { Setting } from "../emulate/setting.ts";
+import { emulationFrom, Setting } from "../emulate/setting.ts";
 import { Mock } from "../mock/mock.ts";
 
 const MAX_CHANGES = 50;
@@ -39,9 +39,7 @@ export function conditionsAt(tab: Tab, times: number[]): TrailContext {
   );
   const names = [...new Set(varied.map(({ name }) => name))].join(", ");
   return {
-    emulation: Object.fromEntries(
-      all.filter((each) => each instanceof Setting).map(({ name, value }) => [name, value]),
-    ),
+    emulation: emulationFrom(all.filter((each) => each instanceof Setting)),
     mocks: all.filter((each) => each instanceof Mock).map(({ rule }) => rule),
     gaps: names ? [`${names} held for only a part of it, and a replay has that from the start`] : [],
   };

@@ -40,6 +40,7 @@ type ActInput struct {
 	Target
 	Steps   []Step `json:"steps"`
 	Profile bool   `json:"profile,omitempty" help:"Why is it slow: costliest functions, renders"`
+	Conditional
 }
 
 // Wait is the time that the steps ask for, on top of the call's timeout.

@@ -16,6 +16,7 @@ const SetExperiment = "experiment"
 type Alterations struct {
 	Altered []string `json:"altered,omitempty" help:"The emulation, mocks and probes in force in the tab"`
 	Ended   []string `json:"ended,omitempty" help:"Those that have ended by themselves since the last reply, and why"`
+	During  []string `json:"during,omitempty" help:"What with had in force for this call, and how it fared"`
 }
 
 // maxAlteredChars keeps fifty mocks from crowding out the reply.
@@ -24,6 +25,9 @@ const maxAlteredChars = 600
 func (a Alterations) lines() (lines []string) {
 	if len(a.Altered) > 0 {
 		lines = append(lines, "Altered: "+inBrief(a.Altered))
+	}
+	if len(a.During) > 0 {
+		lines = append(lines, "For this call only: "+plaintext.OneLine(strings.Join(a.During, "; "), 2*maxAlteredChars))
 	}
 	if len(a.Ended) > 0 {
 		lines = append(lines, "No longer altered: "+plaintext.OneLine(strings.Join(a.Ended, "; "), maxAlteredChars)+". "+keepsLoaded)

@@ -12,7 +12,7 @@ import (
 func TestBadInputNamesItsCause(t *testing.T) {
 	for _, c := range []struct{ name, input, want string }{
 		{"eval", `{}`, "code is required"},
-		{"eval", `{"code":"1","timeout":5}`, `unknown field "timeout" The fields are: pageId, timeoutMs, code, file, frame, saveTo.`},
+		{"eval", `{"code":"1","timeout":5}`, `unknown field "timeout" The fields are: pageId, timeoutMs, code, file, frame, saveTo, with {emulate, mocks, probes}.`},
 		{"eval", `{"code":1}`, "code must be of type string, not number"},
 		{"eval", `{"code":"1","timeoutMs":120001}`, "timeoutMs is 120001, and may be at most 120000"},
 		{"eval", `{"code":"1","saveTo":"out"}`, "saveTo is a file path"},

@@ -14,7 +14,7 @@ var Emulate = declare(&Op[EmulateInput, EmulateResult]{
 		Name: "emulate", Rank: 12, Summary: "Emulate in this tab; calls add up until reset",
 		Tool: "emulate", Set: SetExperiment, Alters: true,
 	},
-	Check:  checkEmulate,
+	Check:  (*EmulateInput).check,
 	Render: renderEmulate,
 })
 
@@ -43,7 +43,7 @@ type Emulation struct {
 	Locale        string         `json:"locale,omitempty"`
 	Timezone      string         `json:"timezone,omitempty"`
 	Geolocation   *Geolocation   `json:"geolocation,omitempty"`
-	Network       Link           `json:"network,omitempty"`
+	Network       NetworkPreset  `json:"network,omitempty"`
 	CPU           float64        `json:"cpu,omitempty" help:"Times slower"`
 	Shown         bool           `json:"shown,omitempty" wire:"true" help:"A hidden tab acts as if it were shown and had the focus"`
 }
@@ -60,14 +60,16 @@ type Medium string
 // Enum lists the values.
 func (Medium) Enum() []string { return []string{"screen", "print"} }
 
-// Link is a quality of the network.
-type Link string
+// NetworkPreset is a quality of the network.
+type NetworkPreset string
 
 // Enum lists the values.
-func (Link) Enum() []string { return []string{"online", "offline", "slow-3g", "fast-3g", "4g"} }
+func (NetworkPreset) Enum() []string {
+	return []string{"online", "offline", "slow-3g", "fast-3g", "4g"}
+}
 
 // Throttlings has the slow links: a round trip in milliseconds, and bytes a second down and up.
-var Throttlings = map[Link][3]int{"slow-3g": {2000, 50_000, 50_000}, "fast-3g": {560, 180_000, 84_375}, "4g": {165, 1_012_500, 168_750}}
+var Throttlings = map[NetworkPreset][3]int{"slow-3g": {2000, 50_000, 50_000}, "fast-3g": {560, 180_000, 84_375}, "4g": {165, 1_012_500, 168_750}}
 
 // ReducedMotion is a boolean that also takes the words of CSS.
 type ReducedMotion bool
@@ -94,7 +96,7 @@ type EmulateResult struct {
 	Notes     []string  `json:"notes,omitempty" help:"Where it falls short in this page"`
 }
 
-func checkEmulate(in *EmulateInput) error {
+func (in *Emulation) check() error {
 	if in.Device != "" {
 		device, err := FindDevice(in.Device)
 		if err != nil {

@@ -30,8 +30,9 @@ type EvalInput struct {
 	Code   string `json:"code,omitempty" help:"An expression, or statements ending in one or in return; await works"`
 	File   string `json:"file,omitempty" path:"true" help:"In place of code"`
 	Frame  int    `json:"frame,omitempty" help:"A frameId from pages"`
-	SaveTo string `json:"saveTo,omitempty" path:"true" help:"Write the result to this file instead"`
+	SaveTo string `json:"saveTo,omitempty" path:"true" help:"Write the value to this file"`
 	Large  bool   `json:"large,omitempty" wire:"true" help:"Cut the value at 32 MB instead of 1 MB, as saveTo does"`
+	Conditional
 }
 
 // EvalResult is the result of Eval.

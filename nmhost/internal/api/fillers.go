@@ -21,6 +21,7 @@ func WithoutFillers(tool string, arguments json.RawMessage) json.RawMessage {
 	}
 	// Gemini CLI adds this to every schema, to order its own calls, and passes it on.
 	delete(fields, "wait_for_previous")
+	dropConditionFillers(fields)
 	given, filled := len(fields), fillsEveryField(fields)
 	switch ops := ToolOperations(tool); {
 	case tool == Network.Tool:
@@ -28,10 +29,7 @@ func WithoutFillers(tool string, arguments json.RawMessage) json.RawMessage {
 	case tool == Act.Tool:
 		dropStepFillers(fields)
 	case tool == Emulate.Tool:
-		// False ends reducedMotion. A place at 0, 0 is in the sea, and far likelier a filler.
-		maps.DeleteFunc(fields, func(name string, value json.RawMessage) bool {
-			return (name == "viewport" || name == "geolocation") && isBlank(value)
-		})
+		dropEmulationFillers(fields)
 	case len(ops) > 1:
 		if op := chosen(ops, fields); op != nil {
 			dropOthersFields(fields, op, ops, isNeutral)
@@ -72,6 +70,22 @@ func holdsNothing(value any) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Values(value)), func(inner any) bool { return !holdsNothing(inner) })
 	}
 	return value == nil || value == false || value == 0.0 || value == ""
+}
+
+// dropEmulationFillers keeps false, which ends reducedMotion. A place at 0, 0 is in the sea, and far likelier a filler.
+func dropEmulationFillers(fields jsonFields) {
+	maps.DeleteFunc(fields, func(name string, value json.RawMessage) bool {
+		return (name == "viewport" || name == "geolocation" || name == "pageId" || name == "timeoutMs" || name == "reset") && isBlank(value)
+	})
+}
+
+func dropConditionFillers(fields jsonFields) {
+	with, _ := codec.Object(fields["with"])
+	if emulate, _ := codec.Object(with["emulate"]); emulate != nil {
+		dropEmulationFillers(emulate)
+		with["emulate"], _ = codec.Marshal(emulate)
+		fields["with"], _ = codec.Marshal(with)
+	}
 }
 
 // dropNetworkFillers relies on ids starting at 1. Beside an id, no filter applies.

@@ -5,6 +5,8 @@ import "time"
 // The limits of the contract. docs/reference.md is generated from them.
 const (
 	DefaultTimeout = 10 * time.Second
+	// SetUpTime is what a call's conditions get on top of its timeout: once for their turn, and once to take hold.
+	SetUpTime = 10 * time.Second
 	// MaxTimeoutMs bounds timeoutMs and waitMs.
 	MaxTimeoutMs = 120_000
 

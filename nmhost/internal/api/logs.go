@@ -25,7 +25,7 @@ var Logs = declare(&Op[LogsInput, LogsResult]{
 type Window struct {
 	Since  *int64 `json:"since,omitempty" help:"Only newer: pass the last reply's next"`
 	Limit  int    `json:"limit,omitempty" help:"Default 100, at most 300"`
-	Match  string `json:"match,omitempty" help:"Only what has this text, in any case"`
+	Match  string `json:"match,omitempty" help:"Only with this text, in any case"`
 	WaitMs int    `json:"waitMs,omitempty" max:"120000" help:"Wait this long for a first match"`
 }
 

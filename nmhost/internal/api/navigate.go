@@ -38,6 +38,7 @@ type NavigateInput struct {
 	Action  NavigateAction `json:"action" help:"open makes a background tab; activate takes the user's focus; close needs pageId"`
 	URL     string         `json:"url,omitempty" help:"For open and goto, such as localhost:3000; goto also takes /path"`
 	Profile bool           `json:"profile,omitempty" help:"Why is it slow: costliest functions, renders"`
+	Conditional
 }
 
 // NavigateResult is the result of Navigate.
@@ -58,6 +59,8 @@ func checkNavigate(in *NavigateInput) error {
 		return errs.Errorf(errs.InvalidInput, "close needs a tabId or a pageId").WithHint(errs.HintListPages)
 	case in.Profile && (in.Action == "close" || in.Action == "activate"):
 		return errs.Errorf(errs.InvalidInput, "%s loads nothing to profile", in.Action).WithHint("Profile a reload, or the steps of an act.")
+	case ConditionsOf(in) != nil && (in.Action == "open" || in.Action == "close" || in.Action == "activate"):
+		return errs.Errorf(errs.InvalidInput, "%s does not take with", in.Action).WithHint("For a new tab, open about:blank, and give with to goto.")
 	case loads && in.URL == "":
 		return errs.Errorf(errs.InvalidInput, "%s needs a url", in.Action)
 	case !loads && in.URL != "":

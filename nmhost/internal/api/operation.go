@@ -132,6 +132,11 @@ func (op *Op[In, Out]) decode(input json.RawMessage) (*In, error) {
 	if err := codec.DecodeStrict(input, in); err != nil {
 		return nil, err
 	}
+	if conditions := ConditionsOf(in); conditions != nil {
+		if err := conditions.Check(); err != nil {
+			return nil, err
+		}
+	}
 	if op.Check != nil {
 		if err := op.Check(in); err != nil {
 			return nil, err
@@ -152,7 +157,15 @@ func (op *Op[In, Out]) Deadline(input json.RawMessage) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	return op.TimeLimit(in), nil
+	return op.WholeLimit(in), nil
+}
+
+// WholeLimit is TimeLimit, and the time to set up the input's conditions.
+func (op *Op[In, Out]) WholeLimit(in *In) time.Duration {
+	if ConditionsOf(in) != nil {
+		return op.TimeLimit(in) + 2*SetUpTime
+	}
+	return op.TimeLimit(in)
 }
 
 // TimeLimit says how long a call with this input may take.
@@ -192,6 +205,11 @@ func (op *Op[In, Out]) Run(ctx context.Context, caller Caller, files Files, inpu
 	in, err := op.decode(input)
 	if err != nil {
 		return Result{}, err
+	}
+	if conditions := ConditionsOf(in); conditions != nil {
+		if err := conditions.readFiles(files); err != nil {
+			return Result{}, err
+		}
 	}
 	var store func(*Out) error
 	if op.UseFiles != nil {

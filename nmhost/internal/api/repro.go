@@ -17,16 +17,14 @@ const MaxReproSteps = 500
 
 // Repro is a way to meet a bug, and the means to tell whether it is still there. Saved, it is a repro file.
 type Repro struct {
-	Version  int          `json:"version"`
-	URL      string       `json:"url" help:"Where it starts"`
-	Steps    []Step       `json:"steps,omitzero" help:"As act takes them, without refs"`
-	Symptoms []Symptom    `json:"symptoms,omitzero" help:"The errors and failed requests that followed"`
-	Expect   []Step       `json:"expect,omitempty" help:"Steps, mostly waits, that succeed once the bug is fixed"`
-	Ignore   []string     `json:"ignore,omitempty" help:"Errors that contain one of these texts do not count"`
-	Gaps     []string     `json:"gaps,omitempty" help:"What its steps lack. While there is one, it cannot pass"`
-	Emulate  *Emulation   `json:"emulate,omitempty"`
-	Mocks    []MockInput  `json:"mocks,omitempty"`
-	Probes   []ProbeInput `json:"probes,omitempty" help:"Set before the load; a run's reply has their entries"`
+	Version  int       `json:"version"`
+	URL      string    `json:"url" help:"Where it starts"`
+	Steps    []Step    `json:"steps,omitzero" help:"As act takes them, without refs"`
+	Symptoms []Symptom `json:"symptoms,omitzero" help:"The errors and failed requests that followed"`
+	Expect   []Step    `json:"expect,omitempty" help:"Steps, mostly waits, that succeed once the bug is fixed"`
+	Ignore   []string  `json:"ignore,omitempty" help:"Errors that contain one of these texts do not count"`
+	Gaps     []string  `json:"gaps,omitempty" help:"What its steps lack. While there is one, it cannot pass"`
+	Conditions
 }
 
 // SecretReference matches what stands in a repro's url or text for a secret, and captures the variable that holds it.

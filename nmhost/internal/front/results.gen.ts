@@ -47,6 +47,9 @@ export interface Check {
 export const CODE_VALUES = ["invalid_input","too_large","no_browser","no_page","page_not_found","page_gone","not_allowed","unsupported","eval_error","timeout","page_busy","dialog_open","stale_ref","not_actionable","outcome_unknown","model_error"] as const;
 export type Code = (typeof CODE_VALUES)[number];
 
+export const COLORSCHEME_VALUES = ["system","light","dark"] as const;
+export type ColorScheme = (typeof COLORSCHEME_VALUES)[number];
+
 export interface Commit {
   commitHash: string;
   message: string;
@@ -57,6 +60,12 @@ export interface Commit {
   workspacePath: string;
   replacedBy?: string;
   sessionIds?: string[];
+}
+
+export interface Conditions {
+  emulate?: Emulation;
+  mocks?: MockInput[];
+  probes?: ProbeInput[];
 }
 
 export interface Day {
@@ -77,6 +86,7 @@ export interface Details {
   caused?: Effects;
   altered?: string[];
   ended?: string[];
+  during?: string[];
 }
 
 export interface Dialog {
@@ -108,6 +118,20 @@ export interface Effects {
   moreMessages?: number;
 }
 
+export interface Emulation {
+  device?: string;
+  viewport?: Viewport;
+  colorScheme?: ColorScheme;
+  reducedMotion?: boolean;
+  media?: Medium;
+  locale?: string;
+  timezone?: string;
+  geolocation?: Geolocation;
+  network?: NetworkPreset;
+  cpu?: number;
+  shown?: boolean;
+}
+
 export interface Entry {
   seq: number;
   time: string;
@@ -137,6 +161,7 @@ export interface EvalInput {
   frame?: number;
   saveTo?: string;
   large?: boolean;
+  with?: Conditions;
 }
 
 export interface EvalResult {
@@ -146,6 +171,7 @@ export interface EvalResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   value?: unknown;
   type: string;
   logs: Entry[];
@@ -181,6 +207,11 @@ export interface Frame {
   frameId: number;
   url: string;
   access: Access;
+}
+
+export interface Geolocation {
+  latitude: number;
+  longitude: number;
 }
 
 export interface Intent {
@@ -227,6 +258,7 @@ export interface LogsResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   entries: Entry[];
   next: number;
   more: boolean;
@@ -236,6 +268,9 @@ export interface LogsResult {
   gone?: boolean;
   hasHistory?: boolean;
 }
+
+export const MEDIUM_VALUES = ["screen","print"] as const;
+export type Medium = (typeof MEDIUM_VALUES)[number];
 
 export interface Message {
   direction: MessageDirection;
@@ -248,6 +283,24 @@ export interface Message {
 
 export const MESSAGEDIRECTION_VALUES = ["sent","received"] as const;
 export type MessageDirection = (typeof MESSAGEDIRECTION_VALUES)[number];
+
+export interface MockInput {
+  pageId?: string;
+  timeoutMs?: number;
+  match?: string;
+  method?: string;
+  status?: number;
+  headers?: Record<string, string>;
+  data?: string;
+  mimeType?: string;
+  delayMs?: number;
+  abort?: boolean;
+  times?: number;
+  body?: string;
+  file?: string;
+  remove?: number;
+  reset?: boolean;
+}
 
 export interface NetworkInput {
   pageId?: string;
@@ -263,6 +316,9 @@ export interface NetworkInput {
   har?: boolean;
 }
 
+export const NETWORKPRESET_VALUES = ["online","offline","slow-3g","fast-3g","4g"] as const;
+export type NetworkPreset = (typeof NETWORKPRESET_VALUES)[number];
+
 export interface NetworkResult {
   pageId: string;
   tabId: string;
@@ -270,6 +326,7 @@ export interface NetworkResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   requests: RequestSummary[];
   pending?: number;
   next: number;
@@ -295,6 +352,7 @@ export interface Page {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
   title: string;
   visibility: string;
   viewport: Viewport;
@@ -322,6 +380,17 @@ export interface Position {
   url: string;
   line: number;
   column: number;
+}
+
+export interface ProbeInput {
+  pageId?: string;
+  timeoutMs?: number;
+  at?: string;
+  log?: string;
+  when?: string;
+  errors?: boolean;
+  remove?: number;
+  reset?: boolean;
 }
 
 export interface Progress {
@@ -415,6 +484,7 @@ export interface RestoreResult {
   active: boolean;
   altered?: string[];
   ended?: string[];
+  during?: string[];
 }
 
 export const ROLE_VALUES = ["user","assistant","tool"] as const;

@@ -32,6 +32,9 @@ func (h *Host) addAlterations() {
 }
 
 func alterParams(ctx context.Context, target wire.Target, reset bool) wire.AlterParams {
+	if owner, isTrial := ctx.Value(trialKey{}).(string); isTrial {
+		return wire.AlterParams{Target: target, Owner: owner, Trial: true}
+	}
 	return wire.AlterParams{Target: target, Owner: api.SessionOf(ctx).Owner, Reset: reset}
 }
 
@@ -40,6 +43,11 @@ func notify[Params any](h *Host, method wire.Method[Params, wire.Nothing], param
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	_, _ = method.Call(ctx, h.Browser, params)
+}
+
+func (h *Host) tellAlterations(ctx context.Context, tabID string, reply *api.Alterations) {
+	told := h.alterationsFor(ctx, tabID)
+	reply.Altered, reply.Ended = told.Altered, told.Ended
 }
 
 // alterationsFor says what the reply to a call about a tab has to tell, and counts the call as a use of the tab.

@@ -59,6 +59,7 @@ type Host struct {
 	maskers     redact.Cache
 	repeats     repeats
 	altered     *altered.Tabs
+	trials      turns
 	trails      trail.Store
 	servers     devServers
 	handlers    map[string]handler
@@ -111,8 +112,8 @@ func Handle[In, Out any](h *Host, op *api.Op[In, Out], run func(context.Context,
 		if err != nil {
 			return nil, err
 		}
+		ctx, cancel := context.WithTimeout(ctx, op.WholeLimit(in)+browserGrace)
 		deadline := time.Now().Add(op.TimeLimit(in))
-		ctx, cancel := context.WithDeadline(ctx, deadline.Add(browserGrace))
 		defer cancel()
 		if err := h.SyncSettings(ctx); err != nil {
 			return nil, err
@@ -121,6 +122,13 @@ func Handle[In, Out any](h *Host, op *api.Op[In, Out], run func(context.Context,
 			return nil, problem
 		}
 		id := cmp.Or(api.TargetOf(in).PageID, api.SessionOf(ctx).Tab, api.ActiveTab)
+		if conditions := api.ConditionsOf(in); conditions != nil {
+			return h.under(ctx, id, conditions, func(id string) (any, error) {
+				ctx, cancel := context.WithTimeout(ctx, op.TimeLimit(in)+browserGrace)
+				defer cancel()
+				return run(ctx, wire.Target{ID: id, Deadline: time.Now().Add(op.TimeLimit(in)).UnixMilli()}, in)
+			})
+		}
 		return run(ctx, wire.Target{ID: id, Deadline: deadline.UnixMilli()}, in)
 	}
 }
@@ -139,11 +147,11 @@ func (h *Host) Call(ctx context.Context, operation string, input json.RawMessage
 	h.reportErrors(ctx, out, err)
 	if err != nil {
 		failure := h.MaskError(err)
-		failure.Details.Alterations = h.alterationsFor(ctx, tabOfFailure(ctx, failure, input))
+		h.tellAlterations(ctx, tabOfFailure(ctx, failure, input), &failure.Details.Alterations)
 		return nil, failure
 	}
 	if about, ok := out.(api.AboutPage); ok {
-		about.Page().Alterations = h.alterationsFor(ctx, about.Page().TabID)
+		h.tellAlterations(ctx, about.Page().TabID, &about.Page().Alterations)
 	}
 	h.maskResult(out)
 	return codec.Marshal(out)

@@ -32,26 +32,7 @@ func check(repro *api.Repro) (err error) {
 	if slices.ContainsFunc(repro.Ignore, func(text string) bool { return strings.TrimSpace(text) == "" }) {
 		return invalid("an empty text in ignore would hide every error")
 	}
-	for _, mock := range repro.Mocks {
-		if mock.Match == "" || mock.Target != (api.Target{}) || mock.Remove != 0 || mock.Reset {
-			return invalid("a repro's mock needs match, and takes no pageId, timeoutMs, remove or reset")
-		}
-		if err := validate(api.Mock, mock); err != nil {
-			return err
-		}
-	}
-	for _, probe := range repro.Probes {
-		if probe.At == "" && !probe.Errors || probe.Target != (api.Target{}) || probe.Remove != 0 || probe.Reset {
-			return invalid("a repro's probe needs at or errors, and takes no pageId, timeoutMs, remove or reset")
-		}
-		if err := validate(api.Probe, probe); err != nil {
-			return err
-		}
-	}
-	if repro.Emulate != nil {
-		return validate(api.Emulate, repro.Emulate)
-	}
-	return nil
+	return repro.Check()
 }
 
 func checkStep(step api.Step) error {

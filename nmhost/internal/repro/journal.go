@@ -36,7 +36,7 @@ func (f *File) digest() string {
 	}
 	data, _ := codec.Marshal(api.Repro{
 		URL: moved.URL, Steps: append([]api.Step{}, moved.Steps...), Symptoms: append([]api.Symptom{}, symptoms...),
-		Expect: moved.Expect, Ignore: f.Ignore, Emulate: f.Emulate, Mocks: moved.Mocks,
+		Expect: moved.Expect, Ignore: f.Ignore, Conditions: api.Conditions{Emulate: f.Emulate, Mocks: moved.Mocks},
 	})
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:8])

@@ -142,7 +142,7 @@ func (r *replay) setUp(ctx context.Context) error {
 	return nil
 }
 
-const offline api.Link = "offline"
+const offline api.NetworkPreset = "offline"
 
 // load reports whether the page is there to take steps.
 func (r *replay) load(ctx context.Context) bool {

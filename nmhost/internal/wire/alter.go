@@ -9,6 +9,8 @@ var (
 	Restore = toBrowser[Target, api.RestoreResult]("restore")
 	// Release ends what an owner that has gone had in force in a tab.
 	Release = toBrowser[Ownership, Nothing]("release")
+	// EndTrial is Release for the conditions of one call, whose end is news to nobody.
+	EndTrial = toBrowser[Ownership, Nothing]("endTrial")
 	// Used says that a call was about a tab, and has told its caller what had ended there.
 	Used = toBrowser[Tab, Nothing]("used")
 	// Altered comes with each change, ahead of the answer to the call that made it, and anew to each host.
@@ -35,6 +37,8 @@ type AlterParams struct {
 	Owner string `json:"owner"`
 	// Reset first ends all of the call's kind.
 	Reset bool `json:"reset"`
+	// Trial says that it is for one call, and so covers what is in force instead of replacing it.
+	Trial bool `json:"trial"`
 }
 
 // EmulateParams carries checked settings.

@@ -16,6 +16,7 @@ import (
 //	signed "true" for a number that may be negative, as no other in an input may
 //	path   "true" for a file path, which only the CLI and the stdio MCP server take
 //	wire   "true" for a field that only the socket takes
+//	opaque "true" for an object whose fields an agent knows from elsewhere, so that its schema leaves them out
 type Field struct {
 	Name     string
 	Help     string
@@ -26,6 +27,7 @@ type Field struct {
 	Signed   bool
 	Path     bool
 	WireOnly bool
+	Opaque   bool
 	Index    []int
 }
 
@@ -53,7 +55,7 @@ func readFields(t reflect.Type) []Field {
 		field := Field{
 			Name: name, Help: f.Tag.Get("help"), Type: f.Type, Required: options == "",
 			Path: f.Tag.Get("path") == "true", WireOnly: f.Tag.Get("wire") == "true", Index: f.Index,
-			Signed: f.Tag.Get("signed") == "true",
+			Signed: f.Tag.Get("signed") == "true", Opaque: f.Tag.Get("opaque") == "true",
 		}
 		if field.Type.Kind() == reflect.Pointer {
 			field.Type = field.Type.Elem()

@@ -88,6 +88,12 @@ func fieldNames(t reflect.Type) string {
 		}
 		switch {
 		case field.WireOnly:
+		case field.Opaque:
+			var own []string
+			for _, each := range sharedFields(inner) {
+				own = append(own, each.Name)
+			}
+			names = append(names, field.Name+" {"+strings.Join(own, ", ")+"}")
 		case inner.Kind() == reflect.Struct:
 			names = append(names, field.Name+" {"+fieldNames(inner)+"}")
 		default:

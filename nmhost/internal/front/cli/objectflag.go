@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -24,6 +25,9 @@ func (f *objectFlag) Type() string {
 	if f.field.Type.Kind() == reflect.Map {
 		return "'name: value'"
 	}
+	if f.field.Opaque {
+		return "JSON"
+	}
 	return strings.Join(f.names(), ",")
 }
 
@@ -37,6 +41,9 @@ func (f *objectFlag) names() (names []string) {
 func (f *objectFlag) Set(text string) error {
 	if strings.HasPrefix(strings.TrimSpace(text), "{") {
 		return json.Unmarshal([]byte(text), &f.value)
+	}
+	if f.field.Opaque {
+		return errors.New("write it as a JSON object")
 	}
 	misspelt := fmt.Errorf("write it as %s, or as JSON", f.Type())
 	if f.field.Type.Kind() == reflect.Map {

@@ -100,6 +100,10 @@ func (s *Server) run(ctx context.Context, call *mcp.CallToolParamsRaw, aim aim) 
 		return api.Result{}, errs.Errorf(errs.NotAllowed, "this server is read-only, so it does not offer %s", what).
 			WithHint("Ask the user to start `nmhost mcp` without --read-only.")
 	}
+	if !s.options.offersSet(api.SetExperiment) && api.HasConditions(input) {
+		return api.Result{}, errs.Errorf(errs.NotAllowed, "this server offers no emulate, mock or probe, so it does not take with").
+			WithHint("Nothing was done. Ask the user to add experiment to the --tools of `nmhost mcp`.")
+	}
 	if s.options.sessionless && aim.pageID == "" && !aim.opens && !op.Describe().ReadOnly {
 		// The active tab need not be the one that the agent last saw, and an action cannot be taken back.
 		return api.Result{}, errs.Errorf(errs.InvalidInput, "%s needs a pageId, since no tab is remembered between calls", op.Describe().Name).

@@ -98,13 +98,17 @@ func (o Options) lists(field codec.Field) bool {
 	if o.overHTTP && (field.Path || field.Type == reflect.TypeFor[[]api.Upload]()) {
 		return !field.Path
 	}
+	if field.Type == reflect.TypeFor[api.Conditions]() {
+		return o.offersSet(api.SetExperiment)
+	}
 	return !field.WireOnly
 }
 
 func (o Options) inputSchema(t reflect.Type) *jsonschema.Schema {
 	input := schema.Writer{Lists: o.lists}.Of(t)
-	for _, field := range codec.Fields(reflect.TypeFor[api.Target]()) { // Explained once, not in every tool.
-		if common := input.Properties[field.Name]; common != nil {
+	// These are explained once, not in every tool: a Target in debug_web, and an Element in act's steps.
+	for _, field := range slices.Concat(codec.Fields(reflect.TypeFor[api.Target]()), codec.Fields(reflect.TypeFor[api.Element]())) {
+		if common := input.Properties[field.Name]; common != nil && common.Description == field.Help {
 			common.Description = ""
 		}
 	}

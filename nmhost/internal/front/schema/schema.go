@@ -16,7 +16,7 @@ type Writer struct {
 	Lists func(codec.Field) bool
 	// Override, if set, may give a type's schema, or else nil.
 	Override func(reflect.Type) *jsonschema.Schema
-	// Thorough adds maxima and the values of maps, which would cost every agent tokens.
+	// Thorough adds maxima, the values of maps and the fields of what is opaque, which would cost every agent tokens.
 	Thorough bool
 }
 
@@ -65,6 +65,9 @@ func (w Writer) Object(fields []codec.Field) *jsonschema.Schema {
 
 // Field describes one field's value.
 func (w Writer) Field(field codec.Field) *jsonschema.Schema {
+	if field.Opaque && !w.Thorough {
+		return &jsonschema.Schema{Type: "object", Description: field.Help}
+	}
 	schema := w.Of(field.Type)
 	if schema.Ref == "" { // OpenAPI 3.0 passes over whatever stands beside a reference.
 		schema.Description = field.Help

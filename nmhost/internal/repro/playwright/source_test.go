@@ -44,8 +44,10 @@ func TestBothLanguagesAreOneProgramWhateverThePageSays(t *testing.T) {
 		element, within := api.Element{Role: text, Name: text, Selector: text}, []api.Ancestor{{Selector: text, Frame: true}, {Role: "row", Text: text}}
 		test := Test{From: "/repros/" + strings.ReplaceAll(text, "/", ""), Repro: api.Repro{
 			URL: "http://localhost/" + text, Symptoms: []api.Symptom{{Text: text}}, Ignore: []string{text},
-			Emulate: &api.Emulation{Locale: text},
-			Mocks:   []api.MockInput{{MockRule: api.MockRule{Match: text, Headers: map[string]string{text: text}}, Body: api.Text(text)}},
+			Conditions: api.Conditions{
+				Emulate: &api.Emulation{Locale: text},
+				Mocks:   []api.MockInput{{MockRule: api.MockRule{Match: text, Headers: map[string]string{text: text}}, Body: api.Text(text)}},
+			},
 			Steps: []api.Step{
 				{Action: "fill", Element: element, Within: within, Text: &text},
 				{Action: "dialog", Accept: new(true), Text: &text},
@@ -82,7 +84,7 @@ func TestKeysGetPlaywrightsSpelling(t *testing.T) {
 func TestAnAddressOfTheAppMovesWithItsOrigin(t *testing.T) {
 	const origin = "http://localhost:3000"
 	mock := func(match string) api.Repro {
-		return api.Repro{URL: origin, Mocks: []api.MockInput{{MockRule: api.MockRule{Match: match}}}}
+		return api.Repro{URL: origin, Conditions: api.Conditions{Mocks: []api.MockInput{{MockRule: api.MockRule{Match: match}}}}}
 	}
 	wait := func(url string) api.Repro {
 		return api.Repro{URL: origin, Expect: []api.Step{{Action: "wait", URL: url}}}

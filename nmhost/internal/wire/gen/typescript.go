@@ -24,7 +24,7 @@ func typeScript() string {
 	types.writeMethods(&out, "ToBrowser", wire.ToBrowser)
 	types.writeMethods(&out, "ToHost", wire.ToHost)
 	throttlings, _ := json.Marshal(api.Throttlings)
-	fmt.Fprintf(&out, "\nexport const THROTTLINGS: Partial<Record<Link, [number, number, number]>> = %s;\n", throttlings)
+	fmt.Fprintf(&out, "\nexport const THROTTLINGS: Partial<Record<NetworkPreset, [number, number, number]>> = %s;\n", throttlings)
 	return types.after(&out, api.Error{}, api.PageRef{}, api.Element{}, wire.Target{}, wire.AlterParams{})
 }
 

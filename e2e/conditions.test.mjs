@@ -1,0 +1,138 @@
+// Emulation, mocks and probes that a call brings along in `with`.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { CONDITIONS, fetched, PHONE_READY, recordingPage } from "./fixtures/altered.mjs";
+import { CART, placeIn } from "./fixtures/probes.mjs";
+import { inFirefox, needsDebugger, until, useWorld } from "./harness/index.mjs";
+
+const world = useWorld();
+const FAILING = { mocks: [{ match: "/api/cart", status: 500, body: "down" }] };
+const BUY = [{ action: "click", name: "Buy" }];
+
+function shop() {
+  world.site.file("/api/cart", "text/plain", "real");
+  world.site.file("/js/cart.js", "text/javascript", CART);
+  return world.open(`${PHONE_READY}<script src=/js/cart.js></script><p id=out></p><button id=buy>Buy</button>
+    <script>buy.onclick = async () => { total([{ price: 60 }]); out.textContent = await ${fetched("/api/cart")} }</script>`);
+}
+
+async function assertUnaltered(tab) {
+  const { altered, ended } = await tab.call("logs");
+  assert.deepEqual([altered, ended], [undefined, undefined]);
+  assert.equal(await tab.outside(fetched("/api/cart")), "200 real");
+}
+
+test("a call whose conditions cannot be had does nothing", async () => {
+  const tab = await shop();
+  for (const [conditions, cause] of [
+    [{ emulate: { device: "Teapot" } }, /Teapot/],
+    [{ mocks: [{ status: 500 }] }, /needs match/],
+    [{ mocks: [{ match: "/api", reset: true }] }, /takes no pageId/],
+    [{ mocks: [{ match: "/api", file: "cart.json" }] }, /file path/],
+    [{ probes: [{ at: "cart.js:2" }] }, /both at and log/],
+    [{ mock: { match: "/api" } }, /unknown field "mock"/],
+  ]) {
+    assert.match((await tab.fails("invalid_input", "act", { steps: BUY, with: conditions })).message, cause);
+  }
+  await tab.fails("invalid_input", "navigate", { action: "close", with: FAILING });
+  const halfWrong = { ...FAILING, probes: [{ at: "cart.js:2", log: "sum +" }] };
+  const refused = await tab.fails(inFirefox ? "unsupported" : "invalid_input", "act", { steps: BUY, with: halfWrong });
+  assert.match(refused.message, /^with could not be set up, so nothing was done/);
+  assert.equal(await tab.outside("out.textContent"), "");
+  await assertUnaltered(tab);
+  assert.equal(await tab.eval("1", { with: { emulate: {}, mocks: [] } }), 1);
+});
+
+describe("a call's conditions", needsDebugger, () => {
+  test("hold for its steps, say how they fared, and end with it", async () => {
+    const tab = await shop();
+    const conditions = {
+      mocks: [...FAILING.mocks, { match: "/api/crat", abort: true }],
+      probes: [
+        { at: placeIn("js/cart.js", CART, "sum +="), log: "item.price" },
+        { at: "js/other.js:1", log: "1" },
+      ],
+    };
+    const { during, logs, altered } = await tab.call("act", { steps: BUY, with: conditions });
+    assert.equal(await tab.outside("out.textContent"), "500 down");
+    assert.equal(logs.find(({ kind }) => kind === "probe").text, "60");
+    assert.match(during.join("\n"), /cart: 1 hit\n.*crat: 0 hits\n.*\n.*cart.js:\d+: 1 hit\n.*other.js:1: not bound/);
+    assert.equal(altered, undefined);
+    await assertUnaltered(tab);
+    const again = await tab.call("act", { steps: BUY });
+    assert.deepEqual([again.logs, await tab.outside("out.textContent")], [[], "200 real"]);
+  });
+
+  test("hold for a load from its first request and its first script", async () => {
+    const tab = await shop();
+    const { url, headers } = recordingPage(world.site, "/recording");
+    await tab.call("navigate", { action: "goto", url, with: { emulate: { device: "pixel 9", locale: "fr-FR" } } });
+    assert.match(headers[0]["user-agent"], /Android/);
+    assert.deepEqual(await tab.outside("[first.language, first.touch]"), ["fr-FR", true]);
+    await assertUnaltered(tab);
+  });
+
+  test("cover what is in force, which then holds again", async () => {
+    const tab = await shop();
+    await tab.call("emulate", { viewport: { width: 700, height: 500 }, colorScheme: "dark", locale: "de-DE" });
+    const { altered } = await tab.call("mock", { match: "/api/cart", body: "standing" });
+    const before = await tab.outside(CONDITIONS);
+    const conditions = { ...FAILING, emulate: { device: "iPhone 16", colorScheme: "system" } };
+    const reply = await tab.call("eval", { code: `[${CONDITIONS}, await ${fetched("/api/cart")}]`, with: conditions });
+    const [{ width, dark, language }, answer] = reply.value;
+    assert.deepEqual([width, dark, language, answer], [393, false, "de-DE", "500 down"]);
+    assert.deepEqual([reply.altered, reply.ended], [altered, undefined]);
+    assert.deepEqual(await tab.eval(CONDITIONS), before);
+    assert.equal(await tab.outside(fetched("/api/cart")), "200 standing");
+  });
+
+  test("are each call's own, when several come at once", async () => {
+    const tab = await shop();
+    const widths = [320, 480, 640, 700];
+    const code = `await ${fetched("/api/cart")}, innerWidth`;
+    const seen = widths.map((width) => tab.eval(code, { with: { emulate: { viewport: { width, height: 400 } } } }));
+    assert.deepEqual(await Promise.all(seen), widths);
+  });
+
+  test("end when the call fails, and its error tells of them", async () => {
+    const tab = await shop();
+    const steps = [...BUY, { action: "wait", text: "Thank you", timeoutMs: 50 }];
+    const { details } = await tab.fails("timeout", "act", { steps, with: FAILING });
+    assert.match(details.during[0], /1 hit$/);
+    await assertUnaltered(tab);
+  });
+
+  test("outlast a long call, and end with an agent that is killed", async () => {
+    const tab = await shop();
+    const late = `await new Promise((done) => setTimeout(done, 5500)), await ${fetched("/api/cart")}`;
+    assert.equal(await tab.eval(late, { with: FAILING }), "500 down");
+
+    const agent = await world.user.mcp();
+    const input = { pageId: tab.tabId, steps: [{ action: "wait", timeoutMs: 60_000 }], with: FAILING };
+    agent.text("act", input).catch(() => {});
+    await until("the mock is in force", async () => (await tab.outside(fetched("/api/cart"))) === "500 down");
+    process.kill(agent.transport.pid, "SIGKILL");
+    await until("the mock has ended", async () => (await tab.outside(fetched("/api/cart"))) === "200 real");
+  });
+
+  test("go into a repro of the steps", async () => {
+    const tab = await shop();
+    await tab.call("act", { steps: BUY, with: FAILING });
+    const { mocks } = await world.user.json("repro", "show", "--page", tab.tabId);
+    assert.deepEqual(mocks, FAILING.mocks);
+  });
+
+  test("take a mock's file, but not on a server without those tools", async () => {
+    const tab = await shop();
+    fs.writeFileSync(join(world.user.project, "cart.txt"), "from a file");
+    const input = { pageId: tab.tabId, steps: BUY, with: { mocks: [{ match: "/api/cart", file: "cart.txt" }] } };
+    const refused = await (await world.user.mcp("--tools", "act")).text("act", input);
+    assert.match(refused, /not_allowed.*does not take with/);
+    assert.equal(await tab.outside("out.textContent"), "");
+    const text = await (await world.user.mcp()).text("act", input);
+    assert.match(text, /^For this call only: mock \d \/api\/cart: 1 hit/m);
+    assert.equal(await tab.outside("out.textContent"), "200 from a file");
+  });
+});
