@@ -199,3 +199,23 @@ for (const [kind, start] of Object.entries(workers)) {
     assert.match((await tab.texts({ match: api, waitMs: 10_000 })).join(), /^GET \S+ failed: 500[^\n]*$/);
   });
 }
+
+test("a page that was prerendered says what it lacks", chromiumOnly("Firefox does not prerender"), async () => {
+  const { site } = world;
+  const url = site.page(`<script>fetch("/ahead?" + document.prerendering)</script>`);
+  const go = site.hold("/go");
+  const rules = site.hold("/rules");
+  // DevTools would call a prerendering off, so the page runs by itself.
+  const tab = await world.open(`<script>onload = async () => {
+    await fetch("/rules");
+    const textContent = JSON.stringify({ prerender: [{ urls: ["${url}"] }] });
+    document.head.append(Object.assign(document.createElement("script"), { type: "speculationrules", textContent }));
+    await fetch("/go");
+    location = "${url}";
+  }</script>`);
+  (await rules).end();
+  await until("it is prerendered", () => site.requests.includes("GET /ahead?true"));
+  (await go).end();
+  await until("it is shown", async () => (await tab.info()).url === url);
+  assert.match((await tab.call("network")).capture.gaps.join(), /ahead of the visit/);
+});

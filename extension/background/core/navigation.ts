@@ -1,5 +1,6 @@
 // Follows tabs from document to document.
 
+import { trim } from "../../shared/trim.ts";
 import { browser, type Commit, isActive } from "../browser/index.ts";
 import { isOpen } from "./access.ts";
 import { checkedEntry, emit } from "./capture.ts";
@@ -13,6 +14,13 @@ import { closeTab, renumberTab, type Tab, tabOf, tabs } from "./tabs.ts";
 const LAST_ANSWERS_MS = 500;
 
 /** Listens at once, and handles in order of arrival once `ready`. */
+const MAX_PRERENDERED = 100;
+const PRERENDERED =
+  "the browser loaded this page ahead of the visit, so its first requests are missing: a reload shows them";
+
+/** The documents that have yet to be shown. */
+const prerendered = new Set<string>();
+
 export function followNavigation(ready: Promise<unknown>): void {
   const { events } = browser;
   events.committed.listen((commit) => void ready.then(() => committed(commit)));
@@ -23,10 +31,12 @@ export function followNavigation(ready: Promise<unknown>): void {
 
 function committed(commit: Commit): void {
   const { tabId, frameId, documentId, url } = commit;
+  if (commit.documentLifecycle === "prerender") trim(prerendered.add(documentId), MAX_PRERENDERED);
   if (tabId < 0 || !isActive(commit)) return;
   const tab = tabOf(tabId);
   if (frameId === 0) {
     tab.show(documentId, url);
+    if (prerendered.delete(documentId)) tab.current?.noteGap("prerendered", PRERENDERED);
     setTimeout(abandonCalls, LAST_ANSWERS_MS, tab);
   } else if (tab.current && !isOpen(url)) noteClosedFrame(tab.current, url);
   if (noticeAddress(url)) void injectTab(tab);

@@ -64,7 +64,10 @@ export function hearRequests(filter: RequestFilter): Stop {
 /** Redirects and errors are rare enough to hear of everywhere. */
 export function hearDetours(): void {
   const filter = { urls: ALL_URLS };
-  listen(browser.webRequest?.onBeforeRedirect, filter, [], (details) => stages.redirected.emit(details));
+  listen(browser.webRequest?.onBeforeRedirect, filter, [], (details) => {
+    last = undefined; // After a redirect of the browser's own, as to https, a start follows the start.
+    stages.redirected.emit(details);
+  });
   listen(browser.webRequest?.onErrorOccurred, filter, [], (details) => stages.failed.emit(details));
 }
 

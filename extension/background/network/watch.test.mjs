@@ -88,6 +88,19 @@ test("an event that several filters match is passed on once", async (t) => {
   assert.equal(count, 1);
 });
 
+test("a request's start after a redirect of the browser's own is no repeat", async (t) => {
+  const starts = [];
+  t.after(stages.started.listen(({ url }) => starts.push(url)));
+  const details = { tabId: -1, requestId: `${++lastId}`, type: "image", method: "GET", timeStamp: Date.now() };
+  const fire = (stage, url) => {
+    for (const [listener, { name }] of [...listeners]) if (name === stage) listener({ ...details, url });
+  };
+  fire("onBeforeRequest", "http://shop.test/");
+  fire("onBeforeRedirect", "http://shop.test/");
+  fire("onBeforeRequest", "https://shop.test/");
+  assert.deepEqual(starts, ["http://shop.test/", "https://shop.test/"]);
+});
+
 test("the listeners of an earlier background are removed", () => {
   assert.equal(removed.filter((tabId) => tabId === INHERITED).length, 4);
   assert.ok(!stored.watchedTabs.includes(INHERITED));
