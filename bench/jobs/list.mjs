@@ -1,5 +1,6 @@
 // The jobs. `ask` is all that a script may know, and is the same for every tool. `prepare` is what happened before
 // the agent was asked, and costs nothing. `answer` gives what the replies must hold, from the app's state or source.
+// Every click is real input. With `element.click()`, any tool that evaluates would do most jobs in one call.
 import assert from "node:assert/strict";
 import { until } from "../../e2e/harness/wait.mjs";
 

@@ -25,7 +25,7 @@ export async function start({ user, browser }) {
 
 const run = (call, body) => call(RUN, program(body));
 
-export const cannot = { errorLine: "it gives the line as served" };
+export const cannot = { errorLine: "it gives the line as served, short of a source-map decoder in the script" };
 
 export const scripts = {
   errorLine: (call, { button }) =>
