@@ -54,6 +54,13 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// evalDigest tells the same code under other conditions apart, since those may be why an error stayed away.
+func evalDigest(input json.RawMessage) string {
+	in := decode[api.EvalInput](input)
+	conditions, _ := codec.Marshal(api.ConditionsOf(&in))
+	return digest(in.Code + "\x00" + string(conditions))
+}
+
 func errorEvidence(entry api.Entry, url string) store.Evidence {
 	return store.Evidence{Kind: KindError, Text: entry.Text + entry.Whereabouts(), URL: url, Fingerprint: Fingerprint(entry)}
 }
@@ -80,6 +87,9 @@ func describe(call Call) (item store.Evidence) {
 			}
 		}
 		item.Text = plaintext.Cut(item.Text, maxQueuedChars)
+	}
+	if during := call.page().During; len(during) > 0 {
+		item.Text = fmt.Sprintf("(with %s)\n%s", strings.Join(during, "; "), item.Text)
 	}
 	if failure := call.failure(); failure != nil {
 		item.Text = fmt.Sprintf("(failed: %s)\n%s", failure.Code, item.Text)

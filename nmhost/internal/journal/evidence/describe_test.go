@@ -30,13 +30,23 @@ func TestFingerprint(t *testing.T) {
 	}
 }
 
+func TestAnEvalUnderOtherConditionsIsAnother(t *testing.T) {
+	plain := evalDigest([]byte(`{"code":"load()"}`))
+	if plain != evalDigest([]byte(`{"code":"load()","with":{}}`)) || plain == evalDigest([]byte(`{"code":"load()","with":{"mocks":[{"match":"/api"}]}}`)) {
+		t.Error("the digest does not follow the conditions")
+	}
+}
+
 func TestDescribe(t *testing.T) {
 	const steps = `{"steps":[{"action":"type","ref":3,"text":"secret"},{"action":"press","key":"x"},{"action":"press","key":"Enter"}]}`
 	failed := api.ErrorBody{Error: &api.Error{Code: errs.NotActionable, Details: api.Details{Done: new(int)}}}
 	*failed.Error.Details.Done = 1
 	task := &api.TaskResult{Task: "Pay", Success: true, Ending: api.EndDone, Text: "Paid", Steps: []api.TaskStep{{Step: 1, Action: "fill", Goal: "Log in", Arguments: "secret"}}}
 	const named = `{"steps":[{"action":"fill","role":"textbox","name":"Password","text":"secret"},{"action":"click","x":0,"y":8}]}`
+	mocked := &api.NavigateResult{Status: 200}
+	mocked.During = []string{"mock 1 /api: 1 hit"}
 	for want, call := range map[string]Call{
+		"(with mock 1 /api: 1 hit)\nreload, status 200":                              {Operation: "navigate", Input: []byte(`{"action":"reload"}`), Result: mocked},
 		"fill textbox \"Password\" (6 characters)\nclick at 0,8":                     {Operation: "act", Input: []byte(named)},
 		"type [3] (6 characters)\npress\npress Enter":                                {Operation: "act", Input: []byte(steps)},
 		"(failed: not_actionable)\ntype [3] (6 characters)":                          {Operation: "act", Input: []byte(steps), Result: failed},

@@ -42,7 +42,7 @@ func (c Call) failure() *api.Error {
 
 func (c Call) page() api.PageRef {
 	if failure := c.failure(); failure != nil {
-		return api.PageRef{PageID: failure.Details.PageID, TabID: failure.Details.TabID, URL: failure.Details.URL}
+		return api.PageRef{PageID: failure.Details.PageID, TabID: failure.Details.TabID, URL: failure.Details.URL, Alterations: failure.Details.Alterations}
 	}
 	if result, ok := c.Result.(api.AboutPage); ok {
 		return *result.Page()
@@ -55,7 +55,7 @@ type visit struct {
 	entry   store.Entry
 	page    api.PageRef
 	started time.Time
-	// code is a digest of what an eval ran, and replay the verdict of a repro.
+	// code is a digest of what an eval ran and under which conditions, and replay the verdict of a repro.
 	code   string
 	replay store.Verdict
 	// trail waits for the tab's, as it was at the call.
@@ -89,7 +89,7 @@ func (r *Recorder) Record(call Call) {
 	if item := describe(call); item.Kind != "" {
 		item.URL = v.page.URL
 		if v.entry.Evidence = []store.Evidence{item}; item.Kind == KindEval {
-			v.code = digest(decode[api.EvalInput](call.Input).Code)
+			v.code = evalDigest(call.Input)
 		}
 	}
 	if v.errors = Errors(call.Result); len(v.errors) > 0 {
