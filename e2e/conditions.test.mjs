@@ -45,6 +45,16 @@ test("a call whose conditions cannot be had does nothing", async () => {
   assert.equal(await tab.eval("1", { with: { emulate: {}, mocks: [] } }), 1);
 });
 
+test("blanks in place of conditions are none", async () => {
+  const tab = await shop();
+  const agent = await world.user.mcp();
+  const filled = { emulate: { device: "", reducedMotion: false }, mocks: [{ match: "", status: 0 }], probes: [{}] };
+  for (const blank of ["", filled]) {
+    const text = await agent.text("debug_web", { action: "eval", pageId: tab.tabId, code: "6 * 7", with: blank });
+    assert.match(text, /^\S+ \S+\n<page-text>\n42/);
+  }
+});
+
 describe("a call's conditions", needsDebugger, () => {
   test("hold for its steps, say how they fared, and end with it", async () => {
     const tab = await shop();
@@ -115,6 +125,105 @@ describe("a call's conditions", needsDebugger, () => {
     await until("the mock is in force", async () => (await tab.outside(fetched("/api/cart"))) === "500 down");
     process.kill(agent.transport.pid, "SIGKILL");
     await until("the mock has ended", async () => (await tab.outside(fetched("/api/cart"))) === "200 real");
+  });
+
+  test("tell their own call if they end before it", async () => {
+    const tab = await shop();
+    const asked = world.site.hold("/go-on");
+    const conditions = { ...FAILING, emulate: { colorScheme: "dark", locale: "de-DE" } };
+    const reply = tab.call("eval", { code: `await fetch("/go-on"), 1`, with: conditions });
+    const response = await asked;
+    await tab.call("mock", { reset: true });
+    await tab.call("emulate", { locale: "fr-FR" });
+    response.end();
+    const { during, altered } = await reply;
+    assert.deepEqual(during.slice(0, 2), [
+      "mock 1 ended: another client ended it",
+      "locale ended: another call replaced it",
+    ]);
+    assert.deepEqual(altered, ["locale fr-FR"]);
+  });
+
+  test("leave a probe that was set meanwhile, though it equals their own", async () => {
+    const tab = await shop();
+    const asked = world.site.hold("/go-on");
+    const probe = { at: placeIn("js/cart.js", CART, "sum +="), log: "sum" };
+    const reply = tab.call("eval", {
+      code: `await fetch("/go-on"), 1`,
+      with: { probes: [{ ...probe, errors: true }] },
+    });
+    const response = await asked;
+    await tab.call("probe", probe);
+    response.end();
+    assert.match((await reply).during.join(), /^probe 1 errors: 0 hits,probe 2 js/);
+    assert.equal((await tab.call("act", { steps: BUY })).logs[0].kind, "probe");
+  });
+
+  test("count the hits of a mock that is used up, and tell of a delay that is cut short", async () => {
+    const tab = await shop();
+    const mocks = [
+      { match: "/api/cart", status: 500, times: 1 },
+      { match: "/api/slow", delayMs: 60_000 },
+    ];
+    const code = `fetch("/api/slow"); for (const n of [1, 2]) await fetch("/api/cart")`;
+    const { during, ended } = await tab.call("eval", { code, with: { mocks } });
+    assert.match(during.join("\n"), /cart: 1 hit\n.*slow: 1 hit, whose delay ended with the call/);
+    assert.equal(ended, undefined);
+  });
+
+  test("say that they do not outlast a dialog", async () => {
+    const tab = await shop();
+    await tab.outside(`{ const go = buy.onclick; buy.onclick = () => confirm("Sure?") && go() } 0`);
+    assert.match((await tab.call("act", { steps: BUY, with: FAILING })).during.at(-1), /will run without these/);
+    const accept = { action: "dialog", accept: true };
+    assert.match((await tab.fails("dialog_open", "act", { steps: [accept], with: FAILING })).hint, /^Dismiss it/);
+    await tab.call("act", { steps: [{ action: "dialog", accept: false }] });
+    await tab.call("act", { steps: [...BUY, accept], with: FAILING });
+    assert.equal(await tab.outside("out.textContent"), "500 down");
+  });
+
+  for (const hidden of [false, true]) {
+    test(`reach a ${hidden ? "hidden" : "shown"} page's listeners before the call, and are undone there after it`, async () => {
+      const tab =
+        await world.open(`${PHONE_READY}<style>p { transition: color 0.2s; color: black }</style><p id=out></p>
+        <script>(onresize = () => (out.textContent = innerWidth))();
+        matchMedia("(prefers-color-scheme: dark)").onchange = ({ matches }) => (out.style.color = matches ? "white" : "")</script>`);
+      if (hidden) await world.open("");
+      const code = "[out.textContent, getComputedStyle(out).color, document.hidden]";
+      const before = await tab.eval(code);
+      const seen = await tab.eval(code, { with: { emulate: { device: "iPhone 16", colorScheme: "dark" } } });
+      assert.deepEqual(seen, ["393", "rgb(255, 255, 255)", hidden]);
+      assert.deepEqual(await tab.outside(code), before);
+    });
+  }
+
+  test("hold for an app that starts after its load", async () => {
+    world.site.file("/api/cart", "text/plain", "real");
+    world.site.route("/app.js", (_, response) => {
+      const code = `out.textContent = await ${fetched("/api/cart")}`;
+      setTimeout(() => response.writeHead(200, { "content-type": "text/javascript" }).end(code), 400);
+    });
+    const tab = await world.open(
+      `<p id=out></p><a href=?again>Again</a><script>onload = () => import("/app.js")</script>`,
+    );
+    for (const [operation, input] of [
+      ["navigate", { action: "reload" }],
+      ["act", { steps: [{ action: "click", name: "Again" }] }],
+    ]) {
+      const { logs } = await tab.call(operation, { ...input, with: FAILING });
+      assert.equal(await tab.outside("out.textContent"), "500 down");
+      assert.match(logs[0].text, /failed: 500/);
+    }
+  });
+
+  test("end with a host that is killed", async () => {
+    const tab = await shop();
+    const { pid } = await world.host.call("status");
+    tab.call("act", { steps: [{ action: "wait", timeoutMs: 60_000 }], with: FAILING }).catch(() => {});
+    await until("the mock is in force", async () => (await tab.call("logs")).altered);
+    process.kill(pid, "SIGKILL");
+    await world.host.connected(pid);
+    await assertUnaltered(tab);
   });
 
   test("go into a repro of the steps", async () => {

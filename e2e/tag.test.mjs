@@ -113,6 +113,8 @@ async function pay() { await fetch("/missing"); out.textContent = "Paid by " + w
   for (const [operation, input] of Object.entries(beyond)) {
     assert.match((await tab.fails("unsupported", operation, input)).message, /extension|script tag/);
   }
+  const onPhone = { code: "1", with: { emulate: { device: "iPhone 16" } } };
+  assert.match((await tab.fails("unsupported", "eval", onPhone)).message, /nothing was done: emulate needs/);
   assert.equal(
     await tab.outside(`document.querySelector("tabwire-overlay")`),
     null,

@@ -5,7 +5,7 @@ import { inFirefox } from "../shared/family.ts";
 import { PANEL_PORT } from "../shared/panel.ts";
 import { POPUP_PORT } from "../shared/popup.ts";
 import { act, startAct } from "./act/index.ts";
-import { endIdle, endTrial, release, restore, startAlter, used } from "./alter/index.ts";
+import { endIdle, release, restore, startAlter, used } from "./alter/index.ts";
 import { chromium } from "./browser/chromium.ts";
 import { firefox } from "./browser/firefox/index.ts";
 import { followFocus, lastFocused } from "./browser/focus.ts";
@@ -40,6 +40,7 @@ import { showTask, startTasks } from "./tasks/index.ts";
 import { servePanel } from "./tasks/panel.ts";
 import { withoutPresence } from "./tasks/presence.ts";
 import { startTrail, syncTrail, trailContext } from "./trail/index.ts";
+import { endTrial, startTrials } from "./trial/index.ts";
 
 /** An operation is a folder whose index.ts exports its handler, and a `start` function if it has to listen. */
 const handlers: HostHandlers = {
@@ -95,6 +96,7 @@ startWatching(ready);
 startSources(ready);
 startAct();
 startAlter(ready);
+startTrials();
 startEmulate();
 startProbes();
 startServer(ready);

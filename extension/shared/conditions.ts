@@ -18,5 +18,7 @@ export function processMark(): string {
 export interface ConditionsContentMethods {
   readProcess: { params: null; result: ReturnType<typeof processConditions> };
   readProcessMark: { params: null; result: string };
+  readHidden: { params: null; result: boolean };
+  awaitDrawn: { params: null; result: null };
   readConditions: { params: null; result: { mayLocate: boolean; hasServiceWorker: boolean } };
 }

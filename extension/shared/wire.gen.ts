@@ -6,7 +6,7 @@ export interface ToBrowser {
   mock: { params: MockParams; result: MockResult };
   restore: { params: Target; result: RestoreResult };
   release: { params: Ownership; result: Record<string, never> };
-  endTrial: { params: Ownership; result: Record<string, never> };
+  endTrial: { params: Ownership; result: TrialEnd };
   used: { params: Tab; result: Record<string, never> };
   inspect: { params: InspectParams; result: InspectReply };
   navigate: { params: NavigateParams; result: NavigateResult };
@@ -493,6 +493,12 @@ export interface MessageBatch {
 
 export const MESSAGEDIRECTION_VALUES = ["sent","received"] as const;
 export type MessageDirection = (typeof MESSAGEDIRECTION_VALUES)[number];
+
+export interface MockEnd {
+  id: number;
+  hits: number;
+  held: number;
+}
 
 export interface MockParams {
   id: string;
@@ -1215,6 +1221,11 @@ export interface TrailSync {
   gone: boolean;
   gaps: string[];
   screen: Emulation;
+}
+
+export interface TrialEnd {
+  mocks: MockEnd[];
+  ended: string[];
 }
 
 export interface Upload {

@@ -7,6 +7,7 @@ import { FrameGone } from "../core/frame.ts";
 import { settings } from "../core/settings.ts";
 import type { Page } from "../core/tabs.ts";
 import { currentPage, goneFailure, refOf } from "../core/target.ts";
+import { awaitAppStart } from "../trial/start.ts";
 import { Batch, Blocked } from "./batch.ts";
 import { Changes } from "./changes.ts";
 import { collectMessages, settle, yieldToPage } from "./settle.ts";
@@ -35,6 +36,7 @@ export async function runBatch(first: Page, steps: Step[], deadline: number, cal
   batch.takeBaseline = () => changes.follow();
   try {
     const failure = await runSteps(batch);
+    if (!failure) await awaitAppStart(tab, deadline);
     caller.require();
     const last = await currentPage(tab);
     const diff = await changes.finish(last);

@@ -43,6 +43,10 @@ export async function confirmNavigating(tab: Tab): Promise<boolean> {
   return navigating.has(tab);
 }
 
+export function requestsSince(tab: Tab, time: number): SeenRequest[] {
+  return [...(recent.get(tab)?.values() ?? [])].filter(({ startedAt }) => startedAt >= time);
+}
+
 /** The earlier requests of the same shape that no step caused. */
 export function unpromptedLike(tab: Tab, request: SeenRequest): SeenRequest[] {
   return [...(recent.get(tab)?.values() ?? [])].filter(

@@ -16,6 +16,7 @@ import { findPage, goneFailure, isGone, refOf, whileAlive } from "../core/target
 import { type Alteration, alterations } from "./alteration.ts";
 import { Driver, type Loss } from "./driver.ts";
 import { noteTold, noticeOf, report, reported, resumeReports } from "./reports.ts";
+import { isOnTrial, trialOf, trials } from "./trial.ts";
 
 const IDLE_MINUTES = 30;
 const BY_USER = "the user ended it";
@@ -67,6 +68,7 @@ export async function alter(page: Page, params: AlterParams, caller: Caller, cha
   await caller.confirm();
   const replaces = ({ name }: Alteration) => !params.trial && change.add.some((each) => each.name === name);
   const replaced = allIn(tab).filter(replaces);
+  if (params.trial) trialOf(page, params.owner).brought.push(...change.add);
   if (change.add.length > 0) {
     const putting = () => put(page, change, replaces);
     await withDebugger(page, change.need, () => whileAlive(page, params.deadline, putting)).catch(async (thrown) => {
@@ -77,6 +79,7 @@ export async function alter(page: Page, params: AlterParams, caller: Caller, cha
     });
     usedAt.set(tab, Date.now());
   }
+  noticesOf(tab, replaced, "another call replaced it"); // It is news only to a trial.
   const removed = change.remove.filter((each) => !replaced.includes(each));
   const theirs = removed.filter(({ owner }) => owner !== params.owner && owner !== "");
   const ending = [end(tab, theirs, "another client ended it"), end(tab, removed)];
@@ -114,10 +117,19 @@ export async function end(tab: Tab, which: Alteration[], cause = ""): Promise<vo
   if (ending.length === 0) return;
   for (const each of ending) each.end?.();
   const stays = (each: Alteration) => !ending.includes(each);
-  const names = [...new Set(ending.map(({ name }) => name))];
   const undone = settle(tab, allIn(tab).filter(stays));
-  report(tab, shown.filter(stays), cause ? [noticeOf(names, cause)] : []);
+  report(tab, shown.filter(stays), cause ? noticesOf(tab, ending, cause) : []);
   await undone;
+}
+
+/** What a running call brought is noted for that call. The notice of the rest is for the next reply. */
+function noticesOf(tab: Tab, ending: Alteration[], cause: string): string[] {
+  const notices = (onTrial: boolean) => {
+    const names = new Set(ending.filter((each) => isOnTrial(tab, each) === onTrial).map(({ name }) => name));
+    return names.size > 0 ? [noticeOf([...names], cause)] : [];
+  };
+  trials.get(tab)?.ended.push(...notices(true));
+  return notices(false);
 }
 
 function endAll(tab: Tab, cause: string): Promise<void> {
@@ -164,13 +176,10 @@ export async function restore({ id }: Target): Promise<PageRef> {
   return refOf(page);
 }
 
-export const release = (who: Ownership) => endOwned(who, "the agent's connection ended");
-export const endTrial = (who: Ownership) => endOwned(who, "");
-
-async function endOwned({ tabId, owner }: Ownership, cause: string): Promise<Record<string, never>> {
+export async function release({ tabId, owner }: Ownership): Promise<Record<string, never>> {
   const tab = knownTab(tabNumberIn(tabId) ?? -1);
   const owned = tab ? allIn(tab).filter((each) => each.owner === owner) : [];
-  if (tab) await end(tab, owned, cause);
+  if (tab) await end(tab, owned, "the agent's connection ended");
   return {};
 }
 

@@ -8,6 +8,7 @@ import type { Caller } from "../core/caller.ts";
 import type { Page } from "../core/tabs.ts";
 import { conversing } from "../network/index.ts";
 import { localeOf, timezoneOf } from "./names.ts";
+import { redraw } from "./redraw.ts";
 import { emulationOf, NEUTRAL, Setting } from "./setting.ts";
 import { findSharer } from "./sharing.ts";
 
@@ -27,6 +28,7 @@ export function emulate(params: EmulateParams, caller: Caller): Promise<EmulateR
       ({ name }) => !params.trial && (params.reset || names.includes(name) || (name === "viewport" && asked.device)),
     );
     await alter(page, params, caller, { add, remove, need: "emulate", verify: () => requireUnshared(page) });
+    await redraw(page.tab, [...add, ...remove]);
     return { emulation: emulationOf(page.tab), notes: await notesOn(page, asked) };
   });
 }

@@ -51,7 +51,7 @@ export class Mock implements Alteration {
   hits = 0;
   private readonly matches: (url: string) => boolean;
   /** For each request that is being held back, the way to answer it now. */
-  private readonly held = new Set<() => void>();
+  readonly held = new Set<() => void>();
   private answered = 0;
 
   constructor(

@@ -11,6 +11,7 @@ import { currentPage, findPage, goneFailure, isGone, refOf, stuckFailure } from 
 import { profiled } from "../profile/index.ts";
 import { awaitOverlay } from "../snapshot/devserver.ts";
 import { disown } from "../trail/causes.ts";
+import { awaitAppStart } from "../trial/start.ts";
 import { NavigationEvents } from "./events.ts";
 import { leaveDialogFailure } from "./failures.ts";
 import { traverse } from "./history.ts";
@@ -32,6 +33,7 @@ export async function navigate(params: NavigateParams, caller: Caller): Promise<
   if (params.action === "close" || result.loading) return result;
   const page = await findPage(result.pageId).catch(() => undefined);
   if (!page || !isOpen(page.site)) return result;
+  if (await awaitAppStart(page.tab, params.deadline)) result.to = page.tab.sequence.last;
   const overlay = await awaitOverlay(page, params.deadline);
   // What brought the overlay up may have been logged after the load.
   return overlay ? { ...result, overlay, to: page.tab.sequence.last } : result;

@@ -3,6 +3,7 @@ import { CHILD_MS, within } from "../../shared/time.ts";
 import type { ProbeParams, ProbeResult } from "../../shared/wire.gen.ts";
 import { alterations, inForce, type Kind } from "../alter/alteration.ts";
 import { alter, sessionsOf, toRemove, withAlterable } from "../alter/index.ts";
+import { isOnTrial } from "../alter/trial.ts";
 import type { Caller } from "../core/caller.ts";
 import { countOf } from "../core/capture.ts";
 import type { Session } from "../core/debugger.ts";
@@ -51,7 +52,9 @@ export function probe(params: ProbeParams, caller: Caller): Promise<ProbeResult>
     const { tab } = page;
     const before = inForce(tab, Probe);
     const remove = toRemove(page, "probe", before, params);
-    const asked = probesFor(page, params, params.reset ? [] : before);
+    // One that ends with another call cannot stand in for a lasting one.
+    const others = params.reset ? [] : before.filter((each) => params.trial || !isOnTrial(tab, each));
+    const asked = probesFor(page, params, others);
     const add = asked.filter((each) => !before.includes(each));
     const verify = () => prepare(page, params.deadline, add);
     await alter(page, params, caller, { add, remove, need: "probe", verify });

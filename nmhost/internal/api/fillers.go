@@ -81,10 +81,22 @@ func dropEmulationFillers(fields jsonFields) {
 
 func dropConditionFillers(fields jsonFields) {
 	with, _ := codec.Object(fields["with"])
+	for _, name := range []string{"mocks", "probes"} {
+		var list []json.RawMessage
+		if json.Unmarshal(with[name], &list) == nil {
+			with[name], _ = codec.Marshal(slices.DeleteFunc(list, isBlank))
+		}
+	}
 	if emulate, _ := codec.Object(with["emulate"]); emulate != nil {
 		dropEmulationFillers(emulate)
 		with["emulate"], _ = codec.Marshal(emulate)
+	}
+	if with != nil {
 		fields["with"], _ = codec.Marshal(with)
+	}
+	// reducedMotion:false is meant if it stands alone.
+	if emulate, _ := codec.Object(with["emulate"]); !says(fields, "with") && (len(emulate) != 1 || emulate["reducedMotion"] == nil) {
+		delete(fields, "with")
 	}
 }
 

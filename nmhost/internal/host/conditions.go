@@ -19,24 +19,23 @@ import (
 type trial struct {
 	*Host
 	wire.Ownership
-	emulation string
-	mocks     []trialMock
+	emulation []string
+	// matches has each mock's, by its id.
+	matches map[int]string
 	// probes has the state of each at the start, since an equal one may have been in force already.
 	probes []api.ProbeState
 	notes  []string
 }
 
-type trialMock struct {
-	id   int
-	rule api.MockRule
-}
+// pastDialog keeps a confirmed order or deletion from reaching the real server unawares.
+const pastDialog = "what follows the dialog will run without these: dismiss it, and repeat the call with a dialog step"
 
 // trialKey marks the context of the calls that set up a trial.
 type trialKey struct{}
 
 // under runs a call with conditions in force, and adds to its result or its error how they fared.
 func (h *Host) under(ctx context.Context, id string, conditions *api.Conditions, call func(id string) (any, error)) (any, error) {
-	page, err := h.mock(ctx, setUpTarget(id), &api.MockInput{}) // It changes nothing, and finds the tab.
+	page, err := h.pageToAlter(ctx, setUpTarget(id), conditions)
 	if err != nil {
 		return nil, notSetUp(err)
 	}
@@ -49,24 +48,47 @@ func (h *Host) under(ctx context.Context, id string, conditions *api.Conditions,
 	}
 	defer done()
 
-	t := &trial{Host: h, Ownership: wire.Ownership{TabID: page.TabID, Owner: "call-" + rand.Text()[:8]}}
-	defer notify(h, wire.EndTrial, t.Ownership)
+	t := &trial{Host: h, matches: map[int]string{}, Ownership: wire.Ownership{TabID: page.TabID, Owner: "call-" + rand.Text()[:8]}}
 	if err := t.setUp(ctx, id, conditions); err != nil {
+		t.end(ctx)
 		return nil, notSetUp(err)
 	}
 	out, err := call(id)
 	if err != nil {
 		failure := api.AsError(err)
-		failure.Details.During = t.report(ctx)
+		if failure.Code == errs.DialogOpen {
+			t.notes = append(t.notes, pastDialog)
+		}
+		failure.Details.During = t.end(ctx)
 		return nil, failure
 	}
-	out.(api.AboutPage).Page().During = t.report(ctx)
+	if acted, ok := out.(*api.ActResult); ok && acted.Dialog != nil {
+		t.notes = append(t.notes, pastDialog)
+	}
+	out.(api.AboutPage).Page().During = t.end(ctx)
 	return out, nil
+}
+
+// pageToAlter asks an operation that the conditions need for nothing, so that a refusal names that one.
+func (h *Host) pageToAlter(ctx context.Context, target wire.Target, conditions *api.Conditions) (api.PageRef, error) {
+	switch {
+	case conditions.Emulates():
+		out, err := h.emulate(ctx, target, &api.EmulateInput{})
+		return out.PageRef, err
+	case len(conditions.Mocks) > 0:
+		out, err := h.mock(ctx, target, &api.MockInput{})
+		return out.PageRef, err
+	}
+	out, err := h.probe(ctx, target, &api.ProbeInput{})
+	return out.PageRef, err
 }
 
 func notSetUp(err error) error {
 	failure := api.AsError(err)
 	failure.Message = "with could not be set up, so nothing was done: " + failure.Message
+	if failure.Code == errs.DialogOpen {
+		failure.Hint = "Dismiss it in a call without with. Then send the steps that open it and the dialog step in one call."
+	}
 	return failure
 }
 
@@ -88,7 +110,7 @@ func (t *trial) setUp(ctx context.Context, id string, conditions *api.Conditions
 		}
 		hold()
 		settings, _ := codec.Marshal(conditions.Emulate)
-		t.emulation, t.notes = "emulate "+string(settings), out.Notes
+		t.emulation, t.notes = []string{"emulate " + string(settings)}, out.Notes
 	}
 	for _, in := range conditions.Mocks {
 		out, err := t.mock(own, target, &in)
@@ -96,7 +118,7 @@ func (t *trial) setUp(ctx context.Context, id string, conditions *api.Conditions
 			return err
 		}
 		hold()
-		t.mocks, t.notes = append(t.mocks, trialMock{out.ID, in.MockRule}), append(t.notes, out.Notes...)
+		t.matches[out.ID], t.notes = in.Match, append(t.notes, out.Notes...)
 	}
 	for _, in := range conditions.Probes {
 		out, err := t.probe(own, target, &in)
@@ -104,45 +126,50 @@ func (t *trial) setUp(ctx context.Context, id string, conditions *api.Conditions
 			return err
 		}
 		hold()
-		t.probes = append(t.probes, slices.DeleteFunc(out.Probes, func(state api.ProbeState) bool { return state.ID != out.ID })...)
+		t.probes = append(t.probes, slices.DeleteFunc(out.Probes, func(state api.ProbeState) bool {
+			return state.ID != out.ID && (!in.Errors || state.At != "errors")
+		})...)
 	}
 	return nil
 }
 
-// report keeps a mock that never matched, or a probe that never bound, from passing for one that did.
-func (t *trial) report(ctx context.Context) []string {
-	ctx, cancel := context.WithTimeout(ctx, browserGrace)
+// end reports how the conditions fared, so that none passes for one that took effect and held throughout.
+func (t *trial) end(ctx context.Context) []string {
+	probes := t.probeLines(ctx)
+	// Also when the caller has left.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), api.SetUpTime)
 	defer cancel()
-	var lines []string
-	if t.emulation != "" {
-		lines = append(lines, t.emulation)
+	fate, err := wire.EndTrial.Call(ctx, t.Browser, t.Ownership)
+	if err != nil {
+		return []string{"the browser did not say whether the conditions held"}
 	}
-	return slices.Concat(lines, t.mockLines(ctx), t.probeLines(ctx), t.notes)
+	return slices.Concat(fate.Ended, t.emulation, t.mockLines(fate.Mocks), probes, t.notes)
 }
 
-// mockLines gives no count for one that has ended by itself, which the reply tells with its cause.
-func (t *trial) mockLines(ctx context.Context) (lines []string) {
-	if len(t.mocks) == 0 {
-		return nil
-	}
-	now, _ := t.mock(ctx, setUpTarget(t.TabID), &api.MockInput{})
-	for _, own := range t.mocks {
-		line := fmt.Sprintf("mock %d %s", own.id, plaintext.OneLine(t.Mask().Text(own.rule.Match), 60))
-		if i := slices.IndexFunc(now.Mocks, func(state api.MockState) bool { return state.ID == own.id }); i >= 0 {
-			line += ": " + plaintext.Count(now.Mocks[i].Hits, "hit", "hits")
+func (t *trial) mockLines(ends []wire.MockEnd) (lines []string) {
+	for _, end := range ends {
+		match := plaintext.OneLine(t.Mask().Text(t.matches[end.ID]), 60)
+		line := fmt.Sprintf("mock %d %s: %s", end.ID, match, plaintext.Count(end.Hits, "hit", "hits"))
+		if end.Held > 0 {
+			line += ", whose delay ended with the call"
 		}
 		lines = append(lines, line)
 	}
-	return append(lines, "the page keeps what it got until a reload")
+	if slices.ContainsFunc(ends, func(end wire.MockEnd) bool { return end.Hits > 0 }) {
+		lines = append(lines, "the page keeps what it got until a reload")
+	}
+	return lines
 }
 
 func (t *trial) probeLines(ctx context.Context) (lines []string) {
 	if len(t.probes) == 0 {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, browserGrace)
+	defer cancel()
 	now, _ := t.probe(ctx, setUpTarget(t.TabID), &api.ProbeInput{})
 	for _, first := range t.probes {
-		line := fmt.Sprintf("probe %d %s", first.ID, plaintext.OneLine(first.At, 160))
+		line := fmt.Sprintf("probe %d %s: hits not known", first.ID, plaintext.OneLine(first.At, 160))
 		if i := slices.IndexFunc(now.Probes, func(state api.ProbeState) bool { return state.ID == first.ID }); i >= 0 {
 			state := now.Probes[i]
 			state.Hits, state.Skipped, state.Note = state.Hits-first.Hits, state.Skipped-first.Skipped, ""

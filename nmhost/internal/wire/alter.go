@@ -9,8 +9,8 @@ var (
 	Restore = toBrowser[Target, api.RestoreResult]("restore")
 	// Release ends what an owner that has gone had in force in a tab.
 	Release = toBrowser[Ownership, Nothing]("release")
-	// EndTrial is Release for the conditions of one call, whose end is news to nobody.
-	EndTrial = toBrowser[Ownership, Nothing]("endTrial")
+	// EndTrial is Release for the conditions of one call, whose end is news to nobody else.
+	EndTrial = toBrowser[Ownership, TrialEnd]("endTrial")
 	// Used says that a call was about a tab, and has told its caller what had ended there.
 	Used = toBrowser[Tab, Nothing]("used")
 	// Altered comes with each change, ahead of the answer to the call that made it, and anew to each host.
@@ -21,6 +21,20 @@ var (
 type Ownership struct {
 	TabID string `json:"tabId"`
 	Owner string `json:"owner"`
+}
+
+// TrialEnd says how the conditions of one call fared.
+type TrialEnd struct {
+	Mocks []MockEnd `json:"mocks"`
+	// Ended has those that ended before the call did, and why.
+	Ended []string `json:"ended"`
+}
+
+// MockEnd counts the requests that a mock took, and those of them that it was still delaying.
+type MockEnd struct {
+	ID   int `json:"id"`
+	Hits int `json:"hits"`
+	Held int `json:"held"`
 }
 
 // AlteredTab is all that is in force in a tab, and what has newly ended there by itself.
