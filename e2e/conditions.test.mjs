@@ -171,15 +171,32 @@ describe("a call's conditions", needsDebugger, () => {
     assert.equal(ended, undefined);
   });
 
-  test("say that they do not outlast a dialog", async () => {
+  test("leave no dialog whose answer would reach the real server", async () => {
     const tab = await shop();
     await tab.outside(`{ const go = buy.onclick; buy.onclick = () => confirm("Sure?") && go() } 0`);
-    assert.match((await tab.call("act", { steps: BUY, with: FAILING })).during.at(-1), /will run without these/);
+    const { during, dialog, notes } = await tab.call("act", { steps: BUY, with: FAILING });
+    assert.match(`${during.at(-1)} ${notes}`, /^a dialog was dismissed.*dismissed confirm: Sure\?/);
+    assert.deepEqual([dialog, await tab.outside("out.textContent")], [undefined, ""]);
+
+    const code = `alert("Sending"), out.textContent = await ${fetched("/api/cart")}`;
+    assert.match((await tab.fails("dialog_open", "eval", { code, with: FAILING })).hint, /^It is closed now/);
+    await until("the code has gone on", () => tab.outside("out.textContent"));
+    assert.equal(await tab.outside("out.textContent"), "500 down");
+
     const accept = { action: "dialog", accept: true };
-    assert.match((await tab.fails("dialog_open", "act", { steps: [accept], with: FAILING })).hint, /^Dismiss it/);
-    await tab.call("act", { steps: [{ action: "dialog", accept: false }] });
+    await tab.outside(`out.textContent = ""`);
     await tab.call("act", { steps: [...BUY, accept], with: FAILING });
     assert.equal(await tab.outside("out.textContent"), "500 down");
+  });
+
+  test("say that they do not outlast a dialog, if they mock nothing", async () => {
+    const tab = await shop();
+    await tab.outside(`buy.onclick = () => confirm("Sure?"), 0`);
+    const dark = { emulate: { colorScheme: "dark" } };
+    assert.match((await tab.call("act", { steps: BUY, with: dark })).during.at(-1), /will run without these/);
+    const steps = [{ action: "dialog", accept: false }];
+    assert.match((await tab.fails("dialog_open", "act", { steps, with: dark })).hint, /^Dismiss it/);
+    await tab.call("act", { steps });
   });
 
   for (const hidden of [false, true]) {

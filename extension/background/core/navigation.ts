@@ -13,7 +13,6 @@ import { closeTab, renumberTab, type Tab, tabOf, tabs } from "./tabs.ts";
 /** How long after the next document's commit the answers of the last one may still arrive. */
 const LAST_ANSWERS_MS = 500;
 
-/** Listens at once, and handles in order of arrival once `ready`. */
 const MAX_PRERENDERED = 100;
 const PRERENDERED =
   "the browser loaded this page ahead of the visit, so its first requests are missing: a reload shows them";
@@ -21,6 +20,7 @@ const PRERENDERED =
 /** The documents that have yet to be shown. */
 const prerendered = new Set<string>();
 
+/** Listens at once, and handles in order of arrival once `ready`. */
 export function followNavigation(ready: Promise<unknown>): void {
   const { events } = browser;
   events.committed.listen((commit) => void ready.then(() => committed(commit)));

@@ -1,10 +1,12 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,8 +29,12 @@ type trial struct {
 	notes  []string
 }
 
-// pastDialog keeps a confirmed order or deletion from reaching the real server unawares.
-const pastDialog = "what follows the dialog will run without these: dismiss it, and repeat the call with a dialog step"
+const (
+	pastDialog = "what follows the dialog will run without these: dismiss it, and repeat the call with a dialog step"
+	dismissed  = "a dialog was dismissed, since what follows it would reach the real server: add a dialog step to accept it"
+	// maxDismissals bounds the dialogs of a page that opens one after the other.
+	maxDismissals = 3
+)
 
 // trialKey marks the context of the calls that set up a trial.
 type trialKey struct{}
@@ -57,16 +63,42 @@ func (h *Host) under(ctx context.Context, id string, conditions *api.Conditions,
 	if err != nil {
 		failure := api.AsError(err)
 		if failure.Code == errs.DialogOpen {
-			t.notes = append(t.notes, pastDialog)
+			caused := &api.ActResult{Effects: *cmp.Or(failure.Details.Caused, &api.Effects{}), Logs: failure.Details.Logs}
+			if t.dismissDialogs(ctx, caused) {
+				failure.Details.Caused, failure.Details.Logs = &caused.Effects, caused.Logs
+				failure.Hint = "It is closed now. To accept it, put a dialog step after the step of an act that opens it."
+			}
 		}
 		failure.Details.During = t.end(ctx)
 		return nil, failure
 	}
 	if acted, ok := out.(*api.ActResult); ok && acted.Dialog != nil {
-		t.notes = append(t.notes, pastDialog)
+		t.dismissDialogs(ctx, acted)
 	}
 	out.(api.AboutPage).Page().During = t.end(ctx)
 	return out, nil
+}
+
+// dismissDialogs keeps an order or a deletion that a later call confirms from reaching the real server unawares.
+// It adds what follows to caused, and reports whether the page is free.
+func (t *trial) dismissDialogs(ctx context.Context, caused *api.ActResult) bool {
+	for i := 0; len(t.matches) > 0 && i < maxDismissals; i++ {
+		next, err := t.act(ctx, setUpTarget(t.TabID), &api.ActInput{Steps: []api.Step{{Action: "dialog", Accept: new(false)}}})
+		if err != nil {
+			break
+		}
+		caused.Changes, caused.Dialog = next.Changes, next.Dialog
+		caused.Requests, caused.Logs = append(caused.Requests, next.Requests...), append(caused.Logs, next.Logs...)
+		for _, note := range next.Notes {
+			caused.Notes = append(caused.Notes, strings.Replace(note, "Step 1: ", "Then: ", 1))
+		}
+		if next.Dialog == nil {
+			t.notes = append(t.notes, dismissed)
+			return true
+		}
+	}
+	t.notes = append(t.notes, pastDialog)
+	return false
 }
 
 // pageToAlter asks an operation that the conditions need for nothing, so that a refusal names that one.
