@@ -129,6 +129,19 @@ test("gives headers and both bodies, however they were sent and read", async () 
   await tab.fails("invalid_input", "network", { type: "picture" });
 });
 
+test("a read of the logs has every request that failed just before it", async (t) => {
+  const other = world.site.file("/other", "text/plain", "x", { host: "127.0.0.1" });
+  const tab = await world.open("");
+  // In Firefox the hook's reports wait for a request of the background's, and on a busy machine they pile up behind it.
+  const inItsWindow = (code) =>
+    world.host.inBackground(`((view) => { ${code} })(chrome.extension?.getBackgroundPage?.() ?? self)`);
+  await inItsWindow(`view.quickFetch = view.fetch.bind(view);
+    view.fetch = (...args) => new Promise((go) => view.setTimeout(go, 300)).then(() => view.quickFetch(...args))`);
+  t.after(() => inItsWindow("view.fetch = view.quickFetch"));
+  await tab.eval(`for (let n = 0; n < 10; n++) await fetch("${other}?" + n).catch(() => {})`);
+  assert.equal((await errors(tab)).length, 10);
+});
+
 test("logs each failed load once, with its cause and call site", async () => {
   const { site } = world;
   const refused = await refusedUrl();

@@ -2,7 +2,7 @@
 
 import { LATE, until } from "../../shared/time.ts";
 import { BLINDSPOT_VALUES, type BlindSpot, type SyncParams, type SyncResult } from "../../shared/wire.gen.ts";
-import { browser, hasDebugger } from "../browser/index.ts";
+import { hasDebugger } from "../browser/index.ts";
 import { isOpen } from "../core/access.ts";
 import { lossText } from "../core/capture.ts";
 import { coverageOf, lateStart, requireReadable } from "../core/coverage.ts";
@@ -10,6 +10,7 @@ import { type Frame, FrameGone } from "../core/frame.ts";
 import { ensureHook } from "../core/injection.ts";
 import type { Page } from "../core/tabs.ts";
 import { dialogOf, findPage, isAsleep, isGone, refOf } from "../core/target.ts";
+import { afterRequests } from "../network/queue.ts";
 import { fetchHistory, hasHistory } from "./history.ts";
 
 /** A page that has been silent for this long since it was asked counts as stuck. */
@@ -63,7 +64,7 @@ async function collect(page: Page, { deadline, history, clear }: SyncParams, gap
     else claimed.push(answer?.blindSpots);
   });
   await Promise.all(asked);
-  await browser.afterRequestEvents(() => {}); // A failed request is an entry too.
+  await afterRequests(page.tab.number); // A failed request is an entry too.
   const stuck = gaps.has(STUCK);
   if (stuck && (await isAsleep(page.tab))) {
     gaps.delete(STUCK);
