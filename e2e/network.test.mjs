@@ -131,7 +131,7 @@ test("gives headers and both bodies, however they were sent and read", async () 
 
 test("a read of the logs has every request that failed just before it", async (t) => {
   const other = world.site.file("/other", "text/plain", "x", { host: "127.0.0.1" });
-  const tab = await world.open("");
+  const tab = await world.open(`<script>miss = async () => (await fetch("/missing")).status</script>`);
   // In Firefox the hook's reports wait for a request of the background's, and on a busy machine they pile up behind it.
   const inItsWindow = (code) =>
     world.host.inBackground(`((view) => { ${code} })(chrome.extension?.getBackgroundPage?.() ?? self)`);
@@ -140,6 +140,8 @@ test("a read of the logs has every request that failed just before it", async (t
   t.after(() => inItsWindow("view.fetch = view.quickFetch"));
   await tab.eval(`for (let n = 0; n < 10; n++) await fetch("${other}?" + n).catch(() => {})`);
   assert.equal((await errors(tab)).length, 10);
+  await tab.eval("await miss()");
+  assert.equal((await tab.entries({ match: "/missing" }))[0].source?.line, 1);
 });
 
 test("logs each failed load once, with its cause and call site", async () => {

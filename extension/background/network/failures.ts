@@ -5,7 +5,7 @@ import { isOpen, originOf } from "../core/access.ts";
 import { checkedEntry, emit } from "../core/capture.ts";
 import { ABORTED, type Exchange, MOCK, plainUrl, type Requester } from "./exchange.ts";
 import { ledgerOf, noteLoad } from "./ledger.ts";
-import { inOrder } from "./queue.ts";
+import { afterRequests } from "./queue.ts";
 
 /** How long a failed fetch waits for the hook to give its call site. A worker's never gets one. */
 const CALL_SITE_MS = 100;
@@ -22,7 +22,7 @@ export function logFailure(exchange: Exchange, waitForCall = true): void {
   // A preflight's failure is logged as that of the request behind it.
   if (!exchange.failed || exchange.logged || !requester || type === "preflight") return;
   if (type === "fetch" && !call && waitForCall) {
-    setTimeout(() => inOrder(exchange.tab.number, () => logFailure(exchange, false)), CALL_SITE_MS);
+    setTimeout(() => afterRequests(exchange.tab.number, () => logFailure(exchange, false)), CALL_SITE_MS);
     return;
   }
   exchange.logged = true;
