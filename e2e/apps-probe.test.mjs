@@ -77,7 +77,7 @@ for (const [name, folder, page] of [
       assert.equal((await add(app.placeOf(lazy, "due"), "{fee}")).bound, false);
       await tab.call("navigate", { action: "reload", timeoutMs: 60_000 });
       await until("the app has started", () => tab.outside("!!window.app"));
-      assert.equal((await probedTexts(tab)).at(-1), "{sum: 5}");
+      assert.equal((await probedTexts(tab)).at(-1), "{sum: 5}", JSON.stringify((await tab.call("probe")).probes));
       await press(tab, "Lazy");
       await until("the chunk has logged", async () => (await probedTexts(tab)).includes("{fee: 9}"));
 

@@ -54,6 +54,7 @@ export class LineProbe extends Probe {
   private readonly namesakes = new Set<string>();
   /** By the script's key, so that a reload needs no host. */
   private readonly findings = new Map<string, Finding[]>();
+  private readonly searched = new WeakSet<Script>();
   /** Why a script could not be searched. */
   private readonly failures = new WeakMap<Script, string>();
 
@@ -69,12 +70,17 @@ export class LineProbe extends Probe {
 
   /** Throws if the host or the script has gone, or the map is broken. */
   async search(script: Script): Promise<void> {
-    if (this.findings.has(script.key) || (LIBRARY.test(script.url) && !this.inLibrary)) return;
+    // The browser may name no place in evaluated code that has run, and does in the same code after a reload.
+    const isSettled = this.findings
+      .get(script.key)
+      ?.every(({ rank, site }) => site || rank === 0 || this.searched.has(script));
+    if (isSettled || (LIBRARY.test(script.url) && !this.inLibrary)) return;
     const findings = await findIn(script, this.rule).catch((thrown) => {
       this.failures.set(script, messageOf(thrown));
       throw thrown;
     });
     this.failures.delete(script);
+    this.searched.add(script);
     if (findings.length > 0 || !script.lacksMap) trim(this.findings.set(script.key, findings), MAX_REMEMBERED);
     for (const { file, rank } of findings) {
       if (rank === 0) this.namesakes.add(file);
@@ -143,7 +149,8 @@ export class LineProbe extends Probe {
   }
 
   private whyUnbound(scripts: Script[], isLoaded: boolean): string {
-    if (isLoaded) return `The page runs no statement of ${this.file} at or after line ${this.rule.place.line}.`;
+    if (isLoaded)
+      return `The page runs no statement of ${this.file} at or after line ${this.rule.place.line}. If there is one, reload.`;
     const unmapped = scripts.filter(({ lacksMap }) => lacksMap).length;
     const failed = scripts.findLast((script) => this.failures.has(script));
     return [
