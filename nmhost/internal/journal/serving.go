@@ -56,7 +56,7 @@ func (r Repository) serving(ctx context.Context, page string, metThere bool) sto
 			checkouts = append(checkouts, checkoutsOf(process)...)
 		}
 	}
-	checkouts = slices.DeleteFunc(checkouts, func(checkout store.Worktree) bool { return !r.sharesHistory(ctx, checkout) })
+	checkouts = slices.DeleteFunc(slices.Compact(checkouts), func(checkout store.Worktree) bool { return !r.sharesHistory(ctx, checkout) })
 	switch checkouts = slices.Compact(checkouts); {
 	case len(checkouts) > 1: // Two servers can share a port, one on IPv4 and one on IPv6.
 	case len(checkouts) == 1:
