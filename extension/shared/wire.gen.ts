@@ -1037,7 +1037,7 @@ export interface Step {
   timeoutMs?: number;
 }
 
-export const STEPACTION_VALUES = ["click","hover","fill","type","press","select","check","scroll","drag","upload","dialog","wait"] as const;
+export const STEPACTION_VALUES = ["click","hover","fill","type","press","select","check","scroll","drag","upload","dialog","wait","reload"] as const;
 export type StepAction = (typeof STEPACTION_VALUES)[number];
 
 export const STORAGEACTION_VALUES = ["list","set","remove","clear"] as const;

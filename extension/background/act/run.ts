@@ -16,6 +16,7 @@ import { drag } from "./steps/drag.ts";
 import { fill } from "./steps/fill.ts";
 import { check, select } from "./steps/forms.ts";
 import { click, hover } from "./steps/pointer.ts";
+import { reload } from "./steps/reload.ts";
 import { scroll } from "./steps/scroll.ts";
 import { press, type } from "./steps/text.ts";
 import { upload } from "./steps/upload.ts";
@@ -24,7 +25,7 @@ import { confirmNavigating, isNavigating } from "./traffic.ts";
 
 // biome-ignore format: a table
 const ACTIONS: Record<StepAction, (batch: Batch, step: Step) => Promise<void>> = {
-  click, hover, fill, type, press, select, check, scroll, drag, upload, dialog, wait,
+  click, hover, fill, type, press, select, check, scroll, drag, upload, dialog, wait, reload,
 };
 
 export async function runBatch(first: Page, steps: Step[], deadline: number, caller: Caller): Promise<ActResult> {
@@ -105,8 +106,8 @@ async function prepare(batch: Batch, step: Step): Promise<void> {
   const { site, details } = await currentPage(tab);
   requireOpen(site, [], details);
   if (batch.steps.some(({ action }) => action !== "wait")) await batch.attach();
-  // A click does this together with its first look at the element.
-  if (step.action !== "click") await batch.takeBaseline();
+  // A click does this together with its first look at the element, and a reload has no use for it.
+  if (step.action !== "click" && step.action !== "reload") await batch.takeBaseline();
 }
 
 /** The step is done, whatever keeps the page from settling. */

@@ -57,6 +57,7 @@ export function chromium(): Browser {
     tabIds: async () => (await tabs.query({})).flatMap(({ id }) => id ?? []),
     activeTab,
     tabState: (tabId) => tabs.get(tabId).catch(() => undefined),
+    reloadTab: (tabId) => tabs.reload(tabId),
     frames: async (tabId) => (await webNavigation.getAllFrames({ tabId }).catch(() => null)) ?? [],
     parentFrameId: async (tabId, frameId) => (await webNavigation.getFrame({ tabId, frameId }))?.parentFrameId,
     async inject(tabId, documentId) {

@@ -31,6 +31,8 @@ export interface Browser {
   activeTab(): Promise<number | undefined>;
   /** Undefined for a tab that has gone. */
   tabState(tabId: number): Promise<TabState | undefined>;
+  /** A script tag would end with its document. */
+  reloadTab?(tabId: number): Promise<void>;
   /** The frames that a tab holds now; none if it has gone. */
   frames(tabId: number): Promise<ListedFrame[]>;
   parentFrameId(tabId: number, frameId: number): Promise<number | undefined>;

@@ -2,7 +2,7 @@ import { pause } from "../../shared/time.ts";
 import { requestsSince } from "../act/traffic.ts";
 import { askTop } from "../alter/conditions.ts";
 import { trials } from "../alter/trial.ts";
-import type { Tab } from "../core/tabs.ts";
+import type { Page, Tab } from "../core/tabs.ts";
 import { dialogOf } from "../core/target.ts";
 
 const CALM_MS = 250;
@@ -10,10 +10,17 @@ const CALM_MS = 250;
 const BUSY_MS = 50;
 const MAX_WAIT_MS = 3000;
 
-/** An app starts and fetches its data after the load, so a call's conditions must outlast that. Reports whether it waited. */
+/** A call's conditions must outlast the start of an app that it loaded. Reports whether it waited. */
 export async function awaitAppStart(tab: Tab, deadline: number): Promise<boolean> {
   const [trial, page] = [trials.get(tab), tab.current];
   if (!trial || !page || trial.page === page) return false;
+  await awaitCalm(page, deadline);
+  return true;
+}
+
+/** An app starts and fetches its data after the load. */
+export async function awaitCalm(page: Page, deadline: number): Promise<void> {
+  const { tab } = page;
   const giveUpAt = Math.min(deadline, Date.now() + MAX_WAIT_MS);
   for (let busy = true; busy && Date.now() + CALM_MS < giveUpAt && !dialogOf(page); ) {
     const from = Date.now();
@@ -22,5 +29,4 @@ export async function awaitAppStart(tab: Tab, deadline: number): Promise<boolean
     await askTop(tab, "readProcess", giveUpAt - Date.now());
     busy ||= requestsSince(tab, from).length > 0 || Date.now() - from > CALM_MS + BUSY_MS;
   }
-  return true;
 }

@@ -48,6 +48,9 @@ func (in *ActInput) Wait() time.Duration {
 	var total time.Duration
 	for _, step := range in.Steps {
 		total += Millis(step.TimeoutMs)
+		if step.Action == "reload" && step.TimeoutMs == 0 {
+			total += Navigate.Timeout
+		}
 		if step.Action == "type" && step.Text != nil {
 			total += time.Duration(plaintext.Length(*step.Text)) * timePerKey
 		}
@@ -80,10 +83,15 @@ func checkAct(in *ActInput) error {
 	if len(in.Steps) > MaxSteps {
 		return errs.Errorf(errs.TooLarge, "there are %d steps, and a call takes at most %d", len(in.Steps), MaxSteps)
 	}
-	for i := range in.Steps {
-		if failure := in.Steps[i].check(); failure != nil {
+	reloaded := false
+	for i, step := range in.Steps {
+		if failure := step.check(); failure != nil {
 			return in.AtStep(i, failure)
 		}
+		if reloaded && step.HasRef() {
+			return in.AtStep(i, errs.Errorf(errs.InvalidInput, "a ref does not outlast the reload before it").WithHint("Give a role and a name, or a selector."))
+		}
+		reloaded = reloaded || step.Action == "reload"
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ type StepAction string
 
 // Enum lists the values.
 func (StepAction) Enum() []string {
-	return []string{"click", "hover", "fill", "type", "press", "select", "check", "scroll", "drag", "upload", "dialog", "wait"}
+	return []string{"click", "hover", "fill", "type", "press", "select", "check", "scroll", "drag", "upload", "dialog", "wait", "reload"}
 }
 
 // MouseButton is the button of a click.
@@ -164,6 +164,8 @@ func (a StepAction) fields() (needs [][]string, optional []string) {
 		return [][]string{target, {"paths", "files"}}, nil
 	case "dialog":
 		return [][]string{{"accept"}}, []string{"text"}
+	case "reload":
+		return nil, nil
 	default:
 		return [][]string{{"text", "selector", "ref", "role", "name", "url", "timeoutMs"}}, []string{"gone"}
 	}
@@ -173,6 +175,9 @@ func (a StepAction) takes() []string {
 	needs, optional := a.fields()
 	return slices.Concat(slices.Concat(needs...), optional)
 }
+
+// HasRef reports whether the step is good for one document only.
+func (s *Step) HasRef() bool { return s.Ref != 0 || s.To != nil && s.To.Ref != 0 }
 
 // given names the fields that the step sets, besides its action.
 func (s *Step) given() []string {
@@ -191,7 +196,7 @@ func (s *Step) check() *errs.Error {
 	takes, given := s.Action.takes(), s.given()
 	for _, name := range given {
 		if !slices.Contains(takes, name) && !slices.Contains([]string{"timeoutMs", "within", "nth", "typed"}, name) {
-			return errs.Errorf(errs.InvalidInput, "it takes no %s", name).WithHint("Its fields are: " + strings.Join(takes, ", ") + ".")
+			return errs.Errorf(errs.InvalidInput, "it takes no %s", name).WithHint("Its fields are: " + cmp.Or(strings.Join(takes, ", "), "timeoutMs") + ".")
 		}
 	}
 	for _, group := range needs {

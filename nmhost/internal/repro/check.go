@@ -36,7 +36,7 @@ func check(repro *api.Repro) (err error) {
 }
 
 func checkStep(step api.Step) error {
-	if step.Ref != 0 || step.To != nil && step.To.Ref != 0 {
+	if step.HasRef() {
 		return errs.Errorf(errs.InvalidInput, "a ref ends with its document, so a repro takes none").WithHint("Give a role and a name, or a selector.")
 	}
 	if err := validate(api.Act, api.ActInput{Steps: []api.Step{step}}); err != nil {

@@ -44,6 +44,8 @@ func (w *writer) step(step api.Step) {
 		w.await(w.helper("uploadFiles", w.locate(t).String(), list(files)))
 	case "wait":
 		w.wait(step, timeout)
+	case "reload":
+		w.await(call("page.reload", timeout))
 	default:
 		w.refuse("it has no counterpart in Playwright")
 	}
