@@ -11,7 +11,9 @@ const COUNTED = `<script>console.log("load " + (sessionStorage.loads = Number(se
 
 describe("with the debugger", needsDebugger, () => {
   test("a page that objects to leaving gets its answer from the next step", async () => {
-    const tab = await world.open(`${COUNTED}<input><script>onbeforeunload = (event) => event.preventDefault()</script>`);
+    const tab = await world.open(
+      `${COUNTED}<input><script>onbeforeunload = (event) => event.preventDefault()</script>`,
+    );
     const leave = (accept) => tab.call("act", { steps: [click("input"), reload, { action: "dialog", accept }] });
     assert.ok(!(await leave(false)).navigated);
     assert.ok((await leave(true)).navigated);

@@ -107,6 +107,7 @@ async function pay() { await fetch("/missing"); out.textContent = "Paid by " + w
     screenshot: {},
     inspect: {},
     navigate: { action: "reload" },
+    act: { steps: [{ action: "reload" }] },
     logs: { history: true },
     eval: { code: "1", frame: 1 },
   };

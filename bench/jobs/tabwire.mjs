@@ -37,10 +37,8 @@ export const scripts = {
   variable: (call, { button, variable, at }) =>
     call("act", { steps: [click(button)], with: { probes: [{ at, log: variable }] } }),
 
-  // A repro takes two calls as well, and says more than was asked.
   async fix(call, { checkbox, button, text }) {
-    const replies =
-      (await call("navigate", { action: "reload" })) + (await call("act", { steps: [checkbox, button].map(click) }));
-    return replies.includes(text) && !/^#\d+ error/m.test(replies);
+    const reply = await call("act", { steps: [{ action: "reload" }, click(checkbox), click(button)] });
+    return reply.includes(text) && !/^#\d+ error/m.test(reply);
   },
 };

@@ -62,6 +62,7 @@ function compare(page: Page, before: View, after: View): Changed {
     announced: new Set(after.announced),
     focus: focus && { ref: focus.ref, line: hasMoved ? focusLine(focus) : "" },
     uncovered,
+    before: before.lines,
   });
   // The name of a cell is masked by its column.
   if (hasMoved) shown.push(after.lines.find((line) => refsIn(line).includes(focus.ref)) ?? "");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { digest } from "./digest.ts";
 
-const NONE = { targets: [], announced: new Set(), uncovered: new Set() };
+const NONE = { targets: [], announced: new Set(), uncovered: new Set(), before: [] };
 const linesOf = (diff, interest) => digest(diff, { ...NONE, ...interest }).text.split("\n");
 const many = (length, line) => Array.from({ length }, (_, i) => line(i));
 
@@ -40,4 +40,17 @@ test("a long row loses words, and keeps its refs and states", () => {
   const { text, shown } = digest([row], NONE);
   assert.match(text, /^\+ word.*… \| \*\[1\] link "word.*…" \| \*\[2\] button "Last" disabled$/);
   assert.deepEqual(shown, [row]);
+});
+
+test("a long row that changed shows which row it is, and the cells that are not as they were", () => {
+  const row = (...cells) =>
+    ["[1] checkbox", "Ann", ...many(3, (i) => `${i} ${"word ".repeat(15)}.`), ...cells].join(" | ");
+  const changed = (from, to) => linesOf([`~ ${to}`], { before: ["Users", `  ${from}`] })[0];
+  assert.equal(changed(row("Guest", "Oslo"), row("Admin", "Oslo")), "~ [1] checkbox | Ann | … | … | … | Admin | …");
+  for (const [from, to] of [
+    [row("Guest"), row("Guest", "Oslo")],
+    [row('[2] textbox "Key" value="a | b"'), row('[2] textbox "Key" value="a | c"')],
+  ]) {
+    assert.equal(changed(from, to), `~ ${to}`);
+  }
 });

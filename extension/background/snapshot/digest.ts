@@ -10,6 +10,8 @@ const MAX_TEXT = 200;
 /** Up to this many rows, or lines that went, are listed. Of more, the first rows stand for the others. */
 const FEW = 5;
 const SAMPLE_ROWS = 2;
+/** These say which row it is. */
+const NAMING_CELLS = 2;
 
 export interface Interest {
   /** The refs that input was aimed at. */
@@ -20,6 +22,8 @@ export interface Interest {
   focus?: { ref: number; line: string };
   /** The lines from before a modal that has now closed. */
   uncovered: Set<string>;
+  /** The whole text as it was. */
+  before: string[];
 }
 
 export interface Digest {
@@ -28,8 +32,8 @@ export interface Digest {
   shown: string[];
 }
 
-export function digest(diff: string[], { targets, announced, focus, uncovered }: Interest): Digest {
-  const draft = new Draft(withoutOldRows(diff));
+export function digest(diff: string[], { targets, announced, focus, uncovered, before }: Interest): Digest {
+  const draft = new Draft(withoutOldRows(diff), before);
   const has = (refs: number[]) => (line: string) => !isGone(line) && refsIn(line).some((ref) => refs.includes(ref));
   draft.add(has(targets), MAX_LEADING);
   // A grid may be a live region as a whole.
@@ -66,7 +70,10 @@ class Draft {
   readonly shown: string[] = [];
   private room = MAX_CHARS;
 
-  constructor(public rest: string[]) {}
+  constructor(
+    public rest: string[],
+    private readonly before: string[],
+  ) {}
 
   /** Moves the lines that pass a test into the text, while they fit. What came gets the room before what went. */
   add(test: (line: string) => boolean, limit: number): void {
@@ -75,7 +82,8 @@ class Draft {
     const fitted = new Map<number, string>();
     let room = Math.min(limit, this.room);
     for (const index of wanted.sort((a, b) => Number(isGone(rest[a])) - Number(isGone(rest[b])))) {
-      const line = abridged(rest[index] as string, this.lines.length + fitted.size === 0 ? room : Infinity);
+      const changed = changedCells(rest[index] as string, this.before);
+      const line = abridged(changed, this.lines.length + fitted.size === 0 ? room : Infinity);
       if (line.length >= room) break;
       room -= line.length + 1;
       this.room -= line.length + 1;
@@ -104,6 +112,18 @@ function isGone(line = ""): boolean {
 
 function count(number: number, noun: string, verb: string): string {
   return number > 0 ? `${number} ${noun}${number === 1 ? "" : "s"} ${verb}` : "";
+}
+
+/** Leaves only "…" of the cells of a long row that are as they were, so that the one that changed stands out. */
+function changedCells(line: string, before: string[]): string {
+  if (line.length <= MAX_TEXT || !line.startsWith("~") || !isRow(line)) return line;
+  const [ref = 0] = refsIn(line);
+  const cells = line.split(" | ");
+  const old = before.find((each) => each.includes(`[${ref}]`) && refsIn(each).includes(ref))?.split(" | ");
+  // A bar within a name or a value ends no cell, and the host can mask only whole quotes.
+  const splitsQuote = cells.some((cell) => cell.replace(/\\./g, "").split('"').length % 2 === 0);
+  if (old?.length !== cells.length || splitsQuote) return line;
+  return cells.map((cell, index) => (index >= NAMING_CELLS && cell === old[index] ? "…" : cell)).join(" | ");
 }
 
 /** Cuts long text out of a line, and leaves its refs, roles and states. Past `room`, whole controls go, and are counted. */
