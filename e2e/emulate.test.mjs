@@ -151,6 +151,71 @@ describe("conditions", needsDebugger, () => {
   });
 });
 
+describe("a hidden tab", needsDebugger, () => {
+  /** Its button counts 60 frames, but only those that come while `counting` is set. */
+  async function hiddenTab() {
+    const tab = await world.open(`<button id=go>Go</button><p id=out></p><script>
+      go.onclick = async () => {
+        for (let frames = 0; frames < 60; out.textContent = "frame " + frames) {
+          await new Promise(requestAnimationFrame);
+          if (self.counting) frames++;
+        }
+      }</script>`);
+    await world.open("");
+    return tab;
+  }
+  const isHidden = (tab) => tab.outside("document.hidden");
+  const countFrames = (tab) => {
+    const wait = { action: "wait", text: "frame 60", timeoutMs: 15_000 };
+    return tab.call("act", { steps: [{ action: "click", selector: "#go" }, wait], timeoutMs: 20_000 });
+  };
+  const untilRunning = (tab) => until("it gets frames", () => tab.outside("!!out.textContent"));
+
+  test("that is kept awake gets more than a frame a second, also on another site and after a screenshot", async () => {
+    const tab = await hiddenTab();
+    await tab.call("emulate", { shown: true });
+    const url = (await tab.outside("location.href")).replace("localhost", "127.0.0.1");
+    await tab.call("navigate", { action: "goto", url });
+    await tab.call("screenshot");
+    await tab.call("emulate", { colorScheme: "dark" });
+    await tab.outside("counting = true");
+    await countFrames(tab);
+    await tab.call("emulate", { reset: true });
+    await until("it is hidden again", () => isHidden(tab));
+  });
+
+  test("that is kept awake stays so when steps that had woken it end", async () => {
+    const tab = await hiddenTab();
+    const acted = tab.call("act", {
+      steps: [
+        { action: "click", selector: "#go" },
+        { action: "wait", text: "Over" },
+      ],
+    });
+    await untilRunning(tab);
+    await tab.call("emulate", { shown: true });
+    await tab.outside(`document.body.append("Over")`);
+    await acted;
+    await tab.call("screenshot"); // Its commands come after the last of the steps'.
+    assert.equal(await isHidden(tab), false);
+  });
+
+  for (const first of ["steps", "setting"]) {
+    test(`stays awake for steps when the setting ends, if the ${first} woke it`, async () => {
+      const tab = await hiddenTab();
+      if (first === "setting") await tab.call("emulate", { shown: true });
+      const counted = countFrames(tab);
+      await untilRunning(tab);
+      await tab.call("emulate", { shown: true });
+      await tab.outside(`changes = 0; document.onvisibilitychange = () => changes++; 0`);
+      await tab.call("emulate", { reset: true });
+      assert.deepEqual(await tab.outside("counting = true, [document.hidden, changes]"), [false, 0]);
+      await counted;
+      await until("it is hidden again", () => isHidden(tab));
+    });
+  }
+});
+
 describe("under a device", needsDebugger, () => {
   const box = (id, colour, x, y) =>
     `<button id=${id} style="position:absolute;left:${x}px;top:${y}px;width:100px;height:60px;border:0;background:#${colour}"></button>`;

@@ -10,7 +10,7 @@ export const conditionsHandlers: Handlers<ConditionsContentMethods> = {
   async awaitDrawn() {
     await nextPaint();
     await yieldTasks();
-    // They would hold the old styles, and take a frame a second in a tab that was woken.
+    // They would hold the old styles.
     for (const each of dom(document).getAnimations())
       if (each instanceof CSSTransition && each.playbackRate) each.finish();
     return null;

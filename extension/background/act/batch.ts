@@ -67,7 +67,6 @@ export class Batch {
   private completing = false;
   private releasing = false;
   private attachment: Attachment | undefined;
-  private awake = false;
   private readonly watched = new Set<Frame>();
   private readonly cleanups: (() => void)[] = [];
 
@@ -233,19 +232,25 @@ export class Batch {
       this.onProtocolEvent("Page.downloadProgress", (news) => downloads.noteProgress(news)),
     );
     // The chooser would open on the user's screen, where no step can reach it.
-    this.switchOn("Page.setInterceptFileChooserDialog");
+    const intercept = (enabled: boolean) =>
+      this.command("Page.setInterceptFileChooserDialog", { enabled }).catch(() => {});
+    void intercept(true);
+    this.cleanups.unshift(() => void Promise.all([intercept(false), attachment.root.awake.drop(this)]));
   }
 
-  /** Has a hidden tab run its frames and timers until the batch ends, without bringing it to the front. */
-  wake(): boolean {
-    if (this.trusted && !this.awake) this.switchOn("Emulation.setFocusEmulationEnabled");
-    this.awake ||= this.trusted;
-    return this.awake;
+  /**
+   * Has a hidden tab run its frames and timers until the batch ends, without bringing it to the front, and reports
+   * whether it runs them. One that another has woken only seems to be shown.
+   */
+  keepAwake(hidden: boolean): boolean {
+    const awake = runningBatches.has(this) ? this.attachment?.root.awake : undefined;
+    if (hidden || awake?.isHeld) awake?.take(this).catch(() => {});
+    return !hidden || this.trusted;
   }
 
-  /** Wakes the tab if it is hidden, and reports whether it runs frames now. */
+  /** Like `keepAwake`, but asks the frame whether it is hidden. */
   async ensureFrames(frame: Frame): Promise<boolean> {
-    return this.awake || !(await this.ask(frame, "actYield", null)).hidden || this.wake();
+    return this.keepAwake(this.attachment?.root.awake.isHeld || (await this.ask(frame, "actYield", null)).hidden);
   }
 
   async paint(frame: Frame): Promise<void> {
@@ -276,12 +281,6 @@ export class Batch {
     this.attachment = undefined;
     this.dialogs.attached = false;
     return new DebuggerRefused();
-  }
-
-  private switchOn(method: CommandName): void {
-    const set = (enabled: boolean) => void this.command(method, { enabled }).catch(() => {});
-    set(true);
-    this.cleanups.unshift(() => set(false));
   }
 
   private admit(frame: Frame): void {

@@ -125,7 +125,7 @@ function runDeferred(batch: Batch, frame: Frame, giveUpAt: number): Promise<void
     ]);
     if (!timers && !frames) return;
     batch.activity.phase = "wake";
-    if (hidden && !batch.wake() && frames) {
+    if (!batch.keepAwake(hidden) && frames) {
       batch.note("the page asked for an animation frame, which it gets only once its tab is shown");
     }
     if (frames) await batch.paint(frame);

@@ -6,6 +6,7 @@ import { Queues } from "../../shared/queues.ts";
 import { Signal } from "../../shared/signal.ts";
 import { CHILD_MS, within } from "../../shared/time.ts";
 import { browser, hasDebugger, Missing } from "../browser/index.ts";
+import { Hold } from "./hold.ts";
 import { settings } from "./settings.ts";
 import type { Page } from "./tabs.ts";
 
@@ -29,6 +30,17 @@ export class Session {
   readonly events = new Signal<ProtocolEvent>();
   /** By id, while somebody keeps the Debugger domain enabled. Nobody else may then disable it. */
   scripts: ReadonlyMap<string, { url: string; frameId: string }> | undefined;
+  /** Has a hidden tab drawn, by a screencast. The page still takes itself for hidden. */
+  readonly drawn = new Hold((on) =>
+    on ? this.send("Page.startScreencast", { maxWidth: 8, maxHeight: 8 }) : this.send("Page.stopScreencast"),
+  );
+  /** Has a hidden tab run its frames and timers. Unless it is also drawn, it soon gets only a frame a second. */
+  readonly awake = new Hold((enabled) =>
+    Promise.all([
+      this.send("Emulation.setFocusEmulationEnabled", { enabled }),
+      enabled ? this.drawn.take(this).catch(() => {}) : this.drawn.drop(this),
+    ]),
+  );
 
   constructor(
     private readonly debuggee: { tabId: number; sessionId?: string },

@@ -1,6 +1,14 @@
 // The settings of `emulate`, and what each asks of the debugger.
 import { type Device, type Emulation, type NetworkPreset, THROTTLINGS, type Viewport } from "../../shared/wire.gen.ts";
-import { type Alteration, type Command, inForce, type Kind, NETWORK, type Setup } from "../alter/alteration.ts";
+import {
+  type Alteration,
+  type Command,
+  type Follower,
+  inForce,
+  type Kind,
+  NETWORK,
+  type Setup,
+} from "../alter/alteration.ts";
 import type { CommandName, Session } from "../core/debugger.ts";
 import type { Tab } from "../core/tabs.ts";
 import { agentOf } from "./agent.ts";
@@ -14,7 +22,7 @@ export const NEUTRAL: Emulation = {
   cpu: 1,
 };
 
-const emulation: Kind = { setups };
+const emulation: Kind = { setups, follow };
 
 export class Setting implements Alteration {
   readonly kind = emulation;
@@ -59,8 +67,16 @@ export function sizeOf(tab: Tab): Viewport | undefined {
   return size && { width: size.width, height: size.height };
 }
 
+function follow(tab: Tab, { parent, awake }: Session): Follower {
+  const follower: Follower = {
+    sync: () => (emulationOf(tab).shown && !parent ? awake.take(follower) : follower.stop()),
+    stop: () => awake.drop(follower),
+  };
+  return follower;
+}
+
 function setups(tab: Tab, { parent, target }: Session): Setup[] {
-  const { colorScheme, reducedMotion, media, locale, timezone, geolocation, network, cpu, shown } = emulationOf(tab);
+  const { colorScheme, reducedMotion, media, locale, timezone, geolocation, network, cpu } = emulationOf(tab);
   const [device, size] = [deviceOf(tab), sizeOf(tab)];
   const all: Setup[] = [];
   /** `off` is the parameters that undo it, or the method that does. */
@@ -97,7 +113,6 @@ function setups(tab: Tab, { parent, target }: Session): Setup[] {
   if (geolocation && !parent) {
     add("Emulation.setGeolocationOverride", { ...geolocation, accuracy: 10 }, "Emulation.clearGeolocationOverride");
   }
-  if (shown && !parent) add("Emulation.setFocusEmulationEnabled", { enabled: true }, { enabled: false });
   if (cpu) add("Emulation.setCPUThrottlingRate", { rate: cpu }, { rate: 1 });
   return all;
 }

@@ -53,19 +53,19 @@ async function clipOf(page: Page, stage: Stage, { area, scale }: Plan): Promise<
   return { x: x * zoom, y: y * zoom, width: width * zoom, height: height * zoom, scale: scale / pixelRatio };
 }
 
-/** By itself, a capture of a hidden tab may wait for ever. A screencast has it drawn, and still hidden. */
+/** By itself, a capture of a hidden tab may wait for ever. */
 async function draw(
   session: Session,
   options: Record<string, unknown>,
   deadline: number,
 ): Promise<string | typeof LATE> {
   const capture = async () => {
-    await session.send("Page.startScreencast", { maxWidth: 8, maxHeight: 8 });
+    await session.drawn.take(capture);
     return (await session.send("Page.captureScreenshot", options)).data;
   };
   try {
     return await until(deadline - MARGIN_MS, capture());
   } finally {
-    session.send("Page.stopScreencast").catch(() => {}); // The tab has gone.
+    void session.drawn.drop(capture);
   }
 }

@@ -68,7 +68,7 @@ async function betweenKeys(batch: Batch, frame: Frame): Promise<void> {
   const timers = box === "full" ? pending.timers : pending.brief;
   const frames = box !== "other" && pending.frames;
   if (!timers && !frames) return;
-  if (hidden && !batch.wake() && box === "other") return;
+  if (!batch.keepAwake(hidden) && box === "other") return;
   if (frames) await batch.paint(frame);
   if (timers)
     await batch.upTo(
