@@ -79,7 +79,7 @@ export async function alter(page: Page, params: AlterParams, caller: Caller, cha
     });
     usedAt.set(tab, Date.now());
   }
-  noticesOf(tab, replaced, "another call replaced it"); // It is news only to a trial.
+  tellTrial(tab, replaced, "another call replaced it");
   const removed = change.remove.filter((each) => !replaced.includes(each));
   const theirs = removed.filter(({ owner }) => owner !== params.owner && owner !== "");
   const ending = [end(tab, theirs, "another client ended it"), end(tab, removed)];
@@ -118,18 +118,21 @@ export async function end(tab: Tab, which: Alteration[], cause = ""): Promise<vo
   for (const each of ending) each.end?.();
   const stays = (each: Alteration) => !ending.includes(each);
   const undone = settle(tab, allIn(tab).filter(stays));
-  report(tab, shown.filter(stays), cause ? noticesOf(tab, ending, cause) : []);
+  tellTrial(tab, ending, cause);
+  const lasting = ending.filter((each) => !isOnTrial(tab, each));
+  report(tab, shown.filter(stays), noticesOf(lasting, cause));
   await undone;
 }
 
-/** What a running call brought is noted for that call. The notice of the rest is for the next reply. */
-function noticesOf(tab: Tab, ending: Alteration[], cause: string): string[] {
-  const notices = (onTrial: boolean) => {
-    const names = new Set(ending.filter((each) => isOnTrial(tab, each) === onTrial).map(({ name }) => name));
-    return names.size > 0 ? [noticeOf([...names], cause)] : [];
-  };
-  trials.get(tab)?.ended.push(...notices(true));
-  return notices(false);
+/** The end of what a running call brought is news to that call alone. */
+function tellTrial(tab: Tab, ending: Alteration[], cause: string): void {
+  const brought = ending.filter((each) => isOnTrial(tab, each));
+  trials.get(tab)?.ended.push(...noticesOf(brought, cause));
+}
+
+function noticesOf(ending: Alteration[], cause: string): string[] {
+  const names = new Set(ending.map(({ name }) => name));
+  return cause && names.size > 0 ? [noticeOf([...names], cause)] : [];
 }
 
 function endAll(tab: Tab, cause: string): Promise<void> {
