@@ -32,7 +32,15 @@ func check(repro *api.Repro) (err error) {
 	if slices.ContainsFunc(repro.Ignore, func(text string) bool { return strings.TrimSpace(text) == "" }) {
 		return invalid("an empty text in ignore would hide every error")
 	}
-	return repro.Check()
+	return withEditHint(repro.Check())
+}
+
+// withEditHint replaces the usual hint, which is about a call. One that says more stays.
+func withEditHint(err error) error {
+	if errs.HasCode(err, errs.InvalidInput) && errs.From(err).Hint == errs.Errorf(errs.InvalidInput, "").Hint {
+		return errs.From(err).WithHint(editHint)
+	}
+	return err
 }
 
 func checkStep(step api.Step) error {

@@ -77,6 +77,25 @@ func TestAnErrorNamesItsLine(t *testing.T) {
 	}
 }
 
+func TestABadConditionSaysHowToCorrectIt(t *testing.T) {
+	for field, want := range map[string]string{
+		`"mocks": [{}]`: editHint,
+		`"mocks": [{"match": "/a", "reset": true}]`:              editHint,
+		`"mocks": [{"match": "/a", "abort": true, "body": "b"}]`: editHint,
+		`"probes": [{}]`: editHint,
+		`"probes": [{"errors": true, "remove": 1}]`: editHint,
+		`"mocks": [{"match": "/a", "status": 7}]`:   "use abort",
+		`"probes": [{"at": "a.js", "log": "a"}]`:    "For example",
+	} {
+		_, err := parse([]byte(strings.Replace(clean, `"expect"`, field+`, "expect"`, 1)))
+		if !errs.HasCode(err, errs.InvalidInput) {
+			t.Errorf("%s: got %v", field, err)
+		} else if hint := errs.From(err).Hint; !strings.Contains(hint, want) {
+			t.Errorf("%s: the hint is %q, want %q", field, hint, want)
+		}
+	}
+}
+
 func TestTooManyStepsAreRefused(t *testing.T) {
 	steps := strings.Repeat(`{"action":"press","key":"a"},`, api.MaxReproSteps+1)
 	if _, err := parse([]byte(`{"version":1,"url":"localhost","steps":[` + steps + `]}`)); !errs.HasCode(err, errs.TooLarge) {
