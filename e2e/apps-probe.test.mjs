@@ -65,6 +65,9 @@ for (const [name, folder, page] of [
     test("probes bind now, during a reload, to a lazy chunk and after hot updates, and errors get locals", async () => {
       const tab = await app.open(world.host, "/");
       const add = async (at, log) => (await tab.call("probe", { at, log })).probes.at(-1);
+      // This frees the top level of each module that webpack has evaluated.
+      const session = await world.host.browser.attach(tab.targetId);
+      await session.send("HeapProfiler.collectGarbage").finally(session.detach);
       const inHandler = await add(app.placeOf(page, "setCount(next)"), "[next, RATE, label(count)]");
       assert.deepEqual([inHandler.bound, inHandler.code, inHandler.note], [true, "setCount(next);", undefined]);
       const reply = await press(tab, "Add");
@@ -73,7 +76,8 @@ for (const [name, folder, page] of [
       const [{ source }] = await probed(tab);
       assert.equal(`${source.url}:${source.line}`, inHandler.at);
 
-      await add(join(app.dir, app.placeOf(prices, "return sum")), "{sum}");
+      const inModule = await add(join(app.dir, app.placeOf(prices, "return sum")), "{sum}");
+      assert.deepEqual([inModule.bound, inModule.note], [true, undefined]);
       assert.equal((await add(app.placeOf(lazy, "due"), "{fee}")).bound, false);
       await tab.call("navigate", { action: "reload", timeoutMs: 60_000 });
       await until("the app has started", () => tab.outside("!!window.app"));

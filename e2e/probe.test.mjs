@@ -262,6 +262,54 @@ Object.assign(window, { walk, grow });
   });
 });
 
+// As webpack's dev server runs a module. V8 frees such code's top level once it has run, and cannot compile it again.
+describe("a probe in evaluated code whose top level was collected", needsDebugger, () => {
+  const MODULE = `function add(a) {
+  const sum = a + 1;
+  return sum;
+}
+function double(list) {
+  return list.map((item) => item * 2);
+}
+const half = (whole) => whole / 2;
+const rate = 3;
+window.run = () => [add(rate), double([5]), half(8)];
+`;
+  async function collectedTab() {
+    const code = JSON.stringify(`${MODULE}//# sourceURL=${world.site.url("/src/sums.js")}`);
+    const tab = await world.open(`<script>(function () { eval(${code}) })()</script>`);
+    const session = await world.host.browser.attach(tab.targetId);
+    await session.send("HeapProfiler.collectGarbage").finally(session.detach);
+    return tab;
+  }
+  const add = async (tab, text, log) =>
+    (await tab.call("probe", { at: placeIn("src/sums.js", MODULE, text), log })).probes.at(-1);
+
+  test("binds at once within a function", async () => {
+    const tab = await collectedTab();
+    for (const [text, log] of [
+      ["function add", "{a}"],
+      ["return sum", "{sum}"],
+      ["list.map", "{item}"],
+      ["const half", "{whole}"],
+    ]) {
+      const { bound, note } = await add(tab, text, log);
+      assert.ok(bound, `${text}: ${note}`);
+    }
+    await tab.eval("run()");
+    assert.deepEqual(await probedTexts(tab), ["{a: 3}", "{sum: 4}", "{item: 5}", "{whole: 8}"]);
+  });
+
+  test("binds at the top level with the reload that it asks for", async () => {
+    const tab = await collectedTab();
+    const { bound, note } = await add(tab, "window.run", "{rate}");
+    assert.equal(bound, false);
+    assert.match(note, /reload/);
+    await tab.call("navigate", { action: "reload" });
+    assert.deepEqual(await probedTexts(tab), ["{rate: 3}"]);
+  });
+});
+
 describe("a probe for errors", needsDebugger, () => {
   for (const [name, open] of Object.entries({ plain: plainTab, minified: builtTab })) {
     test(`adds masked locals to errors and rejections of ${name} code, until it is reset`, async () => {

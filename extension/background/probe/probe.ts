@@ -70,7 +70,7 @@ export class LineProbe extends Probe {
 
   /** Throws if the host or the script has gone, or the map is broken. */
   async search(script: Script): Promise<void> {
-    // The browser may name no place in evaluated code that has run, and does in the same code after a reload.
+    // The top level of evaluated code has no places once it is collected, and has them again after a reload.
     const isSettled = this.findings
       .get(script.key)
       ?.every(({ rank, site }) => site || rank === 0 || this.searched.has(script));
