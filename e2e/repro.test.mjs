@@ -66,6 +66,14 @@ test("a server that is slower than it was neither hurries the next step nor uses
   assert.equal((await run("fail", { url, steps: [PAY, PAY], symptoms })).kind, "symptom");
 });
 
+test("HTML from the server of Vue or Svelte is no pass until it hydrates, unless the file says that it never does", async () => {
+  const [served, symptoms] = ["<!--[--><!--]-->", [{ text: "no price", step: 1 }]];
+  const hydrate = `pay.__vnode = {}; pay.onclick = () => { throw new Error("no price") }`;
+  const late = shop("", `${served}<script>setTimeout(() => { ${hydrate} }, 8000)</script>`);
+  assert.equal((await run("fail", { url: late, symptoms })).kind, "symptom");
+  await run("pass", { url: shop("", served), symptoms, ignore: ["never hydrates"] });
+});
+
 test("an error that React only logs, since a boundary caught it, is a new error", async () => {
   const url = shop(
     `console.error("%o\\n\\n%s", new Error("other"), "The above error occurred in the <Cart> component.")`,

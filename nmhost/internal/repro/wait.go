@@ -125,9 +125,9 @@ func (r *replay) task(ctx context.Context) string {
 		slices.ContainsFunc(r.requests, func(request api.RequestSummary) bool { return request.Failed && isCode(request) && r.stopsApp(request) }) {
 		return ""
 	}
-	out, err := api.Eval.Call(ctx, r.browser, &api.EvalInput{Target: r.tab, Code: playwright.HydrationCheck()})
+	out, err := api.Eval.Call(ctx, r.browser, &api.EvalInput{Target: r.tab, Code: playwright.HydrationCheck(r.file.Repro)})
 	if errs.HasCode(err, errs.Timeout) || err == nil && string(out.Value) == "true" {
-		return "the page is not hydrated, so its controls do nothing"
+		return fmt.Sprintf("the page is not hydrated, so its controls do nothing. If Vue or Svelte is meant to leave it so, put %q in the file's ignore", playwright.NeverHydrates)
 	}
 	return ""
 }

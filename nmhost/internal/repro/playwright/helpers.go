@@ -4,6 +4,7 @@ import (
 	"embed"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template"
 
@@ -26,10 +27,13 @@ func (w *writer) helper(name string, args ...string) string {
 	return call(name, args...)
 }
 
+// NeverHydrates, in a repro's ignore, says that HTML from the server of Vue or Svelte is meant to stay as it is.
+const NeverHydrates = "never hydrates"
+
 // HydrationCheck is an expression that is true in a page whose controls do not work yet. Replays and tests share it.
-func HydrationCheck() string {
+func HydrationCheck(repro api.Repro) string {
 	source, _ := helperFiles.ReadFile("helpers/isHydrating.tmpl")
-	return "(" + typeAnnotation().ReplaceAllString(string(source), "") + ")()"
+	return "(" + typeAnnotation().ReplaceAllString(string(source), "") + ")(" + strconv.FormatBool(slices.Contains(repro.Ignore, NeverHydrates)) + ")"
 }
 
 func (w *writer) helperSource(typed bool) (string, error) {
