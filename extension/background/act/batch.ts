@@ -236,6 +236,7 @@ export class Batch {
       this.command("Page.setInterceptFileChooserDialog", { enabled }).catch(() => {});
     void intercept(true);
     this.cleanups.unshift(() => void Promise.all([intercept(false), attachment.root.awake.drop(this)]));
+    if (attachment.root.awake.isHeld) this.keepAwake(true);
   }
 
   /**
