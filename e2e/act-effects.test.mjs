@@ -273,6 +273,16 @@ test("an agent reads what happened in a few lines, with the page's words fenced"
 describe("with the debugger", needsDebugger, () => {
   before(() => world.user.run("config", "set", "debugger", "auto"));
 
+  test("a dialog that opens just before or after its step has begun is answered", async () => {
+    const tab = await world.open("<button>Go</button><script>answers = 0</script>");
+    await tab.call("act", { steps: [click("button")] });
+    for (let round = 0; round < 100; round++) {
+      await tab.eval("void setTimeout(() => (answers += confirm('Sure?')))");
+      await tab.call("act", { steps: [answer(true)] });
+    }
+    assert.equal(await tab.eval("answers"), 100);
+  });
+
   test("leaving a page that objects is a dialog, and a file chooser stays shut", async () => {
     const next = world.site.page("Next");
     const tab = await world.open(`<input type=file><a href="${next}">Leave</a>

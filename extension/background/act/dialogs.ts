@@ -2,6 +2,7 @@
 import type { Protocol } from "devtools-protocol";
 import type { Answer } from "../../shared/act.ts";
 import { Signal } from "../../shared/signal.ts";
+import { within } from "../../shared/time.ts";
 import type { Dialog } from "../../shared/wire.gen.ts";
 import { isOpen, originOf } from "../core/access.ts";
 import { textOf } from "../core/capture.ts";
@@ -26,12 +27,17 @@ interface Seen extends Protocol.Page.JavascriptDialogOpeningEvent {
 const seen = new WeakMap<Tab, Seen>();
 const seenOpening = new Signal<Tab>();
 const followed = new WeakMap<Attachment, Promise<void>>();
+const followedTabs = new WeakSet<Tab>();
 
 /** Has the debugger see the dialogs that open from now on. */
 export function followDialogs(tab: Tab, attachment: Attachment): Promise<void> {
   const known = followed.get(attachment);
   if (known) return known;
-  attachment.ended.listen(() => seen.get(tab)?.end());
+  followedTabs.add(tab);
+  attachment.ended.listen(() => {
+    followedTabs.delete(tab);
+    seen.get(tab)?.end();
+  });
   attachment.root.events.listen(({ method, params }) => {
     if (method === "Page.javascriptDialogClosed") seen.get(tab)?.end();
     if (method === "Page.javascriptDialogOpening") noteOpening(tab, { ...params, attachment });
@@ -96,6 +102,13 @@ export class Dialogs {
 
   get seenByDebugger(): boolean {
     return seen.has(this.tab);
+  }
+
+  /** The hook may have announced a dialog just before the batch, with the debugger's word still on its way. */
+  async awaitDebugger(): Promise<void> {
+    if (!this.current || this.seenByDebugger || !followedTabs.has(this.tab)) return;
+    const opened = Promise.withResolvers<void>();
+    await within(CONFIRM_MS.attached, opened.promise).finally(this.opened.listen(() => opened.resolve()));
   }
 
   async answer({ accept, text }: Answer): Promise<void> {

@@ -72,7 +72,9 @@ async function runSteps(batch: Batch): Promise<ErrorObject | undefined> {
   for (const step of batch.steps) {
     batch.beginStep();
     try {
-      await prepare(batch, step);
+      await prepare(batch, step).catch((thrown) => {
+        if (!(thrown instanceof Blocked && step.action === "dialog")) throw thrown; // That is the one to answer.
+      });
       await ACTIONS[step.action](batch, step);
     } catch (thrown) {
       const failure = await failureOf(batch, thrown);

@@ -13,6 +13,7 @@ export async function dialog(batch: Batch, { accept = false, text, timeoutMs = M
     });
   const early = answered.shift();
   if (early) return batch.note(`${verb} ${early}`);
+  await dialogs.awaitDebugger();
   const open = dialogs.current;
   if (!open) throw new Failure("not_actionable", "no dialog is open", "Put this step after the one that opens it.");
   if (!open.answerable) throw unanswerable(batch, open);
