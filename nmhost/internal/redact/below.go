@@ -96,6 +96,9 @@ func (s *scanner) below(name name, kind kind, start int) int {
 	for at(s.text, first.from) == '#' && form == "" && first.from < start+reach {
 		first = b.after(first.from)
 	}
+	if form == "" && b.leads && name.separator == ':' {
+		s.enterMapping(kind, b, first)
+	}
 	var lines []line
 	switch {
 	case startsWithAny(form, "|", ">", "<<"):
@@ -105,7 +108,7 @@ func (s *scanner) below(name name, kind kind, start int) int {
 	case s.opensString(first.from):
 		return s.stringsBelow(name, kind, b, start, first)
 	case form == "" && b.leads && strings.HasPrefix(s.text[first.from:], "- "):
-		lines = b.madeUpItems(first)
+		lines = b.secretItems(name, kind, first)
 	case form == "" && b.leads:
 		lines = s.plainScalar(name, kind, b, first)
 	}
@@ -114,7 +117,12 @@ func (s *scanner) below(name name, kind kind, start int) int {
 	}
 	comment := start + strings.Index(parts[0], parts[2])
 	s.replace(comment, comment+len(parts[2]), s.nested(parts[2]))
-	for _, l := range lines {
+	for i, l := range lines {
+		if i > 0 { // The lines between may hold secrets by names of their own.
+			s.replace(lines[i-1].to, l.from, s.nested(s.text[lines[i-1].to:l.from]))
+		} else if first.from < l.from {
+			s.replace(first.from, l.from, s.nested(s.text[first.from:l.from]))
+		}
 		text := s.text[l.from:l.to]
 		if hidden := s.hide(kind, text); hidden != text {
 			s.replace(l.from, l.to, hidden)
@@ -156,15 +164,26 @@ func (s *scanner) stringsBelow(name name, kind kind, b block, end int, first lin
 	return end
 }
 
-// madeUpItems lists the keys that a list begins with. Its plain words are names, as under a Compose file's "secrets".
-func (b block) madeUpItems(first line) (items []line) {
-	for l := first; l.column >= b.column && strings.HasPrefix(b.text[l.from:l.to], "- "); l = b.after(l.to) {
-		item := strings.Trim(b.text[l.from+len("- "):l.to], `"'`)
-		if !IsMadeUp(item) && item != Mark {
+// secretItems lists the secrets that a list begins with, up to its first mapping. Under "secrets" a plain word is a
+// name, as in a Compose file, and several words without quotes are prose.
+func (b block) secretItems(name name, kind kind, first line) (items []line) {
+	takesWords := (kind == password || kind == token) && !strings.HasSuffix(strings.ToLower(name.text), "secrets")
+	for l := first; b.holds(l) && isOneOf(b.text[l.from], "-#"); l = b.after(l.to) {
+		text, isItem := strings.CutPrefix(b.text[l.from:l.to], "- ")
+		if !isItem {
+			continue
+		}
+		item, _, _ := strings.Cut(strings.TrimLeft(text, " "), " #")
+		quoted, isQuoted := looseLiteralAt(item, 0)
+		if isQuoted && quoted.next == len(item) {
+			item = item[quoted.from:max(quoted.from, quoted.to)]
+		} else if strings.Contains(item, ": ") || strings.HasSuffix(item, ":") {
 			break
 		}
-		from := l.from + len("- ") + strings.Index(b.text[l.from+len("- "):], item)
-		items = append(items, line{from: from, to: from + len(item)})
+		isWord := takesWords && isData(item) && (isQuoted || !strings.Contains(item, " "))
+		if from := l.to - len(text) + strings.Index(text, item); IsMadeUp(item) || isWord || kind == pin && kind.covers(item) {
+			items = append(items, line{from: from, to: from + len(item)})
+		}
 	}
 	return items
 }

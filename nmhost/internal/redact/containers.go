@@ -11,7 +11,7 @@ func (s *scanner) enter(name name, kind kind, open int) int {
 	} else if s.sent || !isPackage && !isRules(name, shortValue(s.after(open+1))) {
 		s.depth, s.within, s.reports, s.explains = 1, kind, s.isInReport(name), s.isFailure(name)
 	}
-	return open + 1
+	return s.item(open)
 }
 
 // containerAt finds the bracket of the object or list at i, which the console may precede with a class and a size.

@@ -26,6 +26,8 @@ type scanner struct {
 	within kind
 	// reports says that it holds messages, and explains that it is the reason for a failure.
 	reports, explains bool
+	// section is the last mapping or table that has such a name.
+	section section
 	// amidCode is what isAmidCode found, and holds up to amidCodeUntil.
 	amidCode      bool
 	amidCodeUntil int
@@ -54,7 +56,9 @@ func (s *scanner) run() string {
 				next = s.unnamedString(i)
 			}
 		case ',':
-			next = s.tuple(i)
+			if next = s.item(i); next == i+1 {
+				next = s.tuple(i)
+			}
 		case ' ':
 			next = s.sentence(i)
 		case '(':
@@ -64,6 +68,9 @@ func (s *scanner) run() string {
 		case '{', '[':
 			if s.depth > 0 {
 				s.depth++
+				next = s.item(i)
+			} else if c == '[' {
+				s.enterTable(i)
 			}
 		case '}', ']':
 			s.depth = max(0, s.depth-1)
@@ -146,6 +153,9 @@ func (s *scanner) nested(text string) string {
 // pair handles the value after ":", "=" or "=>", and returns where to go on.
 func (s *scanner) pair(separator int) int {
 	name, after := s.nameBefore(separator), separator+1
+	if end := s.heldField(name, separator, after); end > after {
+		return end
+	}
 	if next := at(s.text, after); name.separator == '=' {
 		if next == '>' && name.quote != "" {
 			after++
