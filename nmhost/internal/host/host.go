@@ -74,7 +74,7 @@ func New(options Options) *Host {
 	h.declared = newDeclarations()
 	h.settings = newSettings(options.ConfigPath)
 	h.settings.refresh() // Entries can arrive before the first call, and need the user's patterns.
-	h.entries = buffer.NewStream[api.Entry](h.pool, api.EntriesPerTab, api.ErrorsPerTab)
+	h.entries = buffer.NewPackedStream(h.pool, api.EntriesPerTab, api.ErrorsPerTab, entryPacker{})
 	h.requests = buffer.NewStream[api.Request](h.pool, api.RequestsPerTab, api.ExtraRequestsPerTab)
 	h.connections.Stream = buffer.NewStream[connection](h.pool, api.ConnectionsPerTab, 0)
 	h.receivers = map[string]func(json.RawMessage) (any, error){}

@@ -47,6 +47,7 @@ func (h *Host) awaitEntries(ctx context.Context, target wire.Target, in *api.Log
 	query := buffer.Query[api.Entry]{Scope: page.scope, After: in.Since, Limit: in.Size(), Match: func(entry *api.Entry) bool {
 		return reach.covers(start, entry.PageID, entry.Seq) && (len(levels) == 0 || slices.Contains(levels, entry.Level)) && matches(entry.Text)
 	}}
+	query.ReadsText = in.Match != ""
 	found := h.entries.Select(query)
 	if len(found.Values) > 0 || page.Gone || in.WaitMs == 0 {
 		return page, found, nil

@@ -19,6 +19,14 @@ type Item[T any] struct {
 	// Important items outlive the ordinary limit, so that chatter cannot evict them.
 	Important bool
 	Value     T
+	// block is set once the item is packed. It then stands for several rows, and Bytes is the share of each.
+	block *block
+}
+
+// row is an item's place in a queue.
+type row[T any] struct {
+	seq int64
+	*Item[T]
 }
 
 // Scope is a whole tab, or one document of it.
@@ -38,20 +46,30 @@ type Stream[T any] struct {
 	pool              *Pool
 	limit, extraLimit int
 	queues            map[string]*queue[T]
+	packer            Packer[T]
 }
 
 // queue is ordered by seq: all of extra comes before all of recent.
 type queue[T any] struct {
-	extra, recent []*Item[T]
+	extra, recent []row[T]
 	total         Counts
 	pages         map[string]Counts
 	lastSeq       int64
+	// packedSeq is the last that was offered for packing.
+	packedSeq int64
 }
 
 // NewStream keeps the last limit items of each tab, and extraLimit older important ones besides.
 func NewStream[T any](pool *Pool, limit, extraLimit int) *Stream[T] {
 	s := &Stream[T]{pool: pool, limit: limit, extraLimit: extraLimit, queues: map[string]*queue[T]{}}
 	pool.streams = append(pool.streams, s)
+	return s
+}
+
+// NewPackedStream is NewStream for items that come in masses, and are never updated.
+func NewPackedStream[T any](pool *Pool, limit, extraLimit int, packer Packer[T]) *Stream[T] {
+	s := NewStream[T](pool, limit, extraLimit)
+	s.packer = packer
 	return s
 }
 
@@ -69,7 +87,7 @@ func (s *Stream[T]) Append(scope Scope, items []*Item[T], dropped int) {
 	q.count(scope.PageID, len(items), dropped)
 	for _, item := range items {
 		item.PageID = scope.PageID
-		q.recent, q.lastSeq = append(q.recent, item), item.Seq
+		q.recent, q.lastSeq = append(q.recent, row[T]{item.Seq, item}), item.Seq
 		s.pool.charge(scope.TabID, item.Bytes)
 		if len(q.recent) <= s.limit {
 			continue
@@ -83,6 +101,10 @@ func (s *Stream[T]) Append(scope Scope, items []*Item[T], dropped int) {
 			s.drop(scope.TabID, shift(&q.extra))
 		}
 	}
+	for loose := above(q.recent, q.packedSeq); s.packer != nil && len(loose) >= packEvery; loose = loose[packEvery:] {
+		s.pool.charge(scope.TabID, pack(s.packer, loose[:packEvery]))
+		q.packedSeq = loose[packEvery-1].seq
+	}
 	s.pool.shrink()
 }
 
@@ -95,11 +117,11 @@ func (s *Stream[T]) Update(tabID string, seq int64, change func(*Item[T])) bool 
 	if q == nil {
 		return false
 	}
-	for _, items := range [][]*Item[T]{q.extra, q.recent} {
-		if i := sort.Search(len(items), func(i int) bool { return items[i].Seq >= seq }); i < len(items) && items[i].Seq == seq {
-			before := items[i].Bytes
-			change(items[i])
-			s.pool.charge(tabID, items[i].Bytes-before)
+	for _, rows := range [][]row[T]{q.extra, q.recent} {
+		if rows = above(rows, seq-1); len(rows) > 0 && rows[0].seq == seq {
+			before := rows[0].Bytes
+			change(rows[0].Item)
+			s.pool.charge(tabID, rows[0].Bytes-before)
 			s.pool.tabs[tabID].notify()
 			s.pool.shrink()
 			return true
@@ -115,6 +137,8 @@ type Query[T any] struct {
 	After *int64
 	Limit int
 	Match func(*T) bool
+	// ReadsText has a packed stream unpack the texts for Match, which otherwise may find them empty.
+	ReadsText bool
 }
 
 // Selection is the answer to a Query.
@@ -137,35 +161,42 @@ func (s *Stream[T]) Select(query Query[T]) Selection[T] {
 		return out
 	}
 	s.pool.use(query.TabID)
-	var matches []*Item[T]
-	for _, items := range [][]*Item[T]{q.extra, q.recent} {
+	var matches []row[T]
+	values := reader[T]{packer: s.packer, withTexts: query.ReadsText}
+	for _, rows := range [][]row[T]{q.extra, q.recent} {
 		if query.After != nil {
-			items = items[sort.Search(len(items), func(i int) bool { return items[i].Seq > *query.After }):]
+			rows = above(rows, *query.After)
 		}
-		for _, item := range items {
+		for _, r := range rows {
 			if query.After != nil && len(matches) > query.Limit {
 				break
 			}
-			if query.covers(item.PageID) && (query.Match == nil || query.Match(&item.Value)) {
-				matches = append(matches, item)
+			if !query.covers(r.PageID) || query.Match != nil && !query.Match(values.read(r)) {
+				continue
+			}
+			if matches = append(matches, r); query.After == nil && len(matches)/2 > query.Limit {
+				// Only the last ones are wanted, so the room of the others is used again.
+				out.Earlier += len(matches) - query.Limit
+				matches = slices.Delete(matches, 0, len(matches)-query.Limit)
 			}
 		}
 	}
 	out.Next, out.Dropped = q.lastSeq, q.counts(query.Scope).Dropped
 	if excess := len(matches) - query.Limit; excess > 0 && query.After == nil {
-		matches, out.Earlier = matches[excess:], excess
+		matches, out.Earlier = matches[excess:], out.Earlier+excess
 	} else if excess > 0 {
 		matches, out.More = matches[:query.Limit], true
-		out.Next = matches[len(matches)-1].Seq
+		out.Next = matches[len(matches)-1].seq
 	}
-	out.Values = make([]T, len(matches))
-	for i, item := range matches {
-		out.Values[i] = item.Value
+	out.Values, values = make([]T, len(matches)), reader[T]{packer: s.packer, withTexts: true}
+	for i, r := range matches {
+		out.Values[i] = *values.read(r)
 	}
 	return out
 }
 
 // Each visits the values of a scope, oldest first. visit must not keep or change them, or use the pool.
+// In a packed stream, it may find their texts empty.
 func (s *Stream[T]) Each(scope Scope, visit func(*T)) {
 	s.pool.mu.Lock()
 	defer s.pool.mu.Unlock()
@@ -173,10 +204,11 @@ func (s *Stream[T]) Each(scope Scope, visit func(*T)) {
 	if q == nil {
 		return
 	}
-	for _, items := range [][]*Item[T]{q.extra, q.recent} {
-		for _, item := range items {
-			if scope.covers(item.PageID) {
-				visit(&item.Value)
+	values := reader[T]{packer: s.packer}
+	for _, rows := range [][]row[T]{q.extra, q.recent} {
+		for _, r := range rows {
+			if scope.covers(r.PageID) {
+				visit(values.read(r))
 			}
 		}
 	}
@@ -224,8 +256,8 @@ func (s *Stream[T]) Purge(allowed func(site string) bool) {
 
 func (s *Stream[T]) remove(tabID string, doomed func(*Item[T]) bool) {
 	q := s.queues[tabID]
-	release := func(item *Item[T]) bool {
-		if !doomed(item) {
+	release := func(item row[T]) bool {
+		if !doomed(item.Item) {
 			return false
 		}
 		s.pool.charge(tabID, -item.Bytes)
@@ -235,7 +267,7 @@ func (s *Stream[T]) remove(tabID string, doomed func(*Item[T]) bool) {
 	q.extra, q.recent = slices.DeleteFunc(q.extra, release), slices.DeleteFunc(q.recent, release)
 }
 
-func (s *Stream[T]) drop(tabID string, item *Item[T]) {
+func (s *Stream[T]) drop(tabID string, item row[T]) {
 	s.pool.charge(tabID, -item.Bytes)
 	s.queues[tabID].count(item.PageID, -1, 1)
 }
@@ -268,10 +300,15 @@ func (q *queue[T]) counts(scope Scope) Counts {
 	return q.pages[scope.PageID]
 }
 
-// shift removes the first item, and lets go of it.
-func shift[T any](items *[]*Item[T]) *Item[T] {
-	first := (*items)[0]
-	(*items)[0] = nil
-	*items = (*items)[1:]
+// above returns the rows after a seq.
+func above[T any](rows []row[T], seq int64) []row[T] {
+	return rows[sort.Search(len(rows), func(i int) bool { return rows[i].seq > seq }):]
+}
+
+// shift removes the first row, and lets go of it.
+func shift[T any](rows *[]row[T]) row[T] {
+	first := (*rows)[0]
+	(*rows)[0] = row[T]{}
+	*rows = (*rows)[1:]
 	return first
 }
