@@ -114,6 +114,7 @@ func (p *process) serve(ctx context.Context) {
 	}()
 
 	var listener net.Listener
+	var memory sweeper
 	lastProblem := ""
 	for ticks := time.Tick(watchEvery); ; {
 		err := p.host.SyncSettings(ctx)
@@ -131,6 +132,7 @@ func (p *process) serve(ctx context.Context) {
 		}
 		select {
 		case <-ticks:
+			memory.tick()
 		case <-ctx.Done():
 			return
 		}
