@@ -71,3 +71,36 @@ func (s *scanner) holdsSecret(field, value string) bool {
 	}
 	return !describes(field)
 }
+
+// bracketedValue masks a value without quotes in an object or a list that has a secret's name. An item has no field.
+// It may be a variable or a count, so a plain word or a number counts only where the secret itself belongs.
+func (s *scanner) bracketedValue(field name, start int) int {
+	text := s.after(start)
+	value := text[:skip(text, 0, func(c byte) bool { return !isSpace(c) && !isQuote(c) && !isOneOf(c, `,:()[]{}\`) })]
+	if !isOneOf(at(text, skip(text, len(value), isSpace)), ",]}") || !isData(value) || !s.within.covers(value) || isSetting(field.text) {
+		return start
+	}
+	belongs := isHolder(field.text) || field.text == "" && s.within == password
+	isPlain := belongs && all(value, isLower) && kindOf(value) == harmless && !listed(types, value) && !s.isCode(field, start)
+	isWord := s.syntax == freeText && (isPlain || IsMadeUp(value) && !strings.Contains(value, ".")) && !s.isAmidCode(start)
+	if !isWord && (!belongs || !all(value, isDigit)) {
+		return start
+	}
+	if s.syntax == jsonText {
+		s.replace(start, start+len(value), `"`+Mark+`"`)
+	} else {
+		s.replace(start, start+len(value), s.hide(token, value))
+	}
+	return start + len(value)
+}
+
+// item masks what follows the bracket or the comma at i, if bracketedValue does, and returns where to go on.
+func (s *scanner) item(i int) int {
+	if s.depth > 0 && (s.text[i] == ',' || !isIdentifier(at(s.text, i-1))) { // Not an index.
+		start := skip(s.text, i+1, isSpace)
+		if end := s.bracketedValue(name{}, start); end > start {
+			return end
+		}
+	}
+	return i + 1
+}

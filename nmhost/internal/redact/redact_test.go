@@ -240,3 +240,10 @@ func TestAnInnocentLineAllocatesNothing(t *testing.T) {
 		t.Errorf("%v allocations", n)
 	}
 }
+
+func TestANumberUnderASecretsNameBecomesAString(t *testing.T) {
+	const want = `{"password":{"value":"***","older":["***"],"changed":1700000000}}`
+	if got := builtIn.Text(`{"password":{"value":123456,"older":[654321],"changed":1700000000}}`); got != want {
+		t.Errorf("got %s", got)
+	}
+}

@@ -61,6 +61,8 @@ func (s *scanner) run() string {
 			}
 		case ' ':
 			next = s.sentence(i)
+		case '\n':
+			next = s.sectionItem(i)
 		case '(':
 			next = s.call(i)
 		case '>':

@@ -6,18 +6,21 @@ import (
 	"tabwire/internal/plaintext"
 )
 
-// This file handles what a secret's name holds without brackets, as YAML's mapping and TOML's table do, and the
-// values without quotes within brackets. Schemas, translations and settings have the same form, so each field is judged.
+// This file handles what a secret's name holds without brackets, as YAML's mapping, TOML's table and a dotted key do.
+// Schemas, translations and settings have the same form, so each field is judged.
 
-// section is the lines under a secret's name, up to end.
+// section is the lines under a secret's name, up to end. Its fields have one separator.
 type section struct {
 	block
-	kind kind
-	end  int
+	kind      kind
+	end       int
+	separator byte
 }
 
 var (
 	tableHeader = plaintext.Pattern(`^\[\[? ?([\w."'-]+) ?\]\]?[ \t]*(?:#.*)?\r?\n`)
+	// properties are YAML's tags and anchors before a value.
+	properties = plaintext.Pattern(`^(?:(?:!!|&)[\w-]+ +)+`)
 	// tableLine matches a key, a comment, and what a list of several lines goes on with.
 	tableLine = plaintext.Pattern(`^(?:[\w."'-]+[ \t]*=|[#;"'\]{])`)
 )
@@ -36,7 +39,7 @@ func (s *scanner) enterMapping(kind kind, b block, first line) {
 	if first.from < s.section.end {
 		return
 	}
-	s.section = section{block: b, kind: kind}
+	s.section = section{block: b, kind: kind, separator: ':'}
 	for l := first; b.holds(l); l = b.after(l.to) {
 		s.section.end = l.to
 	}
@@ -61,7 +64,7 @@ func (s *scanner) enterTable(open int) {
 	if kind == harmless || !b.leads {
 		return
 	}
-	s.section = section{block: b, kind: kind}
+	s.section = section{block: b, kind: kind, separator: '='}
 	for l := b.after(open); l.column >= 0 && tableLine().MatchString(s.text[l.from:l.to]); l = b.after(l.to) {
 		s.section.end = l.to
 	}
@@ -82,7 +85,7 @@ func (s *scanner) heldField(field name, separator, after int) int {
 	start := skip(s.text, after, isBlank)
 	path := strings.TrimRight(field.text, " ")
 	path = path[strings.LastIndexByte(path, ' ')+1:]
-	if s.depth == 0 && separator >= s.section.end && !strings.Contains(path, ".") {
+	if s.depth == 0 && separator >= s.section.end && !strings.Contains(path, ".") && !isHolder(path) {
 		return after
 	}
 	if kindOf(field.text).isSecret() || field.separator == ':' && start == after && field.quote == "" && !isSpace(at(s.text, after)) ||
@@ -92,9 +95,13 @@ func (s *scanner) heldField(field name, separator, after int) int {
 	end := start
 	switch {
 	case s.depth > 0:
-		end = s.bracketedValue(field.text, start)
-	case separator < s.section.end && s.leadsLine(separator):
+		end = s.bracketedValue(field, start)
+	case separator < s.section.end && field.separator == s.section.separator && s.leadsLine(separator):
 		end = s.sectionValue(field, after)
+	case isHolder(path): // Names such as "pin" and "auth" say too little for all their fields to count.
+		if kind := kindOf(s.ownerOf(field).text); kind.goesByValue() || kind == ambiguous && IsMadeUp(shortValue(s.after(start))) {
+			end = s.value(field, kind, start)
+		}
 	case strings.Contains(path, ".") && s.syntax == freeText && IsMadeUp(shortValue(s.after(start))):
 		if kind := kindOfPath(path); kind.isSecret() && kind != tokens && !isSetting(path) && !s.isAmidCode(start) {
 			end = s.value(field, kind, start)
@@ -116,6 +123,8 @@ func (s *scanner) leadsLine(separator int) bool {
 	return !strings.Contains(key, ": ") && !strings.ContainsAny(key, "=#(")
 }
 
+func isHolder(field string) bool { return listed(holders, strings.Trim(field, " -")) }
+
 func isSetting(field string) bool {
 	_, word := lastWord(field)
 	field = strings.ToLower(strings.TrimLeft(field, " -"))
@@ -124,15 +133,13 @@ func isSetting(field string) bool {
 
 func (s *scanner) sectionValue(field name, after int) int {
 	kind, start := s.section.kind, skip(s.text, after, isBlank)
-	_, word := lastWord(field.text)
-	isHolder := listed(holders, word)
-	if !isHolder && !kind.isSecret() {
-		return start
+	start += len(properties().FindString(s.after(start)))
+	if !isHolder(field.text) && !kind.isSecret() {
+		return after
 	}
-	if isSetting(field.text) {
-		if value := shortValue(s.after(start)); !IsMadeUp(value) || len(value) < longKey || !s.holdsSecret(strings.TrimLeft(field.text, " -"), value) {
-			return start
-		}
+	if word := shortValue(s.after(start)); isSetting(field.text) &&
+		(!IsMadeUp(word) || !all(word, isAlnum) || !s.holdsSecret(strings.Trim(field.text, " -"), word)) {
+		return after
 	}
 	if end := s.below(field, kind, after); end > after {
 		return end
@@ -140,25 +147,51 @@ func (s *scanner) sectionValue(field name, after int) int {
 	if open := s.containerAt(start); open >= 0 && kind.isSecret() && !strings.HasPrefix(s.text[start:], "{{") {
 		return s.enter(field, kind, open)
 	}
-	isSecret := func(value string) bool {
-		if isSentence := isUpper(at(value, 0)) && strings.Contains(value, " "); isSentence && !isHolder && !listed(schemes, shortValue(value)) {
-			return false
-		}
-		return kind.covers(value) && (kind != ambiguous || IsMadeUp(value)) && isData(value)
-	}
+	hide := func(value string) string { return s.hide(kind.ofField(), value) }
 	if l, isString := s.literalAt(start); isString {
-		if !isSecret(s.text[l.from:max(l.from, l.to)]) {
-			return start
+		if !kind.coversField(field, s.text[l.from:max(l.from, l.to)]) {
+			return after
 		}
-		return s.rewrite(l, func(value string) string { return s.hide(kind.ofField(), value) })
+		return s.rewrite(l, hide)
 	}
-	value, _, _ := strings.Cut(s.text[start:skip(s.text, start, func(c byte) bool { return c != '\n' })], " #")
-	value = strings.TrimRight(value, " \t\r")
-	if value == "" || isOneOf(value[0], "#*&|>") || isOneOf(value[len(value)-1], ",;({[") || s.isCode(field, start) || !isSecret(value) {
-		return start
+	value := s.restOfLine(start)
+	if value == "" || isOneOf(value[0], "#*&|>") || !kind.coversField(field, value) {
+		return after
 	}
-	s.replace(start, start+len(value), s.hide(kind.ofField(), value))
+	if isCode := isOneOf(value[len(value)-1], ",;({[") || s.isCode(field, start); isCode && (!IsMadeUp(value) || s.isAmidCode(start)) {
+		return after
+	}
+	s.replace(start, start+len(value), hide(value))
 	return start + len(value)
+}
+
+// sectionItem masks a made-up item of any list in the section, on the line after the break at i. It returns where to go on.
+func (s *scanner) sectionItem(i int) int {
+	if i >= s.section.end || !s.section.kind.isSecret() {
+		return i + 1
+	}
+	dash := s.section.lineAt(i + 1).from
+	start := skip(s.text, dash, func(c byte) bool { return c == '-' || c == ' ' })
+	item := s.restOfLine(start)
+	if start == dash || s.text[start-1] != ' ' || !IsMadeUp(item) || strings.HasSuffix(item, ":") {
+		return i + 1
+	}
+	return s.rewrite(literal{from: start, to: start + len(item), next: start + len(item)}, hideWhole)
+}
+
+// restOfLine leaves out a comment.
+func (s *scanner) restOfLine(start int) string {
+	text, _, _ := strings.Cut(s.text[start:skip(s.text, start, func(c byte) bool { return c != '\n' })], " #")
+	return strings.TrimRight(text, " \t\r")
+}
+
+// coversField judges the value of a section's field. A sentence there is a translation, unless the field is a holder.
+func (k kind) coversField(field name, value string) bool {
+	if !k.covers(value) || k == ambiguous && !IsMadeUp(value) {
+		return false
+	}
+	isSentence := isUpper(at(value, 0)) && strings.Contains(value, " ") && !listed(schemes, shortValue(value))
+	return isData(value) && !isSentence || isHolder(field.text) && (isSentence || isDigitGroups(value))
 }
 
 // ofField is the kind of one field's value, which for a cookie is no list of cookies.
@@ -174,36 +207,4 @@ func isData(value string) bool {
 	const longestCount = 3
 	return value != "" && !isVerdict(value) && !listed(" on off ~ ", value) && !isTerm(value) && !strings.Contains(value, "://") &&
 		(len(value) > longestCount || !all(value, isDigit))
-}
-
-// bracketedValue masks a value without quotes in an object or a list that has a secret's name. An item has no field.
-// A plain word may be a variable there, so only a made-up one counts, and a number where the value itself belongs.
-func (s *scanner) bracketedValue(field string, start int) int {
-	_, word := lastWord(field)
-	text := s.after(start)
-	value := text[:skip(text, 0, func(c byte) bool { return !isSpace(c) && !isQuote(c) && !isOneOf(c, `,:()[]{}\`) })]
-	if !isOneOf(at(text, skip(text, len(value), isSpace)), ",]}") || !isData(value) || !s.within.covers(value) || isSetting(field) {
-		return start
-	}
-	isNumber := all(value, isDigit) && (listed(holders, word) || field == "" && s.within == password)
-	if !isNumber && (s.syntax != freeText || !IsMadeUp(value) || strings.Contains(value, ".") || s.isAmidCode(start)) {
-		return start
-	}
-	if s.syntax == jsonText {
-		s.replace(start, start+len(value), `"`+Mark+`"`)
-	} else {
-		s.replace(start, start+len(value), s.hide(token, value))
-	}
-	return start + len(value)
-}
-
-// item masks what follows the bracket or the comma at i, if bracketedValue does, and returns where to go on.
-func (s *scanner) item(i int) int {
-	if s.depth > 0 && (s.text[i] == ',' || !isIdentifier(at(s.text, i-1))) { // Not an index.
-		start := skip(s.text, i+1, isSpace)
-		if end := s.bracketedValue("", start); end > start {
-			return end
-		}
-	}
-	return i + 1
 }
