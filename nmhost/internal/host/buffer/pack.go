@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"unsafe"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 // packEvery is how many items a tab gathers before they are packed. Reading one of them unpacks the texts of all.
@@ -64,7 +64,7 @@ func packBlock[T any](packer Packer[T], rows []row[T]) (change int) {
 		users[shared[key]]++
 		count++
 	}
-	packed.data = append([]byte(nil), s2.Encode(nil, texts)...) // Encode leaves room for the worst case.
+	packed.data = append([]byte(nil), snappy.Encode(nil, texts)...) // Encode leaves room for the worst case.
 	for item, n := range users {
 		// Each row bears its share of the item and of the block, rounded up.
 		item.Bytes = int(unsafe.Sizeof(rows[0])) + (item.Bytes+n-1)/n + (len(packed.data)+count-1)/count
@@ -105,7 +105,7 @@ func (r *reader[T]) read(at row[T]) *T {
 func (r *reader[T]) text(at row[T]) string {
 	if r.block != at.block {
 		r.block, r.seq = at.block, 0
-		r.rest, _ = s2.Decode(nil, at.block.data) // It fails only on what Encode did not write.
+		r.rest, _ = snappy.Decode(nil, at.block.data) // It fails only on what Encode did not write.
 	}
 	for {
 		r.seq += int64(r.number())
