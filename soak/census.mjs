@@ -1,10 +1,12 @@
 // Counts what the host, the background and the system hold.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { until } from "../e2e/harness/wait.mjs";
 import { size } from "./size.mjs";
 
 const DEBUGGER_IDLE_MS = 30_000;
+const QUIET_MS = 2000;
 /** The background keeps this many documents that have gone, since their last words may come late. */
 const DEPARTED = 200;
 /** Each of those has a listener for its entries, its requests, its probes and its trail. */
@@ -23,6 +25,21 @@ export const megabytes = (bytes) => (bytes / 2 ** 20).toFixed(1);
 
 export function residentBytes(pid, measure = "VmRSS") {
   return fs.readFileSync(`/proc/${pid}/status`, "utf8").match(`${measure}:\\s*(\\d+)`)[1] * 1024;
+}
+
+/** Says what the host and an MCP server hold, at once and when the host has had the quiet in which it gives memory back. */
+export async function reportMemory(t, pids) {
+  const proportional = (pid) => fs.readFileSync(`/proc/${pid}/smaps_rollup`, "utf8").match(/Pss:\s*(\d+)/)[1] * 1024;
+  const report = (when) => {
+    const both = (measure) => pids.map((pid) => megabytes(measure(pid))).join(" + ");
+    const own = both((pid) => residentBytes(pid, "RssAnon"));
+    t.diagnostic(
+      `the host + an MCP server, ${when}: ${both(residentBytes)} MB resident, ${own} MB their own, ${both(proportional)} MB proportional`,
+    );
+  };
+  report("with full buffers");
+  await setTimeout(QUIET_MS);
+  report(`${QUIET_MS} ms later`);
 }
 
 export async function hostResources({ host }) {

@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import WebSocket from "ws";
 import { until } from "../e2e/harness/wait.mjs";
-import { hostResources, megabytes, residentBytes, takeCensus } from "./census.mjs";
+import { hostResources, megabytes, reportMemory, takeCensus } from "./census.mjs";
 import { marksIn, PATIENT_MS } from "./referee.mjs";
 import { size } from "./size.mjs";
 
@@ -82,8 +82,7 @@ export async function flood(world, t) {
     total.dropped += dropped;
   }
   t.diagnostic(`${total.logged} logged = ${total.kept} kept + ${total.dropped} dropped`);
-  const [host, agent] = [(await hostResources(world)).pid, agents[0].pid].map((pid) => residentBytes(pid));
-  t.diagnostic(`resident with full buffers: the host ${megabytes(host)} MB, an MCP server ${megabytes(agent)} MB`);
+  await reportMemory(t, [world.baseline.pid, agents[0].pid]);
   assert.ok(total.logged >= size.entries && total.dropped > 0);
 }
 
