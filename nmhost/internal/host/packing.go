@@ -34,6 +34,9 @@ func (entryPacker) Split(entry *api.Entry) (text string, key any) {
 }
 
 func (entryPacker) Join(entry *api.Entry, seq int64, text string) {
+	if entry.Seq = seq; text == "" && entry.Time == "" { // As for each row of a scan, which has to be quick.
+		return
+	}
 	time, text, _ := strings.Cut(text, " ")
-	entry.Seq, entry.Time, entry.Text = seq, stamp.Time(time), text
+	entry.Time, entry.Text = stamp.Time(time), text
 }

@@ -80,10 +80,13 @@ type reader[T any] struct {
 
 	item  *Item[T]
 	value T
-	// block is the one that was unpacked last, seq is that of its last text read, and rest comes after that.
+	// block is the one that was unpacked last, seq is that of its last text read, and next is where that ends.
 	block *block
 	seq   int64
-	rest  []byte
+	next  int
+	// bytes is written over by each block, and texts is its copy, of which each text is a part.
+	bytes []byte
+	texts string
 }
 
 // read returns a value that holds until the next read.
@@ -104,21 +107,20 @@ func (r *reader[T]) read(at row[T]) *T {
 
 func (r *reader[T]) text(at row[T]) string {
 	if r.block != at.block {
-		r.block, r.seq = at.block, 0
-		r.rest, _ = snappy.Decode(nil, at.block.data) // It fails only on what Encode did not write.
+		r.bytes, _ = snappy.Decode(r.bytes[:cap(r.bytes)], at.block.data) // It fails only on what Encode did not write.
+		r.block, r.seq, r.next, r.texts = at.block, 0, 0, string(r.bytes)
 	}
 	for {
 		r.seq += int64(r.number())
-		length := r.number()
-		text := r.rest[:length]
-		if r.rest = r.rest[length:]; r.seq >= at.seq {
-			return string(text)
+		length := int(r.number())
+		if r.next += length; r.seq >= at.seq {
+			return r.texts[r.next-length : r.next]
 		}
 	}
 }
 
 func (r *reader[T]) number() uint64 {
-	number, size := binary.Uvarint(r.rest)
-	r.rest = r.rest[size:]
+	number, size := binary.Uvarint(r.bytes[r.next:])
+	r.next += size
 	return number
 }
