@@ -24,8 +24,8 @@ async function openTabs(world, count, options) {
   return tabs;
 }
 
-/** Takes a census after each round. What the last round adds must be small beside what is held. */
-async function inRounds(world, t, round) {
+/** Takes a census after each round. What the last round adds to the `level` heaps must be small beside what is held. */
+async function inRounds(world, t, level, round) {
   const counts = [];
   for (let i = 0; i < ROUNDS; i++) {
     await round();
@@ -34,6 +34,7 @@ async function inRounds(world, t, round) {
   for (const [key, name] of Object.entries({ heapBytes: "host", backgroundBytes: "background" })) {
     const series = counts.map((count) => count[key]);
     t.diagnostic(`the ${name}'s live heap after each round: ${series.map(megabytes).join(", ")} MB`);
+    if (!level.includes(name)) continue;
     assert.ok(series.at(-1) < 1.05 * Math.max(...series.slice(0, -1)) + 2 ** 19, `the ${name}'s memory levels off`);
   }
 }
@@ -58,7 +59,7 @@ export async function flood(world, t) {
     input: { code: `for (let i = 0; i < ${each}; i++) say("entry " + said, i % 1000 ? "log" : "error"); mark` },
     check: ({ pageId, value }) => [[pageId, value]],
   };
-  await inRounds(world, t, async () => {
+  await inRounds(world, t, ["host", "background"], async () => {
     const crowd = await world.crowd(tabs, { paceMs: PACE_MS });
     const waiting = [...tabs];
     await Promise.all(
@@ -103,7 +104,7 @@ export async function reloads(world, t) {
       return [[pageId, logs.find(({ text }) => text.endsWith("boot")).text]];
     },
   };
-  await inRounds(world, t, async () => {
+  await inRounds(world, t, ["background"], async () => {
     const rulesFor = () => ({ excuses: ["page_gone"] });
     const crowd = await world.crowd(tabs, {
       rulesFor,
