@@ -1,6 +1,7 @@
 package process
 
 import (
+	"os"
 	"runtime/debug"
 	"runtime/metrics"
 )
@@ -10,15 +11,27 @@ const (
 	quietBytes = 64 << 10
 	// burstBytes is how much must have been allocated for a collection to be worth its few milliseconds.
 	burstBytes = 16 << 20
+	// largeHeap may grow by half between collections. A smaller one may double as usual, or calls would be slower.
+	largeHeap = 8 << 20
 )
 
-// sweeper gives memory back to the system once a burst of work is over. By itself, Go keeps room for twice the live
-// heap, and takes minutes to notice that a process has gone quiet.
-type sweeper struct{ atTick, atSweep uint64 }
+// sweeper holds a large heap in, and gives memory back once a burst of work is over. By itself, Go keeps room for twice
+// the live heap, and takes minutes to notice that a process has gone quiet.
+type sweeper struct {
+	atTick, atSweep uint64
+	isLarge         bool
+}
 
 func (s *sweeper) tick() {
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
+	if isLarge := sample[1].Value.Uint64() >= largeHeap; isLarge != s.isLarge && os.Getenv("GOGC") == "" {
+		if s.isLarge = isLarge; isLarge {
+			debug.SetGCPercent(50)
+		} else {
+			debug.SetGCPercent(100)
+		}
+	}
 	if s.isDue(sample[0].Value.Uint64()) {
 		debug.FreeOSMemory()
 	}
