@@ -2,7 +2,7 @@ package redact
 
 import "strings"
 
-// This file handles the values that a form's part, a list, a call or an element ties to their names.
+// This file handles the values that a form's part, a list or a call ties to their names.
 
 // part handles a field of a multipart form, from the quote that opens its name.
 func (s *scanner) part(start int) int {
@@ -102,24 +102,4 @@ func (s *scanner) call(open int) int {
 		return open + 1
 	}
 	return s.namedString(name{}, s.kindOfReceiver(method-1), open+1)
-}
-
-// element handles <password>value</password>.
-func (s *scanner) element(closing int) int {
-	start, from := skipBack(s.text, closing, func(c byte) bool { return isWord(c) || c == ':' }), closing+1
-	if at(s.text, start-1) != '<' {
-		return from
-	}
-	kind := kindOf(s.text[start:closing])
-	if !kind.isSecret() && !kind.goesByValue() {
-		return from
-	}
-	to := skip(s.text, from, func(c byte) bool { return c != '<' })
-	value := s.text[from:to]
-	cutShort := to >= len(s.text)-1 && !some(value, isSpace) && !isIdentifier(at(s.text, start-2)) // Not Promise<Token>;
-	if !cutShort && !strings.HasPrefix(s.text[to:], "</"+s.text[start:closing]) || all(value, isSpace) || !kind.covers(value) {
-		return from
-	}
-	s.replace(from, to, s.hide(kind, value))
-	return to
 }

@@ -159,6 +159,7 @@ func BenchmarkRepeated(b *testing.B) {
 		"form-data; name='token'", "curl ", "curl -u '", "curl -u a:", "curl \\\n\n",
 		"token is ", "pin:", "value:", `"text":"a",`, ".value=", "code:'abcd',", "'token',", ".fill('", "password = a.", "a_key:", "mysql -p", "token:\"\n", "] ", "errors:{token:'a b',", "a (", "密码是",
 		"token: |\n", "token:\n a\n", " token:\n", "token: #", "# token:\n#\n", `token: |\n `, `token="""`, "token=<<A\n", "pin: <<A\n", "token:\n 'a\n", "token:\n- a\n",
+		"<cvc><![CDATA[", "<key>pin</key>", "<cvc><value>", "<cvc a=''>", ">", "[token]\na=1\n", "secrets:\n a:\n", "pin:\n a: 1\n",
 	} {
 		for _, size := range []int{16 << 10, 128 << 10} {
 			text := strings.Repeat(unit, size/len(unit))
