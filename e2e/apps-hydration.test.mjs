@@ -52,9 +52,9 @@ const APPS = {
   },
 };
 
-async function verdictOf(url, name) {
+async function verdictOf(url, name, ignore) {
   const steps = [{ action: "click", role: "button", name }];
-  const repro = { version: 1, url, steps, symptoms: [{ text: "the cart broke", step: 1 }] };
+  const repro = { version: 1, url, steps, symptoms: [{ text: "the cart broke", step: 1 }], ignore };
   fs.writeFileSync(join(world.user.project, "shop.json"), JSON.stringify(repro));
   return (await world.user.cli(["repro", "run", "shop.json"])).stdout;
 }
@@ -70,8 +70,8 @@ for (const [name, { places, files }] of Object.entries(APPS)) {
     }
 
     if (name === "svelte") {
-      test("a page that is never hydrated gets its verdict", async () => {
-        assert.match(await verdictOf(app.url("/?never"), "Add"), /^pass/);
+      test("a page that is never hydrated gets its verdict, if the file says so", async () => {
+        assert.match(await verdictOf(app.url("/?never"), "Add", ["never hydrates"]), /^pass/);
       });
     }
   });

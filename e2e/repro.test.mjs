@@ -74,6 +74,23 @@ test("HTML from the server of Vue or Svelte is no pass until it hydrates, unless
   await run("pass", { url: shop("", served), symptoms, ignore: ["never hydrates"] });
 });
 
+test("a page of Nuxt is waited for though its HTML has no mark of Vue", async () => {
+  const hydrate = `pay.__vnode = {}; pay.onclick = () => { throw new Error("no price") }`;
+  const url = shop("", `<script>window.__NUXT__ = {}; setTimeout(() => { ${hydrate} }, 2000)</script>`);
+  assert.equal((await run("fail", { url, symptoms: [{ text: "no price", step: 1 }] })).kind, "symptom");
+});
+
+test("a page of SvelteKit with nothing but links, or one whose scripts are only data, is not waited for", async () => {
+  const pages = [
+    `<script>document.body.insertAdjacentHTML("beforeend", "<div id=svelte-announcer></div>")</script>`,
+    `<script type="application/ld+json">{}</script><script type=importmap>{}</script>`,
+  ];
+  for (const rest of pages) {
+    const url = world.site.page(`<!--[--><p>Open</p><!--]-->${rest}`);
+    await run("pass", { url, steps: [], expect: [{ action: "wait", text: "Open" }] });
+  }
+});
+
 test("an error that React only logs, since a boundary caught it, is a new error", async () => {
   const url = shop(
     `console.error("%o\\n\\n%s", new Error("other"), "The above error occurred in the <Cart> component.")`,
