@@ -9,6 +9,15 @@ const world = useWorld();
 const reload = { action: "reload" };
 const COUNTED = `<script>console.log("load " + (sessionStorage.loads = Number(sessionStorage.loads ?? 0) + 1))</script>`;
 
+/** A button that works once two scripts have come, each of which takes `ms`. The first is asked for `idle` ms after the load. */
+function startingAfter(ms, idle = 0) {
+  const part = (code) => (_, response) =>
+    setTimeout(() => response.writeHead(200, { "content-type": "text/javascript" }).end(code), ms);
+  world.site.route(`/first${ms}.js`, part(`import("/second${ms}.js")`));
+  world.site.route(`/second${ms}.js`, part(`go.onclick = () => go.after("It works")`));
+  return `<button id=go>Go</button><script>onload = () => setTimeout(() => import("/first${ms}.js"), ${idle})</script>`;
+}
+
 describe("with the debugger", needsDebugger, () => {
   test("a page that objects to leaving gets its answer from the next step", async () => {
     const tab = await world.open(
@@ -18,6 +27,25 @@ describe("with the debugger", needsDebugger, () => {
     assert.ok(!(await leave(false)).navigated);
     assert.ok((await leave(true)).navigated);
     assert.equal(await tab.eval("sessionStorage.loads"), "2");
+  });
+
+  for (const [when, code] of [
+    ["before it leaves", "onbeforeunload = (event) => event.preventDefault()"],
+    ["as it loads", "if (sessionStorage.loads > 1) alert('Hello')"],
+  ]) {
+    test(`the wait for the app goes on after a dialog that the page opens ${when}`, async () => {
+      const tab = await world.open(`${COUNTED}<input>${startingAfter(0, 100)}<script>${code}</script>`);
+      const steps = [click("input"), reload, { action: "dialog", accept: true }, click("#go")];
+      assert.equal((await tab.call("act", { steps })).changes, "+ It works");
+    });
+  }
+
+  test("an app that starts with a frame does so in a hidden tab", async () => {
+    const url = world.site.page(`<button id=go>Go</button><script>
+      onload = () => setTimeout(requestAnimationFrame, 100, () => (go.onclick = () => go.after("It works")))</script>`);
+    const { tabId } = await world.user.json("navigate", "open", url);
+    const { changes } = await world.user.json("act", JSON.stringify([reload, click("#go")]), "--page", tabId);
+    assert.equal(changes, "+ It works");
   });
 
   test("a call's mocks hold for the load and for the steps after it", async () => {
@@ -59,13 +87,27 @@ onBothPaths(world, ({ act, refused }) => {
     );
   });
 
-  test("the next step waits for an app that fetches its code after the load", async () => {
-    const part = (code) => (_, response) =>
-      setTimeout(() => response.writeHead(200, { "content-type": "text/javascript" }).end(code), 600);
-    world.site.route("/first.js", part(`import("/second.js")`));
-    world.site.route("/second.js", part(`go.onclick = () => go.after("It works")`));
-    const tab = await world.open(`<button id=go>Go</button><script>onload = () => void import("/first.js")</script>`);
-    assert.equal((await act(tab, reload, click("#go"))).changes, "+ It works");
+  test("the next step waits for an app that fetches its code after the load, however long that takes", async () => {
+    const tab = await world.open(startingAfter(2500));
+    const { changes, notes } = await act(tab, reload, click("#go"));
+    assert.deepEqual([changes, notes ?? []], ["+ It works", []]);
+  });
+
+  test("a page that never comes to rest is said to be busy", async () => {
+    world.site.file("/news", "text/plain", "");
+    const tab = await world.open(`<script>(async () => { for (;;) await (await fetch("/news")).text() })()</script>`);
+    assert.match((await act(tab, reload)).notes.join(), /Step 1: the page is still busy/);
+  });
+
+  test("a server that does not answer in time is named as the cause", async () => {
+    let loads = 0;
+    world.site.route("/stalls", (_, response) => {
+      if (loads++ === 0)
+        response.writeHead(200, { "content-type": "text/html", "cache-control": "no-store" }).end("Hi");
+    });
+    const tab = await world.host.open(world.site.url("/stalls"));
+    const call = tab.call("act", { steps: [{ ...reload, timeoutMs: 500 }], timeoutMs: 1000 });
+    await assert.rejects(call, /"timeout".*the page had not come when the time was up/);
   });
 
   test("a server that is down fails the step, and one that is back is loaded again", async () => {

@@ -58,6 +58,11 @@ export class Activity {
     return this.requests.size + this.loading.size > 0;
   }
 
+  /** Whether no document is on its way to the tab, or being read. */
+  get parsed(): boolean {
+    return !/start|commit/.test(this.loading.get(0) ?? "");
+  }
+
   beginInput(): void {
     this.phase = "input";
     this.navigated = false;

@@ -60,6 +60,8 @@ export class Batch {
   unverified = "";
   /** Looks at what the running step set once more, when the page has settled. */
   recheck: (() => Promise<void>) | undefined;
+  /** The rest of a reload that a dialog has cut short, for the step that answers it. */
+  resume: (() => Promise<void>) | undefined;
   usedSynthetic = false;
   attachFailed = false;
   /** Reads the page as it is before input, unless this document was read already. */

@@ -23,7 +23,7 @@ export async function settle(batch: Batch): Promise<void> {
   const { activity, tab } = batch;
   let giveUpAt = Date.now() + SETTLE_MS;
   const idle = () => tab.closed || !activity.busy;
-  const parsed = () => tab.closed || !/start|commit/.test(activity.loading.get(0) ?? "");
+  const parsed = () => tab.closed || activity.parsed;
   let awaitedReplies = false;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const seen = activity.events;

@@ -3,6 +3,7 @@
 
 import { Signal } from "../../shared/signal.ts";
 import { browser, type FrameEvent } from "../browser/index.ts";
+import { originOf } from "../core/access.ts";
 import { type Tab, tabs } from "../core/tabs.ts";
 import { requestEvents } from "../network/index.ts";
 
@@ -21,6 +22,8 @@ export interface SeenRequest {
   shape: string;
   startedAt: number;
   open: boolean;
+  /** A script from the page's own origin. */
+  isAppCode: boolean;
   /** A step counted it as its own. */
   claimed: boolean;
 }
@@ -77,7 +80,8 @@ export function followTraffic(): void {
     recent.set(tab, requests);
     if (phase === "start" && !streaming && !/socket|eventsource|media|ping|beacon/.test(type) && !requests.has(key)) {
       const shape = url.slice(0, 300).replace(/[?#].*|\d+/g, "");
-      requests.set(key, { shape, startedAt: Date.now(), open: true, claimed: false });
+      const isAppCode = type === "script" && url.startsWith(`${originOf(tab.current?.url ?? "")}/`);
+      requests.set(key, { shape, startedAt: Date.now(), open: true, isAppCode, claimed: false });
       for (const [old, each] of requests) {
         if (requests.size <= REMEMBERED) break;
         if (!(each.claimed && each.open) || each.startedAt < Date.now() - REMEMBERED_MS) requests.delete(old);

@@ -18,15 +18,19 @@ export async function awaitAppStart(tab: Tab, deadline: number): Promise<boolean
   return true;
 }
 
-/** An app starts and fetches its data after the load. */
-export async function awaitCalm(page: Page, deadline: number): Promise<void> {
+/** An app starts and fetches its data after the load. Reports whether it came to rest. */
+export async function awaitCalm(page: Page, deadline: number): Promise<boolean> {
   const { tab } = page;
-  const giveUpAt = Math.min(deadline, Date.now() + MAX_WAIT_MS);
-  for (let busy = true; busy && Date.now() + CALM_MS < giveUpAt && !dialogOf(page); ) {
+  let giveUpAt = Math.min(deadline, Date.now() + MAX_WAIT_MS);
+  while (Date.now() + CALM_MS < giveUpAt && !dialogOf(page)) {
     const from = Date.now();
-    busy = requestsSince(tab, page.since).some(({ open }) => open);
+    const open = requestsSince(tab, page.since).filter(({ open }) => open);
     await pause(CALM_MS);
     await askTop(tab, "readProcess", giveUpAt - Date.now());
-    busy ||= requestsSince(tab, from).length > 0 || Date.now() - from > CALM_MS + BUSY_MS;
+    const requests = [...open, ...requestsSince(tab, from)];
+    if (requests.length === 0 && Date.now() - from <= CALM_MS + BUSY_MS) return true;
+    // A dev server may take long to compile it, and nothing works without it.
+    if (requests.some(({ isAppCode }) => isAppCode)) giveUpAt = Math.min(deadline, Date.now() + MAX_WAIT_MS);
   }
+  return false;
 }

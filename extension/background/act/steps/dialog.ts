@@ -23,6 +23,8 @@ export async function dialog(batch: Batch, { accept = false, text, timeoutMs = M
   await dialogs.answer({ accept, text });
   batch.progress = "all";
   batch.note(`${verb} ${open.type}: ${open.message}`);
+  if (open.type === "beforeunload" && !accept) batch.resume = undefined;
+  await batch.resume?.();
 }
 
 function unanswerable(batch: Batch, { type }: Dialog): Failure {

@@ -1,12 +1,14 @@
 import { Failure } from "../../../shared/failure.ts";
+import { CHILD_MS } from "../../../shared/time.ts";
+import { askTop } from "../../alter/conditions.ts";
 import { browser } from "../../browser/index.ts";
+import type { Page } from "../../core/tabs.ts";
 import { currentPage } from "../../core/target.ts";
 import { loadFailure } from "../../navigate/failures.ts";
 import { requireMayStay } from "../../navigate/permission.ts";
 import { disown } from "../../trail/causes.ts";
 import { awaitCalm } from "../../trial/start.ts";
 import type { Batch } from "../batch.ts";
-import { settle } from "../settle.ts";
 
 /** The browser begins within milliseconds, or never says that it won't. */
 const START_MS = 1000;
@@ -26,15 +28,27 @@ export async function reload(batch: Batch): Promise<void> {
   activity.loadError = "";
   batch.progress = "all";
   await browser.reloadTab(tab.number);
-  const hasBegun = () => activity.loading.has(0) || tab.current !== before;
-  if (await batch.when(activity.changed, hasBegun, Date.now() + START_MS)) await settle(batch);
+  batch.resume = () => awaitApp(batch, before);
+  await batch.resume();
+}
+
+async function awaitApp(batch: Batch, before: Page): Promise<void> {
+  const { tab, activity } = batch;
+  await batch.when(activity.changed, () => activity.loading.has(0) || tab.current !== before, Date.now() + START_MS);
+  await batch.when(activity.changed, () => tab.closed || activity.parsed, batch.deadline);
 
   const page = await currentPage(tab);
   if (activity.loadError) throw loadFailure(page, activity.loadError);
+  if (page === before && !activity.parsed) {
+    throw new Failure("timeout", "the page had not come when the time was up", "Check the server, or raise timeoutMs.");
+  }
   if (page === before) {
     const hint = "The browser may be asking the user whether to leave the page, or to send a form again.";
     throw new Failure("timeout", "the tab still shows the document from before", hint);
   }
   requireMayStay(page);
-  await batch.guard(awaitCalm(page, batch.deadline));
+  batch.keepAwake((await batch.guard(askTop(tab, "readHidden", CHILD_MS))) === true);
+  if (!(await batch.guard(awaitCalm(page, batch.deadline))))
+    batch.note("the page is still busy, so its controls may not work yet: wait for what you expect");
+  batch.resume = undefined;
 }
