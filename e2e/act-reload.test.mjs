@@ -48,6 +48,13 @@ describe("with the debugger", needsDebugger, () => {
     assert.equal(changes, "+ It works");
   });
 
+  test("a page that hangs is left to navigate, which can end it", async () => {
+    const tab = await world.open(`<button onclick="for (;;);">Hang</button>`, { host: "hangs.localhost" });
+    await assert.rejects(tab.call("act", { steps: [click("button")], timeoutMs: 500 }), /page_busy/);
+    await assert.rejects(tab.call("act", { steps: [reload] }), /page_busy.*navigate's reload/);
+    await tab.call("navigate", { action: "reload" });
+  });
+
   test("a call's mocks hold for the load and for the steps after it", async () => {
     world.site.file("/stock", "text/plain", "9");
     const tab = await world.open(`<button onclick="ask()">Retry</button>

@@ -16,7 +16,7 @@ import { drag } from "./steps/drag.ts";
 import { fill } from "./steps/fill.ts";
 import { check, select } from "./steps/forms.ts";
 import { click, hover } from "./steps/pointer.ts";
-import { reload } from "./steps/reload.ts";
+import { reload, requireReloadable } from "./steps/reload.ts";
 import { scroll } from "./steps/scroll.ts";
 import { press, type } from "./steps/text.ts";
 import { upload } from "./steps/upload.ts";
@@ -105,8 +105,9 @@ async function prepare(batch: Batch, step: Step): Promise<void> {
     activity.loading.set(0, "start");
     await settle(batch);
   }
-  const { site, details } = await currentPage(tab);
-  requireOpen(site, [], details);
+  const shown = await currentPage(tab);
+  requireOpen(shown.site, [], shown.details);
+  if (step.action === "reload") await requireReloadable(batch, shown);
   if (batch.steps.some(({ action }) => action !== "wait")) await batch.attach();
   // A click does this together with its first look at the element, and a reload has no use for it.
   if (step.action !== "click" && step.action !== "reload") await batch.takeBaseline();

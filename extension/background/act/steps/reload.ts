@@ -1,5 +1,5 @@
 import { Failure } from "../../../shared/failure.ts";
-import { CHILD_MS } from "../../../shared/time.ts";
+import { CHILD_MS, LATE } from "../../../shared/time.ts";
 import { askTop } from "../../alter/conditions.ts";
 import { browser } from "../../browser/index.ts";
 import type { Page } from "../../core/tabs.ts";
@@ -12,6 +12,14 @@ import type { Batch } from "../batch.ts";
 
 /** The browser begins within milliseconds, or never says that it won't. */
 const START_MS = 1000;
+const HUNG_MS = 3000;
+
+/** A page that hangs holds up the debugger and the reload alike, and to end it would end the batch's tab. */
+export async function requireReloadable(batch: Batch, page: Page): Promise<void> {
+  const answer = page.tab.frame(page, 0)?.ask("readHidden", null);
+  if (answer && (await batch.upTo(Date.now() + HUNG_MS, Promise.allSettled([answer]))) === LATE)
+    throw new Failure("page_busy", "the page's main thread does not answer", "Use navigate's reload, which ends it.");
+}
 
 /** Ends once the app has started, since the next step would otherwise meet a page whose controls do nothing yet. */
 export async function reload(batch: Batch): Promise<void> {
