@@ -1,10 +1,11 @@
 // Probes on real dev servers.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { probed, probedTexts } from "./fixtures/probes.mjs";
 import { useApp } from "./harness/apps.mjs";
-import { needsDebugger, until, useWorld } from "./harness/index.mjs";
+import { needsDebugger, root, until, useWorld } from "./harness/index.mjs";
 
 const world = useWorld();
 const press = (tab, name) => tab.call("act", { steps: [{ action: "click", role: "button", name }] });
@@ -118,13 +119,16 @@ for (const [name, folder, page] of [
 
 for (const name of ["vue", "svelte"]) {
   describe(name, needsDebugger, () => {
-    const app = useApp(name);
+    // Vite serves a component's style as a script of its own, under the component's name.
+    const shop = `src/Shop.${name}`;
+    const plain = fs.readFileSync(join(root, "e2e/apps", name, shop), "utf8");
+    const app = useApp(name, { [shop]: `${plain}<style>main { color: navy }</style>` });
 
     test("a probe binds in a component's script, and its handler's error gets locals", async () => {
       const tab = await app.open(world.host, "/");
-      const at = app.placeOf(`src/Shop.${name}`, "the cart is open");
+      const at = app.placeOf(shop, "the cart is open");
       const [{ source }] = (await tab.call("probe", { at, log: "typeof crash" })).probes;
-      assert.equal(`${source.url}:${source.line}`, at);
+      assert.equal(`${source?.url}:${source?.line}`, at);
       assert.equal(textsOf(await press(tab, "Log")).length, 1);
       await tab.call("probe", { errors: true });
       await press(tab, "Wrap");

@@ -16,6 +16,9 @@ export const NOT_THE_PAGES = /^(chrome-extension:|about:|tabwire-eval)/;
 export const LIBRARY =
   /\/node_modules\/|\/@vite\/|\/@react-refresh|\/chunks\/(turbopack-|node_modules_)|\/_next\/static\/chunks\/(main-app|webpack)\.js/;
 
+/** Vite serves the style of a Vue or Svelte component as a script with the component's name. */
+const COMPONENT_STYLE = /[?&]type=style\b/;
+
 let lastOrder = 0;
 
 export function keyOf({ lineNumber, columnNumber = 0 }: Omit<Protocol.Debugger.Location, "scriptId">): string {
@@ -59,6 +62,7 @@ export class Script {
   /** Gives null if it cannot hold a file whose name has this ending, or if its map is of another build. */
   async read(ending = ""): Promise<LoadedScript | null> {
     const { url } = this;
+    if (COMPONENT_STYLE.test(url)) return null;
     const { sourceMapURL = "", startLine, startColumn, hasSourceURL } = this.parsed;
     const served = this.hasMap ? await this.download(sourceMapURL) : null;
     // A dev server answers with its page for a map that it does not have.
