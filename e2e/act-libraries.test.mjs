@@ -60,6 +60,23 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     });
   }
 
+  test("input arrives in a document that has never been shown", async () => {
+    const button = `<button id=go style="width: 9em; height: 2em" onclick="got.push(event.isTrusted)">`;
+    for (const [html, step] of [
+      [`${button}Go</button>`, click("#go")],
+      [`${button}Go</button>`, press("Enter", "#go")],
+      [`${button}</button>`, click("#go")],
+    ]) {
+      const url = world.site.page(`${html}<script>got = []</script>`);
+      const { tabId: pageId } = await world.host.call("navigate", { action: "open", url });
+      for (const action of ["reload", "close"]) {
+        await world.host.call("act", { pageId, steps: [step] });
+        assert.deepEqual((await world.host.call("eval", { pageId, code: "got" })).value, [trusted]);
+        await world.host.call("navigate", { action, pageId });
+      }
+    }
+  });
+
   test("every kind of input works in a hidden tab, which stays in the background", async () => {
     const inner = world.site.page(`<a onclick="this.after('inner')">Inner</a>`, { host: "widget.test" });
     const tab = await world.open(`<script>got = []</script>

@@ -76,7 +76,10 @@ test("HTML from the server of Vue or Svelte is no pass until it hydrates, unless
 
 test("a page of Nuxt is waited for though its HTML has no mark of Vue", async () => {
   const hydrate = `pay.__vnode = {}; pay.onclick = () => { throw new Error("no price") }`;
-  const url = shop("", `<script type=application/json id=__NUXT_DATA__>[]</script><script>setTimeout(() => { ${hydrate} }, 2000)</script>`);
+  const url = shop(
+    "",
+    `<script type=application/json id=__NUXT_DATA__>[]</script><script>setTimeout(() => { ${hydrate} }, 2000)</script>`,
+  );
   assert.equal((await run("fail", { url, symptoms: [{ text: "no price", step: 1 }] })).kind, "symptom");
 });
 

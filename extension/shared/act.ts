@@ -182,6 +182,7 @@ export interface ActContentMethods {
   actAsked: { params: null; result: { hidden: boolean; leaving: boolean; downloads: AskedDownload[] } };
   /** Answers after the next painted frame, which a hidden tab never has. */
   actPaint: { params: null; result: null };
+  actNeverShown: { params: null; result: boolean };
 }
 
 export interface ActPageMethods {

@@ -20,6 +20,7 @@ import { isNavigating } from "./traffic.ts";
 /** How long past the deadline a page gets to show that it is slow rather than stuck. */
 const GRACE_MS = 400;
 const PAINT_MS = 200;
+const FIRST_PAINT_MS = 1000;
 const MAX_NOTES = 30;
 const INPUT_OPENED = "it asked for a file: use an upload step";
 const PICKER_OPENED = "its file picker was cancelled: use an upload step to open a file; only the user can save one";
@@ -43,6 +44,8 @@ type Result<M extends keyof ContentMethods> = Promise<ContentMethods[M]["result"
 
 /** A script tag ends with its document, and has to say how far it got. */
 export const runningBatches = new Set<Batch>();
+
+const drawnPages = new WeakSet<Page>();
 
 export class Batch {
   readonly activity: Activity;
@@ -258,6 +261,17 @@ export class Batch {
 
   async paint(frame: Frame): Promise<void> {
     if (await this.ensureFrames(frame)) await this.upTo(Date.now() + PAINT_MS, frame.ask("actPaint", null));
+  }
+
+  /** A browser with a window drops real input to a document that it has never drawn. */
+  async ensureDrawn(page: Page): Promise<void> {
+    if (!this.trusted || drawnPages.has(page)) return;
+    const top = await this.top();
+    if (await this.ask(top, "actNeverShown", null)) {
+      this.keepAwake(true);
+      await this.upTo(Date.now() + FIRST_PAINT_MS, top.ask("actPaint", null));
+    }
+    drawnPages.add(page);
   }
 
   /** Readies the hook of a frame that the running step is about to touch. */

@@ -109,6 +109,7 @@ async function prepare(batch: Batch, step: Step): Promise<void> {
   requireOpen(shown.site, [], shown.details);
   if (step.action === "reload") await requireReloadable(batch, shown);
   if (batch.steps.some(({ action }) => action !== "wait")) await batch.attach();
+  if (!["wait", "dialog", "reload"].includes(step.action)) await batch.ensureDrawn(shown);
   // A click does this together with its first look at the element, and a reload has no use for it.
   if (step.action !== "click" && step.action !== "reload") await batch.takeBaseline();
 }

@@ -5,6 +5,7 @@ import { beforeAgentInput } from "../layer/input.ts";
 import { screenBox } from "../screen.ts";
 import { pointerTargetAt } from "../snapshot/areas.ts";
 import { isCollapsed } from "../snapshot/clipping.ts";
+import { dom } from "../snapshot/members.ts";
 import { elementOf, findElement, refOf, withRefs } from "../snapshot/refs.ts";
 import { aim, probe, through } from "./aim.ts";
 import { caretToEnd } from "./caret.ts";
@@ -118,4 +119,5 @@ export const actHandlers: Handlers<ActContentMethods> = {
   actYield: yieldTasks,
   actAsked: takeAsked,
   actPaint: nextPaint,
+  actNeverShown: () => dom(document).hidden && performance.getEntriesByType("paint").length === 0,
 };
