@@ -24,7 +24,7 @@ async function startDisplay() {
  * only when asked to, since an attached client changes how pages behave.
  */
 export class Browser {
-  static async launch({ profile, extension, env, headed = false, args = [] }) {
+  static async launch({ profile, extension, env, headed = Boolean(process.env.TABWIRE_TEST_HEADED), args = [] }) {
     const browser = new Browser();
     const portFile = join(profile, "DevToolsActivePort");
     const preferences = join(profile, "Default", "Preferences");
