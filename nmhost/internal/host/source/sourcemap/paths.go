@@ -64,8 +64,11 @@ func servedPath(mapURL, name string) string {
 		folder = path.Dir(base.Path)
 	}
 	name, _, _ = strings.Cut(name, "?")
+	if inner, ok := strings.CutPrefix(folder+"/", "/_nuxt/"); ok { // Where Nuxt has Vite serve the app's folder.
+		folder = "/" + inner
+	}
 	file := path.Join(folder, unescape(name))
-	if outside, ok := strings.CutPrefix(file, "/@fs/"); ok { // Vite's way to files outside the project.
+	if _, outside, ok := strings.Cut(file, "/@fs/"); ok { // Vite's way to files outside the project.
 		return diskPath("/" + outside)
 	}
 	// Where packages lie above the root, the folders on the way to them are not the project's.
