@@ -1,7 +1,6 @@
 package api
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 
@@ -109,12 +108,12 @@ func (d *Dialog) render(text *render.Text) {
 // shownRequests bounds the requests in the text; the JSON form has all of them.
 const shownRequests = 10
 
-// renderRequests leaves out the scripts, styles and images that loaded well, and what Next's overlay asked for.
+// renderRequests leaves out the scripts, styles and images that loaded well or were given up, and what Next's overlay asked for.
 func (e *Effects) renderRequests(text *render.Text) {
 	var failed, calls []RequestSummary
 	for _, request := range e.Requests {
 		isCall := request.Type == "fetch" || request.Type == "xhr" || request.Type == "document"
-		if request.Error != "" || request.Status >= http.StatusBadRequest {
+		if request.Failed {
 			failed = append(failed, request)
 		} else if isCall && !strings.Contains(request.URL, "/__nextjs_") || request.Via == ViaMock {
 			calls = append(calls, request)

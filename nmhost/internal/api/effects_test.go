@@ -37,3 +37,17 @@ func TestTheRequestsOfNextsOverlayAreOnlyCounted(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAScriptThatALeavingPageGaveUpIsOnlyCounted(t *testing.T) {
+	out := &ActResult{}
+	out.Requests = []RequestSummary{
+		{Type: "script", URL: "http://localhost/left.js", Error: "net::ERR_ABORTED"},
+		{Type: "fetch", URL: "http://localhost/save", Error: "net::ERR_ABORTED"},
+		{Type: "script", URL: "http://localhost/missing.js", Status: 404, Failed: true},
+	}
+	text := &render.Text{}
+	Act.Render(text, &ActInput{}, out)
+	if got := text.String(); strings.Contains(got, "left.js") || !strings.Contains(got, "/save") || !strings.Contains(got, "missing.js") {
+		t.Error(got)
+	}
+}
