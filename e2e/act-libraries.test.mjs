@@ -77,6 +77,19 @@ onBothPaths(world, ({ trusted, act, refused }) => {
     }
   });
 
+  test("input arrives in a new document that has no text or picture to paint", async () => {
+    const url = world.site.page(`<div id=pad style="height: 99px" onclick="got++"></div><script>got = 0</script>`);
+    for (const isShown of [false, true]) {
+      const { tabId: pageId } = await world.host.call("navigate", { action: "open", url });
+      if (isShown) await world.host.call("navigate", { action: "activate", pageId });
+      for (const action of ["reload", "reload", "close"]) {
+        await world.host.call("act", { pageId, steps: [click("#pad")] });
+        assert.equal((await world.host.call("eval", { pageId, code: "got" })).value, 1);
+        await world.host.call("navigate", { action, pageId });
+      }
+    }
+  });
+
   test("every kind of input works in a hidden tab, which stays in the background", async () => {
     const inner = world.site.page(`<a onclick="this.after('inner')">Inner</a>`, { host: "widget.test" });
     const tab = await world.open(`<script>got = []</script>

@@ -182,7 +182,10 @@ export interface ActContentMethods {
   actAsked: { params: null; result: { hidden: boolean; leaving: boolean; downloads: AskedDownload[] } };
   /** Answers after the next painted frame, which a hidden tab never has. */
   actPaint: { params: null; result: null };
-  actNeverShown: { params: null; result: boolean };
+  /** Whether the browser may still be holding back the document's first paint, and why. */
+  actUnpainted: { params: null; result: "hidden" | "new" | "" };
+  /** Answers once it no longer does. */
+  actFirstPaint: { params: null; result: null };
 }
 
 export interface ActPageMethods {

@@ -267,9 +267,10 @@ export class Batch {
   async ensureDrawn(page: Page): Promise<void> {
     if (!this.trusted || drawnPages.has(page)) return;
     const top = await this.top();
-    if (await this.ask(top, "actNeverShown", null)) {
-      this.keepAwake(true);
-      await this.upTo(Date.now() + FIRST_PAINT_MS, top.ask("actPaint", null));
+    const why = await this.ask(top, "actUnpainted", null);
+    if (why) {
+      this.keepAwake(why === "hidden");
+      await this.upTo(Date.now() + FIRST_PAINT_MS, top.ask("actFirstPaint", null));
     }
     drawnPages.add(page);
   }

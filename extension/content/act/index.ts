@@ -5,7 +5,6 @@ import { beforeAgentInput } from "../layer/input.ts";
 import { screenBox } from "../screen.ts";
 import { pointerTargetAt } from "../snapshot/areas.ts";
 import { isCollapsed } from "../snapshot/clipping.ts";
-import { dom } from "../snapshot/members.ts";
 import { elementOf, findElement, refOf, withRefs } from "../snapshot/refs.ts";
 import { aim, probe, through } from "./aim.ts";
 import { caretToEnd } from "./caret.ts";
@@ -14,6 +13,7 @@ import { copyField, describeField, fill, requireField } from "./editing.ts";
 import { faceOf, paste } from "./editors.ts";
 import { isVisible } from "./elements.ts";
 import { offerFiles, upload } from "./files.ts";
+import { firstPaint, whyUnpainted } from "./first-paint.ts";
 import { focus, focused } from "./focus.ts";
 import { arm, followMoves, listen, tapEnded, verdict } from "./input-watch.ts";
 import { keyDown, keyUp } from "./keyboard.ts";
@@ -119,5 +119,6 @@ export const actHandlers: Handlers<ActContentMethods> = {
   actYield: yieldTasks,
   actAsked: takeAsked,
   actPaint: nextPaint,
-  actNeverShown: () => dom(document).hidden && performance.getEntriesByType("paint").length === 0,
+  actUnpainted: whyUnpainted,
+  actFirstPaint: firstPaint,
 };
