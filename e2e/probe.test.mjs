@@ -444,11 +444,12 @@ describe("the page is never left paused", needsDebugger, () => {
     await devtools.send("Debugger.setBreakpointByUrl", { urlRegex: "cart\\.js$", lineNumber: 1 });
     await tab.call("probe", { at: at("return sum"), log: "sum" });
     await tab.call("probe", { at: at("let sum"), log: "items.length" });
+    await world.host.inBackground(`self.pauses = 0;
+      chrome.debugger.onEvent.addListener((_, method) => method === "Debugger.paused" && pauses++)`);
     await tab.outside(`setTimeout(() => { window.sum = ${TOTAL}; window.step = halt(1) })`);
     await devtools.pausedIn("total");
     // The extension puts the pause to the test, and sets its breakpoints anew.
-    await world.host.inBackground(`new Promise((resolve) => chrome.debugger.onEvent.addListener(
-      (_, method) => method === "Debugger.paused" && resolve()))`);
+    await until("it has heard of the pause again", () => world.host.inBackground("pauses >= 2"));
     await devtools.send("Debugger.stepOver");
     await until("it has stepped", () => devtools.pause?.callFrames[0].location.lineNumber === 2);
     await devtools.send("Debugger.resume");
