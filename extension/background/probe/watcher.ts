@@ -41,8 +41,10 @@ export class Watcher implements Follower {
   private ignoreList = "";
   private hold: Promise<string | undefined> | undefined;
   /** The pause of another debugger, if there is one now. */
-  private foreign: { timer?: ReturnType<typeof setTimeout> } | undefined;
+  private foreign: { timer: ReturnType<typeof setTimeout> } | undefined;
+  /** Counts pauses and their ends. */
   private pauses = 0;
+  private lastPause = 0;
   private gapAt = 0;
   private stopped = false;
 
@@ -187,6 +189,7 @@ export class Watcher implements Follower {
       void chrome.alarms.create("paused", { when: alarmAt });
     }
     const mine = ++this.pauses;
+    this.lastPause = mine;
     const isOurs = await within(MAX_PAUSE_MS, this.serve(pause)).catch(() => true);
     if (mine !== this.pauses || this.stopped) return;
     if (isOurs) await this.session.send("Debugger.resume").catch(() => {});
@@ -277,9 +280,8 @@ export class Watcher implements Follower {
     const failure = await this.session
       .send("Debugger.evaluateOnCallFrame", { callFrameId: "", expression: "" })
       .catch(messageOf);
-    if (mine !== this.pauses || this.stopped || !String(failure).includes("call frame")) return;
-    this.foreign = {};
-    this.skipPauses(true);
+    if (this.lastPause > mine || this.stopped || !String(failure).includes("call frame")) return;
+    this.standAside(); // Its debugger may have left while we accepted pauses.
   }
 
   private skipPauses(skip: boolean): void {
