@@ -14,6 +14,29 @@ func (s *scanner) enter(name name, kind kind, open int) int {
 	return s.item(open)
 }
 
+// list judges each item as the name's own value, since a parsed form or query holds every value in a list.
+func (s *scanner) list(name name, kind kind, open int) int {
+	if s.depth > 0 {
+		s.depth++
+	}
+	for end := open; ; {
+		start := skip(s.text, end+1, isSpace)
+		if s.containerAt(start) >= 0 {
+			return start
+		}
+		if end = s.value(name, kind, start); end == start {
+			l, isString := s.literalAt(start)
+			if !isString {
+				return start
+			}
+			end = s.rewrite(l, s.nested)
+		}
+		if at(s.text, end) != ',' {
+			return end
+		}
+	}
+}
+
 // containerAt finds the bracket of the object or list at i, which the console may precede with a class and a size.
 func (s *scanner) containerAt(i int) int {
 	if s.syntax != jsonText && isUpper(at(s.text, i)) {

@@ -118,7 +118,9 @@ func withoutQualifier(name []byte) []byte {
 
 // lastWord splits a name before its last word, however that is set off: card[cvc], cardCvc, CARD_CVC2.
 func lastWord(text string) (before, word string) {
-	text = strings.TrimSuffix(text, "%5D")
+	for _, suffix := range [...]string{"[]", "%5B%5D", "%5D"} { // A form's list is named otp[].
+		text = strings.TrimSuffix(text, suffix)
+	}
 	end := skipBack(text, len(text), func(c byte) bool { return isDigit(c) || isOneOf(c, "]_- ") })
 	start := skipBack(text, end, isLower)
 	if start == end {

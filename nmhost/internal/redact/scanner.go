@@ -226,6 +226,8 @@ func (s *scanner) value(name name, kind kind, start int) int {
 	}
 	if open := s.containerAt(start); open >= 0 && kind.isSecret() {
 		return s.enter(name, kind, open)
+	} else if at(s.text, open) == '[' && (kind.goesByValue() || kind == session) {
+		return s.list(name, kind, open)
 	}
 	if word := shortValue(s.after(start)); kind == ambiguous && IsMadeUp(word) || kind == session && isSessionKey(word) && IsMadeUp(word) {
 		kind = token
