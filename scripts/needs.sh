@@ -99,6 +99,9 @@ need_xvfb() {
   system_package Xvfb "xvfb xauth" "xorg-x11-server-Xvfb xorg-x11-xauth" "xorg-server-xvfb xorg-xauth" ""
 }
 
+# For the browser's own bars, which its debugger cannot click.
+need_xdotool() { have xdotool || system_package xdotool xdotool xdotool xdotool ""; }
+
 need_iproute2() {
   if [ "$(uname)" != Linux ] || PATH=$PATH:/usr/sbin:/sbin have ip; then return; fi
   system_package iproute2 iproute2 iproute iproute2 ""
