@@ -27,7 +27,7 @@ const served = (plugin, start, { server, client }) => ({
 
 const APPS = {
   vue: {
-    places: ["import", "setup", "component"],
+    places: ["import", "setup", "component", "timer"],
     files: {
       ...served(`import vue from "@vitejs/plugin-vue";`, "vue()", {
         server: `import { renderToString } from "vue/server-renderer"; import { app } from "./app.js";
@@ -36,7 +36,10 @@ const APPS = {
       }),
       "src/app.js": `import { createSSRApp, defineAsyncComponent, h, Suspense } from "vue";
         import { hold } from "./hold.js"; import Shop from "./Shop.vue";
-        const Lazy = defineAsyncComponent(() => hold("component").then(() => Shop));
+        const Lazy = defineAsyncComponent({
+          loader: () => hold("component").then(() => Shop),
+          hydrate: (go) => void hold("timer").then(go),
+        });
         const Page = { setup: () => hold("setup").then(() => () => [h("p", "Open"), h(Lazy)]) };
         export const app = () => createSSRApp({ render: () => h(Suspense, () => h(Page)) });`,
     },
