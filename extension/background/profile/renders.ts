@@ -43,11 +43,9 @@ export class RenderRecording {
   async awaitQuiet(): Promise<void> {
     for (let waits = 0, calm = 0, before = 0; waits < MAX_QUIET_WAITS; waits++) {
       const askedAt = Date.now();
-      const said = await this.frames
-        .at(-1)
-        ?.call("countRenders", null)
-        .catch(() => undefined);
-      if (!said) return;
+      const asking = this.frames.at(-1)?.call("countRenders", null);
+      // The new document's frame may have yet to connect.
+      const said = (await asking?.catch(() => undefined)) ?? { count: 0, pending: false };
       const working = said.pending || said.count !== before || Date.now() - askedAt > BUSY_MS;
       calm = working ? 0 : calm + 1;
       before = said.count;
